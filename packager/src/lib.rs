@@ -1,1 +1,23 @@
+//! Turns CMake source trees, or install trees, into ROCm packages that are proven to install.
+//!
+//! Data flows one way: [`manifest`] → [`build`] → [`plan`] → [`pack`] → [`verify`]. The plan is a value in
+//! the terms of [`model`], and only [`cli`] prints. `docs/architecture.md` has the reasons.
 
+pub mod build;
+pub mod cli;
+pub mod error;
+pub mod event;
+pub mod formats;
+pub mod generate;
+pub mod index;
+pub mod interrupt;
+pub mod manifest;
+pub mod model;
+pub mod pack;
+pub mod payload;
+pub mod plan;
+pub mod process;
+pub mod repo;
+pub mod report;
+pub mod therock;
+pub mod verify;

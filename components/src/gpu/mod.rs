@@ -1,0 +1,1 @@
+//! GPU targets, and the GPU code that files hold.

@@ -1,0 +1,21 @@
+//! Tells whether a file has changed between the scan and the read.
+
+use std::os::unix::fs::MetadataExt;
+
+/// A file as the scan saw it. Writing stops if it has changed since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub size: u64,
+    inode: u64,
+    modified: (i64, i64),
+}
+
+impl From<&std::fs::Metadata> for Stamp {
+    fn from(metadata: &std::fs::Metadata) -> Self {
+        Self {
+            size: metadata.len(),
+            inode: metadata.ino(),
+            modified: (metadata.mtime(), metadata.mtime_nsec()),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Configures, compiles, tests and stages CMake projects.

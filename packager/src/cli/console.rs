@@ -1,0 +1,97 @@
+//! All output. Results go to standard output, and everything else to standard error.
+
+use std::io::Write;
+
+use anyhow::Result;
+use components::Diagnostic;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde::Serialize;
+
+use super::diagnostics;
+use crate::event::{Event, Observer};
+
+#[derive(Clone, Copy, Debug, clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// Print the result as JSON, alone on standard output
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Print only results, warnings and errors
+    #[arg(long, short, global = true, conflicts_with = "verbose")]
+    quiet: bool,
+    /// Also print each command, and every member of a grouped finding
+    #[arg(long, short, global = true)]
+    verbose: bool,
+}
+
+pub struct Console {
+    options: OutputArgs,
+    bar: ProgressBar,
+}
+
+impl Console {
+    pub fn new(options: OutputArgs) -> Self {
+        let style =
+            ProgressStyle::with_template("{bar:30} {bytes}/{total_bytes}, {bytes_per_sec}, {eta} left")
+                .expect("the template is valid");
+        let target = if options.quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+        Self { options, bar: ProgressBar::with_draw_target(None, target).with_style(style) }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.options.json
+    }
+
+    pub fn is_verbose(&self) -> bool {
+        self.options.verbose
+    }
+
+    /// Prints a command's one result: `value` with `--json`, else `text`, which may hold ANSI styles.
+    pub fn result(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let text = if self.options.json { serde_json::to_string_pretty(value)? } else { text() };
+        if text.is_empty() {
+            return Ok(());
+        }
+        match writeln!(anstream::stdout(), "{}", text.trim_end_matches('\n')) {
+            // The reader has all that it wanted, and the exit status still stands.
+            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+            written => Ok(written?),
+        }
+    }
+
+    fn finding(&self, finding: &Diagnostic) {
+        if self.options.quiet && finding.severity == components::Severity::Note {
+            return;
+        }
+        self.say(&diagnostics::render(finding, self.options.verbose));
+        if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
+            self.say(&diagnostics::github_annotation(finding));
+        }
+    }
+
+    fn say(&self, line: &str) {
+        // With standard error closed there is nobody left to tell.
+        let _ = self.bar.suspend(|| writeln!(anstream::stderr(), "{line}"));
+    }
+}
+
+impl Observer for Console {
+    fn notify(&self, event: Event<'_>) {
+        match event {
+            Event::Step(verb, subject) if !self.options.quiet => {
+                self.say(&format!("\x1b[1;32m{verb:>12}\x1b[0m {subject}"));
+            }
+            Event::Detail(text) if self.options.verbose => self.say(&format!("{:>12} {text}", "")),
+            Event::Step(..) | Event::Detail(_) => {}
+            Event::Finding(finding) => self.finding(finding),
+            Event::Progress { done, total } if done < total => {
+                if self.bar.is_finished() {
+                    self.bar.reset();
+                }
+                self.bar.set_length(total);
+                self.bar.set_position(done);
+            }
+            Event::Progress { .. } => self.bar.finish_and_clear(),
+        }
+    }
+}

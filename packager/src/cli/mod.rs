@@ -1,0 +1,110 @@
+//! The command line: one module to a command, each with its `Args` and its `run`.
+
+mod build;
+mod check;
+mod console;
+mod diagnostics;
+mod diff;
+mod init;
+mod inspect;
+mod matrix;
+mod repo;
+mod report;
+mod therock;
+mod verify;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use components::Diagnostic;
+
+use crate::error::Refusal;
+use crate::event::Observer;
+use crate::interrupt;
+use console::{Console, OutputArgs};
+
+/// Builds ROCm's profiler stack and writes DEB, RPM, TGZ and STGZ packages that are proven to install.
+#[derive(Parser)]
+#[command(name = "rocpack", version, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads, compilers and sandboxes at once [default: all cores]
+    #[arg(long, short, global = true, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 done, 1 a step failed or a finding blocks, 2 wrong usage or manifest.";
+
+#[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "a process has one")]
+enum Command {
+    /// Configure, compile, test and stage a manifest's projects
+    Build(build::Args),
+    /// Report findings for a tree, or for anybody's packages
+    Check(check::Args),
+    /// Install packages in a throwaway root and test them
+    Verify(verify::Args),
+    /// Show a package's metadata, relations, files, run paths and GPU targets
+    Inspect(inspect::Args),
+    /// Compare two packages or two releases
+    Diff(diff::Args),
+    /// Write one HTML page that describes a release
+    Report(report::Args),
+    /// Make apt and dnf repositories of a folder of packages
+    Repo(repo::Args),
+    /// Assemble TheRock's artifacts, tarballs and native packages
+    Therock(therock::Args),
+    /// Write a manifest for a CMake project or an install tree
+    Init(init::Args),
+    /// Print a manifest's variants, distributions and GPU families as a GitHub Actions matrix
+    Matrix(matrix::Args),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.output);
+    run(cli, &console).unwrap_or_else(|error| fail(&error, &console))
+}
+
+fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
+    interrupt::watch()?;
+    // Every module takes its job limit from this pool: `rayon::current_num_threads()`.
+    rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, NonZeroUsize::get)).build_global()?;
+    match cli.command {
+        Command::Build(args) => build::run(args, console),
+        Command::Check(args) => check::run(args, console),
+        Command::Verify(args) => verify::run(args, console),
+        Command::Inspect(args) => inspect::run(args, console),
+        Command::Diff(args) => diff::run(args, console),
+        Command::Report(args) => report::run(args, console),
+        Command::Repo(args) => repo::run(args, console),
+        Command::Therock(args) => therock::run(args, console),
+        Command::Init(args) => init::run(args, console),
+        Command::Matrix(args) => matrix::run(args, console),
+    }
+}
+
+fn fail(error: &anyhow::Error, console: &Console) -> ExitCode {
+    let refusal = error.downcast_ref::<Refusal>();
+    let diagnostic = error.downcast_ref::<Diagnostic>();
+    let diagnostics = match (refusal, diagnostic) {
+        _ if interrupt::is_requested() => vec![Diagnostic::error("interrupted", "stopped by a signal")],
+        (Some(refusal), _) => refusal.diagnostics().to_vec(),
+        (_, Some(diagnostic)) => vec![diagnostic.clone()],
+        _ => vec![Diagnostic::error("failed", format!("{error:#}"))],
+    };
+    console.findings(&diagnostics);
+    // The exit status reports the failure even if standard output cannot.
+    let _ = console.result(&serde_json::json!({ "findings": diagnostics }), String::new);
+    match refusal {
+        _ if interrupt::is_requested() => ExitCode::from(130),
+        Some(Refusal::Usage(_)) => ExitCode::from(2),
+        _ => ExitCode::FAILURE,
+    }
+}

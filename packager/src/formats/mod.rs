@@ -1,0 +1,3 @@
+//! The package formats.
+
+pub mod read;

@@ -1,0 +1,1 @@
+//! Reads anybody's packages and archives.

@@ -1,0 +1,1 @@
+//! CMake, pkg-config and environment files for projects that ship none.

@@ -1,0 +1,1 @@
+//! The manifest as written, and resolved into concrete values.

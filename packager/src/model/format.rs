@@ -1,0 +1,135 @@
+//! Package formats and their compression.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use clap::ValueEnum;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Deb,
+    Rpm,
+    Tgz,
+    Stgz,
+}
+
+impl Format {
+    pub const ALL: [Self; 4] = [Self::Deb, Self::Rpm, Self::Tgz, Self::Stgz];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Deb => ".deb",
+            Self::Rpm => ".rpm",
+            Self::Tgz => ".tar.gz",
+            Self::Stgz => ".sh",
+        }
+    }
+
+    /// Whether a package manager installs it. The others hold a whole project, relative to the prefix.
+    pub fn is_native(self) -> bool {
+        matches!(self, Self::Deb | Self::Rpm)
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Deb => "deb",
+            Self::Rpm => "rpm",
+            Self::Tgz => "tgz",
+            Self::Stgz => "stgz",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Codec {
+    Zstd,
+    Gzip,
+    Xz,
+}
+
+impl Codec {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Zstd => "zstd",
+            Self::Gzip => "gzip",
+            Self::Xz => "xz",
+        }
+    }
+
+    fn levels(self) -> RangeInclusive<u32> {
+        match self {
+            Self::Zstd => 1..=19,
+            Self::Gzip => 1..=9,
+            Self::Xz => 0..=9,
+        }
+    }
+}
+
+/// A codec and a level that it has, written `zstd` or `zstd:9`.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr, JsonSchema,
+)]
+#[schemars(with = "String")]
+pub struct Compression {
+    codec: Codec,
+    level: u32,
+}
+
+impl Compression {
+    pub fn new(codec: Codec, level: u32) -> Result<Self, String> {
+        let levels = codec.levels();
+        if !levels.contains(&level) {
+            return Err(format!("{} has the levels {} to {}", codec.name(), levels.start(), levels.end()));
+        }
+        Ok(Self { codec, level })
+    }
+
+    pub fn codec(self) -> Codec {
+        self.codec
+    }
+
+    pub fn level(self) -> u32 {
+        self.level
+    }
+}
+
+impl From<Codec> for Compression {
+    fn from(codec: Codec) -> Self {
+        Self { codec, level: if codec == Codec::Zstd { 3 } else { 6 } }
+    }
+}
+
+impl Default for Compression {
+    fn default() -> Self {
+        Codec::Zstd.into()
+    }
+}
+
+impl FromStr for Compression {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, level) = text.split_once(':').map_or((text, None), |(name, level)| (name, Some(level)));
+        let codec = Codec::from_str(name, true).map_err(|_| format!("`{name}` is not zstd, gzip or xz"))?;
+        match level {
+            Some(level) => Self::new(codec, level.parse().map_err(|_| format!("`{level}` is not a level"))?),
+            None => Ok(codec.into()),
+        }
+    }
+}
+
+impl fmt::Display for Compression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.codec.name(), self.level)
+    }
+}

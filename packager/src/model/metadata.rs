@@ -1,0 +1,133 @@
+//! What a package says about itself. Every value is already in the spelling of its artifact's format.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Metadata {
+    pub name: String,
+    pub version: Version,
+    /// `amd64` or `all` in a DEB, `x86_64` or `noarch` elsewhere.
+    pub architecture: String,
+    /// One line.
+    pub summary: String,
+    pub description: String,
+    pub maintainer: String,
+    pub vendor: Option<String>,
+    pub homepage: Option<String>,
+    /// An SPDX expression.
+    pub license: Option<String>,
+    /// What an STGZ shows before it installs.
+    pub license_text: Option<String>,
+    /// A DEB's section, an RPM's group.
+    pub section: String,
+    /// The RPM writer adds the package's own name to `Provides`, and what it needs of rpm to `Depends`.
+    pub relations: BTreeMap<RelationKind, Vec<Relation>>,
+    /// Whole `/bin/sh` scripts, which get their format's arguments.
+    pub scripts: BTreeMap<Hook, String>,
+    /// Whether `rpm --prefix` may move it.
+    pub relocatable: bool,
+    /// This version's entry in an RPM's changelog. A DEB's changelog is a file.
+    pub changelog: Option<String>,
+    /// Further fields of a DEB's control file, such as `Build-Ids`.
+    pub control_fields: BTreeMap<String, String>,
+    /// Further members of a DEB's control archive, such as `shlibs` and `triggers`.
+    pub control_files: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Version {
+    pub epoch: Option<u32>,
+    pub upstream: String,
+    /// Never missing in an RPM.
+    pub release: Option<String>,
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let epoch = self.epoch.map(|epoch| format!("{epoch}:")).unwrap_or_default();
+        let release = self.release.as_ref().map(|release| format!("-{release}")).unwrap_or_default();
+        write!(f, "{epoch}{}{release}", self.upstream)
+    }
+}
+
+/// Named as in Debian. In an RPM `Replaces` is Obsoletes, and `Breaks` is one more Conflicts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RelationKind {
+    PreDepends,
+    Depends,
+    Recommends,
+    Suggests,
+    Enhances,
+    Provides,
+    Conflicts,
+    Breaks,
+    Replaces,
+}
+
+/// Holds if any one of its targets does. It has at least one, and is shown in Debian's syntax.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "String")]
+pub struct Relation(pub Vec<Target>);
+
+/// A package, or in an RPM any capability, such as `libc.so.6(GLIBC_2.34)(64bit)`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Target {
+    pub name: String,
+    pub bound: Option<Bound>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Bound {
+    pub comparison: Comparison,
+    pub version: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Comparison {
+    Less,
+    AtMost,
+    Equal,
+    AtLeast,
+    Greater,
+}
+
+impl fmt::Display for Relation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(Target::to_string).collect::<Vec<_>>().join(" | "))
+    }
+}
+
+impl From<Relation> for String {
+    fn from(relation: Relation) -> Self {
+        relation.to_string()
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(Bound { comparison, version }) = &self.bound else { return f.write_str(&self.name) };
+        let operator = match comparison {
+            Comparison::Less => "<<",
+            Comparison::AtMost => "<=",
+            Comparison::Equal => "=",
+            Comparison::AtLeast => ">=",
+            Comparison::Greater => ">>",
+        };
+        write!(f, "{} ({operator} {version})", self.name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Hook {
+    PreInstall,
+    PostInstall,
+    PreRemove,
+    PostRemove,
+    /// RPM only: runs after the old version of an upgrade has gone.
+    PostTransaction,
+}

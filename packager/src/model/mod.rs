@@ -1,0 +1,46 @@
+//! The neutral package model: all that the writers know. It says nothing of CMake or ELF.
+
+mod contents;
+mod format;
+mod metadata;
+
+use components::{Diagnostic, Prefix};
+use serde::Serialize;
+
+pub use contents::{Body, Contents, Entry, EntryKind, Patch, Role, Source};
+pub use format::{Codec, Compression, Format};
+pub use metadata::{Bound, Comparison, Hook, Metadata, Relation, RelationKind, Target, Version};
+
+use crate::verify::Checks;
+
+/// Everything that `pack` would write.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Plan {
+    pub contents: Vec<Contents>,
+    pub artifacts: Vec<Artifact>,
+    /// None of them blocks.
+    pub findings: Vec<Diagnostic>,
+}
+
+/// One output file.
+#[derive(Clone, Debug, Serialize)]
+pub struct Artifact {
+    pub file_name: String,
+    pub format: Format,
+    /// TGZ and STGZ are always gzip.
+    pub compression: Compression,
+    pub project: String,
+    pub distro: Option<String>,
+    pub prefix: Prefix,
+    pub metadata: Metadata,
+    /// Indexes into [`Plan::contents`]: one for a DEB or RPM, all of a project's for a TGZ or STGZ.
+    /// Artifacts that name the same contents share the work of reading and compressing them.
+    pub contents: Vec<usize>,
+    /// Small files that only this artifact holds, such as a Debian changelog, with any folders that they add.
+    pub extras: Vec<Entry>,
+    /// The time of the package itself and of its extras.
+    pub mtime: u64,
+    /// The GPU targets that its files hold code for.
+    pub gpu_targets: Vec<String>,
+    pub checks: Checks,
+}

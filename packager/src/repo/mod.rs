@@ -1,0 +1,1 @@
+//! Signed apt and dnf repositories, and the records of a release.

@@ -1,0 +1,1 @@
+//! Describes and compares packages and releases.

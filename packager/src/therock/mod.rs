@@ -1,0 +1,1 @@
+//! TheRock's artifacts, tarballs and native packages.

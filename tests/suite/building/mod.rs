@@ -1,0 +1,1 @@
+//! Manifests, CMake builds, bases, variants and ctest.

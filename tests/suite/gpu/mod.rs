@@ -1,0 +1,1 @@
+//! GPU targets, judged by clang's own tools.

@@ -1,0 +1,1 @@
+//! The split, run paths, dependencies and the life cycle of packages.

@@ -1,0 +1,1 @@
+//! Reading other people's packages and archives.

@@ -1,0 +1,1 @@
+//! Describing and comparing packages.

@@ -1,0 +1,1 @@
+//! Signatures, repositories and release records.

@@ -1,0 +1,1 @@
+//! TheRock's formats.

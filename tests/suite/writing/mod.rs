@@ -1,0 +1,1 @@
+//! The four writers and the output folder.
