@@ -1,0 +1,146 @@
+//! A file's three headers: its own, those of its segments, and those of its sections.
+
+use std::ops::Range;
+
+use object::elf::{self, ProgramType};
+
+use super::{Header, Reader, Record, Section, Segment, Strings};
+use crate::{Error, Machine, ReadAt};
+
+const MAX_SECTIONS: u64 = 1 << 20;
+/// Linux starts no program whose program headers are larger.
+const MAX_SEGMENT_TABLE: u64 = 64 << 10;
+const MAX_PATH: u64 = 4096;
+
+pub struct Image<'a> {
+    pub reader: Reader<'a>,
+    pub header: Header,
+    pub segments: Vec<Segment>,
+    pub sections: Vec<Section>,
+}
+
+impl<'a> Image<'a> {
+    /// `None` if `source` is not an ELF file. Of GPU code, only the file header is read.
+    pub fn read(source: &'a dyn ReadAt) -> Result<Option<Self>, Error> {
+        let Some((reader, header)) = read_header(source)? else { return Ok(None) };
+        let mut image = Self { reader, header, segments: Vec::new(), sections: Vec::new() };
+        if !reader.machine.is_gpu() {
+            image.segments = read_segments(reader, &header)?;
+            image.sections = read_sections(reader, &header)?;
+            image.check_extents()?;
+        }
+        Ok(Some(image))
+    }
+
+    fn check_extents(&self) -> Result<(), Error> {
+        for section in self.sections.iter().filter(|section| !section.bytes().is_empty()) {
+            self.reader.range(section.offset, section.size, "a section")?;
+        }
+        if !self.is_debug_file() {
+            for segment in self.segments.iter().filter(|it| it.kind != elf::PT_NULL && it.file_size > 0) {
+                self.reader.range(segment.offset, segment.file_size, "a segment")?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A split debug file keeps the headers of its program, and of the loaded contents only the notes.
+    pub fn is_debug_file(&self) -> bool {
+        let loaded = || self.sections.iter().filter(|it| it.is_loaded() && it.kind != elf::SHT_NOTE);
+        self.header.kind != elf::ET_REL
+            && loaded().next().is_some()
+            && loaded().all(|section| section.kind == elf::SHT_NOBITS)
+    }
+
+    pub fn machine(&self) -> Machine {
+        self.reader.machine
+    }
+
+    pub fn segment(&self, kind: ProgramType) -> Option<&Segment> {
+        self.segments.iter().find(|segment| segment.kind == kind)
+    }
+
+    pub fn loads(&self) -> impl Iterator<Item = &Segment> {
+        self.segments.iter().filter(|segment| segment.is_load())
+    }
+
+    /// Where in the file the `size` bytes are that get loaded at `address`.
+    pub fn bytes_at(&self, address: u64, size: u64) -> Result<Range<u64>, Error> {
+        let found = self.loads().find_map(|load| {
+            let start = address.checked_sub(load.address)?;
+            let end =
+                start.checked_add(size).filter(|&end| end <= load.file_size && start < load.file_size)?;
+            Some(load.offset + start..load.offset + end)
+        });
+        found.ok_or(Error::Malformed("a dynamic entry points outside the loaded segments"))
+    }
+
+    pub fn interpreter(&self) -> Result<Option<String>, Error> {
+        let Some(segment) = self.segment(elf::PT_INTERP) else { return Ok(None) };
+        let bytes = self.reader.bytes(segment.offset, segment.file_size.min(MAX_PATH), "the interpreter")?;
+        Ok(bytes.split(|&byte| byte == 0).next().map(|path| String::from_utf8_lossy(path).into_owned()))
+    }
+
+    /// `None` if the sections have no names.
+    pub fn section_names(&self) -> Option<Strings<'a>> {
+        let index = match self.header.section_names {
+            index if index == elf::SHN_XINDEX.0 => self.sections.first()?.link,
+            index => index.into(),
+        };
+        let table = self.sections.get(index as usize).filter(|table| table.kind == elf::SHT_STRTAB)?;
+        Some(Strings::new(self.reader, table.bytes()))
+    }
+}
+
+fn read_header(source: &dyn ReadAt) -> Result<Option<(Reader<'_>, Header)>, Error> {
+    let size = source.size()?;
+    let mut bytes = [0; 64];
+    source.read_into(0, &mut bytes[..size.min(64) as usize])?;
+    if !bytes.starts_with(&elf::ELFMAG) {
+        return Ok(None);
+    }
+    let mut machine = Machine { e_machine: 0, is_64_bit: bytes[4] == 2, is_big_endian: bytes[5] == 2 };
+    if size < Header::size(machine) {
+        return Err(Error::Truncated("its header"));
+    }
+    if !matches!(bytes[4..6], [1 | 2, 1 | 2]) {
+        return Err(Error::Malformed("its class or byte order is unknown"));
+    }
+    let header = Header::decode(machine, &bytes);
+    machine.e_machine = header.machine;
+    Ok(Some((Reader { source, size, machine }, header)))
+}
+
+fn read_segments(reader: Reader, header: &Header) -> Result<Vec<Segment>, Error> {
+    let (count, size) = (u64::from(header.segment_count), u64::from(header.segment_size));
+    if count == 0 || header.kind == elf::ET_CORE {
+        return Ok(Vec::new());
+    }
+    if size != Segment::size(reader.machine) {
+        return Err(Error::Malformed("its program headers have the wrong size"));
+    }
+    if count * size > MAX_SEGMENT_TABLE {
+        return Err(Error::TooLarge { what: "the program headers", limit: MAX_SEGMENT_TABLE });
+    }
+    reader.records(header.segments_offset, count, "the program headers")
+}
+
+fn read_sections(reader: Reader, header: &Header) -> Result<Vec<Section>, Error> {
+    const WHAT: &str = "the section headers";
+    let size = Section::size(reader.machine);
+    if header.sections_offset == 0 || (header.section_count, header.section_size) == (0, 0) {
+        return Ok(Vec::new());
+    }
+    if u64::from(header.section_size) != size {
+        return Err(Error::Malformed("its section headers have the wrong size"));
+    }
+    let count = match header.section_count {
+        // A count too large for the file header stands in the first section header.
+        0 => reader.record::<Section>(header.sections_offset, WHAT)?.size,
+        count => count.into(),
+    };
+    if count > MAX_SECTIONS {
+        return Err(Error::TooLarge { what: WHAT, limit: MAX_SECTIONS * size });
+    }
+    reader.records(header.sections_offset, count, WHAT)
+}

@@ -1,0 +1,197 @@
+//! Finds needed libraries among the files of a release and of its base.
+//!
+//! It answers as the loader would: a needed name is a file name, symlinks are followed, and a file
+//! for another machine is passed over. All paths are relative to the prefix, and no file is opened.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
+
+use serde::Serialize;
+
+use crate::paths::{entry_below_prefix, folder_of, relative_path};
+use crate::{ElfFacts, ElfKind, Machine};
+
+/// The folders that every file searches.
+pub(crate) const STANDARD_FOLDERS: [&str; 2] = ["lib", "lib/llvm/lib"];
+/// The most symlinks that Linux follows in one path.
+const MAX_LINKS: usize = 40;
+
+/// Who ships a file.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Owner {
+    Project(String),
+    Base,
+}
+
+/// A file that needs libraries.
+#[derive(Debug, Clone, Copy)]
+pub struct Seeker<'a> {
+    pub path: &'a Path,
+    pub facts: &'a ElfFacts,
+    pub owner: &'a Owner,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Found<'a> {
+    /// What the loader opens: the library, or a symlink to it.
+    pub path: &'a Path,
+    pub owner: &'a Owner,
+    /// The library itself.
+    pub file: &'a Path,
+}
+
+#[derive(Debug, Clone)]
+enum Kind {
+    Library(Machine),
+    Symlink(PathBuf),
+}
+
+#[derive(Debug, Clone)]
+struct Node {
+    path: PathBuf,
+    owner: Owner,
+    kind: Kind,
+}
+
+#[derive(Debug, Clone)]
+pub struct Resolver {
+    prefix: PathBuf,
+    nodes: Vec<Node>,
+    by_path: HashMap<PathBuf, usize>,
+    by_name: HashMap<OsString, Vec<usize>>,
+    /// For each library, the symlinks that end at it. Made on first use.
+    links_by_file: OnceLock<HashMap<PathBuf, Vec<usize>>>,
+}
+
+impl Resolver {
+    /// `prefix` is where the files live once installed; absolute symlinks and run paths may name it.
+    pub fn new(prefix: impl Into<PathBuf>) -> Self {
+        Self {
+            prefix: prefix.into(),
+            nodes: Vec::new(),
+            by_path: HashMap::new(),
+            by_name: HashMap::new(),
+            links_by_file: OnceLock::new(),
+        }
+    }
+
+    pub fn prefix(&self) -> &Path {
+        &self.prefix
+    }
+
+    /// Takes any ELF file, and keeps those that can be loaded as libraries.
+    pub fn add_file(&mut self, path: impl Into<PathBuf>, facts: &ElfFacts, owner: &Owner) {
+        if matches!(facts.kind, ElfKind::Library | ElfKind::Loader) {
+            self.add(Node { path: path.into(), owner: owner.clone(), kind: Kind::Library(facts.machine) });
+        }
+    }
+
+    /// Takes any symlink, to a file or a folder, with its target as written.
+    pub fn add_symlink(&mut self, path: impl Into<PathBuf>, target: impl Into<PathBuf>, owner: &Owner) {
+        self.add(Node { path: path.into(), owner: owner.clone(), kind: Kind::Symlink(target.into()) });
+    }
+
+    /// Where the release and the base share a path, the release's file replaces the base's.
+    fn add(&mut self, node: Node) {
+        self.links_by_file.take();
+        match self.by_path.get(&node.path) {
+            Some(&index) if self.nodes[index].owner == Owner::Base => self.nodes[index] = node,
+            Some(_) => {}
+            None => {
+                let name = node.path.file_name().unwrap_or_default().to_owned();
+                self.by_name.entry(name).or_default().push(self.nodes.len());
+                self.by_path.insert(node.path.clone(), self.nodes.len());
+                self.nodes.push(node);
+            }
+        }
+    }
+
+    /// The copy of `soname` that `seeker` should load: its own project's, else the release's, else the
+    /// base's. Among equals, the first on its present run path, then in a standard folder, then the nearest.
+    pub fn resolve(&self, soname: &str, seeker: Seeker) -> Option<Found<'_>> {
+        let mut candidates = self.candidates(soname, seeker.facts.machine);
+        if candidates.len() < 2 {
+            return candidates.pop();
+        }
+        let from = folder_of(seeker.path);
+        let present = seeker.facts.run_path.iter().flat_map(|run_path| &run_path.entries);
+        let searched: Vec<PathBuf> = present
+            .filter_map(|entry| entry_below_prefix(entry, from, &self.prefix))
+            .chain(STANDARD_FOLDERS.map(PathBuf::from))
+            .filter_map(|folder| self.follow(&folder))
+            .collect();
+        candidates.into_iter().min_by_key(|found| {
+            let folder = folder_of(found.path);
+            let position = searched.iter().position(|it| it == folder).unwrap_or(usize::MAX);
+            let distance = relative_path(from, folder).components().count();
+            (found.owner != seeker.owner, *found.owner == Owner::Base, position, distance, found.path)
+        })
+    }
+
+    /// Every copy of `soname` for `machine`, in the order in which they were added.
+    pub fn candidates(&self, soname: &str, machine: Machine) -> Vec<Found<'_>> {
+        let named = self.by_name.get(OsStr::new(soname)).into_iter().flatten().map(|&it| &self.nodes[it]);
+        named
+            .filter_map(|node| {
+                Some(Found {
+                    path: &node.path,
+                    owner: &node.owner,
+                    file: self.library_at(&node.path, machine)?,
+                })
+            })
+            .collect()
+    }
+
+    /// The library for `machine` that opening `path` gives.
+    pub fn library_at(&self, path: &Path, machine: Machine) -> Option<&Path> {
+        let node = self.node(&self.follow(path)?)?;
+        matches!(node.kind, Kind::Library(it) if it == machine).then_some(&node.path)
+    }
+
+    /// The symlinks that end at the library `file`.
+    pub(crate) fn links_to(&self, file: &Path) -> impl Iterator<Item = &Path> {
+        let links_by_file = self.links_by_file.get_or_init(|| {
+            let mut links = HashMap::<_, Vec<_>>::new();
+            for (index, node) in self.nodes.iter().enumerate() {
+                if let Some(end) = self.follow(&node.path).filter(|end| *end != node.path) {
+                    links.entry(end).or_default().push(index);
+                }
+            }
+            links
+        });
+        links_by_file.get(file).into_iter().flatten().map(|&index| self.nodes[index].path.as_path())
+    }
+
+    fn node(&self, path: &Path) -> Option<&Node> {
+        self.by_path.get(path).map(|&index| &self.nodes[index])
+    }
+
+    /// `path` without symlinks; `None` if it leaves the prefix or loops.
+    fn follow(&self, path: &Path) -> Option<PathBuf> {
+        let mut reached = PathBuf::new();
+        let mut ahead: Vec<Component> = path.components().rev().collect();
+        let mut links_left = MAX_LINKS;
+        while let Some(part) = ahead.pop() {
+            match part {
+                Component::CurDir => continue,
+                Component::ParentDir if reached.pop() => continue,
+                Component::Normal(name) => reached.push(name),
+                _ => return None,
+            }
+            if let Some(Node { kind: Kind::Symlink(target), .. }) = self.node(&reached) {
+                links_left = links_left.checked_sub(1)?;
+                reached.pop();
+                let mut target = target.as_path();
+                if target.is_absolute() {
+                    target = target.strip_prefix(&self.prefix).ok()?;
+                    reached.clear();
+                }
+                ahead.extend(target.components().rev());
+            }
+        }
+        Some(reached)
+    }
+}
