@@ -9,6 +9,7 @@ pub mod error;
 pub mod event;
 pub mod formats;
 pub mod generate;
+pub mod gpus;
 pub mod index;
 pub mod interrupt;
 pub mod manifest;
