@@ -6,6 +6,7 @@ pub mod checks;
 pub mod diagnostic;
 pub mod gpu;
 pub mod path;
+pub mod scan;
 pub mod stamp;
 
 pub use diagnostic::{Diagnostic, Place, Severity};

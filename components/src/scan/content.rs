@@ -1,0 +1,84 @@
+//! Tells what a file is from its first bytes and its name.
+
+use std::io::{self, Read};
+
+/// As much of a `#!` line as Linux reads.
+const HEAD_BYTES: u64 = 256;
+/// CMake and pkg-config files above this size count as data. LLVM's largest has 80 KiB.
+const TEXT_BYTES: u64 = 4 << 20;
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Elf,
+    /// A static library.
+    Archive,
+    /// A clang offload bundle, plain or compressed.
+    OffloadBundle,
+    Script(Shebang),
+    /// A whole `.pc` or `.cmake` file.
+    Text(Vec<u8>),
+    Data,
+}
+
+/// A `#!` line. It counts only in an executable file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shebang {
+    pub interpreter: String,
+    pub arguments: Vec<String>,
+    /// The line ends in CR LF, and the kernel takes the CR for part of a name.
+    pub carriage_return: bool,
+}
+
+impl Content {
+    pub fn read(mut file: &std::fs::File, name: &str, size: u64) -> io::Result<Self> {
+        let is_text = (name.ends_with(".pc") || name.ends_with(".cmake")) && size <= TEXT_BYTES;
+        let mut head = vec![0; if is_text { size } else { size.min(HEAD_BYTES) } as usize];
+        file.read_exact(&mut head)?;
+        Ok(match head.as_slice() {
+            [0x7f, b'E', b'L', b'F', ..] => Self::Elf,
+            _ if is_text => Self::Text(head),
+            [b'#', b'!', line @ ..] => Shebang::parse(line).map_or(Self::Data, Self::Script),
+            _ if head.starts_with(b"!<arch>\n") => Self::Archive,
+            _ if head.starts_with(b"__CLANG_OFFLOAD_BUNDLE__") || head.starts_with(b"CCOB") => {
+                Self::OffloadBundle
+            }
+            _ => Self::Data,
+        })
+    }
+}
+
+impl Shebang {
+    fn parse(text: &[u8]) -> Option<Self> {
+        let line = String::from_utf8_lossy(text.split(|&byte| byte == b'\n').next()?);
+        let mut words = line.split_whitespace().map(str::to_owned);
+        Some(Self {
+            interpreter: words.next()?,
+            arguments: words.collect(),
+            carriage_return: line.ends_with('\r'),
+        })
+    }
+
+    /// What runs the script: the interpreter's path, or the name that `env` looks up.
+    pub fn program(&self) -> &str {
+        let is_program = |word: &&String| !word.starts_with('-') && !word.contains('=');
+        let through_env =
+            self.arguments.iter().find(is_program).filter(|_| self.interpreter.ends_with("/env"));
+        through_env.unwrap_or(&self.interpreter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_program_is_found_behind_env() {
+        for (line, program) in [
+            (" /bin/sh -e\necho", "/bin/sh"),
+            ("/usr/bin/env python3\r\n", "python3"),
+            ("/usr/bin/env -S LC_ALL=C perl -w", "perl"),
+        ] {
+            assert_eq!(Shebang::parse(line.as_bytes()).unwrap().program(), program);
+        }
+    }
+}
