@@ -1,6 +1,11 @@
 //! Tells what a file is from its first bytes and its name.
 
+use std::fs::File;
 use std::io::{self, Read};
+
+use object::read::archive::ArchiveFile;
+use object::{ReadCache, ReadRef, elf};
+use rpath_fixer::{ElfFacts, Machine};
 
 /// As much of a `#!` line as Linux reads.
 const HEAD_BYTES: u64 = 256;
@@ -9,9 +14,11 @@ const TEXT_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Debug)]
 pub enum Content {
-    Elf,
-    /// A static library.
-    Archive,
+    Elf(Box<ElfFacts>),
+    /// Starts as an ELF file does, but cannot be read as one, for the given reason.
+    BrokenElf(String),
+    /// A static library, with the machine of its first ELF member.
+    Archive(Option<Machine>),
     /// A clang offload bundle, plain or compressed.
     OffloadBundle,
     Script(Shebang),
@@ -30,21 +37,40 @@ pub struct Shebang {
 }
 
 impl Content {
-    pub fn read(mut file: &std::fs::File, name: &str, size: u64) -> io::Result<Self> {
+    pub fn read(mut file: &File, name: &str, size: u64) -> io::Result<Self> {
         let is_text = (name.ends_with(".pc") || name.ends_with(".cmake")) && size <= TEXT_BYTES;
         let mut head = vec![0; if is_text { size } else { size.min(HEAD_BYTES) } as usize];
         file.read_exact(&mut head)?;
         Ok(match head.as_slice() {
-            [0x7f, b'E', b'L', b'F', ..] => Self::Elf,
+            [0x7f, b'E', b'L', b'F', ..] => match ElfFacts::read(file) {
+                Ok(facts) => facts.map_or(Self::Data, |facts| Self::Elf(Box::new(facts))),
+                Err(rpath_fixer::Error::Io(error)) => return Err(error),
+                Err(error) => Self::BrokenElf(error.to_string()),
+            },
             _ if is_text => Self::Text(head),
             [b'#', b'!', line @ ..] => Shebang::parse(line).map_or(Self::Data, Self::Script),
-            _ if head.starts_with(b"!<arch>\n") => Self::Archive,
+            _ if head.starts_with(b"!<arch>\n") => Self::Archive(archive_machine(file)),
             _ if head.starts_with(b"__CLANG_OFFLOAD_BUNDLE__") || head.starts_with(b"CCOB") => {
                 Self::OffloadBundle
             }
             _ => Self::Data,
         })
     }
+}
+
+fn archive_machine(file: &File) -> Option<Machine> {
+    let bytes = &ReadCache::new(file);
+    ArchiveFile::parse(bytes).ok()?.members().map_while(Result::ok).find_map(|member| {
+        let header = bytes.read_bytes_at(member.file_range().0, 20).ok()?;
+        let (is_big_endian, e_machine) = (header[5] == 2, [header[18], header[19]]);
+        let e_machine =
+            if is_big_endian { u16::from_be_bytes(e_machine) } else { u16::from_le_bytes(e_machine) };
+        header.starts_with(&elf::ELFMAG).then_some(Machine {
+            e_machine,
+            is_64_bit: header[4] == 2,
+            is_big_endian,
+        })
+    })
 }
 
 impl Shebang {

@@ -5,6 +5,8 @@ use std::ops::Bound;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rpath_fixer::ElfFacts;
+
 use super::Content;
 use crate::{Stamp, TreePath};
 
@@ -82,6 +84,10 @@ impl Entry {
 
     pub fn content(&self) -> Option<&Content> {
         self.file().map(|file| &file.content)
+    }
+
+    pub fn elf(&self) -> Option<&ElfFacts> {
+        if let Content::Elf(facts) = self.content()? { Some(facts) } else { None }
     }
 }
 
