@@ -2,4 +2,4 @@
 
 mod checks;
 
-pub use checks::{Check, Checks};
+pub use checks::{BroughtFile, CacheValue, Check, Checks, CmakeProject, FindPackage, Needed};
