@@ -1,0 +1,149 @@
+//! From a part of a file to its decompressed bytes.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+
+use anyhow::{Result, bail, ensure};
+use liblzma::stream::{CONCATENATED, Stream};
+use sha2::digest::{Digest, Output};
+
+use super::limits;
+
+const CHUNK: usize = 256 << 10;
+const CHUNKS_AHEAD: usize = 16;
+
+/// A range of bytes that a file is known to have.
+#[derive(Clone)]
+pub struct Extent {
+    path: PathBuf,
+    start: u64,
+    len: u64,
+}
+
+impl Extent {
+    pub fn whole(path: &Path) -> Result<Self> {
+        let metadata = fs_err::metadata(path)?;
+        ensure!(metadata.is_file(), "{} is not a regular file: name a package or a tarball", path.display());
+        Ok(Self { path: path.to_owned(), start: 0, len: metadata.len() })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub fn part(&self, start: u64, len: u64) -> Result<Self> {
+        ensure!(start.saturating_add(len) <= self.len, "the file is cut short");
+        Ok(Self { path: self.path.clone(), start: self.start + start, len })
+    }
+
+    pub fn after(&self, start: u64) -> Result<Self> {
+        self.part(start, self.len.saturating_sub(start))
+    }
+
+    pub fn reader(&self) -> io::Result<impl Read + Send + use<>> {
+        let mut file = fs_err::File::open(&self.path)?;
+        file.seek(SeekFrom::Start(self.start))?;
+        Ok(file.take(self.len))
+    }
+
+    /// The first `count` bytes, or all of them.
+    pub fn head(&self, count: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.reader()?.take(count).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+/// Decompresses by the first bytes. Joined streams count as one, as they do for gzip, xz and zstd themselves.
+pub fn decompress(packed: impl Read + Send + 'static) -> Result<Box<dyn Read + Send>> {
+    let mut packed = BufReader::with_capacity(CHUNK, packed);
+    Ok(match packed.fill_buf()? {
+        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            let mut decoder = zstd::Decoder::with_buffer(packed)?;
+            decoder.window_log_max(limits::WINDOW_LOG)?;
+            Box::new(decoder)
+        }
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+            // The limit is on all of the decoder's memory, which is a little more than its window.
+            let stream = Stream::new_stream_decoder((1 << limits::WINDOW_LOG) + (1 << 20), CONCATENATED)?;
+            Box::new(liblzma::bufread::XzDecoder::new_stream(packed, stream))
+        }
+        [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => bail!("bzip2 compression is not supported"),
+        _ => Box::new(packed),
+    })
+}
+
+/// Reads what follows an archive's last member, so that the checksums at the stream's end are tested.
+pub fn read_to_checksum(stream: impl Read) -> Result<()> {
+    let padding = io::copy(&mut stream.take(limits::HEADER + 1), &mut io::sink())?;
+    Ok(limits::within(padding, limits::HEADER, "bytes after its last member")?)
+}
+
+/// Runs a reader on a thread of its own, so that decompressing overlaps with whatever uses the bytes.
+pub struct ReadAhead {
+    chunks: Receiver<io::Result<Vec<u8>>>,
+    current: Cursor<Vec<u8>>,
+}
+
+impl ReadAhead {
+    pub fn new(mut source: impl Read + Send + 'static) -> Self {
+        let (sender, chunks) = mpsc::sync_channel(CHUNKS_AHEAD);
+        std::thread::spawn(move || {
+            loop {
+                let mut chunk = Vec::with_capacity(CHUNK);
+                let outcome = source.by_ref().take(CHUNK as u64).read_to_end(&mut chunk);
+                let is_last = !matches!(outcome, Ok(CHUNK));
+                let outcome = outcome.map(|_| chunk).map_err(|error| {
+                    io::Error::other(format!("the compressed data is damaged or cut short ({error})"))
+                });
+                if sender.send(outcome).is_err() || is_last {
+                    break;
+                }
+            }
+        });
+        Self { chunks, current: Cursor::default() }
+    }
+}
+
+impl Read for ReadAhead {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.current.fill_buf()?.is_empty()
+            && let Ok(chunk) = self.chunks.recv()
+        {
+            self.current = Cursor::new(chunk?);
+        }
+        self.current.read(buffer)
+    }
+}
+
+/// Digests what passes through it.
+pub struct Digesting<R, D> {
+    source: R,
+    digest: D,
+}
+
+impl<R: Read, D: Digest> Digesting<R, D> {
+    pub fn new(source: R) -> Self {
+        Self { source, digest: D::new() }
+    }
+
+    /// The digest of the whole source, including what has not been read yet.
+    pub fn finish(mut self) -> io::Result<Output<D>> {
+        io::copy(&mut self, &mut io::sink())?;
+        Ok(self.digest.finalize())
+    }
+}
+
+impl<R: Read, D: Digest> Read for Digesting<R, D> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read(buffer)?;
+        self.digest.update(&buffer[..count]);
+        Ok(count)
+    }
+}
