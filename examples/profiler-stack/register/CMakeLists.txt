@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.18)
+file(STRINGS VERSION version LIMIT_COUNT 1)
+project(toyprof-register VERSION ${version} LANGUAGES C)
+
+set(CMAKE_INSTALL_LIBDIR lib)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+add_library(toyprof-register SHARED register.c)
+target_include_directories(toyprof-register PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(toyprof-register PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(toyprof-register PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME register)
+
+set(config_dir lib/cmake/toyprof-register)
+install(TARGETS toyprof-register EXPORT targets INCLUDES DESTINATION include)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(EXPORT targets NAMESPACE toyprof:: FILE toyprof-register-config.cmake DESTINATION ${config_dir})
+write_basic_package_version_file(toyprof-register-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/toyprof-register-config-version.cmake DESTINATION ${config_dir})
+
+enable_testing()
+add_library(test-tool MODULE tests/tool.c)
+add_executable(test-runtime tests/runtime.c)
+target_link_libraries(test-tool PRIVATE toyprof-register)
+target_link_libraries(test-runtime PRIVATE toyprof-register)
+add_test(NAME without-tool COMMAND test-runtime original)
+add_test(NAME with-tool COMMAND test-runtime replaced)
+set_tests_properties(with-tool PROPERTIES ENVIRONMENT TOYPROF_TOOL=$<TARGET_FILE:test-tool>)
