@@ -7,6 +7,7 @@ pub mod diagnostic;
 pub mod gpu;
 pub mod path;
 pub mod scan;
+pub mod split;
 pub mod stamp;
 
 pub use diagnostic::{Diagnostic, Place, Severity};

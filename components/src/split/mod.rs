@@ -1,0 +1,5 @@
+//! Shares a project's files out among its packages.
+
+mod globs;
+
+pub use globs::Globs;

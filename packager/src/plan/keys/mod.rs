@@ -1,0 +1,18 @@
+//! The manifest's packaging keys. Each value is checked as it is read, which gives an error its line.
+
+mod location;
+mod name;
+mod package;
+mod project;
+mod relation;
+mod settings;
+mod varying;
+mod version;
+
+pub use location::{Destination, Mode};
+pub use name::{Architecture, NameSuffix, PackageName};
+pub use package::{Alternative, ExtraFile, PackageSpec, Relations, Scripts};
+pub use project::{ProjectSpec, RunPathSpec};
+pub use settings::{RunPathTag, Settings};
+pub use varying::{Spelled, Varying};
+pub use version::{Upstream, VersionPart};

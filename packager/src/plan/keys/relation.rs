@@ -1,0 +1,98 @@
+//! Reads relations in Debian's or RPM's syntax: `a`, `a >= 1`, `a (>= 1)`, `a | b`.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{PackageName, Spelled};
+use crate::model::{Bound, Comparison, Format, Relation, Target};
+
+static BOUNDED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(\S+?) *\(? *([<>=]+) *((?:[0-9]+:)?[0-9][A-Za-z0-9.+~_^]*(?:-[A-Za-z0-9.+~_^]+)*) *\)?$")
+        .expect("a valid pattern")
+});
+
+impl Spelled for Relation {
+    fn parse(text: &str, format: Option<Format>) -> Result<Self, String> {
+        if text.contains(',') {
+            return Err(format!("{text:?} holds several relations; make each an item of the array"));
+        }
+        text.split('|').map(|choice| target(choice.trim(), format)).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+fn target(text: &str, format: Option<Format>) -> Result<Target, String> {
+    let (name, bound) = match BOUNDED.captures(text).map(|found| found.extract()) {
+        Some((_, [name, operator, version])) => (name, Some(bound(operator, version, format)?)),
+        None => (text, None),
+    };
+    if !name.chars().all(|c| c.is_ascii_graphic() && !"<>=".contains(c)) {
+        return Err(format!("{text:?} is no relation; write `name`, `name >= 1.2` or `one | other`"));
+    }
+    let is_capability = name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '/');
+    match format {
+        Some(Format::Rpm) if is_capability => {}
+        None if is_capability && name.contains(['(', '/']) => {
+            return Err(format!("`{name}` is a name that only RPM knows; write {{ rpm = {text:?} }}"));
+        }
+        Some(Format::Deb) => drop(PackageName::parse(name.trim_end_matches(":any"), format)?),
+        _ => drop(PackageName::parse(name, format)?),
+    }
+    Ok(Target { name: name.to_owned(), bound })
+}
+
+fn bound(operator: &str, version: &str, format: Option<Format>) -> Result<Bound, String> {
+    let comparison = match operator {
+        "<" | "<<" => Comparison::Less,
+        "<=" => Comparison::AtMost,
+        "=" | "==" => Comparison::Equal,
+        ">=" => Comparison::AtLeast,
+        ">" | ">>" => Comparison::Greater,
+        _ => return Err(format!("`{operator}` is no comparison; use <, <=, =, >= or >")),
+    };
+    if format != Some(Format::Rpm) && version.contains(['_', '^']) {
+        return Err(format!("a DEB cannot name the version `{version}`; give it under the key `rpm`"));
+    }
+    if format != Some(Format::Deb) && version.matches('-').count() > 1 {
+        return Err(format!("an RPM cannot name the version `{version}`; give it under the key `deb`"));
+    }
+    Ok(Bound { comparison, version: version.to_owned() })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn both_syntaxes_are_read() {
+        for typed in ["cmake >= 3.16", "cmake (>= 3.16)", "cmake>=3.16", "cmake(>=3.16)"] {
+            assert_eq!(Relation::parse(typed, None).unwrap().to_string(), "cmake (>= 3.16)");
+        }
+        assert_eq!(Relation::parse("aa < 1:2-3|bb", None).unwrap().to_string(), "aa (<< 1:2-3) | bb");
+        let capability = Relation::parse("python(abi) = 3.9", Some(Format::Rpm)).unwrap();
+        assert_eq!(capability.0[0].name, "python(abi)");
+    }
+
+    #[test]
+    fn malformed_relations_are_refused() {
+        for typed in
+            ["aa, bb", "aa => 1", "aa >=", "aa 1.0", "aa |", "Aa", "aa\nEssential: yes", "python(abi)"]
+        {
+            assert!(Relation::parse(typed, None).is_err(), "{typed}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), ..ProptestConfig::default() })]
+
+        #[test]
+        fn what_is_accepted_reads_back_as_itself(text in "[ab]{2}[ (]{0,2}[<>=|]{0,2} ?[0-9:~.-]{0,4}[)| a]{0,3}") {
+            if let Ok(relation) = Relation::parse(&text, None) {
+                prop_assert_eq!(Relation::parse(&relation.to_string(), None), Ok(relation));
+            }
+        }
+    }
+}
