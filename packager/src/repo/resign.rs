@@ -1,0 +1,56 @@
+//! Signs a copy of a finished RPM. dnf checks each package's own signature, and not only the repository's.
+
+use std::io::{self, Seek, SeekFrom};
+use std::path::Path;
+
+use anyhow::Result;
+use rpm::{Header, HeaderEntry, IndexData, IndexSignatureTag as Tag, PackageMetadata};
+
+use super::{KeyAlgorithm, Signer};
+
+/// The old region, which is made anew, and every kind of OpenPGP signature.
+const REPLACED: [Tag; 6] = [
+    Tag::HEADER_SIGNATURES,
+    Tag::RPMSIGTAG_RSA,
+    Tag::RPMSIGTAG_DSA,
+    Tag::RPMSIGTAG_PGP,
+    Tag::RPMSIGTAG_GPG,
+    Tag::RPMSIGTAG_OPENPGP,
+];
+
+impl KeyAlgorithm {
+    /// Where an RPM keeps its header's signature.
+    pub fn rpm_tag(self) -> Tag {
+        if self == Self::Rsa { Tag::RPMSIGTAG_RSA } else { Tag::RPMSIGTAG_DSA }
+    }
+}
+
+/// `package` has been through [`crate::formats::read::Package::open`], here and below.
+pub fn is_signed(package: &Path, signer: &Signer) -> Result<bool> {
+    let headers = PackageMetadata::open(package)?;
+    Ok(headers.raw_signatures()?.iter().any(|signature| signer.is_issuer_of(signature)))
+}
+
+pub fn copy_signed(package: &Path, copy: &Path, signer: &Signer) -> Result<()> {
+    let mut headers = PackageMetadata::open(package)?;
+    // A header's signature vouches for the payload only through this digest.
+    anyhow::ensure!(
+        headers.header.entry_is_present(rpm::IndexTag::RPMTAG_PAYLOADSHA256),
+        "{} has no payload digest, as from an rpm before 4.14: sign it with rpmsign first",
+        package.display()
+    );
+    let mut payload = fs_err::File::open(package)?.into_file();
+    payload.seek(SeekFrom::Start(headers.get_package_segment_offsets().payload))?;
+
+    let mut entries = headers.signature.get_all_entries()?;
+    entries.retain(|(tag, _)| !REPLACED.iter().any(|replaced| *replaced as u32 == *tag));
+    let signature = signer.sign(&headers.header_bytes()?)?;
+    entries.push((signer.algorithm().rpm_tag() as u32, IndexData::Bin(signature)));
+    let entries = entries.into_iter().map(|(tag, data)| HeaderEntry::new(tag, data));
+    headers.signature = Header::from_entries(entries, Tag::HEADER_SIGNATURES);
+
+    let mut copy = fs_err::File::create_new(copy)?;
+    headers.write(&mut copy)?;
+    io::copy(&mut payload, copy.file_mut())?;
+    Ok(())
+}
