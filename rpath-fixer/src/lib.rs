@@ -9,6 +9,7 @@
 //!
 //! Nothing here reads a whole file: the cost follows the headers and the edit.
 
+mod edit;
 mod elf;
 mod error;
 mod facts;
@@ -20,6 +21,7 @@ mod run_path;
 mod source;
 mod symbols;
 
+pub use edit::{Edit, Patch};
 pub use error::Error;
 pub use facts::{ElfFacts, ElfKind};
 pub use machine::{Machine, main_machine};

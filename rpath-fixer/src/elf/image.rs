@@ -64,6 +64,11 @@ impl<'a> Image<'a> {
         self.segments.iter().filter(|segment| segment.is_load())
     }
 
+    /// The address that the first segment implies for the first byte of the file.
+    pub fn base(&self) -> u64 {
+        self.loads().next().map_or(0, |first| first.address.wrapping_sub(first.offset))
+    }
+
     /// Where in the file the `size` bytes are that get loaded at `address`.
     pub fn bytes_at(&self, address: u64, size: u64) -> Result<Range<u64>, Error> {
         let found = self.loads().find_map(|load| {

@@ -1,0 +1,146 @@
+//! What lies where in a file, and whether it may move.
+//!
+//! Only what the loader finds through a program header or a dynamic entry may move, because those can be
+//! pointed at the new place. Things that overlap, such as notes under one `PT_NOTE`, move as one block.
+
+use std::ops::Range;
+
+use object::elf::{self, DynamicTag, SectionType};
+
+use super::{Subject, encloses, overlap};
+use crate::Error;
+use crate::elf::{Header, Image, Record, Section, Segment};
+
+/// No table needs more alignment than this.
+const MAX_ALIGN: u64 = 64;
+/// In a file without section headers, a longer gap between two known things may be anything.
+const MAX_PADDING: u64 = 7;
+
+const MOVABLE_SECTIONS: [SectionType; 12] = [
+    elf::SHT_NOTE,
+    elf::SHT_DYNAMIC,
+    elf::SHT_DYNSYM,
+    elf::SHT_STRTAB,
+    elf::SHT_HASH,
+    elf::SHT_GNU_HASH,
+    elf::SHT_GNU_VERSYM,
+    elf::SHT_GNU_VERNEED,
+    elf::SHT_GNU_VERDEF,
+    elf::SHT_REL,
+    elf::SHT_RELA,
+    elf::SHT_RELR,
+];
+
+/// The entries that give the address of a movable table, with the one that gives its size.
+pub const TABLE_TAGS: [(DynamicTag, Option<DynamicTag>); 11] = [
+    (elf::DT_STRTAB, Some(elf::DT_STRSZ)),
+    (elf::DT_REL, Some(elf::DT_RELSZ)),
+    (elf::DT_RELA, Some(elf::DT_RELASZ)),
+    (elf::DT_RELR, Some(elf::DT_RELRSZ)),
+    (elf::DT_JMPREL, Some(elf::DT_PLTRELSZ)),
+    (elf::DT_SYMTAB, None),
+    (elf::DT_HASH, None),
+    (elf::DT_GNU_HASH, None),
+    (elf::DT_VERSYM, None),
+    (elf::DT_VERNEED, None),
+    (elf::DT_VERDEF, None),
+];
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Block {
+    pub bytes: Range<u64>,
+    pub align: u64,
+    is_movable: bool,
+}
+
+impl Block {
+    pub fn new(bytes: Range<u64>, align: u64, is_movable: bool) -> Self {
+        Self { bytes, align: align.clamp(1, MAX_ALIGN).next_power_of_two(), is_movable }
+    }
+}
+
+/// All blocks of a file, in order.
+pub struct Blocks<'a> {
+    image: &'a Image<'a>,
+    blocks: Vec<Block>,
+}
+
+impl<'a> Blocks<'a> {
+    pub fn of(file: &'a Subject) -> Result<Self, Error> {
+        let image = &file.image;
+        let mut parts = header_blocks(image).to_vec();
+        parts.extend(image.segments.iter().filter_map(segment_block));
+        for section in &image.sections {
+            parts.push(Block::new(section.bytes(), section.align, is_movable(image, section)?));
+        }
+        parts.extend(TABLE_TAGS.iter().filter_map(|&(address, size)| {
+            let bytes = image.bytes_at(file.dynamic.value(address)?, file.dynamic.value(size?)?).ok()?;
+            Some(Block::new(bytes, if address == elf::DT_STRTAB { 1 } else { 8 }, true))
+        }));
+        Ok(Self { image, blocks: merge(parts) })
+    }
+
+    /// What has to move for the table that ends at `end` to grow by `size`. `None` if it cannot grow.
+    pub fn in_the_way(&self, end: u64, size: u64) -> Option<Vec<Block>> {
+        let wanted = end..end + size;
+        let load = self.image.loads().find(|load| encloses(&load.bytes(), &(end - 1..wanted.end)))?;
+        let blocks: Vec<Block> =
+            self.blocks.iter().filter(|it| overlap(&it.bytes, &wanted)).cloned().collect();
+        let can_move = |it: &Block| it.is_movable && encloses(&(end..load.bytes().end), &it.bytes);
+        let are_gaps_free = !self.image.sections.is_empty() || cover(&blocks, &wanted);
+        (are_gaps_free && blocks.iter().all(can_move)).then_some(blocks)
+    }
+}
+
+fn cover(blocks: &[Block], range: &Range<u64>) -> bool {
+    let follow =
+        |end: u64, block: &Block| (block.bytes.start <= end + MAX_PADDING).then_some(block.bytes.end);
+    blocks.iter().try_fold(range.start, follow).is_some_and(|end| end >= range.end)
+}
+
+fn header_blocks(image: &Image) -> [Block; 3] {
+    let (header, machine) = (&image.header, image.machine());
+    let tables = [
+        (0, Header::size(machine)),
+        (header.segments_offset, image.segments.len() as u64 * Segment::size(machine)),
+        (header.sections_offset, image.sections.len() as u64 * Section::size(machine)),
+    ];
+    tables.map(|(offset, size)| Block::new(offset..offset + size, 1, false))
+}
+
+pub fn is_movable_segment(segment: &Segment) -> bool {
+    matches!(segment.kind, elf::PT_INTERP | elf::PT_NOTE | elf::PT_GNU_PROPERTY | elf::PT_DYNAMIC)
+}
+
+fn segment_block(segment: &Segment) -> Option<Block> {
+    let only_encloses =
+        matches!(segment.kind, elf::PT_NULL | elf::PT_LOAD | elf::PT_PHDR | elf::PT_GNU_RELRO);
+    (!only_encloses).then(|| Block::new(segment.bytes(), segment.align, is_movable_segment(segment)))
+}
+
+pub fn is_movable(image: &Image, section: &Section) -> Result<bool, Error> {
+    if section.kind == elf::SHT_NOTE
+        && let Some(mut names) = image.section_names()
+        && names.bytes(section.name.into())? == b".note.hwasan.globals"
+    {
+        // This note holds distances from itself to the data.
+        return Ok(false);
+    }
+    let is_interpreter = image.segment(elf::PT_INTERP).is_some_and(|it| it.bytes() == section.bytes());
+    Ok(section.is_loaded() && (is_interpreter || MOVABLE_SECTIONS.contains(&section.kind)))
+}
+
+fn merge(mut parts: Vec<Block>) -> Vec<Block> {
+    parts.retain(|part| !part.bytes.is_empty());
+    parts.sort_by_key(|part| part.bytes.start);
+    parts.dedup_by(|part, block| {
+        let overlaps = part.bytes.start < block.bytes.end;
+        if overlaps {
+            block.bytes.end = block.bytes.end.max(part.bytes.end);
+            block.align = block.align.max(part.align);
+            block.is_movable &= part.is_movable;
+        }
+        overlaps
+    });
+    parts
+}

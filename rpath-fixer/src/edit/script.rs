@@ -1,0 +1,111 @@
+//! An edit as a sequence of writes, after each of which the file works.
+//!
+//! A killed process finishes a write that lies within one page, and may cut any other short. So a write
+//! is either of bytes that nothing refers to at the time, or a switch, which must fit a page.
+
+use std::io;
+use std::ops::Range;
+
+use super::{Edit, Patch, overlap};
+use crate::ReadAt;
+use crate::elf::Reader;
+
+/// The smallest page of any system that Linux runs on.
+pub const PAGE: u64 = 4096;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Effect {
+    /// Nothing refers to these bytes.
+    Unseen,
+    /// The file goes from one working state to the next.
+    Switch,
+}
+
+#[derive(Debug)]
+struct Write {
+    patch: Patch,
+    effect: Effect,
+    /// Only for the time of the edit: a later write covers it, or it lies past the final size.
+    is_scaffolding: bool,
+}
+
+#[derive(Debug)]
+pub struct Script {
+    writes: Vec<Write>,
+    pub final_size: u64,
+}
+
+impl Script {
+    pub(super) fn new(size: u64) -> Self {
+        Self { writes: Vec::new(), final_size: size }
+    }
+
+    pub(super) fn write(&mut self, offset: u64, bytes: Vec<u8>, effect: Effect) {
+        let patch = Patch { offset, bytes };
+        self.final_size = self.final_size.max(patch.range().end);
+        self.writes.push(Write { patch, effect, is_scaffolding: false });
+    }
+
+    pub(super) fn scaffold(&mut self, offset: u64, bytes: Vec<u8>, effect: Effect) {
+        self.writes.push(Write { patch: Patch { offset, bytes }, effect, is_scaffolding: true });
+    }
+
+    /// Writes the part of `new` that differs from `old`.
+    pub(super) fn change(&mut self, offset: u64, old: &[u8], new: &[u8], effect: Effect) {
+        let differs = |&index: &usize| old.get(index) != new.get(index);
+        if let (Some(first), Some(last)) = ((0..new.len()).find(differs), (0..new.len()).rfind(differs)) {
+            self.write(offset + first as u64, new[first..=last].to_vec(), effect);
+        }
+    }
+
+    /// The writes for a file that nobody sees until it is complete.
+    pub fn lasting_patches(&self) -> impl Iterator<Item = &Patch> {
+        self.writes.iter().filter(|write| !write.is_scaffolding).map(|write| &write.patch)
+    }
+
+    /// The writes for an edit in place, which ends by cutting the file to its final size.
+    /// `None` if a kill could tear one of the switches.
+    pub fn patches_in_place(&self) -> Option<impl Iterator<Item = &Patch>> {
+        let fits_a_page = |range: Range<u64>| range.start / PAGE == (range.end - 1) / PAGE;
+        let is_safe = |write: &Write| write.effect == Effect::Unseen || fits_a_page(write.patch.range());
+        self.writes.iter().all(is_safe).then(|| self.writes.iter().map(|write| &write.patch))
+    }
+
+    pub(super) fn touches(&self, range: &Range<u64>) -> bool {
+        self.lasting_patches().any(|patch| overlap(&patch.range(), range))
+    }
+
+    pub(super) fn into_edit(self) -> Edit {
+        let lasting = self.writes.into_iter().filter(|write| !write.is_scaffolding);
+        Edit { patches: lasting.map(|write| write.patch).collect(), final_size: self.final_size }
+    }
+}
+
+/// A file as it will be once a script has run.
+pub struct Overlay<'a> {
+    old: Reader<'a>,
+    script: &'a Script,
+}
+
+impl<'a> Overlay<'a> {
+    pub fn new(old: Reader<'a>, script: &'a Script) -> Self {
+        Self { old, script }
+    }
+}
+
+impl ReadAt for Overlay<'_> {
+    fn size(&self) -> io::Result<u64> {
+        Ok(self.script.final_size)
+    }
+
+    fn read_into(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        let old_bytes = self.old.size.saturating_sub(offset).min(buffer.len() as u64);
+        let (old, new) = buffer.split_at_mut(old_bytes as usize);
+        if !old.is_empty() {
+            self.old.source.read_into(offset, old)?;
+        }
+        new.fill(0);
+        self.script.lasting_patches().for_each(|patch| patch.apply(offset, buffer));
+        Ok(())
+    }
+}
