@@ -1,6 +1,7 @@
 //! What can go wrong with one file. The caller knows its name and adds it.
 
 use std::io;
+use std::path::PathBuf;
 
 use crate::ElfKind;
 
@@ -8,6 +9,8 @@ use crate::ElfKind;
 pub enum Error {
     #[error(transparent)]
     Io(#[from] io::Error),
+    #[error("cannot write {}: {cause}", path.display())]
+    Output { path: PathBuf, cause: io::Error },
     #[error("truncated ELF file: the file ends before the end of {0}; copy or build it again")]
     Truncated(&'static str),
     #[error("malformed ELF file: {0}; copy or build it again")]

@@ -6,9 +6,11 @@
 //! | find a needed library in a tree | [`Resolver`] |
 //! | decide a file's run path | [`Rule`] |
 //! | change a run path in a stream | [`Edit`] |
+//! | change run paths on disk | [`set_run_path`], [`fix_tree`] |
 //!
 //! Nothing here reads a whole file: the cost follows the headers and the edit.
 
+mod commit;
 mod edit;
 mod elf;
 mod error;
@@ -20,7 +22,9 @@ mod rule;
 mod run_path;
 mod source;
 mod symbols;
+mod tree;
 
+pub use commit::{copy_with_run_path, open_regular_file, set_run_path};
 pub use edit::{Edit, Patch};
 pub use error::Error;
 pub use facts::{ElfFacts, ElfKind};
@@ -31,3 +35,4 @@ pub use rule::{Decision, DropReason, Note, Rule, is_library_on_host};
 pub use run_path::{RunPath, Tag};
 pub use source::ReadAt;
 pub use symbols::{DynamicSymbols, UndefinedSymbol};
+pub use tree::{FileReport, Outcome, TreeOptions, fix_tree};
