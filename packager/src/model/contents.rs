@@ -15,6 +15,13 @@ pub struct Contents {
     pub entries: Vec<Entry>,
 }
 
+impl Contents {
+    /// The bytes in its files, counting hard-linked ones once.
+    pub fn size(&self) -> u64 {
+        self.entries.iter().map(Entry::body_size).sum()
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Entry {
     /// Below `/`, so it includes the prefix. TGZ and STGZ leave out what lies outside the prefix.
@@ -23,6 +30,56 @@ pub struct Entry {
     pub mode: u32,
     #[serde(flatten)]
     pub kind: EntryKind,
+}
+
+impl Entry {
+    pub fn body(&self) -> Option<&Body> {
+        match &self.kind {
+            EntryKind::File { body, .. } => Some(body),
+            _ => None,
+        }
+    }
+
+    pub fn body_size(&self) -> u64 {
+        self.body().map_or(0, |body| body.size)
+    }
+
+    pub fn role(&self) -> Role {
+        match self.kind {
+            EntryKind::File { role, .. } => role,
+            _ => Role::Plain,
+        }
+    }
+
+    /// Its path, then those of its hard links.
+    pub fn names(&self) -> impl Iterator<Item = &TreePath> {
+        let links = match &self.kind {
+            EntryKind::File { links, .. } => links.as_slice(),
+            _ => &[],
+        };
+        std::iter::once(&self.path).chain(links)
+    }
+
+    pub fn is_system_folder(&self) -> bool {
+        matches!(self.kind, EntryKind::Directory { owned: false })
+    }
+
+    /// The mode as `lstat` gives it, with the type bits.
+    pub fn stat_mode(&self) -> u32 {
+        match self.kind {
+            EntryKind::Directory { .. } => 0o040_000 | self.mode,
+            EntryKind::Symlink { .. } => 0o120_777,
+            EntryKind::File { .. } => 0o100_000 | self.mode,
+        }
+    }
+
+    /// The size as `lstat` gives it, but zero for a folder.
+    pub fn stat_size(&self) -> u64 {
+        match &self.kind {
+            EntryKind::Symlink { target } => target.len() as u64,
+            _ => self.body_size(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -1,0 +1,39 @@
+//! Hands one value from worker to worker in a fixed order, for digests that must see their bytes in order.
+
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+
+pub struct Relay<T>(Receiver<T>);
+
+/// One worker's turn with the value.
+pub struct Leg<T> {
+    previous: Receiver<T>,
+    next: SyncSender<T>,
+}
+
+impl<T> Relay<T> {
+    pub fn new(value: T) -> Self {
+        let (start, receiver) = sync_channel(1);
+        let _ = start.send(value);
+        Self(receiver)
+    }
+
+    pub fn add_leg(&mut self) -> Leg<T> {
+        let (next, receiver) = sync_channel(1);
+        Leg { previous: std::mem::replace(&mut self.0, receiver), next }
+    }
+
+    /// The value, once every leg has run.
+    pub fn finish(self) -> T {
+        self.0.recv().expect("a relay is finished only if no leg failed")
+    }
+}
+
+impl<T> Leg<T> {
+    /// Waits for the leg before. If that one was dropped, its worker has failed and reports why: do nothing.
+    pub fn run(self, turn: impl FnOnce(&mut T)) {
+        if let Ok(mut value) = self.previous.recv() {
+            turn(&mut value);
+            let _ = self.next.send(value);
+        }
+    }
+}
