@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use components::{Diagnostic, Prefix};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Format, RelationKind, Version};
+use crate::model::{Artifact, Format, Relation, RelationKind, Version};
 use crate::verify::Checks;
 
 pub const FILE_NAME: &str = "release.json";
@@ -23,9 +23,6 @@ pub struct Index {
     pub artifacts: Vec<Record>,
     /// Those of the latest run.
     pub findings: Vec<Diagnostic>,
-    /// The projects' own tests, in the latest run.
-    pub tests: Outcome,
-    pub verification: Outcome,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,18 +56,44 @@ pub struct Record {
     pub mtime: u64,
     pub gpu_targets: Vec<String>,
     pub checks: Checks,
+    /// The project's own tests.
+    pub tests: Outcome,
+    pub verification: Outcome,
+}
+
+impl Record {
+    pub fn new(artifact: &Artifact, size: u64, sha256: String, tests: Outcome) -> Self {
+        let Artifact { file_name, format, project, distro, prefix, metadata, mtime, gpu_targets, checks, .. } =
+            artifact;
+        let spell = |relations: &Vec<Relation>| relations.iter().map(Relation::to_string).collect();
+        Self {
+            file_name: file_name.clone(),
+            format: *format,
+            size,
+            sha256,
+            project: project.clone(),
+            name: metadata.name.clone(),
+            version: metadata.version.clone(),
+            architecture: metadata.architecture.clone(),
+            distro: distro.clone(),
+            prefix: prefix.clone(),
+            summary: metadata.summary.clone(),
+            maintainer: metadata.maintainer.clone(),
+            license: metadata.license.clone(),
+            homepage: metadata.homepage.clone(),
+            relations: metadata.relations.iter().map(|(kind, relations)| (*kind, spell(relations))).collect(),
+            mtime: *mtime,
+            gpu_targets: gpu_targets.clone(),
+            checks: checks.clone(),
+            tests,
+            verification: Outcome::NotRun,
+        }
+    }
 }
 
 impl Default for Index {
     fn default() -> Self {
-        let not_run = Outcome::NotRun;
-        Self {
-            format_version: FORMAT_VERSION,
-            artifacts: vec![],
-            findings: vec![],
-            tests: not_run,
-            verification: not_run,
-        }
+        Self { format_version: FORMAT_VERSION, artifacts: vec![], findings: vec![] }
     }
 }
 
@@ -95,6 +118,11 @@ impl Index {
             "{} has format version {format_version}: use the newer rocpack that wrote it",
             path.display()
         );
-        serde_json::from_slice(&bytes).with_context(unreadable)
+        let index: Self = serde_json::from_slice(&bytes).with_context(unreadable)?;
+        for Record { file_name, .. } in &index.artifacts {
+            let is_plain = Path::new(file_name).file_name().is_some_and(|name| name == file_name.as_str());
+            anyhow::ensure!(is_plain, "{} lists {file_name:?}, which is not in its folder", path.display());
+        }
+        Ok(Some(index))
     }
 }

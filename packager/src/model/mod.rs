@@ -22,6 +22,18 @@ pub struct Plan {
     pub findings: Vec<Diagnostic>,
 }
 
+impl Plan {
+    /// The entries of each of an artifact's contents, and last its extras.
+    pub fn parts_of<'a>(&'a self, artifact: &'a Artifact) -> impl Iterator<Item = &'a [Entry]> + Clone {
+        let contents = artifact.contents.iter().map(|&index| self.contents[index].entries.as_slice());
+        contents.chain([artifact.extras.as_slice()])
+    }
+
+    pub fn entries_of<'a>(&'a self, artifact: &'a Artifact) -> impl Iterator<Item = &'a Entry> + Clone {
+        self.parts_of(artifact).flatten()
+    }
+}
+
 /// One output file.
 #[derive(Clone, Debug, Serialize)]
 pub struct Artifact {

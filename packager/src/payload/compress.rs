@@ -26,8 +26,8 @@ pub struct StreamKind {
 
 /// What is wanted of one package's files. With no streams, they are only fingerprinted.
 pub struct Request<'a> {
-    pub contents: &'a Contents,
-    pub streams: Vec<StreamKind>,
+    pub(super) contents: &'a Contents,
+    pub(super) streams: Vec<StreamKind>,
 }
 
 pub struct Compressed {
@@ -46,7 +46,19 @@ pub struct Stream {
     pub(super) checksum: Checksum,
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    pub fn new(contents: &'a Contents) -> Self {
+        Self { contents, streams: vec![] }
+    }
+
+    /// Asks for a stream, unless somebody has already, and gives its position.
+    pub fn add(&mut self, kind: StreamKind) -> usize {
+        self.streams.iter().position(|known| *known == kind).unwrap_or_else(|| {
+            self.streams.push(kind);
+            self.streams.len() - 1
+        })
+    }
+
     pub(super) fn wanted_digests(&self) -> Wanted {
         let any = |wants: fn(&Dialect) -> bool| self.streams.iter().any(|stream| wants(&stream.dialect));
         Wanted {
@@ -56,14 +68,15 @@ impl Request<'_> {
     }
 }
 
-pub fn compress(requests: &[Request], spool: &Spool, observer: &dyn Observer) -> Result<Vec<Compressed>> {
+/// Answers each request under its own key.
+pub fn compress(requests: &BTreeMap<usize, Request>, spool: &Spool, observer: &dyn Observer) -> Result<BTreeMap<usize, Compressed>> {
     let mut tasks = Vec::new();
-    let gatherers: Vec<_> = requests.iter().map(|request| Gatherer::new(request, &mut tasks)).collect();
-    let total = requests.iter().map(|request| request.contents.size()).sum();
+    let gatherers: Vec<_> = requests.values().map(|request| Gatherer::new(request, &mut tasks)).collect();
+    let total = requests.values().map(|request| request.contents.size()).sum();
     let done = work(tasks, spool, total, observer);
     observer.notify(Event::Progress { done: total, total });
     let mut done = done?.into_values();
-    Ok(gatherers.into_iter().map(|gatherer| gatherer.gather(&mut done)).collect())
+    Ok(requests.keys().zip(gatherers).map(|(&key, gatherer)| (key, gatherer.gather(&mut done))).collect())
 }
 
 /// Each worker takes the next task in order, so one that waits at a relay waits for a running task.

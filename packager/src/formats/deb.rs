@@ -1,0 +1,147 @@
+//! A DEB: an `ar` archive of a version marker, the control archive and the payload (deb(5)).
+
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+use std::io::Write;
+
+use anyhow::{Result, bail, ensure};
+
+use super::Package;
+use crate::model::{Body, Codec, Entry, EntryKind, Hook, RelationKind, Role};
+use crate::payload::ParallelWriter;
+use crate::payload::archive::{Dialect, Member};
+
+/// `ar` gives a member's size ten decimal digits.
+const LARGEST_MEMBER: u64 = 9_999_999_999;
+
+pub fn write(package: &Package, out: &mut dyn Write) -> Result<()> {
+    let control = control_archive(package)?;
+    let data_name = match package.artifact.compression.codec() {
+        Codec::Zstd => "data.tar.zst",
+        Codec::Gzip => "data.tar.gz",
+        Codec::Xz => "data.tar.xz",
+    };
+    let mtime = package.artifact.mtime;
+    out.write_all(b"!<arch>\n")?;
+    ar_member("debian-binary", mtime, 4, out, |out| out.write_all(b"2.0\n"))?;
+    ar_member("control.tar.gz", mtime, control.len() as u64, out, |out| out.write_all(&control))?;
+    ar_member(data_name, mtime, package.payload.size(), out, |out| package.payload.write_to(out))
+}
+
+fn ar_member(
+    name: &str,
+    mtime: u64,
+    size: u64,
+    out: &mut dyn Write,
+    write_body: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+) -> Result<()> {
+    ensure!(
+        size <= LARGEST_MEMBER,
+        "its files compress to {size} bytes, and a DEB holds at most {LARGEST_MEMBER}: split the package"
+    );
+    out.write_all(format!("{name:<16}{mtime:<12}0     0     100644  {size:<10}`\n").as_bytes())?;
+    write_body(out)?;
+    Ok(out.write_all(&b"\n"[..(size % 2) as usize])?)
+}
+
+fn control_archive(package: &Package) -> Result<Vec<u8>> {
+    let metadata = &package.artifact.metadata;
+    let (md5sums, conffiles) = file_lists(package);
+    let mut members = BTreeMap::from([
+        ("control", (0o644, control_file(package)?)),
+        ("md5sums", (0o644, md5sums)),
+        ("conffiles", (0o644, conffiles)),
+    ]);
+    members.extend(metadata.control_files.iter().map(|(name, text)| (name.as_str(), (0o644, text.clone()))));
+    for (&hook, script) in &metadata.scripts {
+        members.insert(script_name(hook)?, (0o755, script.clone()));
+    }
+
+    let (mtime, mut tar) = (package.artifact.mtime, Vec::new());
+    Dialect::Deb.begin(mtime, &mut tar);
+    for (name, (mode, text)) in members.into_iter().filter(|(_, (_, text))| !text.is_empty()) {
+        let kind = EntryKind::File { body: Body::generated(text.clone()), links: vec![], role: Role::Plain };
+        let entry = &Entry { path: name.parse()?, mode, kind };
+        Dialect::Deb.append(Member { entry, inode: 0, mtime }, text.as_bytes(), &mut tar);
+    }
+    Dialect::Deb.end(&mut tar);
+    let mut gzip = ParallelWriter::new(Vec::new(), Codec::Gzip.into())?;
+    gzip.write_all(&tar)?;
+    Ok(gzip.finish()?)
+}
+
+/// The texts of `md5sums` and `conffiles`. dpkg keeps the digests of config files itself.
+fn file_lists(package: &Package) -> (String, String) {
+    let (mut md5sums, mut conffiles) = (String::new(), String::new());
+    for (Member { entry, .. }, digests) in package.files.iter().filter(|(file, _)| file.entry.body().is_some()) {
+        for name in entry.names() {
+            match entry.role() {
+                Role::Config => conffiles.extend(["/", name.as_str(), "\n"]),
+                _ => md5sums.extend([&hex::encode(digests.md5), "  ", name.as_str(), "\n"]),
+            }
+        }
+    }
+    (md5sums, conffiles)
+}
+
+fn control_file(package: &Package) -> Result<String> {
+    let metadata = &package.artifact.metadata;
+    // As dpkg-gencontrol counts it: whole KiB for each file or link, and one for each folder.
+    let installed_size: u64 = package.files.iter().map(|(file, _)| file.entry.stat_size().div_ceil(1024).max(1)).sum();
+    let mut fields = vec![
+        ("Package", metadata.name.clone()),
+        ("Version", metadata.version.to_string()),
+        ("Architecture", metadata.architecture.clone()),
+        ("Maintainer", metadata.maintainer.clone()),
+        ("Installed-Size", installed_size.to_string()),
+    ];
+    for (&kind, relations) in &metadata.relations {
+        fields.push((relation_field(kind), relations.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")));
+    }
+    fields.extend([
+        ("Section", metadata.section.clone()),
+        ("Priority", "optional".to_owned()),
+        ("Homepage", metadata.homepage.clone().unwrap_or_default()),
+    ]);
+    fields.extend(metadata.control_fields.iter().map(|(name, value)| (name.as_str(), value.clone())));
+    fields.push(("Description", metadata.summary.clone()));
+
+    let mut text = String::new();
+    for (name, value) in fields.iter().filter(|(_, value)| !value.is_empty()) {
+        ensure!(!value.contains(['\n', '\r']), "its {name} field must be one line, but is {value:?}");
+        writeln!(text, "{name}: {value}")?;
+    }
+    for line in metadata.description.trim_end().lines().map(str::trim_end) {
+        match line {
+            "" => writeln!(text, " .")?,
+            // A full stop in the first column is markup; indented, it is text.
+            _ if line.starts_with('.') => writeln!(text, "  {line}")?,
+            _ => writeln!(text, " {line}")?,
+        }
+    }
+    Ok(text)
+}
+
+fn relation_field(kind: RelationKind) -> &'static str {
+    match kind {
+        RelationKind::PreDepends => "Pre-Depends",
+        RelationKind::Depends => "Depends",
+        RelationKind::Recommends => "Recommends",
+        RelationKind::Suggests => "Suggests",
+        RelationKind::Enhances => "Enhances",
+        RelationKind::Provides => "Provides",
+        RelationKind::Conflicts => "Conflicts",
+        RelationKind::Breaks => "Breaks",
+        RelationKind::Replaces => "Replaces",
+    }
+}
+
+fn script_name(hook: Hook) -> Result<&'static str> {
+    Ok(match hook {
+        Hook::PreInstall => "preinst",
+        Hook::PostInstall => "postinst",
+        Hook::PreRemove => "prerm",
+        Hook::PostRemove => "postrm",
+        Hook::PostTransaction => bail!("a DEB has no post-transaction script"),
+    })
+}

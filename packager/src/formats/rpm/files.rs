@@ -1,0 +1,93 @@
+//! The header's file table: one array to a column, with rows sorted by path.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use components::TreePath;
+use rpm::{DigestAlgorithm, FileFlags, IndexData, IndexTag as Tag};
+
+use super::tags::Tags;
+use super::{Package, is_large};
+use crate::model::{Entry, EntryKind, Role};
+use crate::payload::Digests;
+
+const VERIFY_EVERYTHING: u32 = u32::MAX;
+
+struct Row<'a> {
+    name: &'a TreePath,
+    entry: &'a Entry,
+    inode: u32,
+    mtime: u32,
+    digests: &'a Digests,
+}
+
+pub fn add(package: &Package, tags: &mut Tags) -> Result<()> {
+    let mut rows = Vec::new();
+    for (file, digests) in package.files.iter().filter(|(file, _)| !file.entry.is_system_folder()) {
+        let (entry, inode, mtime) = (file.entry, file.inode, u32::try_from(file.mtime)?);
+        rows.extend(entry.names().map(|name| Row { name, entry, inode, mtime, digests }));
+    }
+    rows.sort_by_key(|row| row.name);
+    let all = || rows.iter();
+
+    add_names(&rows, tags);
+    let size = package.files.iter().map(|(file, _)| file.entry.stat_size()).sum();
+    tags.size(Tag::RPMTAG_SIZE, Tag::RPMTAG_LONGSIZE, size);
+    if all().any(|row| is_large(row.entry)) {
+        tags.list(Tag::RPMTAG_LONGFILESIZES, all().map(|row| row.entry.stat_size()), IndexData::Int64);
+    } else {
+        tags.numbers(Tag::RPMTAG_FILESIZES, all().map(|row| row.entry.stat_size() as u32));
+    }
+    tags.list(Tag::RPMTAG_FILEMODES, all().map(|row| row.entry.stat_mode() as u16), IndexData::Int16);
+    tags.numbers(Tag::RPMTAG_FILEMTIMES, all().map(|row| row.mtime));
+    tags.texts(Tag::RPMTAG_FILEDIGESTS, all().map(Row::digest));
+    tags.numbers(Tag::RPMTAG_FILEDIGESTALGO, [DigestAlgorithm::Sha2_256 as u32]);
+    tags.texts(Tag::RPMTAG_FILELINKTOS, all().map(Row::link_target));
+    tags.numbers(Tag::RPMTAG_FILEFLAGS, all().map(|row| flags(row.entry.role()).bits()));
+    // rpm knows hard links by their equal device and inode.
+    tags.numbers(Tag::RPMTAG_FILEDEVICES, all().map(|_| 1));
+    tags.numbers(Tag::RPMTAG_FILEINODES, all().map(|row| row.inode));
+    tags.list(Tag::RPMTAG_FILERDEVS, all().map(|_| 0), IndexData::Int16);
+    tags.texts(Tag::RPMTAG_FILEUSERNAME, all().map(|_| "root"));
+    tags.texts(Tag::RPMTAG_FILEGROUPNAME, all().map(|_| "root"));
+    tags.texts(Tag::RPMTAG_FILELANGS, all().map(|_| ""));
+    tags.numbers(Tag::RPMTAG_FILEVERIFYFLAGS, all().map(|_| VERIFY_EVERYTHING));
+    Ok(())
+}
+
+fn add_names(rows: &[Row], tags: &mut Tags) {
+    let (mut folders, mut positions) = (Vec::new(), HashMap::new());
+    let position_of_folder = |row: &Row| {
+        let path = row.name.as_str();
+        let folder = format!("/{}", &path[..path.len() - row.name.file_name().len()]);
+        *positions.entry(folder).or_insert_with_key(|folder| {
+            folders.push(folder.clone());
+            folders.len() as u32 - 1
+        })
+    };
+    tags.numbers(Tag::RPMTAG_DIRINDEXES, rows.iter().map(position_of_folder));
+    tags.texts(Tag::RPMTAG_DIRNAMES, folders);
+    tags.texts(Tag::RPMTAG_BASENAMES, rows.iter().map(|row| row.name.file_name()));
+}
+
+impl Row<'_> {
+    fn digest(&self) -> String {
+        self.entry.body().map(|_| hex::encode(self.digests.sha256)).unwrap_or_default()
+    }
+
+    fn link_target(&self) -> &str {
+        match &self.entry.kind {
+            EntryKind::Symlink { target } => target,
+            _ => "",
+        }
+    }
+}
+
+fn flags(role: Role) -> FileFlags {
+    match role {
+        Role::Plain => FileFlags::empty(),
+        Role::Config => FileFlags::CONFIG | FileFlags::NOREPLACE,
+        Role::Doc => FileFlags::DOC,
+        Role::License => FileFlags::LICENSE,
+    }
+}

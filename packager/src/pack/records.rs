@@ -1,0 +1,112 @@
+//! The records of an output folder: its index, checksums and SBOM. They list the packages of earlier runs too.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use components::Diagnostic;
+
+use super::out_dir::OutDir;
+use super::reuse::sha256_of;
+use crate::event::Observer;
+use crate::index::{self, Index, Outcome, Record};
+use crate::repo::{self, Signer};
+
+const CHECKSUMS: &str = "SHA256SUMS";
+const SIGNATURE: &str = "SHA256SUMS.asc";
+const SBOM: &str = "sbom.spdx.json";
+const FILE_NAMES: [&str; 3] = [CHECKSUMS, SIGNATURE, SBOM];
+
+/// Fails if a record, or one of `packages`, would replace a file that rocpack did not write.
+pub fn ensure_room<'a>(out: &mut OutDir, packages: impl Iterator<Item = &'a str>) -> Result<(), Diagnostic> {
+    // `cp out/* elsewhere` takes the records along, but not the hidden ledger.
+    if out.path().join(index::FILE_NAME).exists() && !out.ledger.lists(index::FILE_NAME) {
+        FILE_NAMES.into_iter().for_each(|name| out.ledger.claim(name));
+    }
+    out.ensure_ours(packages.chain(FILE_NAMES))
+}
+
+/// Adds the staged or unchanged packages `fresh` to the records, and publishes everything.
+pub fn publish(mut out: OutDir, fresh: Vec<Record>, findings: Vec<Diagnostic>, signer: Option<&Signer>) -> Result<()> {
+    let mut obsolete = Vec::new();
+    let mut records = BTreeMap::new();
+    for earlier in std::mem::take(&mut out.index.artifacts) {
+        if is_dropped(&earlier, &fresh) {
+            obsolete.push(earlier.file_name);
+        } else if out.path().join(&earlier.file_name).exists() {
+            records.insert(earlier.file_name.clone(), earlier);
+        }
+    }
+    records.extend(fresh.into_iter().map(|record| (record.file_name.clone(), record)));
+    out.index.artifacts = records.into_values().collect();
+    out.index.findings = findings;
+
+    let line = |record: &Record| format!("{}  {}\n", record.sha256, record.file_name);
+    let checksums: String = out.index.artifacts.iter().map(line).collect();
+    fs_err::write(out.staging().join(CHECKSUMS), &checksums)?;
+    fs_err::write(out.staging().join(SBOM), repo::sbom(&out.index)?)?;
+    match signer {
+        Some(signer) => fs_err::write(out.staging().join(SIGNATURE), signer.sign_armored(checksums.as_bytes())?)?,
+        None if std::fs::read(out.path().join(CHECKSUMS)).is_ok_and(|earlier| earlier == checksums.as_bytes()) => {}
+        None => obsolete.push(SIGNATURE.to_owned()),
+    }
+    out.commit(&obsolete)
+}
+
+/// Whether this run has cut the very release that `earlier` belongs to, without it. Such a package would
+/// conflict with its former siblings. Other versions, formats, distributions and projects are left alone.
+fn is_dropped(earlier: &Record, fresh: &[Record]) -> bool {
+    let cut = |record: &Record| {
+        let Record { project, version, format, distro, prefix, .. } = record.clone();
+        (project, version, format, distro, prefix)
+    };
+    let same_cut: Vec<_> = fresh.iter().filter(|record| cut(record) == cut(earlier)).collect();
+    let is_architecture_of_cut = |architecture: &str| {
+        matches!(architecture, "all" | "noarch") || same_cut.iter().any(|record| record.architecture == architecture)
+    };
+    !same_cut.is_empty()
+        && is_architecture_of_cut(&earlier.architecture)
+        && same_cut.iter().all(|record| record.file_name != earlier.file_name)
+}
+
+/// Notes in the index how the verification of the packages `names` went.
+pub fn record_verification(folder: &Path, names: &[&str], outcome: Outcome, observer: &dyn Observer) -> Result<()> {
+    let mut out = OutDir::open(folder, observer)?;
+    for record in out.index.artifacts.iter_mut().filter(|record| names.contains(&record.file_name.as_str())) {
+        record.verification = outcome;
+    }
+    out.commit(&[])
+}
+
+/// Gathers the output folders of several runs, such as the cells of a CI matrix, into one.
+pub fn merge(folders: &[PathBuf], into: &Path, signer: Option<&Signer>, observer: &dyn Observer) -> Result<Vec<Record>> {
+    let mut gathered: BTreeMap<String, (&Path, Record)> = BTreeMap::new();
+    let mut findings = Vec::new();
+    for folder in folders {
+        let index = Index::read(folder)?;
+        let index = index.with_context(|| format!("{} has no {}", folder.display(), index::FILE_NAME))?;
+        for record in index.artifacts {
+            let (first, known) = gathered.entry(record.file_name.clone()).or_insert((folder, record.clone()));
+            ensure!(
+                known.sha256 == record.sha256,
+                "{} and {} hold different files named {}: give each run its own release or distribution",
+                first.display(),
+                folder.display(),
+                record.file_name
+            );
+        }
+        let new: Vec<_> = index.findings.into_iter().filter(|finding| !findings.contains(finding)).collect();
+        findings.extend(new);
+    }
+
+    let mut out = OutDir::open(into, observer)?;
+    ensure_room(&mut out, gathered.keys().map(String::as_str))?;
+    for (name, (folder, record)) in &gathered {
+        let (source, copy) = (folder.join(name), out.staging().join(name));
+        fs_err::copy(&source, &copy)?;
+        ensure!(sha256_of(&copy)? == record.sha256, "{} does not match its index: fetch it again", source.display());
+    }
+    let records: Vec<_> = gathered.into_values().map(|(_, record)| record).collect();
+    publish(out, records.clone(), findings, signer)?;
+    Ok(records)
+}
