@@ -63,8 +63,9 @@ pub struct Record {
 
 impl Record {
     pub fn new(artifact: &Artifact, size: u64, sha256: String, tests: Outcome) -> Self {
-        let Artifact { file_name, format, project, distro, prefix, metadata, mtime, gpu_targets, checks, .. } =
-            artifact;
+        let Artifact {
+            file_name, format, project, distro, prefix, metadata, mtime, gpu_targets, checks, ..
+        } = artifact;
         let spell = |relations: &Vec<Relation>| relations.iter().map(Relation::to_string).collect();
         Self {
             file_name: file_name.clone(),

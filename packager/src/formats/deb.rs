@@ -73,7 +73,9 @@ fn control_archive(package: &Package) -> Result<Vec<u8>> {
 /// The texts of `md5sums` and `conffiles`. dpkg keeps the digests of config files itself.
 fn file_lists(package: &Package) -> (String, String) {
     let (mut md5sums, mut conffiles) = (String::new(), String::new());
-    for (Member { entry, .. }, digests) in package.files.iter().filter(|(file, _)| file.entry.body().is_some()) {
+    for (Member { entry, .. }, digests) in
+        package.files.iter().filter(|(file, _)| file.entry.body().is_some())
+    {
         for name in entry.names() {
             match entry.role() {
                 Role::Config => conffiles.extend(["/", name.as_str(), "\n"]),
@@ -87,7 +89,8 @@ fn file_lists(package: &Package) -> (String, String) {
 fn control_file(package: &Package) -> Result<String> {
     let metadata = &package.artifact.metadata;
     // As dpkg-gencontrol counts it: whole KiB for each file or link, and one for each folder.
-    let installed_size: u64 = package.files.iter().map(|(file, _)| file.entry.stat_size().div_ceil(1024).max(1)).sum();
+    let installed_size: u64 =
+        package.files.iter().map(|(file, _)| file.entry.stat_size().div_ceil(1024).max(1)).sum();
     let mut fields = vec![
         ("Package", metadata.name.clone()),
         ("Version", metadata.version.to_string()),
@@ -96,7 +99,10 @@ fn control_file(package: &Package) -> Result<String> {
         ("Installed-Size", installed_size.to_string()),
     ];
     for (&kind, relations) in &metadata.relations {
-        fields.push((relation_field(kind), relations.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")));
+        fields.push((
+            relation_field(kind),
+            relations.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+        ));
     }
     fields.extend([
         ("Section", metadata.section.clone()),

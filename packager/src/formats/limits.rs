@@ -21,8 +21,10 @@ pub fn refusals(plan: &Plan) -> Vec<Diagnostic> {
             problems.extend(unusable_names(plan, artifact));
         }
         if artifact.format == Format::Rpm && u32::try_from(artifact.mtime).is_err() {
-            let cause = format!("an RPM cannot hold the time {}, which is after the year 2106", artifact.mtime);
-            let refusal = Diagnostic::error("format-limit", cause).at(Place::package(&artifact.metadata.name));
+            let cause =
+                format!("an RPM cannot hold the time {}, which is after the year 2106", artifact.mtime);
+            let refusal =
+                Diagnostic::error("format-limit", cause).at(Place::package(&artifact.metadata.name));
             refusals.push(refusal.help("set SOURCE_DATE_EPOCH to a time in seconds"));
         }
     }
@@ -35,7 +37,9 @@ pub fn refusals(plan: &Plan) -> Vec<Diagnostic> {
 
 fn unusable_names(plan: &Plan, artifact: &Artifact) -> Vec<String> {
     let is_deb = artifact.format == Format::Deb;
-    let has = |path: &str| plan.entries_of(artifact).flat_map(|entry| entry.names()).any(|name| name.as_str() == path);
+    let has = |path: &str| {
+        plan.entries_of(artifact).flat_map(|entry| entry.names()).any(|name| name.as_str() == path)
+    };
     let problem_with = |path: &TreePath, role: Role| {
         let unpacked_as = |suffix| path.as_str().strip_suffix(suffix).is_some_and(has);
         if path.file_name().len() > LONGEST_NAME {

@@ -44,7 +44,8 @@ pub fn dialects(plan: &Plan, artifact: &Artifact) -> Vec<Dialect> {
         Format::Tgz | Format::Stgz => {
             let prefix = artifact.prefix.below_root().clone();
             let folders = entries.iter().filter(|entry| matches!(entry.kind, EntryKind::Directory { .. }));
-            let repeated = folders.map(|folder| &folder.path).filter(|&path| !known_folders.insert(path.clone()));
+            let repeated =
+                folders.map(|folder| &folder.path).filter(|&path| !known_folders.insert(path.clone()));
             Dialect::Relative { prefix, known_folders: repeated.cloned().collect() }
         }
     };

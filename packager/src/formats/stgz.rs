@@ -26,7 +26,8 @@ pub fn write(package: &Package, out: &mut dyn Write) -> Result<()> {
         ("license", metadata.license_text.as_deref().unwrap_or_default()),
         ("sha256", &package.payload.sha256()?),
     ] {
-        let quoted = shlex::try_quote(value).with_context(|| format!("its {variable} cannot stand in a script"))?;
+        let quoted =
+            shlex::try_quote(value).with_context(|| format!("its {variable} cannot stand in a script"))?;
         script += &format!("{variable}={quoted}\n");
     }
     let lines = script.matches('\n').count() + 1 + program.matches('\n').count();

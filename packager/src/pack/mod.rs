@@ -53,7 +53,13 @@ pub fn write(plan: &Plan, options: &Options, observer: &dyn Observer) -> Result<
     if !missing.is_empty() {
         observer.step("Packing", &format!("{} of {} files", missing.len(), plan.artifacts.len()));
     }
-    let job = assemble::Job { plan, recipes: &recipes, spool: &spool, folder: out.staging(), signer: options.signer };
+    let job = assemble::Job {
+        plan,
+        recipes: &recipes,
+        spool: &spool,
+        folder: out.staging(),
+        signer: options.signer,
+    };
     let made = job.run(&missing, observer)?;
 
     let mut written = Vec::new();
@@ -64,6 +70,10 @@ pub fn write(plan: &Plan, options: &Options, observer: &dyn Observer) -> Result<
         out.ledger.note(&artifact.file_name, receipt.clone());
     }
     let records = written.iter().map(|written| written.record.clone()).collect();
-    records::publish(out, records, plan.findings.clone(), options.signer)?;
+    let obsolete = out.ledger.note_splits(&plan.artifacts);
+    obsolete
+        .iter()
+        .for_each(|name| observer.step("Removing", &format!("{name}, which this release no longer has")));
+    records::publish(out, records, obsolete, plan.findings.clone(), options.signer)?;
     Ok(written)
 }

@@ -62,16 +62,19 @@ impl OutDir {
     pub fn ensure_ours<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<(), Diagnostic> {
         let mut names = names.into_iter();
         match names.find(|name| !self.ledger.lists(name) && self.path.join(name).symlink_metadata().is_ok()) {
-            Some(name) => Err(Diagnostic::error("foreign-output", "rocpack did not write this file, so it stays")
-                .at(Place::file(self.path.join(name).display()))
-                .help("move it away, or choose another folder with --out")),
+            Some(name) => {
+                Err(Diagnostic::error("foreign-output", "rocpack did not write this file, so it stays")
+                    .at(Place::file(self.path.join(name).display()))
+                    .help("move it away, or choose another folder with --out"))
+            }
             None => Ok(()),
         }
     }
 
     /// Publishes the staged files and the index, and removes the `obsolete` ones.
     pub fn commit(mut self, obsolete: &[String]) -> Result<()> {
-        let staged = fs_err::read_dir(&self.staging)?.map(|entry| Ok(entry?.file_name().display().to_string()));
+        let staged =
+            fs_err::read_dir(&self.staging)?.map(|entry| Ok(entry?.file_name().display().to_string()));
         let mut names = staged.collect::<Result<Vec<_>>>()?;
         names.push(index::FILE_NAME.to_owned());
         names.iter().for_each(|name| self.ledger.claim(name));

@@ -26,17 +26,18 @@ pub fn ensure_room<'a>(out: &mut OutDir, packages: impl Iterator<Item = &'a str>
     out.ensure_ours(packages.chain(FILE_NAMES))
 }
 
-/// Adds the staged or unchanged packages `fresh` to the records, and publishes everything.
-pub fn publish(mut out: OutDir, fresh: Vec<Record>, findings: Vec<Diagnostic>, signer: Option<&Signer>) -> Result<()> {
-    let mut obsolete = Vec::new();
-    let mut records = BTreeMap::new();
-    for earlier in std::mem::take(&mut out.index.artifacts) {
-        if is_dropped(&earlier, &fresh) {
-            obsolete.push(earlier.file_name);
-        } else if out.path().join(&earlier.file_name).exists() {
-            records.insert(earlier.file_name.clone(), earlier);
-        }
-    }
+/// Adds the staged or unchanged packages `fresh` to the records, takes out the `obsolete`, and publishes everything.
+pub fn publish(
+    mut out: OutDir,
+    fresh: Vec<Record>,
+    mut obsolete: Vec<String>,
+    findings: Vec<Diagnostic>,
+    signer: Option<&Signer>,
+) -> Result<()> {
+    let earlier =
+        std::mem::take(&mut out.index.artifacts).into_iter().map(|record| (record.file_name.clone(), record));
+    let mut records: BTreeMap<_, _> = earlier.collect();
+    records.retain(|name, _| !obsolete.contains(name) && out.path().join(name).exists());
     records.extend(fresh.into_iter().map(|record| (record.file_name.clone(), record)));
     out.index.artifacts = records.into_values().collect();
     out.index.findings = findings;
@@ -46,31 +47,23 @@ pub fn publish(mut out: OutDir, fresh: Vec<Record>, findings: Vec<Diagnostic>, s
     fs_err::write(out.staging().join(CHECKSUMS), &checksums)?;
     fs_err::write(out.staging().join(SBOM), repo::sbom(&out.index)?)?;
     match signer {
-        Some(signer) => fs_err::write(out.staging().join(SIGNATURE), signer.sign_armored(checksums.as_bytes())?)?,
-        None if std::fs::read(out.path().join(CHECKSUMS)).is_ok_and(|earlier| earlier == checksums.as_bytes()) => {}
+        Some(signer) => {
+            fs_err::write(out.staging().join(SIGNATURE), signer.sign_armored(checksums.as_bytes())?)?
+        }
+        None if std::fs::read(out.path().join(CHECKSUMS))
+            .is_ok_and(|earlier| earlier == checksums.as_bytes()) => {}
         None => obsolete.push(SIGNATURE.to_owned()),
     }
     out.commit(&obsolete)
 }
 
-/// Whether this run has cut the very release that `earlier` belongs to, without it. Such a package would
-/// conflict with its former siblings. Other versions, formats, distributions and projects are left alone.
-fn is_dropped(earlier: &Record, fresh: &[Record]) -> bool {
-    let cut = |record: &Record| {
-        let Record { project, version, format, distro, prefix, .. } = record.clone();
-        (project, version, format, distro, prefix)
-    };
-    let same_cut: Vec<_> = fresh.iter().filter(|record| cut(record) == cut(earlier)).collect();
-    let is_architecture_of_cut = |architecture: &str| {
-        matches!(architecture, "all" | "noarch") || same_cut.iter().any(|record| record.architecture == architecture)
-    };
-    !same_cut.is_empty()
-        && is_architecture_of_cut(&earlier.architecture)
-        && same_cut.iter().all(|record| record.file_name != earlier.file_name)
-}
-
 /// Notes in the index how the verification of the packages `names` went.
-pub fn record_verification(folder: &Path, names: &[&str], outcome: Outcome, observer: &dyn Observer) -> Result<()> {
+pub fn record_verification(
+    folder: &Path,
+    names: &[&str],
+    outcome: Outcome,
+    observer: &dyn Observer,
+) -> Result<()> {
     let mut out = OutDir::open(folder, observer)?;
     for record in out.index.artifacts.iter_mut().filter(|record| names.contains(&record.file_name.as_str())) {
         record.verification = outcome;
@@ -79,7 +72,12 @@ pub fn record_verification(folder: &Path, names: &[&str], outcome: Outcome, obse
 }
 
 /// Gathers the output folders of several runs, such as the cells of a CI matrix, into one.
-pub fn merge(folders: &[PathBuf], into: &Path, signer: Option<&Signer>, observer: &dyn Observer) -> Result<Vec<Record>> {
+pub fn merge(
+    folders: &[PathBuf],
+    into: &Path,
+    signer: Option<&Signer>,
+    observer: &dyn Observer,
+) -> Result<Vec<Record>> {
     let mut gathered: BTreeMap<String, (&Path, Record)> = BTreeMap::new();
     let mut findings = Vec::new();
     for folder in folders {
@@ -104,9 +102,13 @@ pub fn merge(folders: &[PathBuf], into: &Path, signer: Option<&Signer>, observer
     for (name, (folder, record)) in &gathered {
         let (source, copy) = (folder.join(name), out.staging().join(name));
         fs_err::copy(&source, &copy)?;
-        ensure!(sha256_of(&copy)? == record.sha256, "{} does not match its index: fetch it again", source.display());
+        ensure!(
+            sha256_of(&copy)? == record.sha256,
+            "{} does not match its index: fetch it again",
+            source.display()
+        );
     }
     let records: Vec<_> = gathered.into_values().map(|(_, record)| record).collect();
-    publish(out, records.clone(), findings, signer)?;
+    publish(out, records.clone(), vec![], findings, signer)?;
     Ok(records)
 }

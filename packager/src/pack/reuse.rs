@@ -62,7 +62,8 @@ pub fn find(plan: &Plan, recipes: &Recipes, out: &OutDir, spool: &Spool) -> Resu
     kept.retain(|&index, receipt| receipt.bodies == Receipt::fingerprint(&plan.artifacts[index], &read));
 
     let is_intact = |(index, receipt): &(usize, Receipt)| {
-        sha256_of(&out.path().join(&plan.artifacts[*index].file_name)).is_ok_and(|found| found == receipt.sha256)
+        sha256_of(&out.path().join(&plan.artifacts[*index].file_name))
+            .is_ok_and(|found| found == receipt.sha256)
     };
     Ok(kept.into_par_iter().filter(is_intact).collect())
 }

@@ -39,7 +39,10 @@ fn read_unchanged(path: &Path, stamp: Stamp, offset: u64, window: &mut [u8]) -> 
     let read = file.read_exact_at(window, offset);
     if Stamp::from(&file.metadata()?) != stamp {
         let changed = Diagnostic::error("file-changed", "the file changed while it was being packaged");
-        return Err(changed.at(Place::file(path.display())).help("let whatever writes it finish, and rerun").into());
+        return Err(changed
+            .at(Place::file(path.display()))
+            .help("let whatever writes it finish, and rerun")
+            .into());
     }
     read.with_context(|| format!("cannot read {}", path.display()))
 }

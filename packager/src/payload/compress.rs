@@ -69,7 +69,11 @@ impl<'a> Request<'a> {
 }
 
 /// Answers each request under its own key.
-pub fn compress(requests: &BTreeMap<usize, Request>, spool: &Spool, observer: &dyn Observer) -> Result<BTreeMap<usize, Compressed>> {
+pub fn compress(
+    requests: &BTreeMap<usize, Request>,
+    spool: &Spool,
+    observer: &dyn Observer,
+) -> Result<BTreeMap<usize, Compressed>> {
     let mut tasks = Vec::new();
     let gatherers: Vec<_> = requests.values().map(|request| Gatherer::new(request, &mut tasks)).collect();
     let total = requests.values().map(|request| request.contents.size()).sum();
@@ -81,7 +85,12 @@ pub fn compress(requests: &BTreeMap<usize, Request>, spool: &Spool, observer: &d
 
 /// Each worker takes the next task in order, so one that waits at a relay waits for a running task.
 /// That also bounds memory: a worker holds one piece. When the queue is empty, it helps the others.
-fn work(tasks: Vec<Task>, spool: &Spool, total: u64, observer: &dyn Observer) -> Result<BTreeMap<usize, Done>> {
+fn work(
+    tasks: Vec<Task>,
+    spool: &Spool,
+    total: u64,
+    observer: &dyn Observer,
+) -> Result<BTreeMap<usize, Done>> {
     let queue = Mutex::new(tasks.into_iter().enumerate());
     let queue = || queue.lock().expect("nothing panics under this lock");
     let next = || queue().next();
@@ -92,7 +101,8 @@ fn work(tasks: Vec<Task>, spool: &Spool, total: u64, observer: &dyn Observer) ->
             let size = task.size();
             let done = interrupt::check().and_then(|()| task.run(&mut buffer, spool));
             all_done.push((number, done.inspect_err(|_| queue().by_ref().for_each(drop))?));
-            observer.notify(Event::Progress { done: progress.fetch_add(size, Ordering::Relaxed) + size, total });
+            observer
+                .notify(Event::Progress { done: progress.fetch_add(size, Ordering::Relaxed) + size, total });
         }
         Ok(all_done)
     });
@@ -125,7 +135,13 @@ impl Gatherer {
                     Some(file.or_insert_with(|| SlicedDigests::new(request.wanted_digests())).add_slice())
                 }
             };
-            tasks.push(Task { request, piece, is_first: number == 0, checksums: this.checksums.add_leg(), digests });
+            tasks.push(Task {
+                request,
+                piece,
+                is_first: number == 0,
+                checksums: this.checksums.add_leg(),
+                digests,
+            });
         }
         this
     }

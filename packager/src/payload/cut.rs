@@ -55,5 +55,7 @@ fn batches(entries: &[Entry], indexes: Vec<usize>) -> Vec<Piece> {
 /// Equal slices, since a short last one would compress badly.
 fn slices(entry: usize, size: u64) -> impl Iterator<Item = Piece> {
     let length = size.div_ceil(size.div_ceil(SLICE_SIZE));
-    (0..size).step_by(length as usize).map(move |start| Piece::Slice { entry, bytes: start..size.min(start + length) })
+    (0..size)
+        .step_by(length as usize)
+        .map(move |start| Piece::Slice { entry, bytes: start..size.min(start + length) })
 }

@@ -19,11 +19,18 @@ pub struct Payload<'a> {
 
 impl<'a> Payload<'a> {
     /// Joins `streams`, and ends the archive with the bytes `ending`.
-    pub fn new(spool: &'a Spool, compression: Compression, streams: &[&Stream], ending: &[u8]) -> io::Result<Self> {
+    pub fn new(
+        spool: &'a Spool,
+        compression: Compression,
+        streams: &[&Stream],
+        ending: &[u8],
+    ) -> io::Result<Self> {
         let codec = compression.codec();
         let mut checksum = match streams {
             [only] => only.checksum.clone(),
-            [_, ..] if codec == Codec::Zstd => return Err(io::Error::other("zstd's checksums cannot be joined")),
+            [_, ..] if codec == Codec::Zstd => {
+                return Err(io::Error::other("zstd's checksums cannot be joined"));
+            }
             _ => Checksum::new(codec),
         };
         checksum.update(ending);
@@ -41,7 +48,8 @@ impl<'a> Payload<'a> {
     }
 
     pub fn size(&self) -> u64 {
-        (self.head.len() + self.tail.len()) as u64 + self.runs.iter().map(|run| run.end - run.start).sum::<u64>()
+        (self.head.len() + self.tail.len()) as u64
+            + self.runs.iter().map(|run| run.end - run.start).sum::<u64>()
     }
 
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {

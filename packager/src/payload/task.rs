@@ -64,7 +64,9 @@ impl Task<'_> {
         self.checksums.run(|checksums| {
             for (checksum, addition) in checksums.iter_mut().zip(&additions) {
                 let slice = if addition.has_slice { raw } else { &[] };
-                [&addition.before, slice, &addition.after].into_iter().for_each(|bytes| checksum.update(bytes));
+                [&addition.before, slice, &addition.after]
+                    .into_iter()
+                    .for_each(|bytes| checksum.update(bytes));
             }
         });
         // The first half of a join stays on this worker, so no stolen job ever waits at a relay.
@@ -75,14 +77,20 @@ impl Task<'_> {
             },
             || encode_for_streams(self.request, &additions, raw, spool),
         );
-        Ok(Done { runs: runs.context("cannot store compressed data in the output folder")?, digests, fingerprint })
+        Ok(Done {
+            runs: runs.context("cannot store compressed data in the output folder")?,
+            digests,
+            fingerprint,
+        })
     }
 
     /// The entries of this piece, and which bytes of each.
     fn windows(&self) -> Vec<(usize, Range<u64>)> {
         let entries = &self.request.contents.entries;
         match &self.piece {
-            Piece::Batch(batch) => batch.iter().map(|&entry| (entry, 0..entries[entry].body_size())).collect(),
+            Piece::Batch(batch) => {
+                batch.iter().map(|&entry| (entry, 0..entries[entry].body_size())).collect()
+            }
             Piece::Slice { entry, bytes } => vec![(*entry, bytes.clone())],
         }
     }
@@ -94,7 +102,8 @@ impl Task<'_> {
     fn read<'b>(&self, mut buffer: &'b mut [u8]) -> Result<Vec<(usize, &'b [u8])>> {
         let mut bodies = Vec::new();
         for (entry, bytes) in self.windows() {
-            let window = buffer.split_off_mut(..(bytes.end - bytes.start) as usize).expect("it fits the piece");
+            let window =
+                buffer.split_off_mut(..(bytes.end - bytes.start) as usize).expect("it fits the piece");
             if let Some(body) = self.request.contents.entries[entry].body() {
                 body::read(body, bytes.start, window)?;
             }
@@ -148,10 +157,12 @@ fn encode_for_streams(
     spool: &Spool,
 ) -> io::Result<Vec<Vec<SpooledRun>>> {
     let streams: Vec<_> = request.streams.iter().map(|stream| stream.compression).zip(additions).collect();
-    let mut compressions: Vec<_> = streams.iter().filter(|(_, added)| added.has_slice).map(|(c, _)| *c).collect();
+    let mut compressions: Vec<_> =
+        streams.iter().filter(|(_, added)| added.has_slice).map(|(c, _)| *c).collect();
     compressions.sort();
     compressions.dedup();
-    let shared: Vec<_> = compressions.par_iter().map(|&c| encode(c, slice, spool)).collect::<io::Result<_>>()?;
+    let shared: Vec<_> =
+        compressions.par_iter().map(|&c| encode(c, slice, spool)).collect::<io::Result<_>>()?;
     let runs_of = |&(compression, addition): &(Compression, &Addition)| {
         let mut runs = encode(compression, &addition.before, spool)?;
         if let (true, Ok(position)) = (addition.has_slice, compressions.binary_search(&compression)) {

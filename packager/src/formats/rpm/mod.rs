@@ -22,7 +22,8 @@ pub fn dialect<'a>(entries: impl Iterator<Item = &'a Entry> + Clone) -> Dialect 
     if !entries.clone().any(is_large) {
         return Dialect::Rpm;
     }
-    let mut names: Vec<_> = entries.filter(|entry| !entry.is_system_folder()).flat_map(Entry::names).cloned().collect();
+    let mut names: Vec<_> =
+        entries.filter(|entry| !entry.is_system_folder()).flat_map(Entry::names).cloned().collect();
     names.sort();
     Dialect::LargeRpm { names }
 }
@@ -38,7 +39,8 @@ pub fn write(package: &Package, out: &mut dyn Write) -> Result<()> {
         signature: Header::new_empty(),
         header: header(package)?.into_header(Tag::RPMTAG_HEADERIMMUTABLE),
     };
-    headers.signature = signature(package, &headers.header_bytes()?)?.into_header(Signature::HEADER_SIGNATURES);
+    headers.signature =
+        signature(package, &headers.header_bytes()?)?.into_header(Signature::HEADER_SIGNATURES);
     let mut bytes = Vec::new();
     headers.write(&mut bytes)?;
     out.write_all(&bytes)?;
@@ -48,12 +50,23 @@ pub fn write(package: &Package, out: &mut dyn Write) -> Result<()> {
 fn signature(package: &Package, header: &[u8]) -> Result<Tags> {
     let mut tags = Tags::default();
     tags.text(Signature::RPMSIGTAG_SHA256, hex::encode(Sha256::digest(header)));
-    tags.size(Signature::RPMSIGTAG_SIZE, Signature::RPMSIGTAG_LONGSIZE, header.len() as u64 + package.payload.size());
-    tags.size(Signature::RPMSIGTAG_PAYLOADSIZE, Signature::RPMSIGTAG_LONGARCHIVESIZE, package.payload.raw_size);
+    tags.size(
+        Signature::RPMSIGTAG_SIZE,
+        Signature::RPMSIGTAG_LONGSIZE,
+        header.len() as u64 + package.payload.size(),
+    );
+    tags.size(
+        Signature::RPMSIGTAG_PAYLOADSIZE,
+        Signature::RPMSIGTAG_LONGARCHIVESIZE,
+        package.payload.raw_size,
+    );
     if let Some(signer) = package.signer {
         // rpm files every kind of key but RSA under DSA.
         let is_rsa = signer.algorithm() == KeyAlgorithm::Rsa;
-        tags.bytes(if is_rsa { Signature::RPMSIGTAG_RSA } else { Signature::RPMSIGTAG_DSA }, signer.sign(header)?);
+        tags.bytes(
+            if is_rsa { Signature::RPMSIGTAG_RSA } else { Signature::RPMSIGTAG_DSA },
+            signer.sign(header)?,
+        );
     }
     Ok(tags)
 }

@@ -18,9 +18,10 @@ pub fn add(package: &Package, tags: &mut Tags) {
     let mut lists: BTreeMap<Kind, BTreeSet<Row>> = BTreeMap::new();
     for (&kind, relations) in &metadata.relations {
         let (kind, flags) = match kind {
-            Kind::PreDepends => {
-                (Kind::Depends, Flags::SCRIPT_PRE | Flags::SCRIPT_POST | Flags::SCRIPT_PREUN | Flags::SCRIPT_POSTUN)
-            }
+            Kind::PreDepends => (
+                Kind::Depends,
+                Flags::SCRIPT_PRE | Flags::SCRIPT_POST | Flags::SCRIPT_PREUN | Flags::SCRIPT_POSTUN,
+            ),
             Kind::Breaks => (Kind::Conflicts, Flags::ANY),
             _ => (kind, Flags::ANY),
         };
@@ -86,7 +87,8 @@ fn own_names(metadata: &Metadata) -> impl Iterator<Item = Row> {
         "ppc64le" => Some("ppc-64"),
         _ => None,
     };
-    let names = std::iter::once(metadata.name.clone()).chain(isa.map(|isa| format!("{}({isa})", metadata.name)));
+    let names =
+        std::iter::once(metadata.name.clone()).chain(isa.map(|isa| format!("{}({isa})", metadata.name)));
     names.map(|name| (name, metadata.version.to_string(), Flags::EQUAL.bits()))
 }
 
@@ -106,7 +108,8 @@ fn interpreters(metadata: &Metadata) -> impl Iterator<Item = Row> {
 /// With these, an rpm that is too old refuses the package by name instead of misreading it.
 fn needed_features<'a>(package: &Package, rows: impl Iterator<Item = &'a Row> + Clone) -> Vec<Row> {
     let codec = package.artifact.compression.codec();
-    let mentions = |mark| rows.clone().any(|(name, version, _)| name.contains(mark) || version.contains(mark));
+    let mentions =
+        |mark| rows.clone().any(|(name, version, _)| name.contains(mark) || version.contains(mark));
     let features = [
         ("CompressedFileNames", "3.0.4-1", true),
         ("FileDigests", "4.6.0-1", true),

@@ -36,7 +36,12 @@ impl Tags {
         }
     }
 
-    pub fn list<T>(&mut self, tag: impl Tag, items: impl IntoIterator<Item = T>, kind: fn(Vec<T>) -> IndexData) {
+    pub fn list<T>(
+        &mut self,
+        tag: impl Tag,
+        items: impl IntoIterator<Item = T>,
+        kind: fn(Vec<T>) -> IndexData,
+    ) {
         let items: Vec<_> = items.into_iter().collect();
         self.add(tag, items.is_empty(), kind(items));
     }

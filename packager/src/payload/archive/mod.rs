@@ -86,7 +86,9 @@ impl Dialect {
 
     fn tar_name(&self, path: &TreePath) -> String {
         match self {
-            Self::Relative { prefix, .. } => path.strip_prefix(prefix).unwrap_or_else(|| path.clone()).to_string(),
+            Self::Relative { prefix, .. } => {
+                path.strip_prefix(prefix).unwrap_or_else(|| path.clone()).to_string()
+            }
             _ => format!("./{path}"),
         }
     }

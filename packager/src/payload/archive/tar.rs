@@ -54,7 +54,11 @@ pub fn root_folder(mtime: u64, out: &mut Vec<u8>) {
     Record { kind: EntryType::Directory, name: "./", link: "", mode: 0o755, size: 0, mtime }.write(out);
 }
 
-pub fn before_body(Member { entry, mtime, .. }: Member, name_of: impl Fn(&TreePath) -> String, out: &mut Vec<u8>) {
+pub fn before_body(
+    Member { entry, mtime, .. }: Member,
+    name_of: impl Fn(&TreePath) -> String,
+    out: &mut Vec<u8>,
+) {
     let name = name_of(&entry.path);
     let (kind, name, link) = match &entry.kind {
         EntryKind::Directory { .. } => (EntryType::Directory, name + "/", ""),
@@ -64,7 +68,11 @@ pub fn before_body(Member { entry, mtime, .. }: Member, name_of: impl Fn(&TreePa
     Record { kind, name: &name, link, mode: entry.mode, size: entry.body_size(), mtime }.write(out);
 }
 
-pub fn after_body(Member { entry, mtime, .. }: Member, name_of: impl Fn(&TreePath) -> String, out: &mut Vec<u8>) {
+pub fn after_body(
+    Member { entry, mtime, .. }: Member,
+    name_of: impl Fn(&TreePath) -> String,
+    out: &mut Vec<u8>,
+) {
     pad(entry.body_size(), BLOCK, out);
     for other in entry.names().skip(1) {
         let (name, link) = (&name_of(other), &name_of(&entry.path));

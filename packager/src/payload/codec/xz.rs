@@ -19,7 +19,8 @@ pub fn encode(level: u32, raw: &[u8]) -> io::Result<Vec<u8>> {
     let mut options = LzmaOptions::new_preset(level)?;
     options.dict_size(raw.len().clamp(4096, DICTIONARY_SIZE) as u32);
     let mut run = Vec::new();
-    XzEncoder::new_stream(raw, Stream::new_raw_encoder(Filters::new().lzma2(&options))?).read_to_end(&mut run)?;
+    XzEncoder::new_stream(raw, Stream::new_raw_encoder(Filters::new().lzma2(&options))?)
+        .read_to_end(&mut run)?;
     assert_eq!(run.pop(), Some(END_OF_LZMA2));
     Ok(run)
 }

@@ -24,14 +24,17 @@ pub fn encode(level: u32, raw: &[u8]) -> io::Result<Vec<u8>> {
     if raw.is_empty() {
         return Ok(Vec::new());
     }
-    let mut blocks = Encoder::new()?.frame_without_repeat_offsets(&[
-        (Parameter::ZSTD_c_compressionLevel, level.cast_signed()),
-        (Parameter::ZSTD_c_windowLog, WINDOW_LOG.into()),
-        // Fat binaries repeat their kernels, nearly unchanged, for each GPU.
-        (Parameter::ZSTD_c_enableLongDistanceMatching, 1),
-        // Keeps the frame's header as long as ours.
-        (Parameter::ZSTD_c_contentSizeFlag, 0),
-    ], raw)?;
+    let mut blocks = Encoder::new()?.frame_without_repeat_offsets(
+        &[
+            (Parameter::ZSTD_c_compressionLevel, level.cast_signed()),
+            (Parameter::ZSTD_c_windowLog, WINDOW_LOG.into()),
+            // Fat binaries repeat their kernels, nearly unchanged, for each GPU.
+            (Parameter::ZSTD_c_enableLongDistanceMatching, 1),
+            // Keeps the frame's header as long as ours.
+            (Parameter::ZSTD_c_contentSizeFlag, 0),
+        ],
+        raw,
+    )?;
     blocks.drain(..HEADER.len());
     let mut at = 0;
     while blocks[at] & LAST_BLOCK == 0 {
@@ -62,10 +65,15 @@ impl Encoder {
         NonNull::new(unsafe { sys::ZSTD_createCCtx() }).map(Self).ok_or(io::ErrorKind::OutOfMemory.into())
     }
 
-    fn frame_without_repeat_offsets(self, parameters: &[(Parameter, i32)], raw: &[u8]) -> io::Result<Vec<u8>> {
+    fn frame_without_repeat_offsets(
+        self,
+        parameters: &[(Parameter, i32)],
+        raw: &[u8],
+    ) -> io::Result<Vec<u8>> {
         let context = self.0.as_ptr();
         let mut frame = Vec::<u8>::with_capacity(::zstd::zstd_safe::compress_bound(raw.len()));
-        let mut output = sys::ZSTD_outBuffer { dst: frame.as_mut_ptr().cast(), size: frame.capacity(), pos: 0 };
+        let mut output =
+            sys::ZSTD_outBuffer { dst: frame.as_mut_ptr().cast(), size: frame.capacity(), pos: 0 };
         let mut input = sys::ZSTD_inBuffer { src: raw.as_ptr().cast(), size: 0, pos: 0 };
         // SAFETY: the context is live, both buffers outlive the calls and are as long as they say, and zstd
         // has written the first `output.pos` bytes. The first, empty call sets up the state that
@@ -78,7 +86,8 @@ impl Encoder {
             Self::check(sys::ZSTD_compressStream2(context, &mut output, &mut input, ZSTD_e_continue))?;
             ZSTD_invalidateRepCodes(context);
             input.size = raw.len();
-            let unwritten = Self::check(sys::ZSTD_compressStream2(context, &mut output, &mut input, ZSTD_e_end))?;
+            let unwritten =
+                Self::check(sys::ZSTD_compressStream2(context, &mut output, &mut input, ZSTD_e_end))?;
             assert_eq!(unwritten, 0, "zstd wrote past its own bound");
             frame.set_len(output.pos);
         }
@@ -89,7 +98,9 @@ impl Encoder {
         // SAFETY: both take any number, and the name is a static string.
         match unsafe { sys::ZSTD_isError(code) } {
             0 => Ok(code),
-            _ => Err(io::Error::other(unsafe { CStr::from_ptr(sys::ZSTD_getErrorName(code)) }.to_string_lossy())),
+            _ => Err(io::Error::other(
+                unsafe { CStr::from_ptr(sys::ZSTD_getErrorName(code)) }.to_string_lossy(),
+            )),
         }
     }
 }

@@ -1,0 +1,33 @@
+# Each target installs the system packages that it needs. `make SETUP=: TARGET` leaves that to you.
+SETUP ?= dist/setup.sh
+STACK := examples/profiler-stack
+
+.PHONY: demo test test-slow lint bench dist
+
+demo: ## Build rocpack, and release the example stack into out/
+	$(SETUP) demo
+	cargo build --release --locked
+	target/release/rocpack release $(STACK)/rocpack.toml
+
+test: ## Every test but the slow ones
+	$(SETUP) test
+	cargo test --workspace --locked -- --skip slow_
+
+test-slow: ## Files of several GiB, and other tests that take minutes
+	$(SETUP) test
+	cargo test --workspace --locked slow_
+
+lint:
+	$(SETUP) lint
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+
+bench: ## rocpack beside its peers; BENCH names the suites to run
+	$(SETUP) bench
+	cargo build --release --locked
+	dist/bench.sh $(BENCH)
+
+dist: ## rocpack's own DEB, RPM and tarball, in target/dist
+	$(SETUP) dist
+	dist/package.sh
