@@ -7,7 +7,7 @@ STACK := examples/profiler-stack
 demo: ## Build rocpack, and release the example stack into out/
 	$(SETUP) demo
 	cargo build --release --locked
-	target/release/rocpack release $(STACK)/rocpack.toml
+	target/release/rocpack release $(STACK)/rocpack.toml --gpu-targets "$$($(STACK)/usable-gpu-targets.sh)"
 
 test: ## Every test but the slow ones
 	$(SETUP) test

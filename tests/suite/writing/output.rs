@@ -1,0 +1,116 @@
+//! Outputs appear whole or not at all, and nothing else in the folder is touched.
+
+use std::time::Duration;
+
+use super::*;
+
+const LISTING: &str = "cd out; sha256sum * .[a-z]*";
+
+/// Starts a run that takes seconds, and returns once it is compressing.
+fn start_slow_run(scratch: &Scratch) -> std::process::Child {
+    scratch.sh("head -c 3000000 /dev/urandom >tree/share/a-noise; truncate -s 300M tree/share/z-zeros");
+    let mut command = pack(scratch, "--compression xz:9 --jobs 1 --quiet");
+    let child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    while !scratch.path("out/.rocpack-staging").exists() {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    child
+}
+
+#[test]
+fn a_killed_run_leaves_the_earlier_release_and_the_next_clears_its_litter() {
+    let scratch = small_tree();
+    packed(&scratch, "");
+    let before = scratch.sh(LISTING).stdout;
+    let mut child = start_slow_run(&scratch);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(scratch.sh("cd out; sha256sum * .rocpack-ledger").stdout, before);
+
+    scratch.sh("rm tree/share/{a-noise,z-zeros}");
+    packed(&scratch, "");
+    assert!(!scratch.path("out/.rocpack-staging").exists());
+}
+
+#[test]
+fn an_interrupted_run_leaves_nothing() {
+    let scratch = small_tree();
+    let mut child = start_slow_run(&scratch);
+    scratch.sh(&format!("kill -INT {}", child.id()));
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(scratch.sh("ls -A out").stdout, "");
+}
+
+#[test]
+fn a_file_that_changes_during_the_run_is_an_error() {
+    let scratch = small_tree();
+    let child = start_slow_run(&scratch);
+    scratch.sh("echo x | dd of=tree/share/z-zeros conv=notrunc status=none");
+    let output = child.wait_with_output().unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && stderr.contains("file-changed") && stderr.contains("z-zeros"), "{stderr}");
+    assert_eq!(scratch.sh("ls -A out").stdout, "");
+}
+
+#[test]
+fn a_full_disk_keeps_the_earlier_release() {
+    let scratch = small_tree();
+    scratch.write(
+        "full.sh",
+        format!(
+            r#"pack() {{ $ROCPACK pack --tree tree --name kit --version 1.0; }}
+            pack; ({LISTING}) >before
+            for size in 3000000 20000000; do
+                head -c $size /dev/urandom >tree/share/noise
+                pack && exit 1
+                diff before <({LISTING})
+            done"#
+        ),
+    );
+    scratch
+        .sh("mkdir out; bwrap --dev-bind / / --size 16000000 --tmpfs $PWD/out bash -e full.sh")
+        .says("No space left on device");
+}
+
+#[test]
+fn files_that_rocpack_did_not_write_stay() {
+    let scratch = small_tree();
+    scratch.write("out/notes.txt", "mine");
+    packed(&scratch, "--format tgz");
+    for name in ["kit_1.0-1_all.deb", "SHA256SUMS", "release.json"] {
+        let other = small_tree();
+        other.write(&format!("out/{name}"), "mine");
+        pack(&other, "").exits(1).says(name);
+        assert_eq!(other.sh("cat out/*; ls -A out | wc -l").stdout, "mine1\n");
+    }
+    assert_eq!(scratch.read("out/notes.txt"), "mine");
+}
+
+#[test]
+fn the_output_is_never_packaged() {
+    let scratch = small_tree();
+    scratch.sh("ln -s tree/share alias");
+    for out in ["tree", "tree/out", "alias/new/deeper", "missing/../tree/x"] {
+        pack(&scratch, &format!("--out {out}")).exits(2).says("inside");
+    }
+    assert_eq!(scratch.sh("find tree | wc -l").stdout, "5\n");
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let scratch = small_tree();
+    scratch.sh("$ROCPACK plan --tree tree --name kit --version 1.0 --json | true").omits("panicked");
+}
+
+#[test]
+fn runs_are_merged_unless_they_disagree() {
+    let scratch = small_tree();
+    packed(&scratch, "--format deb --out a");
+    packed(&scratch, "--format rpm --out b");
+    scratch.rocpack("merge a b").succeeds();
+    scratch.sh("cd out; sha256sum --check SHA256SUMS").says(".deb: OK").says(".rpm: OK");
+
+    scratch.write("tree/include/kit.h", "changed");
+    packed(&scratch, "--format deb --out c");
+    scratch.rocpack("merge a c --out clash").exits(1).says("different files named kit_1.0-1");
+}
