@@ -11,6 +11,6 @@ flock 9
 
 rm -rf "$root.partial"
 mkdir "$root.partial"
-mmdebstrap --quiet --variant=apt --include=rpm,dnf,gnupg,python3,libstdc++6 --aptopt='APT::Sandbox::User "root"' \
+mmdebstrap --quiet --variant=apt --include=rpm,dnf,gnupg,gpgv,python3,libstdc++6 --aptopt='APT::Sandbox::User "root"' \
   --dpkgopt=force-unsafe-io --format=tar bookworm - | tar -x -C "$root.partial" --no-same-owner --exclude='./dev/*'
 mv "$root.partial" "$root"

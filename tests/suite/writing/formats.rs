@@ -130,6 +130,8 @@ fn an_empty_folder_is_a_package() {
     let scratch = Scratch::new();
     scratch.sh("mkdir -p tree/share/empty");
     packed(&scratch, "");
-    let script = format!("dpkg -i {DEB}; ls /opt/rocm/share/empty; dpkg -P kit; rpm -i {RPM}; ls /opt/rocm/share/empty");
+    let script = format!(
+        "dpkg -i {DEB}; ls /opt/rocm/share/empty; dpkg -P kit; rpm -i {RPM}; ls /opt/rocm/share/empty"
+    );
     Root::sh(&scratch, &script);
 }

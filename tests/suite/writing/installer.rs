@@ -27,7 +27,9 @@ fn it_installs_where_it_is_told_without_asking() {
 #[test]
 fn it_shows_the_licence_as_text_and_takes_no_for_an_answer() {
     let scratch = installer();
-    scratch.sh("! echo n | dash kit.sh --prefix=refused; [ ! -e refused ]").says("$(touch pwned) `touch pwned` \\n");
+    scratch
+        .sh("! echo n | dash kit.sh --prefix=refused; [ ! -e refused ]")
+        .says("$(touch pwned) `touch pwned` \\n");
     scratch.command("dash").args(["kit.sh", "--prefix=silent"]).exits(1).says("--skip-license");
     scratch.sh("printf 'y\n\n' | dash kit.sh --prefix=accepted; ls accepted/$(<subdir)/share/data");
     scratch.sh("[ ! -e pwned ] && [ ! -e silent ]");
@@ -43,12 +45,10 @@ fn it_describes_itself_and_refuses_unknown_options() {
 
 #[test]
 fn a_copy_cut_anywhere_fails_before_it_writes() {
-    let accepted = installer().sh(
-        "size=$(stat -c %s kit.sh)
+    let accepted = installer().sh("size=$(stat -c %s kit.sh)
         for length in $(seq 12 97 4000) $((size / 2)) $((size - 1)); do
             head -c $length kit.sh >cut.sh
             dash cut.sh --prefix=target --skip-license &>/dev/null && echo $length
-        done; [ ! -e target ]",
-    );
+        done; [ ! -e target ]");
     assert_eq!(accepted.stdout, "");
 }

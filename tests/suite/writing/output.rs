@@ -48,7 +48,10 @@ fn a_file_that_changes_during_the_run_is_an_error() {
     scratch.sh("echo x | dd of=tree/share/z-zeros conv=notrunc status=none");
     let output = child.wait_with_output().unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(1) && stderr.contains("file-changed") && stderr.contains("z-zeros"), "{stderr}");
+    assert!(
+        output.status.code() == Some(1) && stderr.contains("file-changed") && stderr.contains("z-zeros"),
+        "{stderr}"
+    );
     assert_eq!(scratch.sh("ls -A out").stdout, "");
 }
 

@@ -4,13 +4,18 @@ use super::*;
 
 /// Packs again, and gives the formats and names of what was written.
 fn rerun(scratch: &Scratch, options: &str) -> Vec<String> {
-    let run = |out| pack(scratch, &format!("{options} --json --out {out}")).env("SOURCE_DATE_EPOCH", "1000").succeeds();
+    let run = |out| {
+        pack(scratch, &format!("{options} --json --out {out}")).env("SOURCE_DATE_EPOCH", "1000").succeeds()
+    };
     let result = run("out").json();
     scratch.sh("rm -rf cold");
     run("cold");
     scratch.sh("cd out; sha256sum --check ../cold/SHA256SUMS SHA256SUMS");
-    let written = result["artifacts"].as_array().unwrap().iter().filter(|artifact| artifact["unchanged"] == false);
-    let label = |artifact: &serde_json::Value| format!("{} {}", artifact["format"], artifact["name"]).replace('"', "");
+    let written =
+        result["artifacts"].as_array().unwrap().iter().filter(|artifact| artifact["unchanged"] == false);
+    let label = |artifact: &serde_json::Value| {
+        format!("{} {}", artifact["format"], artifact["name"]).replace('"', "")
+    };
     let mut labels: Vec<_> = written.map(label).collect();
     labels.sort();
     labels
@@ -22,15 +27,22 @@ fn only_what_changed_is_written_again() {
     assert_eq!(rerun(&scratch, "--split").len(), 6);
     assert_eq!(rerun(&scratch, "--split"), [""; 0]);
 
-    scratch.sh("cp -p tree/include/kit.h old; echo HEADER 1<>tree/include/kit.h; touch -r old tree/include/kit.h");
+    scratch.sh(
+        "cp -p tree/include/kit.h old; echo HEADER 1<>tree/include/kit.h; touch -r old tree/include/kit.h",
+    );
     assert_eq!(rerun(&scratch, "--split"), ["deb kit-dev", "rpm kit-devel", "stgz kit", "tgz kit"]);
 
-    scratch.sh(&format!("cp -p {DEB} old; echo x | dd of=$(echo {DEB}) seek=9 conv=notrunc; touch -r old {DEB}; rm {TGZ}"));
+    scratch.sh(&format!(
+        "cp -p {DEB} old; echo x | dd of=$(echo {DEB}) seek=9 conv=notrunc; touch -r old {DEB}; rm {TGZ}"
+    ));
     assert_eq!(rerun(&scratch, "--split"), ["deb kit", "tgz kit"]);
 
     scratch.sh("chmod +x tree/share/data");
     assert_eq!(rerun(&scratch, "--split"), ["deb kit", "rpm kit", "stgz kit", "tgz kit"]);
-    assert_eq!(rerun(&scratch, "--split --compression gzip"), ["deb kit", "deb kit-dev", "rpm kit", "rpm kit-devel"]);
+    assert_eq!(
+        rerun(&scratch, "--split --compression gzip"),
+        ["deb kit", "deb kit-dev", "rpm kit", "rpm kit-devel"]
+    );
 }
 
 #[test]

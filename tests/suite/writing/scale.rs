@@ -32,9 +32,14 @@ fn slow_a_total_over_four_gib_installs() {
 fn slow_memory_does_not_grow_with_the_payload_and_a_deb_has_a_limit() {
     let scratch = small_tree();
     // Noise that repeats only at a distance that no window spans.
-    scratch.sh("head -c 100000007 /dev/urandom >noise; for n in {1..101}; do cat noise; done >tree/share/noise");
+    scratch
+        .sh("head -c 100000007 /dev/urandom >noise; for n in {1..101}; do cat noise; done >tree/share/noise");
     let limited = "ulimit -d 524288; $ROCPACK pack --tree tree --name kit --version 1.0 --jobs 2";
     scratch.sh(&format!("{limited} --format rpm; rpm -K {RPM}; rm -r out"));
-    scratch.command("bash").args(["-c", &format!("{limited} --format deb")]).exits(1).says("split the package");
+    scratch
+        .command("bash")
+        .args(["-c", &format!("{limited} --format deb")])
+        .exits(1)
+        .says("split the package");
     assert_eq!(scratch.sh("ls -A out").stdout, "");
 }

@@ -15,7 +15,6 @@ use sha2::{Digest, Sha256};
 use super::Package;
 use crate::model::{Entry, Hook};
 use crate::payload::archive::Dialect;
-use crate::repo::KeyAlgorithm;
 use tags::Tags;
 
 pub fn dialect<'a>(entries: impl Iterator<Item = &'a Entry> + Clone) -> Dialect {
@@ -61,12 +60,7 @@ fn signature(package: &Package, header: &[u8]) -> Result<Tags> {
         package.payload.raw_size,
     );
     if let Some(signer) = package.signer {
-        // rpm files every kind of key but RSA under DSA.
-        let is_rsa = signer.algorithm() == KeyAlgorithm::Rsa;
-        tags.bytes(
-            if is_rsa { Signature::RPMSIGTAG_RSA } else { Signature::RPMSIGTAG_DSA },
-            signer.sign(header)?,
-        );
+        tags.bytes(signer.algorithm().rpm_tag(), signer.sign(header)?);
     }
     Ok(tags)
 }

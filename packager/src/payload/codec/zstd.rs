@@ -11,6 +11,7 @@ use std::ptr::NonNull;
 use zstd_sys::ZSTD_EndDirective::{ZSTD_e_continue, ZSTD_e_end};
 use zstd_sys::{self as sys, ZSTD_cParameter as Parameter};
 
+/// Wide, because fat binaries repeat their kernels, nearly unchanged, for each GPU.
 const WINDOW_LOG: u8 = 25;
 pub const RUN_SIZE: usize = 1 << WINDOW_LOG;
 
@@ -28,8 +29,6 @@ pub fn encode(level: u32, raw: &[u8]) -> io::Result<Vec<u8>> {
         &[
             (Parameter::ZSTD_c_compressionLevel, level.cast_signed()),
             (Parameter::ZSTD_c_windowLog, WINDOW_LOG.into()),
-            // Fat binaries repeat their kernels, nearly unchanged, for each GPU.
-            (Parameter::ZSTD_c_enableLongDistanceMatching, 1),
             // Keeps the frame's header as long as ours.
             (Parameter::ZSTD_c_contentSizeFlag, 0),
         ],
