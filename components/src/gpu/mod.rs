@@ -1,11 +1,20 @@
-//! GPU targets: what a user asks for.
+//! GPU targets: what a user asks for, what files really hold, and whether the two agree.
 //!
 //! A [`GpuTarget`] is any well-formed target ID. A [`GpuTable`] knows which ones exist, and turns the lists
-//! that users type into targets.
+//! that users type into targets. [`GpuCode`] is read from a file, and a [`Proof`] compares a tree with a list.
 
+mod bundle;
+mod code;
+mod coverage;
+mod elf;
 mod list;
+mod offloading;
+mod proof;
 mod table;
 mod target;
+mod window;
 
+pub use code::{GpuCode, Targets, Unreadable};
+pub use proof::{Proof, Rules};
 pub use table::GpuTable;
 pub use target::{Feature, GpuTarget, Processor, TargetError};

@@ -38,6 +38,8 @@ pub enum Processor {
     Specific { major: u8, minor: u8, stepping: u8 },
     /// `gfx11-generic` or `gfx10-3-generic`, whose code runs on several processors.
     Generic { major: u8, minor: Option<u8> },
+    /// `amdgcnspirv`, which the runtime compiles when it is loaded.
+    Spirv,
 }
 
 impl FromStr for Processor {
@@ -54,6 +56,7 @@ impl FromStr for Processor {
         match (number(1, 10), number(2, 10), number(3, 16)) {
             (Some(major), Some(minor), Some(stepping)) => Ok(Self::Specific { major, minor, stepping }),
             (Some(major), ..) => Ok(Self::Generic { major, minor: number(4, 10) }),
+            _ if name == "amdgcnspirv" => Ok(Self::Spirv),
             _ => Err(TargetError::Unknown { typed: text.to_owned(), suggestion: None }),
         }
     }
@@ -65,6 +68,7 @@ impl fmt::Display for Processor {
             Self::Specific { major, minor, stepping } => write!(f, "gfx{major}{minor}{stepping:x}"),
             Self::Generic { major, minor: Some(minor) } => write!(f, "gfx{major}-{minor}-generic"),
             Self::Generic { major, minor: None } => write!(f, "gfx{major}-generic"),
+            Self::Spirv => f.write_str("amdgcnspirv"),
         }
     }
 }

@@ -1,0 +1,211 @@
+//! Proves that a project's files hold code for the targets that were asked for.
+//!
+//! A build that ignores its target list succeeds, and fails only on a user's GPU. So each host library, program
+//! and archive must cover the list alone. Standalone code often comes as a file for each target, and covers it
+//! together.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
+use rpath_fixer::ElfKind;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{GpuCode, GpuTable, GpuTarget, Targets, Unreadable};
+use crate::scan::{Content, File, Tree};
+use crate::split::Globs;
+use crate::{Diagnostic, Place, Prefix, TreePath};
+
+const MISSING_HELP: &str = "make the build use its GPU targets (`gpu-target-options` names the CMake variables \
+                            that get them), or list a fixture under `gpu.exempt`";
+
+/// A project's `gpu` table.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Rules {
+    /// Files that must hold GPU code. The standalone files that one glob matches must cover the targets.
+    pub required: Globs,
+    /// Files whose GPU code is not judged, such as fixtures for one GPU.
+    pub exempt: Globs,
+}
+
+pub struct Proof<'a> {
+    pub wanted: &'a [GpuTarget],
+    pub rules: &'a Rules,
+    pub prefix: &'a Prefix,
+    pub table: &'a GpuTable,
+}
+
+/// The files that hold GPU code, or may.
+type Holders<'a> = BTreeMap<&'a TreePath, Result<GpuCode, Unreadable>>;
+
+impl Proof<'_> {
+    /// Judges one project's files. If nothing is wanted or required, none of them is opened.
+    pub fn findings(&self, tree: &Tree) -> Vec<Diagnostic> {
+        if self.wanted.is_empty() && self.rules.required.is_empty() {
+            return vec![];
+        }
+        let holders = self.read(tree);
+        let mut findings: Vec<_> =
+            holders.iter().filter_map(|(path, code)| self.judge_file(path, code)).collect();
+        let missing_everywhere = self.judge_set(&holders, "", |_| true);
+        // Each pattern compiled as one of the list, so none fails alone.
+        for glob in self.rules.required.patterns().iter().flat_map(|pattern| Globs::new([pattern])) {
+            findings.extend(self.judge_required(tree, &holders, &glob));
+            if missing_everywhere.is_none() {
+                let which = format!(" in `{}`", glob.patterns().concat());
+                findings.extend(
+                    self.judge_set(&holders, &which, |path| glob.matches_installed(path, self.prefix)),
+                );
+            }
+        }
+        findings.extend(missing_everywhere);
+        findings.extend(self.extras(&holders));
+        findings
+    }
+
+    fn read<'t>(&self, tree: &'t Tree) -> Holders<'t> {
+        let candidates: Vec<_> = tree
+            .iter()
+            .filter_map(|(path, entry)| Some((path, entry.file()?)))
+            .filter(|(path, file)| may_hold_code(&file.content) && !self.is_exempt(path))
+            .collect();
+        let read = |file: &File| GpuCode::read(fs_err::File::open(&file.source)?.file(), self.table);
+        let codes = candidates.into_par_iter().map(|(path, file)| (path, read(file)));
+        codes.filter(|(_, code)| !code.as_ref().is_ok_and(GpuCode::is_empty)).collect()
+    }
+
+    fn is_exempt(&self, path: &TreePath) -> bool {
+        self.rules.exempt.matches_installed(path, self.prefix)
+    }
+
+    fn judge_file(&self, path: &TreePath, code: &Result<GpuCode, Unreadable>) -> Option<Diagnostic> {
+        let finding = match code {
+            Ok(code) if code.is_elsewhere && code.linked.is_empty() => Diagnostic::warning(
+                "gpu-code-packed",
+                "its GPU targets are unknown: kpack has moved its code",
+            )
+            .help("judge the tree before kpack splits it"),
+            Ok(code) => self.judge_linked(&code.linked)?,
+            Err(why) => {
+                Diagnostic::error("gpu-code-unreadable", format!("its GPU targets are unknown: {why}"))
+                    .help("rebuild the file, or list it under `gpu.exempt`")
+            }
+        };
+        Some(finding.at(Place::file(self.shown(path))))
+    }
+
+    fn judge_linked(&self, units: &BTreeMap<Targets, usize>) -> Option<Diagnostic> {
+        let held: Targets = units.keys().flatten().cloned().collect();
+        if !held.is_empty()
+            && let Some(missing) = self.missing(&held)
+        {
+            let cause = format!("it has no code for {missing}; it holds {}", names(&held));
+            return Some(Diagnostic::error("gpu-target-missing", cause).help(MISSING_HELP));
+        }
+        let total: usize = units.values().sum();
+        let gaps: Vec<_> = units
+            .iter()
+            .filter_map(|(held, count)| Some(format!("{count} of {total} lack {}", self.missing(held)?)))
+            .collect();
+        (!gaps.is_empty()).then(|| {
+            Diagnostic::error(
+                "gpu-target-partial",
+                "some of its source files were compiled for fewer GPU targets",
+            )
+            .details(gaps)
+            .help(
+                "rebuild what it links statically; if the gaps are meant, pass `--allow gpu-target-partial`",
+            )
+        })
+    }
+
+    /// Judges together the standalone code of the files that `belongs` accepts.
+    fn judge_set(
+        &self,
+        holders: &Holders,
+        which: &str,
+        belongs: impl Fn(&TreePath) -> bool,
+    ) -> Option<Diagnostic> {
+        let members: Vec<_> = readable(holders)
+            .map(|(path, code)| (path, &code.standalone))
+            .filter(|(path, held)| !held.is_empty() && belongs(path))
+            .collect();
+        let (first, _) = members.first()?;
+        let missing = self.missing(&members.iter().flat_map(|(_, held)| held.iter().cloned()).collect())?;
+        let cause = format!("no standalone code object or bundle{which} is for {missing}");
+        let listing = members.iter().map(|(path, held)| format!("{}: {}", self.shown(path), names(*held)));
+        let finding = Diagnostic::error("gpu-target-missing", cause).details(listing).help(MISSING_HELP);
+        Some(finding.at(Place::file(self.shown(first))))
+    }
+
+    fn judge_required(&self, tree: &Tree, holders: &Holders, glob: &Globs) -> Option<Diagnostic> {
+        let pattern = glob.patterns().concat();
+        let files: Vec<_> = tree
+            .iter()
+            .filter(|(path, _)| glob.matches_installed(path, self.prefix))
+            .filter_map(|(path, _)| tree.follow(path.as_str()))
+            .filter(|(path, entry)| entry.file().is_some() && !self.is_exempt(path))
+            .map(|(path, _)| path)
+            .collect();
+        if files.is_empty() {
+            let cause = format!("`{pattern}` must hold GPU code, but no such file is installed");
+            return Some(
+                Diagnostic::error("gpu-code-missing", cause)
+                    .help("check that the build got its GPU targets, or correct `gpu.required`"),
+            );
+        }
+        let bare: BTreeSet<_> = files.into_iter().filter(|path| !holders.contains_key(path)).collect();
+        let wanted = if self.wanted.is_empty() { "any GPU".to_owned() } else { names(self.wanted) };
+        (!bare.is_empty()).then(|| {
+            Diagnostic::error(
+                "gpu-code-missing",
+                format!("`{pattern}` must hold code for {wanted}, but has none"),
+            )
+            .details(bare.iter().map(|path| self.shown(path)))
+            .help(MISSING_HELP)
+        })
+    }
+
+    fn extras(&self, holders: &Holders) -> Option<Diagnostic> {
+        let is_wanted = |code: &GpuTarget| self.wanted.iter().any(|wanted| self.table.serves(code, wanted));
+        let listing: Vec<_> = readable(holders)
+            .filter_map(|(path, code)| {
+                let extra: Vec<_> = code.targets().into_iter().filter(|code| !is_wanted(code)).collect();
+                (!extra.is_empty()).then(|| format!("{}: {}", self.shown(path), names(&extra)))
+            })
+            .collect();
+        (!listing.is_empty() && !self.wanted.is_empty()).then(|| {
+            Diagnostic::warning("gpu-target-extra", "files hold code for GPUs that were not asked for")
+                .details(listing)
+                .help("it only costs space: add the targets to the list, or take them out of the build")
+        })
+    }
+
+    /// The wanted targets that none of `held` runs on, if there are any.
+    fn missing(&self, held: &Targets) -> Option<String> {
+        let missing = names(self.wanted.iter().filter(|wanted| !self.table.covers(held, wanted)));
+        (!missing.is_empty()).then_some(missing)
+    }
+
+    fn shown(&self, path: &TreePath) -> String {
+        path.strip_prefix(self.prefix.below_root())
+            .map_or_else(|| format!("/{path}"), |path| path.to_string())
+    }
+}
+
+fn may_hold_code(content: &Content) -> bool {
+    match content {
+        Content::Elf(facts) => facts.kind != ElfKind::Debug,
+        Content::Archive(_) | Content::OffloadBundle => true,
+        _ => false,
+    }
+}
+
+fn readable<'h>(holders: &'h Holders) -> impl Iterator<Item = (&'h TreePath, &'h GpuCode)> {
+    holders.iter().filter_map(|(path, code)| Some((*path, code.as_ref().ok()?)))
+}
+
+fn names<'t>(targets: impl IntoIterator<Item = &'t GpuTarget>) -> String {
+    targets.into_iter().map(GpuTarget::to_string).collect::<Vec<_>>().join(", ")
+}
