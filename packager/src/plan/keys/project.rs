@@ -41,6 +41,10 @@ pub struct ProjectSpec {
     pub exclude_components: Vec<String>,
     /// The base's files that this project supersedes.
     pub replaces: Globs,
+    /// Which files must hold GPU code, and which are not judged.
+    pub gpu: components::gpu::Rules,
+    /// CMake, pkg-config and environment files for a project that ships none.
+    pub generate: crate::generate::Spec,
     #[serde(rename = "run-path")]
     pub run_paths: Vec<RunPathSpec>,
     #[serde(rename = "package")]
