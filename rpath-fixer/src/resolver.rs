@@ -165,6 +165,10 @@ impl Resolver {
         links_by_file.get(file).into_iter().flatten().map(|&index| self.nodes[index].path.as_path())
     }
 
+    pub(crate) fn owner_of(&self, path: &Path) -> Option<&Owner> {
+        self.node(path).map(|node| &node.owner)
+    }
+
     fn node(&self, path: &Path) -> Option<&Node> {
         self.by_path.get(path).map(|&index| &self.nodes[index])
     }

@@ -79,6 +79,11 @@ impl<'a> Layout<'a> {
         }
         let after_last = self.segments.iter().rposition(Segment::is_load).map_or(0, |last| last + 1);
         self.segments.insert(if let Slot::Extend(index) = tail.slot { index } else { after_last }, load);
+        // Without it, glibc may look for a library's moved headers in the page that it clears for `.bss`.
+        if tail.slot == Slot::Relocate && self.old.image.segment(elf::PT_PHDR).is_none() {
+            let align = if self.machine().is_64_bit { 8 } else { 4 };
+            self.segments.insert(0, Segment { kind: elf::PT_PHDR, flags: elf::PF_R.0, align, ..load });
+        }
         self.header.segment_count = self.segments.len() as u16;
 
         let size = self.segments.len() as u64 * Segment::size(self.machine());

@@ -93,7 +93,7 @@ impl<'a> Moves<'a> {
     /// Returns where `string` has yet to be written, if it is not in the tail.
     fn fill_tail(&mut self, string: &[u8]) -> Result<Option<u64>, Error> {
         let (table, dynamic) = (self.old.whole_string_table(), &self.old.dynamic);
-        let ends_the_tail = matches!(self.tail.slot, Slot::Extend(_)) && table.end == self.tail.start();
+        let ends_the_tail = matches!(self.tail.slot, Slot::Extend(_)) && table.end == self.tail.offset();
         if ends_the_tail {
             self.tail.bytes.extend(string);
         }
@@ -106,7 +106,7 @@ impl<'a> Moves<'a> {
             let offset = self.tail.end().next_multiple_of(16);
             let capacity = dynamic.entries.len() + 1;
             let end = self.layout.place_dynamic_table(offset, self.tail.address_of(offset), capacity);
-            self.tail.bytes.resize((end - self.tail.start()) as usize, 0);
+            self.tail.bytes.resize((end - self.tail.offset()) as usize, 0);
         }
         // The string table comes last, so that the next edit can simply append to it.
         if !ends_the_tail && !self.strings_stay {
@@ -138,7 +138,7 @@ impl<'a> Moves<'a> {
         }
         self.layout.add_segment(&self.tail, self.tail.segment(self.tail.end(), self.dynamic_table_moves));
 
-        script.write(self.tail.start(), std::mem::take(&mut self.tail.bytes), Effect::Unseen);
+        script.write(self.tail.offset(), std::mem::take(&mut self.tail.bytes), Effect::Unseen);
         let copies = [interim.encode_dynamic_table().bytes, Section::encode(machine, &interim.sections)];
         script.scaffold(offset, copies.concat(), Effect::Unseen);
         for patch in interim.encode_headers() {

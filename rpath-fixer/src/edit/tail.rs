@@ -44,8 +44,11 @@ impl Tail {
         let image = &file.image;
         let space = Space::of(image)?;
         let is_program = file.facts.kind == ElfKind::Executable || file.facts.interpreter.is_some();
+        // Stripping puts moved program headers where old kernels do not look for them.
+        let can_be_stripped = !image.sections.is_empty() && has_table_in_front(image);
+        let must_not_relocate = is_program && (can_be_stripped || space.padding() > LARGEST_PAGE);
         let slot = choose_slot(image, blocks, holds_dynamic_table)
-            .or_else(|| note_to_replace(image).filter(|_| is_program && space.padding() > LARGEST_PAGE))
+            .or_else(|| note_to_replace(image).filter(|_| must_not_relocate))
             .unwrap_or(Slot::Relocate);
         let segment = match slot {
             Slot::Extend(index) => image.segments[index],
@@ -54,18 +57,19 @@ impl Tail {
         };
         let mut tail = Self { slot, segment, bytes: Vec::new() };
         if tail.slot == Slot::Relocate {
-            tail.bytes.resize((image.segments.len() + 1) * Segment::size(image.machine()) as usize, 0);
+            let count = image.segments.len() + 1 + usize::from(image.segment(elf::PT_PHDR).is_none());
+            tail.bytes.resize(count * Segment::size(image.machine()) as usize, 0);
         }
         Ok(tail)
     }
 
     /// Where in the file this edit's bytes start.
-    pub fn start(&self) -> u64 {
+    pub fn offset(&self) -> u64 {
         self.segment.bytes().end
     }
 
     pub fn end(&self) -> u64 {
-        self.start() + self.bytes.len() as u64
+        self.offset() + self.bytes.len() as u64
     }
 
     pub fn address_of(&self, offset: u64) -> u64 {
@@ -75,7 +79,7 @@ impl Tail {
     /// Adds the contents of `block`, aligned as they were, and returns their new offset.
     pub fn push(&mut self, block: &Block, contents: &[u8]) -> u64 {
         let offset = self.end().next_multiple_of(block.align) + block.bytes.start % block.align;
-        self.bytes.resize((offset - self.start()) as usize, 0);
+        self.bytes.resize((offset - self.offset()) as usize, 0);
         self.bytes.extend_from_slice(contents);
         offset
     }
@@ -98,15 +102,23 @@ fn choose_slot(image: &Image, blocks: &Blocks, must_be_writable: bool) -> Option
     if let Some(unused) = image.segments.iter().position(|segment| segment.kind == elf::PT_NULL) {
         return Some(Slot::Replace(unused));
     }
-    // The table and its count must change in one write, so it grows only next to the file header.
     let size = Segment::size(image.machine());
-    let table = Some(image.header.segments_offset).filter(|&it| it == Header::size(image.machine()))?;
-    blocks.in_the_way(table + image.segments.len() as u64 * size, size).map(Slot::Grow)
+    let end = has_table_in_front(image)
+        .then(|| image.header.segments_offset + image.segments.len() as u64 * size)?;
+    blocks.in_the_way(end, size).map(Slot::Grow)
 }
 
-/// The loader runs a program without its `PT_NOTE`, and tools find the notes through their sections.
+/// Only next to the file header can the table and its count change in one write.
+fn has_table_in_front(image: &Image) -> bool {
+    image.header.segments_offset == Header::size(image.machine())
+}
+
+/// A program runs without a `PT_NOTE`, and tools find the notes through their sections. The best one
+/// to lose is one that only repeats `PT_GNU_PROPERTY`.
 fn note_to_replace(image: &Image) -> Option<Slot> {
-    image.segments.iter().rposition(|segment| segment.kind == elf::PT_NOTE).map(Slot::Replace)
+    let properties = image.segment(elf::PT_GNU_PROPERTY).map(Segment::bytes);
+    let notes = image.segments.iter().enumerate().filter(|(_, segment)| segment.kind == elf::PT_NOTE);
+    notes.max_by_key(|(_, note)| Some(note.bytes()) == properties).map(|(index, _)| Slot::Replace(index))
 }
 
 /// Where the unused offsets and addresses begin.
@@ -136,12 +148,13 @@ impl Space {
         Ok(Self { offset, address: end.next_multiple_of(align), align, base: image.base() })
     }
 
-    /// glibc takes a library's program headers from the first segment whose pages hold them, and in the
-    /// last page of the data they would be zeroed as `.bss`.
+    /// GNU strip puts a segment that starts with the program headers right behind the one before it, and
+    /// lowers its address to match. So it starts at that very place in a page, with a page to spare below.
     fn for_program_headers(self, image: &Image) -> Self {
-        let loaded_end = image.loads().map(|load| load.bytes().end).max().unwrap_or(0);
-        let offset = self.offset.max(loaded_end.next_multiple_of(self.align.min(LARGEST_PAGE)));
-        Self { offset: offset.next_multiple_of(PAGE), ..self }
+        let page = self.align.min(LARGEST_PAGE);
+        let place = image.loads().last().map_or(0, |last| last.bytes().end).next_multiple_of(8) % page;
+        let offset = self.offset + place.wrapping_sub(self.offset) % page;
+        Self { offset, address: self.address + self.align + place, ..self }
     }
 
     /// How much the file has to grow for a new segment's address to be the base plus its offset.
@@ -158,7 +171,7 @@ impl Space {
         let (offset, address, align) = if is_cheap && self.base.is_multiple_of(self.align) {
             (in_step, self.address + address_gap, self.align)
         } else if !required {
-            (self.offset, self.address + self.offset % self.align, self.align)
+            (self.offset, self.address - self.address % self.align + self.offset % self.align, self.align)
         } else if self.padding() <= MAX_PADDING && address_gap <= MAX_ADDRESS {
             let base_align = 1 << (self.base | self.align).trailing_zeros();
             (in_step, self.address + address_gap, base_align)

@@ -1,0 +1,13 @@
+//! rpath-fixer on files from real linkers, judged by the loader, readelf, eu-elflint, strip and gdb.
+
+mod bad_input;
+mod command_line;
+mod facts;
+mod in_place;
+mod judge;
+mod layouts;
+mod pitfalls;
+mod rule;
+mod support;
+mod sweep;
+mod tree;

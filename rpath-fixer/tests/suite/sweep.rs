@@ -1,0 +1,76 @@
+//! Edits a copy of every dynamic executable and library under /usr, and asks the loader about each.
+
+use std::collections::HashSet;
+use std::os::unix::fs::MetadataExt;
+use std::panic::catch_unwind;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rpath_fixer::{ElfFacts, Machine, open_regular_file};
+use walkdir::WalkDir;
+
+use crate::judge::{self, Reading};
+use crate::support::{Scratch, long_path};
+
+/// On larger files the judges take minutes, and the loader alone decides.
+const LARGEST_LINTED: u64 = 2 << 20;
+
+#[test]
+fn slow_no_edit_changes_how_a_file_under_usr_loads() {
+    let mut inodes = HashSet::new();
+    let entries = WalkDir::new("/usr").into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let files: Vec<(PathBuf, ElfFacts)> = entries
+        .filter(|entry| entry.path().metadata().is_ok_and(|metadata| inodes.insert(metadata.ino())))
+        .filter_map(|entry| {
+            Some((entry.path().to_owned(), ElfFacts::read(&open_regular_file(entry.path()).ok()?).ok()??))
+        })
+        .filter(|(_, facts)| facts.kind.takes_run_path())
+        .collect();
+    let failed: Vec<_> =
+        files.par_iter().filter(|(path, facts)| catch_unwind(|| sweep(path, facts)).is_err()).collect();
+    println!("swept {} files", files.len());
+    assert!(files.len() > 100);
+    assert_eq!(failed.iter().map(|(path, _)| path).collect::<Vec<_>>(), [Path::new(""); 0]);
+}
+
+fn sweep(path: &Path, facts: &ElfFacts) {
+    let scratch = Scratch::new();
+    std::os::unix::fs::symlink(path, scratch.path("original")).unwrap();
+    let fresh_copy = || scratch.sh("cat original > file; chmod +x file");
+    fresh_copy();
+    let loading = trace(&scratch, path, facts);
+    let reading = (scratch.size("file") <= LARGEST_LINTED).then(|| Reading::of(&scratch, "file"));
+    for wanted in [Some("/n".into()), Some(long_path(2000)), None] {
+        let flags = wanted.as_ref().map_or("--remove-rpath".into(), |path| format!("--set-rpath '{path}'"));
+        match &reading {
+            Some(old) => drop(judge::edit(
+                &scratch,
+                "file",
+                old,
+                &flags,
+                wanted.map(|it| format!("RUNPATH {it}")).as_deref(),
+            )),
+            None => drop(scratch.sh(&format!("fix {flags} file"))),
+        }
+        assert_eq!(trace(&scratch, path, facts), loading, "{} {flags}", path.display());
+        fresh_copy();
+    }
+}
+
+/// What the loader says when it maps and relocates the copy, and runs none of it. The old run path is
+/// given as `LD_LIBRARY_PATH`, so that files which depend on it can be compared too.
+fn trace(scratch: &Scratch, original: &Path, facts: &ElfFacts) -> String {
+    let loader =
+        if facts.machine == Machine::I386 { "/lib/ld-linux.so.2" } else { "/lib64/ld-linux-x86-64.so.2" };
+    let through = if facts.interpreter.as_deref() == Some(loader) { "" } else { loader };
+    let folder = original.parent().unwrap().to_string_lossy();
+    let old = facts.run_path.clone().unwrap_or_default().to_string();
+    let folders = old.replace("$ORIGIN", &folder).replace("${ORIGIN}", &folder);
+    let script = format!(
+        "LD_LIBRARY_PATH=$FOLDERS LD_TRACE_LOADED_OBJECTS=1 LD_BIND_NOW=1 LD_WARN=1 {through} ./file 2>&1"
+    );
+    let output = scratch.command(&script).env("FOLDERS", folders).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    let without_addresses: Vec<&str> = said.lines().flat_map(|line| line.split(" (0x").next()).collect();
+    format!("{}\n{}", output.status, without_addresses.join("\n"))
+}
