@@ -1,0 +1,125 @@
+#!/usr/bin/env bash
+# Times rocpack beside its peers, and prints Markdown tables. Only ratios within one run mean anything.
+#
+#   bench.sh [SUITE...]     small medium large many rpath therock stack (default: all)
+#
+# RUNS (default 3) is how often each job runs; the fastest counts. CPack with its defaults runs once.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+repo=$PWD
+bench=$repo/target/bench
+out=$bench/out
+export PATH=$repo/target/release:$PATH DEBFULLNAME=Bench DEBEMAIL=bench@example.org
+mkdir -p "$bench"
+declare -A seconds
+
+table() { printf '\n### %s\n\n| Job | Seconds | Peak MB | Output MB | Speed |\n|---|--:|--:|--:|---|\n' "$1"; }
+
+clear_out() { rm -rf "$out"; mkdir "$out"; }
+
+# row LABEL PEERS COMMAND...: times the command, each time after $before, and compares it with the
+# earlier rows that PEERS names, separated by semicolons.
+row() {
+  local label=$1 peers peer run start best='' peak=0 speed=''
+  IFS=';' read -ra peers <<<"$2"
+  shift 2
+  for ((run = 0; run < ${RUNS:-3}; run++)); do
+    ${before:-clear_out}
+    sync
+    start=${EPOCHREALTIME/[.,]/}
+    /usr/bin/time -f %M -o "$bench/peak" "$@" &>"$bench/log" || { cat "$bench/log" >&2; exit 1; }
+    local took=$((${EPOCHREALTIME/[.,]/} - start))
+    [[ -n $best ]] && ((best <= took)) || best=$took
+    ((peak >= $(<"$bench/peak"))) || peak=$(<"$bench/peak")
+  done
+  seconds[$label]=$best
+  for peer in "${peers[@]}"; do
+    speed+=$(awk -v peer="${seconds[$peer]}" -v own="$best" 'BEGIN { printf "%.2fx", peer / own }')" ${peer%%,*}, "
+  done
+  awk -v label="$label" -v micros="$best" -v peak="$peak" -v bytes="$(du -sb "$out" | cut -f1)" -v speed="${speed%, }" \
+    'BEGIN { printf "| %s | %.3f | %d | %.1f | %s |\n", label, micros / 1e6, peak * 1024 / 1e6, bytes / 1e6, speed }'
+}
+
+peer_row() { row "$1, $2" '' dist/peers.sh "$1" "$tree" "$out" "${@:3}"; }
+
+pack_row() { row "$1" "$2" rocpack pack --tree "$tree" --name rocm-bench --version 1.0.0 --out "$out" "${@:3}"; }
+
+use_corpus() {
+  tree=$bench/$1
+  dist/corpus.sh "$1" "$tree"
+}
+
+all_four() {
+  local peers='native, all four'
+  table "$1: $(find "$tree" -type f | wc -l) files, $(du -sm --apparent-size "$tree" | cut -f1) MiB"
+  peer_row native 'all four'
+  if [[ $2 == with-cpack ]]; then
+    RUNS=1 peer_row cpack 'all four'
+    peers+=';cpack, all four'
+  fi
+  pack_row 'rocpack, all four' "$peers"
+  before=: pack_row 'rocpack, nothing changed' 'rocpack, all four'
+}
+
+each_format() {
+  local format
+  pack_row 'rocpack, all four, gzip' 'native, all four' --compression gzip
+  pack_row 'rocpack, five distributions' 'rocpack, all four' \
+    --distro ubuntu-22.04,ubuntu-24.04,debian-12,debian-13,rhel-10
+  for format in deb rpm; do
+    peer_row native $format $format
+    RUNS=1 peer_row cpack-tuned $format $format
+    pack_row "rocpack, $format" "native, $format;cpack-tuned, $format" --format $format
+  done
+  RUNS=1 peer_row native tgz tgz
+  pack_row 'rocpack, tgz' 'native, tgz' --format tgz
+}
+
+suite_small() { use_corpus small; all_four 'Small tree' with-cpack; }
+suite_medium() { use_corpus medium; all_four 'Medium tree' with-cpack; each_format; }
+suite_large() { use_corpus large; all_four 'Large tree' "${LARGE_CPACK:+with-cpack}"; each_format; }
+
+# The small tree's headers, cut into pieces and copied until there are enough.
+suite_many() {
+  local files folder
+  use_corpus small
+  for files in 20000 200000; do
+    tree=$bench/many-$files
+    if [[ ! -d $tree ]]; then
+      rm -rf "$tree.partial"
+      find "$bench/small/include" -type f -print0 | sort -z | xargs -0 cat >"$bench/headers"
+      for ((folder = 0; folder < files / 1000; folder++)); do
+        mkdir -p "$tree.partial/share/$folder"
+        sed "s/hip/hip$folder/" "$bench/headers" >"$bench/variant"
+        split -n 1000 -d "$bench/variant" "$tree.partial/share/$folder/part"
+      done
+      mv "$tree.partial" "$tree"
+    fi
+    all_four 'Many small files' alone
+  done
+}
+
+suite_rpath() {
+  local run_path="\$ORIGIN:\$ORIGIN/../lib:\$ORIGIN/../lib/llvm/lib:\$ORIGIN/rocm_sysdeps/lib" tool peer=''
+  use_corpus large
+  (cd "$tree" && find . -type f -exec sh -c 'for f; do patchelf --print-needed "$f" 2>/dev/null | grep -q . && echo "$f"; done; :' - {} +) |
+    sed "s|^\.|$out|" >"$bench/elf-files"
+  table "Run paths of the large tree's $(wc -l <"$bench/elf-files") dynamic ELF files"
+  before=copy_tree row 'patchelf, every file' '' xargs -a "$bench/elf-files" -P "$(nproc)" -n 4 patchelf --set-rpath "$run_path"
+  before=copy_tree row 'rpath-fixer, every file' 'patchelf, every file' xargs -a "$bench/elf-files" rpath-fixer --set-rpath "$run_path"
+  before=copy_tree row 'rpath-fixer DIR' 'patchelf, every file' rpath-fixer "$out"
+  for tool in patchelf rpath-fixer; do
+    RUNS=30 before=copy_small_file row "$tool, one small file" "$peer" "$tool" --set-rpath "$run_path" "$out/rocminfo"
+    peer="$tool, one small file"
+  done
+}
+copy_tree() { clear_out; cp -a "$tree/." "$out"; }
+copy_small_file() { clear_out; cp "$tree/bin/rocminfo" "$out"; }
+
+(($#)) || set -- small medium large many rpath therock stack
+echo "$(rocpack --version), $(nproc) cores of$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
+for suite; do
+  declare -F "suite_$suite" >/dev/null || { echo "bench: no suite named $suite" >&2; exit 2; }
+  "suite_$suite"
+done
+rm -rf "$out"
