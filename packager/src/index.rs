@@ -55,6 +55,8 @@ pub struct Record {
     pub relations: BTreeMap<RelationKind, Vec<String>>,
     pub mtime: u64,
     pub gpu_targets: Vec<String>,
+    /// Globs of the files of a base ROCm that its project supersedes.
+    pub replaces: Vec<String>,
     pub checks: Checks,
     /// The project's own tests.
     pub tests: Outcome,
@@ -85,6 +87,7 @@ impl Record {
             relations: metadata.relations.iter().map(|(kind, relations)| (*kind, spell(relations))).collect(),
             mtime: *mtime,
             gpu_targets: gpu_targets.clone(),
+            replaces: artifact.replaces.clone(),
             checks: checks.clone(),
             tests,
             verification: Outcome::NotRun,

@@ -54,5 +54,7 @@ pub struct Artifact {
     pub mtime: u64,
     /// The GPU targets that its files hold code for.
     pub gpu_targets: Vec<String>,
+    /// Globs of the files of a base ROCm that its project supersedes.
+    pub replaces: Vec<String>,
     pub checks: Checks,
 }

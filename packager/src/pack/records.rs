@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use components::Diagnostic;
 
 use super::out_dir::OutDir;
-use super::reuse::sha256_of;
 use crate::event::Observer;
 use crate::index::{self, Index, Outcome, Record};
+use crate::payload::sha256_of;
 use crate::repo::{self, Signer};
 
 const CHECKSUMS: &str = "SHA256SUMS";

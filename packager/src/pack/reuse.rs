@@ -4,8 +4,7 @@
 //! tenth of compressing them, and only for artifacts whose plan is otherwise the same.
 
 use std::collections::BTreeMap;
-use std::io::{BufReader, BufWriter};
-use std::path::Path;
+use std::io::BufWriter;
 
 use anyhow::Result;
 use components::Stamp;
@@ -15,7 +14,7 @@ use serde::Serialize;
 use super::ledger::Receipt;
 use super::out_dir::OutDir;
 use crate::model::{Artifact, Plan};
-use crate::payload::{self, Hashing, Request, Spool};
+use crate::payload::{self, Request, Spool, sha256_of};
 use crate::repo::Signer;
 
 /// For each artifact, a digest of all that decides its bytes, but for the bodies of its contents.
@@ -66,10 +65,4 @@ pub fn find(plan: &Plan, recipes: &Recipes, out: &OutDir, spool: &Spool) -> Resu
             .is_ok_and(|found| found == receipt.sha256)
     };
     Ok(kept.into_par_iter().filter(is_intact).collect())
-}
-
-pub fn sha256_of(path: &Path) -> std::io::Result<String> {
-    let mut sink = Hashing::new(std::io::sink());
-    std::io::copy(&mut BufReader::with_capacity(256 << 10, fs_err::File::open(path)?), &mut sink)?;
-    Ok(sink.finish().1)
 }

@@ -1,6 +1,7 @@
 //! The digests of files, and of whatever is written.
 
-use std::io::{self, Write};
+use std::io::{self, BufReader, Write};
+use std::path::Path;
 
 use md5::Md5;
 use sha2::{Digest, Sha256};
@@ -95,4 +96,10 @@ impl<W: Write> Write for Hashing<W> {
     fn flush(&mut self) -> io::Result<()> {
         self.inner.flush()
     }
+}
+
+pub fn sha256_of(path: &Path) -> io::Result<String> {
+    let mut sink = Hashing::new(io::sink());
+    io::copy(&mut BufReader::with_capacity(256 << 10, fs_err::File::open(path)?), &mut sink)?;
+    Ok(sink.finish().1)
 }

@@ -19,9 +19,9 @@ mod spool;
 mod task;
 mod writer;
 
-pub use body::read_whole;
+pub use body::{read, read_whole};
 pub use compress::{Compressed, Request, Stream, StreamKind, compress};
-pub use digests::{Digests, Hashing};
+pub use digests::{Digests, Hashing, sha256_of};
 pub use framed::Payload;
 pub use spool::Spool;
 pub use writer::ParallelWriter;
