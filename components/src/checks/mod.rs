@@ -1,1 +1,55 @@
-//! A table of small named checks on a set of packages.
+//! Small named checks on a scanned tree, and the repairs for what has one safe repair.
+//!
+//! Each module holds its [`Check`]s and one function that looks for them. All work on the scan's facts and
+//! open no file. A check gives one finding however many files it hits, so a report fits a screen.
+//! `docs/checks.md` has an entry for every code.
+
+mod binaries;
+mod links;
+mod locate;
+mod modes;
+mod programs;
+mod report;
+mod text;
+
+use std::path::PathBuf;
+
+pub use modes::WORLD_WRITABLE;
+pub use report::{Check, Repair, Report};
+
+use crate::scan::Tree;
+use crate::{Prefix, TreePath};
+use locate::Locator;
+use report::Hits;
+
+const EXAMINERS: [fn(&Locator, &mut Hits); 5] =
+    [modes::examine, links::examine, binaries::examine, programs::examine, text::examine];
+
+/// What is checked. Both trees are keyed by installed path.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub tree: &'a Tree,
+    /// Files that will be on the user's machine, and are not checked themselves.
+    pub base: &'a Tree,
+    pub prefix: &'a Prefix,
+    pub mounts: &'a [Mount],
+    /// Absolute. A path into one of them, and into no mount, leads nowhere on another machine.
+    pub build_folders: &'a [PathBuf],
+    /// Whether the file at an installed path may be setuid or setgid.
+    pub setuid: &'a dyn Fn(&TreePath) -> bool,
+}
+
+/// A folder of the build machine whose contents end up at `installed`: a stage, a DESTDIR or a base.
+#[derive(Clone, Debug)]
+pub struct Mount {
+    /// Absolute.
+    pub folder: PathBuf,
+    pub installed: TreePath,
+}
+
+pub fn run(subject: &Subject) -> Report {
+    let locator = Locator::new(*subject);
+    let mut hits = Hits::default();
+    EXAMINERS.iter().for_each(|examine| examine(&locator, &mut hits));
+    hits.into_report()
+}

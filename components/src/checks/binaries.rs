@@ -1,0 +1,96 @@
+//! ELF files that are damaged, or that do not belong together.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rpath_fixer::{ElfKind, Machine};
+
+use super::locate::Locator;
+use super::{Check, Hits};
+use crate::scan::{Content, Entry};
+use crate::{Severity, TreePath};
+
+const BROKEN_ELF: Check = Check {
+    code: "broken-elf",
+    severity: Severity::Error,
+    cause: "programs or libraries are damaged",
+    fix: "build them again: a full disk or an earlier patching tool may have cut them short",
+};
+
+const MIXED_ARCHITECTURES: Check = Check {
+    code: "mixed-architectures",
+    severity: Severity::Error,
+    cause: "the programs are for more than one processor, and a package is for one",
+    fix: "build each architecture into a tree of its own, or leave the strays out",
+};
+
+const DUPLICATE_SONAME: Check = Check {
+    code: "duplicate-soname",
+    severity: Severity::Error,
+    cause: "two public libraries have one soname, so which of them loads depends on who asks",
+    fix: "keep one, and make the other a symbolic link to it",
+};
+
+const LIBRARY_COPY: Check = Check {
+    code: "library-copy",
+    severity: Severity::Warning,
+    cause: "several files have one soname; a process that opens two has two sets of the library's state",
+    fix: "unless they are meant to differ, keep one and make the others symbolic links to it",
+};
+
+/// Below the prefix. Every run path leads to these.
+const PUBLIC_FOLDERS: [&str; 3] = ["lib", "lib64", "lib/llvm/lib"];
+
+pub fn examine(locator: &Locator, hits: &mut Hits) {
+    broken_files(locator, hits);
+    architectures(locator, hits);
+    sonames(locator, hits);
+}
+
+/// Any other file that only starts as ELF does is data, such as a parser's test case.
+fn broken_files(locator: &Locator, hits: &mut Hits) {
+    for (path, entry) in locator.tree.iter() {
+        if let Some(Content::BrokenElf(reason)) = entry.content()
+            && (entry.is_executable() || path.file_name().split('.').skip(1).any(|part| part == "so"))
+        {
+            hits.add(&BROKEN_ELF, format!("{}: {reason}", locator.show(path)));
+        }
+    }
+}
+
+fn architectures(locator: &Locator, hits: &mut Hits) {
+    let mut programs = BTreeMap::<Machine, (&TreePath, usize)>::new();
+    for (path, entry) in locator.tree.iter().filter(|(_, entry)| entry.is_executable()) {
+        let is_program = |kind| matches!(kind, ElfKind::Executable | ElfKind::StaticExecutable);
+        if let Some(facts) = entry.elf().filter(|facts| is_program(facts.kind)) {
+            programs.entry(facts.machine).or_insert((path, 0)).1 += 1;
+        }
+    }
+    for (machine, (first, count)) in programs.iter().filter(|_| programs.len() > 1) {
+        hits.add(&MIXED_ARCHITECTURES, format!("{machine}: {count}, such as {}", locator.show(first)));
+    }
+}
+
+fn sonames(locator: &Locator, hits: &mut Hits) {
+    let mut copies = BTreeMap::<(&str, Machine), Vec<&TreePath>>::new();
+    // The loader knows two names of one inode for the same library.
+    let mut inodes = BTreeSet::new();
+    let mut is_new =
+        |entry: &Entry| entry.file().and_then(|it| it.link_group).is_none_or(|it| inodes.insert(it));
+    for (path, entry) in locator.tree.iter() {
+        if let Some(facts) = entry.elf().filter(|facts| facts.kind == ElfKind::Library)
+            && let Some(soname) = &facts.soname
+            && is_new(entry)
+        {
+            copies.entry((soname, facts.machine)).or_default().push(path);
+        }
+    }
+    for ((soname, _), paths) in copies.into_iter().filter(|(_, paths)| paths.len() > 1) {
+        let folders =
+            paths.iter().filter_map(|path| path.parent()?.strip_prefix(locator.prefix.below_root()));
+        let public: BTreeSet<_> =
+            folders.filter(|folder| PUBLIC_FOLDERS.contains(&folder.as_str())).collect();
+        let shown: Vec<_> = paths.iter().map(|path| locator.show(path)).collect();
+        let check = if public.len() > 1 { &DUPLICATE_SONAME } else { &LIBRARY_COPY };
+        hits.add(check, format!("{soname}: {}", shown.join(", ")));
+    }
+}

@@ -1,0 +1,164 @@
+//! Where an absolute path, as the build wrote it, leads on the user's machine.
+
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use rpath_fixer::{normalize, relative_path};
+
+use super::{Check, Subject};
+use crate::scan::{Entry, Node, Tree};
+use crate::{Severity, TreePath};
+
+pub const HOST_PATH: Check = Check {
+    code: "host-path",
+    severity: Severity::Error,
+    cause: "a path that must be followed exists only on the build machine",
+    fix: "configure the project with its final prefix, or give that prefix with --prefix; \
+          find other libraries with find_dependency() or Requires",
+};
+
+/// The top-level folders that every Linux has, less those that hold builds and homes.
+const SYSTEM_FOLDERS: [&str; 13] =
+    ["bin", "dev", "etc", "lib", "lib32", "lib64", "libx32", "proc", "run", "sbin", "sys", "usr", "var"];
+/// Folders inside those that hold builds all the same.
+const SCRATCH_FOLDERS: [&str; 3] = ["/var/tmp", "/dev/shm", "/var/lib/jenkins"];
+/// Prefixes that the system has files in too.
+const SHARED_PREFIXES: [&str; 3] = ["", "usr", "usr/local"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Location {
+    /// In a stage or the base as the build saw it. Once installed, that is this path.
+    Staged(TreePath),
+    Prefix(TreePath),
+    /// Outside the prefix, but in the release or the base.
+    Provided,
+    System,
+    /// In a source or build folder.
+    Build,
+    Elsewhere,
+}
+
+pub struct Locator<'a> {
+    subject: Subject<'a>,
+    /// The links of the release, once repaired, and of the base.
+    links: Tree,
+}
+
+impl<'a> Deref for Locator<'a> {
+    type Target = Subject<'a>;
+
+    fn deref(&self) -> &Subject<'a> {
+        &self.subject
+    }
+}
+
+impl<'a> Locator<'a> {
+    pub fn new(subject: Subject<'a>) -> Self {
+        let plain = Self { subject, links: Tree::default() };
+        let of_base = subject.base.iter().filter(|(path, _)| subject.tree.get(path.as_str()).is_none());
+        let links = of_base.chain(subject.tree.iter()).filter_map(|(path, entry)| {
+            let target = entry.link_target()?;
+            let node = Node::Symlink(plain.better_target(path, target).unwrap_or_else(|| target.to_owned()));
+            Some((path.clone(), Entry { node, ..*entry }))
+        });
+        Self { subject, links: links.collect() }
+    }
+
+    pub fn locate(&self, absolute: &str) -> Location {
+        let path = normalize(absolute);
+        let Some(installed) = below(&path, Path::new("/")) else { return Location::Elsewhere };
+        let depth = |folder: &PathBuf| path.starts_with(folder).then(|| folder.components().count());
+        let prefix = PathBuf::from(self.prefix.to_string());
+        let is_in_prefix = !self.is_shared() && path.starts_with(&prefix);
+        // A build folder that holds the prefix, as `/opt` or `/` might, says nothing of the prefix or the system.
+        let is_installed = is_in_prefix || is_system(&path);
+        let build = self.build_folders.iter().filter(|folder| !(is_installed && prefix.starts_with(folder)));
+        let build_depth = build.filter_map(depth).max();
+
+        let mount = self.mounts.iter().filter_map(|mount| Some((depth(&mount.folder)?, mount)));
+        let mount = mount.max_by_key(|(depth, _)| *depth).filter(|(depth, _)| Some(*depth) >= build_depth);
+        let staged = mount.and_then(|(_, mount)| Some(mount.installed.join(&below(&path, &mount.folder)?)));
+        match staged {
+            Some(staged) if staged != installed => Location::Staged(staged),
+            None if build_depth.is_some() && !self.holds(&installed) => Location::Build,
+            _ if is_in_prefix => Location::Prefix(installed),
+            _ if self.holds(&installed) && installed.as_str().contains('/') => Location::Provided,
+            _ if is_system(&path) => Location::System,
+            _ if mount.is_some() => Location::Provided,
+            _ => Location::Elsewhere,
+        }
+    }
+
+    /// The length of the longest known folder that `text` starts with. Such a name may hold blanks.
+    pub fn known_folder_length(&self, text: &[u8]) -> usize {
+        let prefix = PathBuf::from(self.prefix.to_string());
+        let folders =
+            self.mounts.iter().map(|mount| &mount.folder).chain(self.build_folders).chain([&prefix]);
+        let names = folders.map(|folder| folder.as_os_str().as_encoded_bytes());
+        names.filter(|name| text.starts_with(name)).map(<[u8]>::len).max().unwrap_or(0)
+    }
+
+    /// Where `path` ends after all links. `None` if they form a loop.
+    pub fn resolve(&self, path: &TreePath) -> Option<TreePath> {
+        self.links.resolve(path.as_str()).end
+    }
+
+    /// Whether opening `path` reaches something of the release or the base.
+    pub fn holds(&self, path: &TreePath) -> bool {
+        let is_entry = |end: TreePath| [self.tree, self.base].iter().any(|it| it.get(end.as_str()).is_some());
+        self.resolve(path).is_some_and(is_entry)
+    }
+
+    /// The way from the folder of `file` to `target`, if the two move together when the prefix does.
+    pub fn way(&self, file: &TreePath, target: &TreePath) -> Option<String> {
+        let way = relative_path(file.parent()?, target).display().to_string();
+        let way = if way.is_empty() { ".".to_owned() } else { way };
+        (self.is_in_prefix(file) && self.is_in_prefix(target)).then_some(way)
+    }
+
+    /// A target that works wherever the prefix is, for a link whose own does not.
+    pub fn better_target(&self, link: &TreePath, target: &str) -> Option<String> {
+        let absolute = Path::new("/").join(link.parent()?).join(target);
+        if !target.starts_with('/') && !self.climbs_out(link, target) {
+            return None;
+        }
+        match self.locate(absolute.to_str()?) {
+            Location::Staged(end) if target.starts_with('/') => {
+                Some(self.way(link, &end).unwrap_or_else(|| format!("/{end}")))
+            }
+            Location::Prefix(end) => self.way(link, &end),
+            _ => None,
+        }
+    }
+
+    /// Whether a relative link inside the prefix goes through a folder above it.
+    pub fn climbs_out(&self, link: &TreePath, target: &str) -> bool {
+        let folder = link.parent().and_then(|folder| folder.strip_prefix(self.prefix.below_root()));
+        !self.is_shared()
+            && folder
+                .is_some_and(|folder| normalize(Path::new(folder.as_str()).join(target)).starts_with(".."))
+    }
+
+    pub fn is_in_prefix(&self, path: &TreePath) -> bool {
+        path.strip_prefix(self.prefix.below_root()).is_some()
+    }
+
+    /// A path as findings name it: relative to the prefix if it is inside, else absolute.
+    pub fn show(&self, path: &TreePath) -> String {
+        let inside = path.strip_prefix(self.prefix.below_root()).filter(|rest| !rest.is_root());
+        inside.map_or_else(|| format!("/{path}"), |rest| rest.to_string())
+    }
+
+    fn is_shared(&self) -> bool {
+        SHARED_PREFIXES.contains(&self.prefix.below_root().as_str())
+    }
+}
+
+fn below(path: &Path, folder: &Path) -> Option<TreePath> {
+    TreePath::from_path(path.strip_prefix(folder).ok()?).ok()
+}
+
+fn is_system(path: &Path) -> bool {
+    let is_listed = path.iter().nth(1).is_none_or(|top| SYSTEM_FOLDERS.iter().any(|folder| top == *folder));
+    is_listed && !SCRATCH_FOLDERS.iter().any(|folder| path.starts_with(folder))
+}

@@ -1,0 +1,99 @@
+//! What the checks hand back.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::scan::{Content, Node, Tree};
+use crate::{Diagnostic, Place, Severity, TreePath};
+
+#[derive(Debug)]
+pub struct Check {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub cause: &'static str,
+    pub fix: &'static str,
+}
+
+impl Check {
+    /// The one finding for all of `hits`, if there are any.
+    pub fn finding(&self, hits: Vec<String>) -> Option<Diagnostic> {
+        (!hits.is_empty())
+            .then(|| Diagnostic::new(self.severity, self.code, self.cause).details(hits).help(self.fix))
+    }
+}
+
+/// What a package holds in place of what the tree does.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Repair {
+    /// It suits this name of the file only, so it ends a hard link.
+    pub text: Option<Vec<u8>>,
+    pub link_target: Option<String>,
+    pub mode: Option<u32>,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// The gravest first.
+    pub findings: Vec<Diagnostic>,
+    pub repairs: BTreeMap<TreePath, Repair>,
+}
+
+impl Report {
+    /// Applies the repairs to the tree in memory. A file with new text no longer equals its source.
+    pub fn repair(&self, tree: &mut Tree) {
+        for (path, repair) in &self.repairs {
+            let Some(entry) = tree.get_mut(path.as_str()) else { continue };
+            entry.mode = repair.mode.unwrap_or(entry.mode);
+            match (&mut entry.node, &repair.link_target, &repair.text) {
+                (Node::Symlink(target), Some(new), _) => target.clone_from(new),
+                (Node::File(file), _, Some(text)) => {
+                    let file = Arc::make_mut(file);
+                    (file.content, file.link_group) = (Content::Text(text.clone()), None);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// A report in the making.
+#[derive(Default)]
+pub(super) struct Hits {
+    groups: BTreeMap<&'static str, Group>,
+    repairs: BTreeMap<TreePath, Repair>,
+}
+
+struct Group {
+    check: &'static Check,
+    place: Option<Place>,
+    details: Vec<String>,
+}
+
+impl Hits {
+    pub fn add(&mut self, check: &'static Check, detail: String) {
+        self.add_at(check, detail, || None);
+    }
+
+    /// A finding that blocks shows the first place that it is given.
+    pub fn add_at(&mut self, check: &'static Check, detail: String, place: impl FnOnce() -> Option<Place>) {
+        let group = self.groups.entry(check.code).or_insert(Group { check, place: None, details: vec![] });
+        if group.place.is_none() && check.severity == Severity::Error {
+            group.place = place();
+        }
+        if group.details.last() != Some(&detail) {
+            group.details.push(detail);
+        }
+    }
+
+    pub fn repair(&mut self, path: &TreePath) -> &mut Repair {
+        self.repairs.entry(path.clone()).or_default()
+    }
+
+    pub fn into_report(self) -> Report {
+        let finding = |Group { check, place, details }| Some(Diagnostic { place, ..check.finding(details)? });
+        let mut findings: Vec<_> = self.groups.into_values().filter_map(finding).collect();
+        findings.sort_by_key(|finding| Reverse(finding.severity));
+        Report { findings, repairs: self.repairs }
+    }
+}
