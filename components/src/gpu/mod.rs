@@ -15,6 +15,6 @@ mod target;
 mod window;
 
 pub use code::{GpuCode, Targets, Unreadable};
-pub use proof::{Proof, Rules};
+pub use proof::{Holders, Proof, Rules};
 pub use table::GpuTable;
 pub use target::{Feature, GpuTarget, Processor, TargetError};

@@ -37,7 +37,7 @@ pub struct Proof<'a> {
 }
 
 /// The files that hold GPU code, or may.
-type Holders<'a> = BTreeMap<&'a TreePath, Result<GpuCode, Unreadable>>;
+pub type Holders = BTreeMap<TreePath, Result<GpuCode, Unreadable>>;
 
 impl Proof<'_> {
     /// Judges one project's files. If nothing is wanted or required, none of them is opened.
@@ -46,32 +46,35 @@ impl Proof<'_> {
             return vec![];
         }
         let holders = self.read(tree);
-        let mut findings: Vec<_> =
-            holders.iter().filter_map(|(path, code)| self.judge_file(path, code)).collect();
-        let missing_everywhere = self.judge_set(&holders, "", |_| true);
+        let mut findings = self.judge(&holders);
+        let is_set_complete = self.judge_set(&holders, "", |_| true).is_none();
         // Each pattern compiled as one of the list, so none fails alone.
         for glob in self.rules.required.patterns().iter().flat_map(|pattern| Globs::new([pattern])) {
             findings.extend(self.judge_required(tree, &holders, &glob));
-            if missing_everywhere.is_none() {
+            if is_set_complete {
                 let which = format!(" in `{}`", glob.patterns().concat());
                 findings.extend(
                     self.judge_set(&holders, &which, |path| glob.matches_installed(path, self.prefix)),
                 );
             }
         }
-        findings.extend(missing_everywhere);
-        findings.extend(self.extras(&holders));
         findings
     }
 
-    fn read<'t>(&self, tree: &'t Tree) -> Holders<'t> {
+    /// Judges code that has been read already, as from a stream. The rules play no part.
+    pub fn judge(&self, holders: &Holders) -> Vec<Diagnostic> {
+        let files = holders.iter().filter_map(|(path, code)| self.judge_file(path, code));
+        files.chain(self.judge_set(holders, "", |_| true)).chain(self.extras(holders)).collect()
+    }
+
+    fn read(&self, tree: &Tree) -> Holders {
         let candidates: Vec<_> = tree
             .iter()
             .filter_map(|(path, entry)| Some((path, entry.file()?)))
             .filter(|(path, file)| may_hold_code(&file.content) && !self.is_exempt(path))
             .collect();
         let read = |file: &File| GpuCode::read(fs_err::File::open(&file.source)?.file(), self.table);
-        let codes = candidates.into_par_iter().map(|(path, file)| (path, read(file)));
+        let codes = candidates.into_par_iter().map(|(path, file)| (path.clone(), read(file)));
         codes.filter(|(_, code)| !code.as_ref().is_ok_and(GpuCode::is_empty)).collect()
     }
 
@@ -155,7 +158,7 @@ impl Proof<'_> {
                     .help("check that the build got its GPU targets, or correct `gpu.required`"),
             );
         }
-        let bare: BTreeSet<_> = files.into_iter().filter(|path| !holders.contains_key(path)).collect();
+        let bare: BTreeSet<_> = files.into_iter().filter(|path| !holders.contains_key(*path)).collect();
         let wanted = if self.wanted.is_empty() { "any GPU".to_owned() } else { names(self.wanted) };
         (!bare.is_empty()).then(|| {
             Diagnostic::error(
@@ -202,8 +205,8 @@ fn may_hold_code(content: &Content) -> bool {
     }
 }
 
-fn readable<'h>(holders: &'h Holders) -> impl Iterator<Item = (&'h TreePath, &'h GpuCode)> {
-    holders.iter().filter_map(|(path, code)| Some((*path, code.as_ref().ok()?)))
+fn readable(holders: &Holders) -> impl Iterator<Item = (&TreePath, &GpuCode)> {
+    holders.iter().filter_map(|(path, code)| Some((path, code.as_ref().ok()?)))
 }
 
 fn names<'t>(targets: impl IntoIterator<Item = &'t GpuTarget>) -> String {
