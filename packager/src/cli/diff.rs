@@ -1,14 +1,56 @@
 //! `rocpack diff`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use components::Diagnostic;
+use serde::Serialize;
 
 use super::console::Console;
+use crate::error::Refusal;
+use crate::report::diff::{self, PackageDiff, Status};
+use crate::report::{Release, text};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Exit status: 0 the same, 1 they differ, 2 one of them cannot be read.")]
+pub struct Args {
+    /// A DEB, RPM, tarball or STGZ, or a folder of them
+    old: PathBuf,
+    /// The package or folder to compare it with, in any format
+    new: PathBuf,
+}
 
-pub fn run(_: Args, _: &Console) -> Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+#[derive(Serialize)]
+struct Comparison {
+    same: bool,
+    packages: Vec<PackageDiff>,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
+    let packages = compare(&args).map_err(as_usage)?;
+    let comparison = Comparison { same: packages.iter().all(|diff| diff.status == Status::Same), packages };
+    console.result(&comparison, || match comparison.packages.as_slice() {
+        [only] if !args.old.is_dir() => text::package_diff(only),
+        all => text::release_diff(all),
+    })?;
+    Ok(if comparison.same { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn compare(Args { old, new }: &Args) -> Result<Vec<PackageDiff>> {
+    match (fs_err::metadata(old)?.is_dir(), fs_err::metadata(new)?.is_dir()) {
+        (true, true) => diff::releases(&Release::open(old)?, &Release::open(new)?),
+        (false, false) => Ok(vec![diff::packages(Some(old), Some(new))?]),
+        _ => Err(Diagnostic::error("usage", "a package cannot be compared with a folder")
+            .help("name two packages, or two folders of packages")
+            .into()),
+    }
+}
+
+/// Status 1 means "they differ" here, so trouble has status 2, as it has in diff and cmp.
+fn as_usage(error: anyhow::Error) -> anyhow::Error {
+    if error.is::<Refusal>() {
+        return error;
+    }
+    Refusal::usage(error.downcast().unwrap_or_else(|error| Diagnostic::error("failed", format!("{error:#}"))))
 }

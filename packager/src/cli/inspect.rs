@@ -1,14 +1,29 @@
 //! `rocpack inspect`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
 use super::console::Console;
+use crate::report::Inventory;
+use crate::report::text::{self, Detail};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A DEB, RPM, tarball or STGZ, whoever made it
+    package: PathBuf,
+    /// Leave out the lists of binaries and files
+    #[arg(long, short)]
+    summary: bool,
+}
 
-pub fn run(_: Args, _: &Console) -> Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
+    let mut inventory = Inventory::read(&args.package)?;
+    if args.summary && console.is_json() {
+        inventory.files.clear();
+    }
+    let detail = Detail { files: !args.summary, scripts: console.is_verbose() };
+    console.result(&inventory, || text::inventory(&inventory, detail))?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,0 +1,92 @@
+//! What a file in a package's stream holds: its digest and, where it is machine code, what that is for.
+//!
+//! ELF files and GPU bundles are read by jumping around in them, which a stream cannot do. So those alone are
+//! set aside, one at a time: in memory, or in a nameless temporary file if they are large.
+
+use std::collections::BTreeSet;
+use std::io::{Read, Write};
+
+use anyhow::{Context, Result};
+use components::gpu::GpuTarget;
+use rpath_fixer::{ElfFacts, ElfKind, ReadAt, RunPath};
+use serde::Serialize;
+
+/// The most of a file that is in memory at once.
+const BLOCK: u64 = 16 << 20;
+const CODE_MAGICS: [&[u8]; 4] = [b"\x7fELF", b"!<arch>\n", b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB"];
+
+#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Code {
+    pub elf: Option<Elf>,
+    pub gpu_targets: BTreeSet<GpuTarget>,
+    /// Why the file cannot be read as what its first bytes say it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Elf {
+    pub kind: ElfKind,
+    pub machine: String,
+    pub soname: Option<String>,
+    pub needed: Vec<String>,
+    pub run_path: Option<RunPath>,
+    pub build_id: Option<String>,
+}
+
+impl From<ElfFacts> for Elf {
+    fn from(ElfFacts { kind, machine, soname, needed, run_path, build_id, .. }: ElfFacts) -> Self {
+        Self { kind, machine: machine.to_string(), soname, needed, run_path, build_id }
+    }
+}
+
+impl Code {
+    /// `None` if there is nothing to tell, as of a static library without GPU code.
+    fn read(bytes: &(impl ReadAt + ?Sized)) -> Option<Self> {
+        let mut code = Self::default();
+        code.fault = code.fill(bytes).err().map(|error| format!("{error:#}"));
+        (code != Self::default()).then_some(code)
+    }
+
+    fn fill(&mut self, bytes: &(impl ReadAt + ?Sized)) -> Result<()> {
+        self.elf = ElfFacts::read(bytes)?.map(Elf::from);
+        Ok(())
+    }
+}
+
+/// Reads one body after another, through the same buffer.
+#[derive(Default)]
+pub(super) struct Probe {
+    block: Vec<u8>,
+}
+
+impl Probe {
+    pub fn read(&mut self, body: &mut dyn Read, size: u64) -> Result<(blake3::Hash, Option<Code>)> {
+        let first = self.next_block(body, size)?;
+        let is_code = CODE_MAGICS.iter().any(|magic| first.starts_with(magic));
+        if size <= BLOCK {
+            return Ok((blake3::hash(first), is_code.then(|| Code::read(first)).flatten()));
+        }
+        let no_room = "cannot set a large binary aside to read it; point TMPDIR at a folder with room for it";
+        let mut spool = is_code.then(tempfile::tempfile).transpose().context(no_room)?;
+        let mut digest = blake3::Hasher::new();
+        let mut block = first;
+        while !block.is_empty() {
+            digest.update(block);
+            spool.as_mut().map(|spool| spool.write_all(block)).transpose().context(no_room)?;
+            block = self.next_block(body, size - digest.count())?;
+        }
+        Ok((digest.finalize(), spool.and_then(|spool| Code::read(&spool))))
+    }
+
+    fn next_block(&mut self, body: &mut dyn Read, left: u64) -> Result<&[u8]> {
+        let length = left.min(BLOCK) as usize;
+        if self.block.len() < length {
+            self.block = vec![0; length];
+        }
+        body.read_exact(&mut self.block[..length])?;
+        Ok(&self.block[..length])
+    }
+}
