@@ -6,9 +6,10 @@
 mod code;
 pub mod diff;
 mod inventory;
+pub mod page;
 mod release;
 pub mod text;
 
 pub use code::{Code, Elf};
 pub use inventory::{File, Inventory};
-pub use release::{Listed, Release};
+pub use release::{Listed, Release, Set};

@@ -1,6 +1,7 @@
 //! A folder of packages, by their metadata alone.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -16,6 +17,8 @@ use crate::index::{Index, Record};
 use crate::model::{Format, Metadata};
 
 pub struct Release {
+    /// The last part of the folder's path.
+    pub name: String,
     /// Sorted by file name, and never empty.
     pub packages: Vec<Listed>,
     pub findings: Vec<Diagnostic>,
@@ -43,7 +46,12 @@ impl Release {
         }
         let index = Index::read(folder)?.unwrap_or_default();
         let packages = paths.into_par_iter().map(|path| Listed::open(path, &index)).collect::<Result<_>>()?;
-        Ok(Self { packages, findings: index.findings })
+        let name = fs_err::canonicalize(folder)?.file_name().unwrap_or_default().display().to_string();
+        Ok(Self { name, packages, findings: index.findings })
+    }
+
+    pub fn sets(&self) -> BTreeMap<Set, Vec<&Listed>> {
+        self.packages.iter().map(|package| (package.set(), package)).into_group_map().into_iter().collect()
     }
 
     /// Packages that hold every file once: each project's in one format, for one distribution.
@@ -56,10 +64,17 @@ impl Release {
 }
 
 /// Packages of one set are installed together.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Set {
     pub format: Format,
     pub distro: Option<String>,
+}
+
+impl fmt::Display for Set {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.format.to_string().to_uppercase())?;
+        self.distro.iter().try_for_each(|distro| write!(f, " for {distro}"))
+    }
 }
 
 impl Listed {

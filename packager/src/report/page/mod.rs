@@ -1,0 +1,106 @@
+//! One self-contained HTML page about a release.
+//!
+//! Each module here makes the data of one section. Tables are filled in by the templates in `assets/`, so
+//! they read without JavaScript; the graph and the treemap are drawn by scripts from one block of JSON.
+//! A package's text reaches the page through the templates' escaping or through `textContent`, and no other way.
+
+mod changes;
+mod gpu;
+mod graph;
+mod overview;
+mod sizes;
+
+use std::io::{Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use components::Diagnostic;
+use include_dir::{Dir, include_dir};
+use indicatif::{HumanBytes, HumanCount};
+use itertools::Itertools;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, context};
+use rayon::prelude::*;
+
+use super::{Inventory, Listed, Release, text};
+use crate::error::Refusal;
+use crate::event::Observer;
+
+pub const FILE_NAME: &str = "report.html";
+/// How a page of ours begins, in every version.
+const SIGNATURE: &str = "<!DOCTYPE html><!-- rocpack report -->";
+static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/report/page/assets");
+
+/// A package of the release's [sample](Release::sample), with its files.
+struct Opened<'a> {
+    listed: &'a Listed,
+    inventory: Inventory,
+}
+
+/// Writes the page to `path`, whole or not at all. It replaces an earlier page, and no other file.
+pub fn write(release: &Release, previous: Option<&Release>, path: &Path, observer: &dyn Observer) -> Result<()> {
+    ensure_replaceable(path)?;
+    let page = render(release, previous, observer)?;
+    let save = || -> Result<()> {
+        let folder = std::path::absolute(path)?.parent().context("it is no file name")?.to_owned();
+        fs_err::create_dir_all(&folder)?;
+        let permissions = std::fs::Permissions::from_mode(0o666);
+        let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+        file.write_all(page.as_bytes())?;
+        file.persist(path)?;
+        Ok(())
+    };
+    save().with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn ensure_replaceable(path: &Path) -> Result<()> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        fs_err::File::open(path)?.take(SIGNATURE.len() as u64).read_to_end(&mut start)?;
+    }
+    if !path.exists() || start == SIGNATURE.as_bytes() {
+        return Ok(());
+    }
+    let cause = format!("{} exists, and is not a page that rocpack wrote", path.display());
+    Err(Refusal::usage(Diagnostic::error("not-ours", cause).help("move it away, or name another file with --out")))
+}
+
+fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer) -> Result<String> {
+    let sample = release.sample().into_par_iter().map(|listed| {
+        observer.step("Reading", &listed.file_name);
+        Ok(Opened { listed, inventory: Inventory::read(&listed.path)? })
+    });
+    let sample = sample.collect::<Result<Vec<_>>>()?;
+    let changes = previous.map(|previous| changes::since(previous, &sample, observer)).transpose()?;
+    let findings = release.findings.iter().sorted_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let drawn = serde_json::to_string(&Drawn { graphs: graph::all(release), sizes: sizes::all(&sample) })?;
+    let values = context! {
+        signature => SIGNATURE,
+        version => env!("CARGO_PKG_VERSION"),
+        overview => Serde(overview::of(release, &sample)),
+        gpu => Serde(gpu::table(&sample)),
+        findings => Serde(findings.collect_vec()),
+        changes => Serde(changes),
+        // Only a `<` could end the script element that holds it.
+        drawn => drawn.replace('<', "\\u003c"),
+    };
+    Ok(templates().get_template("page.html")?.render(values)?)
+}
+
+/// `Drawn` in `assets/dom.js`.
+#[derive(serde::Serialize)]
+struct Drawn<'a> {
+    graphs: Vec<graph::Graph<'a>>,
+    sizes: Vec<sizes::PackageSizes<'a>>,
+}
+
+fn templates() -> Environment<'static> {
+    let mut templates = Environment::new();
+    templates.set_undefined_behavior(UndefinedBehavior::Strict);
+    templates.set_loader(|name| Ok(ASSETS.get_file(name).and_then(|file| file.contents_utf8()).map(Into::into)));
+    templates.add_filter("bytes", |size: u64| HumanBytes(size).to_string());
+    templates.add_filter("number", |number: u64| HumanCount(number).to_string());
+    templates.add_filter("counted", text::count);
+    templates
+}
