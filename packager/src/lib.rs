@@ -20,5 +20,6 @@ pub mod plan;
 pub mod process;
 pub mod repo;
 pub mod report;
+pub mod save;
 pub mod therock;
 pub mod verify;

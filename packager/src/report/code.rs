@@ -7,9 +7,11 @@ use std::collections::BTreeSet;
 use std::io::{Read, Write};
 
 use anyhow::{Context, Result};
-use components::gpu::GpuTarget;
+use components::gpu::{GpuCode, GpuTarget};
 use rpath_fixer::{ElfFacts, ElfKind, ReadAt, RunPath};
 use serde::Serialize;
+
+use crate::gpus;
 
 /// The most of a file that is in memory at once.
 const BLOCK: u64 = 16 << 20;
@@ -52,6 +54,7 @@ impl Code {
 
     fn fill(&mut self, bytes: &(impl ReadAt + ?Sized)) -> Result<()> {
         self.elf = ElfFacts::read(bytes)?.map(Elf::from);
+        self.gpu_targets = GpuCode::read(bytes, &gpus::TABLE)?.targets();
         Ok(())
     }
 }

@@ -41,7 +41,8 @@ impl Release {
         let paths = if folder.is_dir() { packages_in(folder)? } else { vec![] };
         if paths.is_empty() {
             let cause = format!("{} is not a folder that holds packages", folder.display());
-            let help = "name the folder that the packages are directly in, such as the --out of `rocpack pack`";
+            let help =
+                "name the folder that the packages are directly in, such as the --out of `rocpack pack`";
             return Err(Refusal::usage(Diagnostic::error("no-packages", cause).help(help)));
         }
         let index = Index::read(folder)?.unwrap_or_default();
@@ -103,9 +104,8 @@ impl Listed {
 
 /// A tarball has no name but its file's, which by CPack's convention is `NAME-VERSION-Linux[-COMPONENT]`.
 fn without_version(stem: &str) -> String {
-    static VERSION: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"[-_]v?\d+(\.\d[\w.~+]*|\b)(.*-Linux)?").expect("the pattern is valid")
-    });
+    static VERSION: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[-_]v?\d+(\.\d[\w.~+]*|\b)(.*-Linux)?").expect("the pattern is valid"));
     VERSION.replace_all(stem, "").into_owned()
 }
 

@@ -59,7 +59,11 @@ pub fn compare(old: Facts, new: Facts) -> Vec<Change> {
     let mut come = new.without(&old).into_iter().rev().into_group_map_by(|fact| (&fact.what, &fact.key));
     let mut changes = Vec::new();
     for gone in old.without(&new) {
-        changes.push(change(&gone.what, Some(gone), come.get_mut(&(&gone.what, &gone.key)).and_then(Vec::pop)));
+        changes.push(change(
+            &gone.what,
+            Some(gone),
+            come.get_mut(&(&gone.what, &gone.key)).and_then(Vec::pop),
+        ));
     }
     let come = come.into_values().flatten().sorted_by_key(|fact| &fact.value);
     changes.extend(come.map(|fact| change(&fact.what, None, Some(fact))));

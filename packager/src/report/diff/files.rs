@@ -53,7 +53,8 @@ fn align<'a>(package: &'a Inventory, root: &TreePath, lead: &str) -> Vec<Aligned
     let inside = package.files.iter().filter(|file| root.strip_prefix(&file.member.path).is_none());
     let aligned = inside.map(|file| {
         let whole = &file.member.path;
-        let path = whole.strip_prefix(root).map_or_else(|| format!("/{whole}"), |rest| format!("{lead}{rest}"));
+        let path =
+            whole.strip_prefix(root).map_or_else(|| format!("/{whole}"), |rest| format!("{lead}{rest}"));
         Aligned { path, file, is_implied: file.is_directory() && parents.contains(whole) }
     });
     aligned.sorted_by(|a, b| a.path.cmp(&b.path)).collect()
@@ -62,14 +63,24 @@ fn align<'a>(package: &'a Inventory, root: &TreePath, lead: &str) -> Vec<Aligned
 fn changed(old: &Aligned, new: &Aligned, scope: Scope) -> Option<FileChange> {
     let changes = facts::compare(facts::of_file(old.file, scope), facts::of_file(new.file, scope));
     let contents_differ = old.file.digest != new.file.digest;
-    (contents_differ || !changes.is_empty())
-        .then(|| FileChange { contents_differ, changes, ..FileChange::new(new, Some(old), Some(new)) })
+    (contents_differ || !changes.is_empty()).then(|| FileChange {
+        contents_differ,
+        changes,
+        ..FileChange::new(new, Some(old), Some(new))
+    })
 }
 
 impl FileChange {
     fn new(named: &Aligned, old: Option<&Aligned>, new: Option<&Aligned>) -> Self {
         let [old_size, new_size] = [old, new].map(|side| side.map(|side| side.file.member.size));
         let path = format!("{}{}", named.path, if named.file.is_directory() { "/" } else { "" });
-        Self { status: Status::of(old, new), path, old_size, new_size, contents_differ: false, changes: vec![] }
+        Self {
+            status: Status::of(old, new),
+            path,
+            old_size,
+            new_size,
+            contents_differ: false,
+            changes: vec![],
+        }
     }
 }

@@ -11,7 +11,9 @@ type Likeness = fn(&Listed, &Listed) -> bool;
 const WITHIN_A_FORMAT: [Likeness; 3] = [
     |old, new| old.file_name == new.file_name,
     |old, new| {
-        old.name == new.name && old.set() == new.set() && old.metadata.architecture == new.metadata.architecture
+        old.name == new.name
+            && old.set() == new.set()
+            && old.metadata.architecture == new.metadata.architecture
     },
     |old, new| old.name == new.name && old.format == new.format,
 ];

@@ -41,12 +41,14 @@ pub fn table<'a>(sample: &'a [Opened]) -> Table<'a> {
 }
 
 fn group<'a>(package: &'a Opened, targets: &[&GpuTarget]) -> Group<'a> {
-    let files = package.inventory.files.iter().filter(|file| file.gpu_targets().next().is_some()).collect_vec();
+    let files =
+        package.inventory.files.iter().filter(|file| file.gpu_targets().next().is_some()).collect_vec();
     let row = |file: &&File| Row {
         path: package.inventory.show(&file.member.path),
         holds: targets.iter().map(|target| file.gpu_targets().contains(target)).collect(),
     };
-    let largest = files.iter().k_smallest_by_key(FILES_SHOWN, |file| (Reverse(file.member.size), &file.member.path));
+    let largest =
+        files.iter().k_smallest_by_key(FILES_SHOWN, |file| (Reverse(file.member.size), &file.member.path));
     let counts = files.iter().flat_map(|file| file.gpu_targets()).counts();
     Group {
         name: &package.listed.name,

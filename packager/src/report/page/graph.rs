@@ -41,10 +41,15 @@ fn graph<'a>(set: &Set, packages: &[&'a Listed]) -> Graph<'a> {
     let node = |(index, package): (usize, &&'a Listed)| {
         let link = |kind: RelationKind, relation: &'a Relation| {
             let named = relation.0.iter().filter_map(|target| providers.get(target.name.as_str())).flatten();
-            Link { kind, text: relation, to: named.copied().filter(|other| *other != index).unique().collect() }
+            Link {
+                kind,
+                text: relation,
+                to: named.copied().filter(|other| *other != index).unique().collect(),
+            }
         };
         let metadata = &package.metadata;
-        let relations = metadata.relations.iter().flat_map(|(kind, all)| all.iter().map(|one| link(*kind, one)));
+        let relations =
+            metadata.relations.iter().flat_map(|(kind, all)| all.iter().map(|one| link(*kind, one)));
         Node {
             name: &package.name,
             version: metadata.version.to_string(),

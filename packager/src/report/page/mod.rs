@@ -10,22 +10,22 @@ mod graph;
 mod overview;
 mod sizes;
 
-use std::io::{Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use components::Diagnostic;
 use include_dir::{Dir, include_dir};
 use indicatif::{HumanBytes, HumanCount};
 use itertools::Itertools;
 use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior, context};
+use minijinja::{Environment, UndefinedBehavior, Value, context};
 use rayon::prelude::*;
 
 use super::{Inventory, Listed, Release, text};
 use crate::error::Refusal;
 use crate::event::Observer;
+use crate::save;
 
 pub const FILE_NAME: &str = "report.html";
 /// How a page of ours begins, in every version.
@@ -39,19 +39,14 @@ struct Opened<'a> {
 }
 
 /// Writes the page to `path`, whole or not at all. It replaces an earlier page, and no other file.
-pub fn write(release: &Release, previous: Option<&Release>, path: &Path, observer: &dyn Observer) -> Result<()> {
+pub fn write(
+    release: &Release,
+    previous: Option<&Release>,
+    path: &Path,
+    observer: &dyn Observer,
+) -> Result<()> {
     ensure_replaceable(path)?;
-    let page = render(release, previous, observer)?;
-    let save = || -> Result<()> {
-        let folder = std::path::absolute(path)?.parent().context("it is no file name")?.to_owned();
-        fs_err::create_dir_all(&folder)?;
-        let permissions = std::fs::Permissions::from_mode(0o666);
-        let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
-        file.write_all(page.as_bytes())?;
-        file.persist(path)?;
-        Ok(())
-    };
-    save().with_context(|| format!("cannot write {}", path.display()))
+    save::replace(path, render(release, previous, observer)?)
 }
 
 fn ensure_replaceable(path: &Path) -> Result<()> {
@@ -63,7 +58,9 @@ fn ensure_replaceable(path: &Path) -> Result<()> {
         return Ok(());
     }
     let cause = format!("{} exists, and is not a page that rocpack wrote", path.display());
-    Err(Refusal::usage(Diagnostic::error("not-ours", cause).help("move it away, or name another file with --out")))
+    Err(Refusal::usage(
+        Diagnostic::error("not-ours", cause).help("move it away, or name another file with --out"),
+    ))
 }
 
 fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer) -> Result<String> {
@@ -98,9 +95,15 @@ struct Drawn<'a> {
 fn templates() -> Environment<'static> {
     let mut templates = Environment::new();
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
-    templates.set_loader(|name| Ok(ASSETS.get_file(name).and_then(|file| file.contents_utf8()).map(Into::into)));
+    templates.set_loader(|name| Ok(asset(name)));
+    templates
+        .add_function("verbatim", |name: &str| asset(name).map_or(Value::UNDEFINED, Value::from_safe_string));
     templates.add_filter("bytes", |size: u64| HumanBytes(size).to_string());
     templates.add_filter("number", |number: u64| HumanCount(number).to_string());
     templates.add_filter("counted", text::count);
     templates
+}
+
+fn asset(name: &str) -> Option<String> {
+    ASSETS.get_file(name)?.contents_utf8().map(str::to_owned)
 }

@@ -57,7 +57,8 @@ fn relations(package: &Inventory) -> Vec<String> {
 fn scripts(package: &Inventory, detail: Detail) -> Vec<String> {
     let scripts = package.metadata.scripts.iter().map(|(hook, text)| (name_of(hook), text));
     let others = package.metadata.control_files.iter().map(|(name, text)| (name.clone(), text));
-    let show = |text: &String| if detail.scripts { text.clone() } else { count(text.lines().count(), "line") };
+    let show =
+        |text: &String| if detail.scripts { text.clone() } else { count(text.lines().count(), "line") };
     labelled(2, &scripts.chain(others).map(|(name, text)| (name, show(text))).collect_vec())
 }
 
@@ -82,7 +83,8 @@ fn listing(package: &Inventory) -> Vec<String> {
     let line = |file: &File| {
         let member = &file.member;
         let owner = if has_owners { format!("  {:<15}", plain(&member.owner)) } else { String::new() };
-        let size = if member.kind == Kind::File { HumanBytes(member.size).to_string() } else { String::new() };
+        let size =
+            if member.kind == Kind::File { HumanBytes(member.size).to_string() } else { String::new() };
         let remark = match (&member.kind, &file.hard_link_to) {
             (Kind::Directory, _) => "/".to_owned(),
             (Kind::Symlink { target }, _) => paint(DIM, format!(" -> {target}")),
