@@ -15,7 +15,6 @@ use std::path::Path;
 
 use anyhow::Result;
 use components::Diagnostic;
-use include_dir::{Dir, include_dir};
 use indicatif::{HumanBytes, HumanCount};
 use itertools::Itertools;
 use minijinja::value::Serde;
@@ -30,7 +29,15 @@ use crate::save;
 pub const FILE_NAME: &str = "report.html";
 /// How a page of ours begins, in every version.
 const SIGNATURE: &str = "<!DOCTYPE html><!-- rocpack report -->";
-static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/report/page/assets");
+
+macro_rules! assets {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("assets/", $name)))),*] };
+}
+
+const ASSETS: &[(&str, &str)] = assets![
+    "page.html" "parts.html" "overview.html" "gpu.html" "findings.html" "verification.html" "changes.html"
+    "page.css" "drawings.css" "dom.js" "layers.js" "graph.js" "files.js" "treemap.js" "browser.js"
+];
 
 /// A package of the release's [sample](Release::sample), with its files.
 struct Opened<'a> {
@@ -105,5 +112,5 @@ fn templates() -> Environment<'static> {
 }
 
 fn asset(name: &str) -> Option<String> {
-    ASSETS.get_file(name)?.contents_utf8().map(str::to_owned)
+    ASSETS.iter().find(|(known, _)| *known == name).map(|(_, text)| text.to_string())
 }
