@@ -91,7 +91,7 @@ fn add(package: &Package, repository: &Path, signer: Option<&Signer>) -> Result<
     match fs_err::hard_link(&source, &place) {
         // Copying onto a link to a package would overwrite that package.
         Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => {
-            drop(fs_err::copy(&source, &place)?)
+            fs_err::copy(&source, &place)?;
         }
         linked => linked?,
     }

@@ -1,1 +1,6 @@
-//! Reading other people's packages and archives.
+//! The readers, on packages that dpkg-deb, rpmbuild, tar and CPack have written, and on damaged ones.
+
+mod damaged;
+mod foreign;
+pub mod samples;
+mod unpacking;
