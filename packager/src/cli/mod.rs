@@ -7,6 +7,7 @@ mod diagnostics;
 mod diff;
 mod init;
 mod inspect;
+mod manual;
 mod matrix;
 mod repo;
 mod report;
@@ -64,6 +65,10 @@ enum Command {
     Init(init::Args),
     /// Print a manifest's variants, distributions and GPU families as a GitHub Actions matrix
     Matrix(matrix::Args),
+    /// Print a completion script for a shell
+    Completions(manual::CompletionsArgs),
+    /// Write the man pages into a folder
+    Man(manual::ManArgs),
 }
 
 pub fn main() -> ExitCode {
@@ -87,6 +92,8 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
         Command::Therock(args) => therock::run(args, console),
         Command::Init(args) => init::run(args, console),
         Command::Matrix(args) => matrix::run(args, console),
+        Command::Completions(args) => manual::completions(args, console),
+        Command::Man(args) => manual::man(args, console),
     }
 }
 
