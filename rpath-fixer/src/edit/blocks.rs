@@ -72,6 +72,11 @@ impl<'a> Blocks<'a> {
         parts.extend(image.segments.iter().filter_map(segment_block));
         for section in &image.sections {
             parts.push(Block::new(section.bytes(), section.align, is_movable(image, section)?));
+            // patchelf can leave the header of `.bss` among the tables, and strip then relies on it.
+            if section.kind == elf::SHT_NOBITS && section.is_loaded() {
+                parts
+                    .extend(image.bytes_at(section.address, section.size).map(|it| Block::new(it, 1, false)));
+            }
         }
         parts.extend(TABLE_TAGS.iter().filter_map(|&(address, size)| {
             let bytes = image.bytes_at(file.dynamic.value(address)?, file.dynamic.value(size?)?).ok()?;

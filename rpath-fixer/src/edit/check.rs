@@ -47,7 +47,7 @@ fn keeps_segments(old: &Image, new: &Image) -> bool {
     let place = |load: &Segment| (load.offset, load.address, load.flags, load.align);
     let mut end = 0;
     let are_kept = old.loads().all(|before| {
-        end = before.address.saturating_add(before.memory_size);
+        end = before.address.saturating_add(before.memory_size).max(end);
         new_loads.next().is_some_and(|now| place(now) == place(before) && now.file_size >= before.file_size)
     });
     are_kept

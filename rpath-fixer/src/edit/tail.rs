@@ -17,6 +17,7 @@ const MAX_ALIGN: u64 = 1 << 30;
 const MAX_ADDRESS: u64 = 1 << 60;
 /// Padding that is worth a small gain.
 const CHEAP_PADDING: u64 = 4 * PAGE;
+const MAX_CLEARANCE: u64 = 16 << 20;
 const MAX_PADDING: u64 = 4 << 30;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -42,7 +43,7 @@ pub struct Tail {
 impl Tail {
     pub fn new(file: &Subject, blocks: &Blocks, holds_dynamic_table: bool) -> Result<Self, Error> {
         let image = &file.image;
-        let space = Space::of(image)?;
+        let space = Space::of(image, clearance(file)?)?;
         let is_program = file.facts.kind == ElfKind::Executable || file.facts.interpreter.is_some();
         // Stripping puts moved program headers where old kernels do not look for them.
         let can_be_stripped = !image.sections.is_empty() && has_table_in_front(image);
@@ -96,7 +97,9 @@ fn choose_slot(image: &Image, blocks: &Blocks, must_be_writable: bool) -> Option
     let (last, load) = image.segments.iter().enumerate().rfind(|(_, segment)| segment.is_load())?;
     let ends_the_file = load.bytes().end == image.reader.size && load.memory_size == load.file_size;
     let is_writable = load.flags == elf::PF_R.0 | elf::PF_W.0;
-    if ends_the_file && (is_writable || (load.flags == elf::PF_R.0 && !must_be_writable)) {
+    let is_highest =
+        image.loads().all(|it| it == load || it.address.saturating_add(it.memory_size) <= load.address);
+    if ends_the_file && is_highest && (is_writable || (load.flags == elf::PF_R.0 && !must_be_writable)) {
         return Some(Slot::Extend(last));
     }
     if let Some(unused) = image.segments.iter().position(|segment| segment.kind == elf::PT_NULL) {
@@ -121,6 +124,14 @@ fn note_to_replace(image: &Image) -> Option<Slot> {
     notes.max_by_key(|(_, note)| Some(note.bytes()) == properties).map(|(index, _)| Slot::Replace(index))
 }
 
+/// The addresses to leave unused below a new segment. eu-elflint takes a relocation to be as long as its
+/// symbol, and would report one that reached a read-only segment that way.
+fn clearance(file: &Subject) -> Result<u64, Error> {
+    let mut largest = 0;
+    file.dynamic.scan_symbols(&file.image, |symbol| largest = largest.max(symbol.size))?;
+    Ok(largest.min(MAX_CLEARANCE) + 1)
+}
+
 /// Where the unused offsets and addresses begin.
 #[derive(Clone, Copy)]
 struct Space {
@@ -132,20 +143,20 @@ struct Space {
 }
 
 impl Space {
-    fn of(image: &Image) -> Result<Self, Error> {
+    fn of(image: &Image, clearance: u64) -> Result<Self, Error> {
         let (mut end, mut align) = (0, PAGE);
         for load in image.loads() {
             let load_end = load.address.saturating_add(load.memory_size.max(load.file_size));
-            if load.address < end || load_end > MAX_ADDRESS || load.offset > MAX_ADDRESS {
-                return Err(Error::Malformed("its segments overlap or are out of order"));
+            if load_end > MAX_ADDRESS || load.offset > MAX_ADDRESS {
+                return Err(Error::Malformed("a segment has an impossible address"));
             }
             if load.align > MAX_ALIGN || load.align.count_ones() > 1 {
                 return Err(Error::Malformed("a segment has an impossible alignment"));
             }
-            (end, align) = (load_end, align.max(load.align));
+            (end, align) = (load_end.max(end), align.max(load.align));
         }
         let offset = image.reader.size.next_multiple_of(16);
-        Ok(Self { offset, address: end.next_multiple_of(align), align, base: image.base() })
+        Ok(Self { offset, address: (end + clearance).next_multiple_of(align), align, base: image.base() })
     }
 
     /// GNU strip puts a segment that starts with the program headers right behind the one before it, and

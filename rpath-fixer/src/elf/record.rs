@@ -261,7 +261,7 @@ pub struct Symbol {
     other: u64,
     pub section: u16,
     pub value: u64,
-    size: u64,
+    pub size: u64,
 }
 
 impl Symbol {

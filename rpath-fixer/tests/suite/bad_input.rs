@@ -29,7 +29,7 @@ static SAMPLES: LazyLock<Vec<Sample>> = LazyLock::new(|| {
     let mut samples = Vec::new();
     for flags in ["-Wl,-rpath,/old/path", "-m32 -Wl,--spare-dynamic-tags=0,-z,nocombreloc"] {
         let scratch = Scratch::with_pair(flags, flags);
-        scratch.sh("llvm-strip-22 --strip-sections program -o bare");
+        scratch.sh("llvm-strip --strip-sections program -o bare");
         for file in ["program", "lib/libanswer.so", "bare"] {
             let (bytes, reading) = (scratch.read(file), Reading::of(&scratch, file));
             let tables = [reading.loads()[0], reading.segment("DYNAMIC").unwrap()];

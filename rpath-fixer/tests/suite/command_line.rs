@@ -11,7 +11,6 @@ fn each_flag_does_what_patchelf_does() {
     let folders = "/missing:$PWD/foreign:$PWD/lib:'$ORIGIN/x':$PWD/again";
     let calls = [
         "--set-rpath /a:/b",
-        "--set-rpath ''",
         "--set-rpath /first --set-rpath /last",
         "--force-rpath --set-rpath /a",
         "--add-rpath '$ORIGIN/more'",
@@ -40,6 +39,14 @@ fn each_flag_does_what_patchelf_does() {
             assert_eq!(ours, theirs, "{call} after {link}");
         }
     }
+}
+
+#[test]
+fn an_empty_run_path_is_kept_as_one() {
+    let scratch = Scratch::with_pair("", "-Wl,-rpath,/old");
+    scratch.sh("fix --set-rpath '' program");
+    assert_eq!(Reading::of(&scratch, "program").run_paths, ["RUNPATH "]);
+    assert_eq!(scratch.sh("fix --add-rpath /only program; fix --print-rpath program"), "/only\n");
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn names_versions_and_symbols_with_and_without_section_headers() {
         scratch.write("versions", "ANSWER_1 { global: answer; local: *; }; ANSWER_2 { } ANSWER_1;");
         let flags = format!("-g -Wl,--version-script,versions,--build-id=0xc0ffee01,--hash-style={hash}");
         scratch.library("libanswer.so.1", LIBRARY, &format!("{flags},--disable-new-dtags,-rpath,/a:/b"));
-        scratch.sh("llvm-strip-22 --strip-sections libanswer.so.1 -o bare");
+        scratch.sh("llvm-strip --strip-sections libanswer.so.1 -o bare");
 
         let expected = ElfFacts {
             soname: Some("libanswer.so.1".into()),
@@ -51,8 +51,8 @@ fn each_kind_is_known_and_only_dynamic_host_files_are_touched() {
         "gcc empty.c -static -o static; gcc empty.c -static-pie -o static-pie; gcc empty.c -c -o object
          objcopy --only-keep-debug program gnu.debug; eu-strip -f eu.debug -o stripped program; rm stripped
          cp /lib64/ld-linux-x86-64.so.2 loader; cp $(gcc -print-file-name=libc.so.6) libc
-         clang-22 --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -c empty.c -o gpu.o
-         ld.lld-22 -shared gpu.o -o gpu",
+         clang --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -c empty.c -o gpu.o
+         ld.lld -shared gpu.o -o gpu",
     );
     let kinds = [
         ("program", ElfKind::Executable),

@@ -5,7 +5,7 @@ use crate::support::{LIBRARY, Scratch, long_path, many_symbols};
 
 const BFD: &str = "-fuse-ld=bfd";
 const GOLD: &str = "-fuse-ld=gold";
-const LLD: &str = "-fuse-ld=lld -B/usr/lib/llvm-22/bin";
+const LLD: &str = "-fuse-ld=lld";
 const MOLD: &str = "-fuse-ld=mold";
 const FEW_PAGES: u64 = 6 * 4096;
 const FILES: [&str; 2] = ["lib/libanswer.so", "program"];
@@ -27,7 +27,7 @@ fn edit_pair(scratch: &Scratch) {
 }
 
 fn assert_survives_strip(scratch: &Scratch) {
-    for tool in ["strip", "llvm-strip-22", "objcopy"] {
+    for tool in ["strip", "llvm-strip", "objcopy"] {
         scratch.sh(&format!(
             "rm -rf copy; mkdir copy; cp -r lib program copy; cd copy
              {tool} program; {tool} lib/libanswer.so; ./program"
@@ -71,7 +71,7 @@ fn files_without_section_headers() {
     for (linker, kind) in [(BFD, "-no-pie"), (GOLD, "-pie"), (LLD, "-pie"), (MOLD, "-no-pie")] {
         let flags = format!("{linker} -Wl,-rpath,/old");
         let scratch = Scratch::with_pair(&flags, &format!("{flags} {kind}"));
-        scratch.sh("llvm-strip-22 --strip-sections program lib/libanswer.so");
+        scratch.sh("llvm-strip --strip-sections program lib/libanswer.so");
         edit_pair(&scratch);
     }
 }
@@ -157,8 +157,8 @@ fn other_machines() {
     scratch.write("library.c", LIBRARY);
     for target in ["aarch64", "armv7", "powerpc64", "powerpc64le", "powerpc", "riscv64", "s390x", "mips"] {
         scratch.sh(&format!(
-            "clang-22 --target={target}-linux-gnu -w -fPIC -c library.c
-             ld.lld-22 -shared library.o -o library.so --build-id"
+            "clang --target={target}-linux-gnu -w -fPIC -c library.c
+             ld.lld -shared library.o -o library.so --build-id"
         ));
         let old = judge::set_once(&scratch, "library.so", &long_path(300));
         let old = judge::set(&scratch, "library.so", &old, "$ORIGIN");
@@ -170,8 +170,8 @@ fn other_machines() {
 fn the_mips_debugger_entry_keeps_its_target() {
     let scratch = Scratch::new();
     scratch.write("start.c", "void __start(void) {}");
-    scratch.sh("clang-22 --target=mips-linux-gnu -fPIC -c start.c
-         ld.lld-22 -pie start.o -o program -rpath /old -dynamic-linker /lib/ld.so.1");
+    scratch.sh("clang --target=mips-linux-gnu -fPIC -c start.c
+         ld.lld -pie start.o -o program -rpath /old -dynamic-linker /lib/ld.so.1");
     let target = || {
         let table = scratch.sh("readelf -d program | grep '^ 0x'");
         let (slot, line) = table.lines().enumerate().find(|(_, line)| line.contains("RLD_MAP_REL")).unwrap();

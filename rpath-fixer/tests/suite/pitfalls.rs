@@ -34,7 +34,7 @@ fn moved_program_headers_survive_strip() {
     let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
     scratch.library("edited.so", LIBRARY, &code_first(&scratch, "-shared"));
     judge::set_once(&scratch, "edited.so", &long_path(100));
-    for tool in ["strip", "llvm-strip-22"] {
+    for tool in ["strip", "llvm-strip"] {
         scratch.sh(&format!("{tool} edited.so -o lib/libanswer.so; ./program"));
     }
 }
@@ -54,7 +54,7 @@ fn a_library_sees_its_own_moved_headers() {
         int main(void) { int loads = 0; dl_iterate_phdr(count, &loads); return loads; }"#;
     scratch.cc("count", counts_loads, "-Wl,--no-as-needed,-rpath,'$ORIGIN/lib' -Llib -lanswer");
     scratch.library("lib/libanswer.so", &format!("char big[1 << 20]; {LIBRARY}"), "");
-    scratch.sh("llvm-strip-22 --strip-sections lib/libanswer.so");
+    scratch.sh("llvm-strip --strip-sections lib/libanswer.so");
     let new = judge::set_once(&scratch, "lib/libanswer.so", &long_path(100));
     assert!(new.segments_offset > 4096);
     scratch.fails(new.loads().len() as i32, "./count");
@@ -69,7 +69,7 @@ fn a_program_without_room_for_a_header_suits_old_kernels_whatever_its_bss() {
         let size = scratch.size("program");
         assert!(judge::set_once(&scratch, "program", &long_path(3000)).suits_old_kernels());
         assert!(scratch.size("program") < size + (80 << 10));
-        for tool in ["strip", "llvm-strip-22"] {
+        for tool in ["strip", "llvm-strip"] {
             scratch.sh(&format!("./program; {tool} program -o stripped; ./stripped"));
             assert!(Reading::of(&scratch, "stripped").suits_old_kernels(), "{tool} {kind} {bss}");
         }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
@@ -17,6 +18,13 @@ pub const LIBRARY: &str = r#"
 "#;
 /// Exits with 0 if the library works.
 pub const PROGRAM: &str = "int answer(void); int main(void) { return answer() != 42; }";
+
+/// The search path, led by the newest LLVM: Debian gives its tools plain names only in its own folder.
+static PATH: LazyLock<String> = LazyLock::new(|| {
+    let mut folders = (14..100).rev().map(|version| format!("/usr/lib/llvm-{version}/bin"));
+    let llvm = folders.find(|folder| Path::new(folder).join("ld.lld").exists());
+    llvm.into_iter().chain(std::env::var("PATH")).collect::<Vec<_>>().join(":")
+});
 
 pub struct Scratch {
     folder: TempDir,
@@ -56,7 +64,7 @@ impl Scratch {
     pub fn command(&self, script: &str) -> Command {
         let mut command = Command::new("sh");
         command.args(["-ec", &format!("fix() {{ \"$FIXER\" \"$@\"; }}\n{script}")]);
-        command.current_dir(self.folder.path()).env("FIXER", FIXER).env("LC_ALL", "C");
+        command.current_dir(self.folder.path()).env("FIXER", FIXER).env("PATH", &*PATH).env("LC_ALL", "C");
         command.env_remove("LD_LIBRARY_PATH").env_remove("DEBUGINFOD_URLS");
         command
     }

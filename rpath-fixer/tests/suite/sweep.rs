@@ -30,7 +30,7 @@ fn slow_no_edit_changes_how_a_file_under_usr_loads() {
         files.par_iter().filter(|(path, facts)| catch_unwind(|| sweep(path, facts)).is_err()).collect();
     println!("swept {} files", files.len());
     assert!(files.len() > 100);
-    assert_eq!(failed.iter().map(|(path, _)| path).collect::<Vec<_>>(), [Path::new(""); 0]);
+    assert!(failed.is_empty(), "{:#?}", failed.iter().map(|(path, _)| path).collect::<Vec<_>>());
 }
 
 fn sweep(path: &Path, facts: &ElfFacts) {
@@ -53,6 +53,10 @@ fn sweep(path: &Path, facts: &ElfFacts) {
             None => drop(scratch.sh(&format!("fix {flags} file"))),
         }
         assert_eq!(trace(&scratch, path, facts), loading, "{} {flags}", path.display());
+        if reading.is_some() && [Machine::X86_64, Machine::I386].contains(&facts.machine) {
+            scratch.sh("strip file");
+            assert_eq!(trace(&scratch, path, facts), loading, "{} {flags}, stripped", path.display());
+        }
         fresh_copy();
     }
 }
