@@ -29,7 +29,7 @@ pub use edit::{Edit, Patch};
 pub use error::Error;
 pub use facts::{ElfFacts, ElfKind};
 pub use machine::{Machine, main_machine};
-pub use paths::{normalize, relative_path};
+pub use paths::{after_origin, normalize, relative_path};
 pub use resolver::{Found, Owner, Resolver, Seeker};
 pub use rule::{Decision, DropReason, Note, Rule, is_library_on_host};
 pub use run_path::{RunPath, Tag};

@@ -39,7 +39,7 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 }
 
 /// What follows `$ORIGIN` in a run path entry that starts with it.
-pub(crate) fn after_origin(entry: &str) -> Option<&Path> {
+pub fn after_origin(entry: &str) -> Option<&Path> {
     let rest = entry.strip_prefix("$ORIGIN").or_else(|| entry.strip_prefix("${ORIGIN}"))?;
     (rest.is_empty() || rest.starts_with('/')).then(|| Path::new(rest.trim_start_matches('/')))
 }
