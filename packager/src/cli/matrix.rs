@@ -1,14 +1,30 @@
 //! `rocpack matrix`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use components::Diagnostic;
 
 use super::console::Console;
+use crate::error::Refusal;
+use crate::manifest;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A manifest, its folder, or the name of an embedded one [default: rocpack.toml]
+    #[arg(value_name = "MANIFEST")]
+    manifest: Option<PathBuf>,
+}
 
-pub fn run(_: Args, _: &Console) -> Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+/// The text is JSON too, on the one line that `$GITHUB_OUTPUT` takes.
+pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
+    let cells = manifest::load(args.manifest.as_deref())?.cells().map_err(Refusal::usage)?;
+    if cells.is_empty() {
+        let empty = Diagnostic::error("empty-matrix", "`exclude` leaves no cell in the matrix");
+        return Err(Refusal::usage(empty.help("give each exclusion a variant, a distro or gpu-targets")));
+    }
+    let matrix = serde_json::json!({ "include": cells });
+    console.result(&matrix, || matrix.to_string())?;
+    Ok(ExitCode::SUCCESS)
 }

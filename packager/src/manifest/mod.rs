@@ -1,1 +1,156 @@
-//! The manifest as written, and resolved into concrete values.
+//! Reads a manifest, and resolves it into the concrete values that the builder and the planner take.
+//!
+//! The TOML stays a tree of values with spans for as long as it can: `extends`, variants and variables all
+//! work on that tree. Only then is each table parted between the builder's types and the planner's, by their
+//! schemas. So a key that is added to either is known here at once, and every error has its line.
+
+mod expand;
+mod folders;
+mod keys;
+mod matrix;
+mod options;
+mod order;
+mod project;
+mod recipe;
+mod schema;
+mod scope;
+mod sources;
+mod tree;
+mod variants;
+mod version;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use components::diagnostic::closest;
+use components::{Diagnostic, Place, Prefix};
+
+pub use folders::Folders;
+pub use keys::{Filter, Generator, Recipe, Sanitizer, Tests};
+pub use matrix::Cell;
+pub use options::{Define, Options};
+pub use project::{Origin, Project};
+pub use schema::schema;
+pub use recipe::NO_LAUNCHER;
+pub use scope::PROGRAM_FOLDERS;
+pub use sources::embedded_names;
+
+use crate::error::Refusal;
+use crate::plan::Settings;
+use keys::ReleaseKeys;
+use scope::Scope;
+use sources::Sources;
+use tree::Value;
+
+/// A manifest and all that it extends, merged. Every key in it is known.
+pub struct Manifest {
+    sources: Sources,
+    root: Value,
+}
+
+/// What the command line chooses of a manifest. Paths are absolute.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub variants: Vec<String>,
+    /// Optional projects.
+    pub with: Vec<String>,
+    pub defines: Vec<Define>,
+    pub source_root: Option<PathBuf>,
+}
+
+/// `[release]`, as the chosen variants leave it.
+#[derive(Clone, Debug, Default)]
+pub struct Release {
+    pub settings: Settings,
+    pub base: Option<PathBuf>,
+    pub base_prefix: Option<Prefix>,
+    /// The chosen variants, joined by `+`.
+    pub variant: Option<String>,
+    /// The chosen variant that forbids packages, if one does.
+    pub unshippable: Option<Place>,
+    with: Vec<String>,
+}
+
+impl Release {
+    pub fn variant_name(&self) -> &str {
+        self.variant.as_deref().unwrap_or(variants::DEFAULT)
+    }
+
+    pub fn base_prefix(&self) -> &Prefix {
+        self.base_prefix.as_ref().unwrap_or(&self.settings.prefix)
+    }
+}
+
+/// Reads the manifest at `path`, the `rocpack.toml` in that folder, or the embedded manifest of that name.
+pub fn load(path: Option<&Path>) -> Result<Manifest> {
+    let path = path.unwrap_or(Path::new(sources::DEFAULT_NAME));
+    let (sources, documents) = Sources::read(path).map_err(Refusal::usage)?;
+    let unknown = schema::unknown_keys(&documents, &sources);
+    if !unknown.is_empty() {
+        return Err(Refusal::Usage(unknown).into());
+    }
+    let mut root = tree::empty(documents.last().map_or(0..0, Value::span));
+    for document in documents {
+        tree::merge(&mut root, document, &sources).map_err(Refusal::usage)?;
+    }
+    let manifest = Manifest { sources, root };
+    manifest.check_outline().and_then(|()| manifest.check_variants()).map_err(Refusal::usage)?;
+    manifest.cells().map_err(Refusal::usage)?;
+    Ok(manifest)
+}
+
+impl Manifest {
+    pub fn release(&self, selection: &Selection) -> Result<Release> {
+        self.resolve_release(selection).map_err(Refusal::usage)
+    }
+
+    fn resolve_release(&self, selection: &Selection) -> Result<Release, Diagnostic> {
+        let mut table = self.table("release");
+        if let Some(libraries) = self.root.get_ref().get("libraries") {
+            tree::insert(&mut table, "libraries", libraries.clone());
+        }
+        let mut unshippable = None;
+        for variant in self.variants(&selection.variants)? {
+            if let Some(ship) = variant.get_ref().get("ship") {
+                unshippable = (!self.sources.deserialize::<bool>(ship.clone())?).then(|| self.sources.place(ship.span()));
+            }
+            if let Some(changes) = variant.get_ref().get("release") {
+                tree::merge(&mut table, changes.clone(), &self.sources)?;
+            }
+        }
+        Scope::outside_projects(&self.sources, selection).expand(&mut table)?;
+        if let Some(base) = tree::get_mut(&mut table, "base") {
+            self.sources.anchor(base, None);
+        }
+        let keys: ReleaseKeys = self.sources.deserialize(schema::take::<ReleaseKeys>(&mut table))?;
+        Ok(Release {
+            settings: self.sources.deserialize(table)?,
+            base: keys.base,
+            base_prefix: keys.base_prefix,
+            variant: variants::label(&selection.variants),
+            unshippable,
+            with: keys.with,
+        })
+    }
+
+    /// A copy of a top-level table, which is empty if the manifest has none.
+    fn table(&self, key: &str) -> Value {
+        self.root.get_ref().get(key).cloned().unwrap_or_else(|| tree::empty(self.root.span()))
+    }
+}
+
+/// Help for a name that is not among `known`.
+fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.into_iter().collect();
+    match closest(typed, known.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None if known.is_empty() => "the manifest defines none".to_owned(),
+        None => format!("use one of {}", known.join(", ")),
+    }
+}
+
+/// Whether `name` can name a folder and a job in a CI matrix.
+fn is_plain_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
+}

@@ -1,0 +1,92 @@
+//! The base ROCm: a folder, which is used where it is, or a tarball, which is unpacked once.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use components::{Diagnostic, Prefix};
+
+use super::digest::Digest;
+use super::snapshot;
+use super::work_folder::{self, WorkFolder};
+use crate::error::Refusal;
+use crate::event::Observer;
+use crate::formats::read::Package;
+use crate::plan;
+
+/// A folder that holds one of these is a prefix, and not a wrapper around one.
+const PREFIX_FOLDERS: [&str; 6] = ["bin", "include", "lib", "lib64", "libexec", "share"];
+
+#[derive(Clone, Debug)]
+pub struct Base {
+    folder: PathBuf,
+    /// The identity of the tarball, if it came as one.
+    tarball: Option<Digest>,
+}
+
+impl Base {
+    pub fn open(path: &Path, work: &WorkFolder, observer: &dyn Observer) -> Result<Self> {
+        let refuse = |cause: &str, help| {
+            Refusal::usage(Diagnostic::error("invalid-base", format!("the base {} {cause}", path.display())).help(help))
+        };
+        let advice = "name a ROCm folder such as /opt/rocm, or a tarball of one";
+        let path = path.canonicalize().map_err(|_| refuse("does not exist", advice))?;
+        if work.path().starts_with(&path) {
+            return Err(refuse("holds the work folder", "choose another with --work-dir"));
+        }
+        let tarball = (!path.is_dir()).then(|| Digest::of_identity(&path));
+        let folder = match tarball {
+            Some(identity) => unwrapped(unpack(&path, identity, work, observer)?)?,
+            None => path,
+        };
+        if !is_prefix(&folder) {
+            return Err(refuse("has no bin, include, lib or share folder", advice));
+        }
+        Ok(Self { folder, tarball })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn is_packaged(&self) -> bool {
+        self.tarball.is_none()
+    }
+
+    pub fn for_planner(&self, prefix: &Prefix) -> plan::Base {
+        plan::Base { folder: self.folder.clone(), prefix: prefix.clone(), packaged: self.is_packaged() }
+    }
+
+    pub(super) fn digest(&self) -> Digest {
+        self.tarball.unwrap_or_else(|| snapshot::stamps(&self.folder, |entry| entry.file_name() == "__pycache__"))
+    }
+}
+
+/// A newer tarball at the same path takes the place of the older one.
+fn unpack(tarball: &Path, identity: Digest, work: &WorkFolder, observer: &dyn Observer) -> Result<PathBuf> {
+    let home = work.path().join("bases").join(Digest::of(&tarball).to_string());
+    let (folder, done) = (home.join("root"), home.join(identity.to_string()));
+    if !done.exists() || !folder.exists() {
+        observer.step("Unpacking", &tarball.display().to_string());
+        let package = Package::open(tarball)?;
+        work_folder::empty(&home)?;
+        package.unpack(&folder)?;
+        fs_err::write(done, "")?;
+    }
+    Ok(folder)
+}
+
+/// Steps into the `rocm-7.1/` or `opt/rocm/` that a tarball may wrap its files in.
+fn unwrapped(mut folder: PathBuf) -> Result<PathBuf> {
+    while !is_prefix(&folder) {
+        let mut below = fs_err::read_dir(&folder)?.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        match (below.next(), below.next()) {
+            (Some(only), None) => folder = only.path(),
+            _ => break,
+        }
+    }
+    Ok(folder)
+}
+
+fn is_prefix(folder: &Path) -> bool {
+    PREFIX_FOLDERS.iter().any(|name| folder.join(name).is_dir())
+}

@@ -1,0 +1,105 @@
+//! The configure step, and the decision of how much of the build folder can be kept.
+//!
+//! A kept folder must give what a new one would. Ninja and make see to that for edited files. What they cannot
+//! see is handled here: cached results of searches, globs, and files that have changed without becoming newer.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::cache::{self, Cache};
+use super::digest::Digest;
+use super::install_script::InstallScripts;
+use super::job::Job;
+use super::snapshot::Snapshot;
+use super::state::{Configured, State};
+use super::{Step, environment, options, work_folder};
+
+/// CMake code reads these, but they differ between shells and not between builds.
+const INCIDENTAL_VARIABLES: [&str; 6] = ["PATH", "LD_LIBRARY_PATH", "PWD", "HOME", "USER", "DESTDIR"];
+
+impl Job<'_> {
+    pub fn configure(&mut self, upstream: Snapshot) -> Result<()> {
+        let (source, build) = (self.project.origin.folder(), self.project.folders.build());
+        let sources = Snapshot::of_sources(source, &self.state.sources)?;
+        let wanted = Configured { own: cmake_inputs(source, &sources), view: self.state.view };
+        if let Some(reason) = self.reason_to_start_over(&sources, &upstream, wanted)? {
+            self.shared.observer.detail(&format!("{} gets a new build folder: {reason}", self.project.name));
+            self.start_over()?;
+        }
+        (self.state.sources, self.state.upstream) = (sources, upstream);
+        let starts_dashboard = self.start_dashboard()?;
+        if self.state.configured == Some(wanted) && !starts_dashboard {
+            return Ok(());
+        }
+
+        let _slot = self.shared.slots.take(1);
+        self.state.configured = None;
+        self.begin(Step::Configure)?;
+        if build.join(cache::FILE_NAME).exists() {
+            fs_err::remove_file(build.join(cache::FILE_NAME))?;
+        }
+        self.execute(Step::Configure, self.command(&self.tools.cmake).args(self.arguments()))?;
+        let compilers = Cache::read(&build);
+        self.state.compilers = compilers.compilers().map(|path| (path.clone(), Digest::of_identity(&path))).collect();
+        self.state.configured = Some(wanted);
+        self.save()
+    }
+
+    fn arguments(&self) -> Vec<String> {
+        options::arguments(self.project, &self.shared.workspace.release.settings, self.tools)
+    }
+
+    /// All that a build folder is tied to.
+    pub fn setup(&self) -> Digest {
+        let variables: Vec<_> = self.project.recipe.env.iter().map(|(name, value)| (name, &value.0)).collect();
+        Digest::of(&(self.arguments(), variables, environment::toolchain(), self.tools.identity, self.shared.base))
+    }
+
+    fn reason_to_start_over(&self, sources: &Snapshot, upstream: &Snapshot, wanted: Configured) -> Result<Option<String>> {
+        let (state, build) = (&self.state, self.project.folders.build());
+        if !build.join(cache::FILE_NAME).exists() {
+            return Ok(Some("it is not configured".to_owned()));
+        }
+        if state.setup != Some(self.setup()) {
+            return Ok(Some("its options, environment, tools or base have changed".to_owned()));
+        }
+        if let Some((path, _)) = state.compilers.iter().find(|(path, known)| Digest::of_identity(path) != **known) {
+            return Ok(Some(format!("{} has changed", path.display())));
+        }
+        let backdated = |time| sources.backdated(&state.sources, time).or(upstream.backdated(&state.upstream, time));
+        if let Some(path) = state.compiled_at.and_then(backdated) {
+            return Ok(Some(format!("{path} has changed, but is dated before the last build")));
+        }
+        let has_changed = state.configured.is_none_or(|configured| configured.own != wanted.own);
+        let could_ship_leftovers = has_changed && InstallScripts::read(&build)?.copy_folder_of(&build);
+        Ok(could_ship_leftovers.then(|| "it installs a folder that may hold files which it no longer makes".to_owned()))
+    }
+
+    fn start_over(&mut self) -> Result<()> {
+        let State { view, installed, .. } = std::mem::take(&mut self.state);
+        self.state = State { view, installed, ..State::default() };
+        self.save()?;
+        work_folder::empty(&self.project.folders.build())?;
+        self.state.setup = Some(self.setup());
+        Ok(())
+    }
+}
+
+/// What a project's CMake code is and can see: the names that it may glob, and the variables that it reads.
+fn cmake_inputs(source: &Path, sources: &Snapshot) -> Digest {
+    let is_code = |path: &str| path.ends_with("CMakeLists.txt") || path.ends_with(".cmake");
+    let is_litter = |path: &&str| path.starts_with('.') || path.contains("/.") || path.ends_with('~');
+    let names: Vec<_> = sources.paths().filter(|path| !is_litter(path)).collect();
+    let mut variables = BTreeSet::new();
+    for path in names.iter().filter(|path| is_code(path)) {
+        let code = std::fs::read_to_string(source.join(path)).unwrap_or_default();
+        variables.extend(code.split("ENV{").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0.to_owned())));
+    }
+    variables.retain(|name| !INCIDENTAL_VARIABLES.contains(&name.as_str()));
+    let values: Vec<_> = variables.iter().map(std::env::var_os).collect();
+    // A version file is read, and CMake does not watch what it reads.
+    let read = sources.digest_of(|path| is_code(path) || path.rsplit('/').next().is_some_and(|name| name.starts_with("VERSION")));
+    Digest::of(&(names, read, values))
+}

@@ -1,0 +1,73 @@
+//! The environment of a project's steps.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::Result;
+use rustix::fs::Mode;
+
+use crate::manifest::{PROGRAM_FOLDERS, Project};
+
+pub type Variables = BTreeMap<String, OsString>;
+
+const SEARCH_PATHS: [(&str, &[&str]); 4] = [
+    ("PATH", &PROGRAM_FOLDERS),
+    ("LD_LIBRARY_PATH", &["lib", "lib64", "lib/llvm/lib", "llvm/lib"]),
+    ("CMAKE_PREFIX_PATH", &[".", "lib/llvm", "llvm"]),
+    ("PKG_CONFIG_PATH", &["lib/pkgconfig", "lib64/pkgconfig", "share/pkgconfig"]),
+];
+
+/// Variables that compilers, linkers and CMake read by themselves.
+const TOOLCHAIN: [&str; 20] = [
+    "CC", "CXX", "HIPCXX", "CFLAGS", "CXXFLAGS", "HIPFLAGS", "LDFLAGS", "CPATH", "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH", "PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH",
+    "CMAKE_TOOLCHAIN_FILE", "ROCM_PATH", "HIP_PATH", "HIP_PLATFORM", "HIPCC_COMPILE_FLAGS_APPEND",
+    "HIPCC_LINK_FLAGS_APPEND",
+];
+
+/// The manifest's variables, and those that lead to the view, which must be made by now.
+pub fn of(project: &Project, has_base: bool) -> Result<Variables> {
+    let view = project.folders.view();
+    let mut variables: Variables =
+        project.recipe.env.iter().map(|(name, value)| (name.clone(), value.0.clone().into())).collect();
+    for (name, folders) in SEARCH_PATHS {
+        let in_view = folders.iter().map(|folder| view.join(folder).components().collect());
+        let rest = variables.get(name).cloned().or_else(|| std::env::var_os(name)).filter(|rest| !rest.is_empty());
+        let path = in_view.filter(|folder: &std::path::PathBuf| folder.is_dir()).chain(rest.iter().flat_map(std::env::split_paths));
+        let path = std::env::join_paths(path)?;
+        variables.extend((!path.is_empty()).then(|| (name.to_owned(), path)));
+    }
+    let mut point = |name: &str, folder: &Path| drop(variables.entry(name.to_owned()).or_insert(folder.into()));
+    // Without a base, the machine's own HIP must stay the one that its compiler finds.
+    if has_base {
+        point("ROCM_PATH", &view);
+    }
+    if has_base && std::env::var_os("HIP_PATH").is_some() {
+        point("HIP_PATH", &view);
+    }
+    let llvm = ["lib/llvm", "llvm"].map(|folder| view.join(folder).join("lib/cmake/llvm"));
+    if let Some(folder) = llvm.iter().find(|folder| folder.is_dir()) {
+        point("LLVM_DIR", folder);
+    }
+    Ok(variables)
+}
+
+pub fn toolchain() -> Vec<Option<OsString>> {
+    TOOLCHAIN.iter().map(std::env::var_os).collect()
+}
+
+/// Keeps the user's umask out of the modes that packages get, for as long as it lives.
+pub struct Umask(Mode);
+
+impl Umask {
+    pub fn standard() -> Self {
+        Self(rustix::process::umask(Mode::WGRP | Mode::WOTH))
+    }
+}
+
+impl Drop for Umask {
+    fn drop(&mut self) {
+        rustix::process::umask(self.0);
+    }
+}

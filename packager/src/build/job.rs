@@ -1,0 +1,248 @@
+//! Takes one project through its steps. Each step is a module of its own, which adds its method to [`Job`].
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use components::Diagnostic;
+use serde::Serialize;
+
+use super::cache::Cache;
+use super::ctest::TestReport;
+use super::digest::Digest;
+use super::environment::{self, Variables};
+use super::schedule::Slots;
+use super::snapshot::Snapshot;
+use super::state::State;
+use super::tools::Tools;
+use super::view::{self, Layer};
+use super::{Goal, Request, Step, Workspace, foreign};
+use crate::error::Refusal;
+use crate::event::Observer;
+use crate::manifest::{Origin, Project};
+use crate::plan::Stage;
+use crate::process;
+
+/// What the projects of a run have in common.
+pub struct Shared<'a> {
+    pub workspace: &'a Workspace,
+    pub request: &'a Request,
+    pub observer: &'a dyn Observer,
+    pub slots: Slots,
+    pub base: Option<Digest>,
+    /// For each project that CMake builds.
+    tools: Vec<Option<Tools>>,
+}
+
+/// What a run has left of a project.
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub name: String,
+    pub version: Option<String>,
+    /// The steps that were not up to date.
+    pub ran: Vec<Step>,
+    /// Those that have passed, in this run or with the same inputs before.
+    pub tests: Option<TestReport>,
+    #[serde(serialize_with = "folders")]
+    pub stages: Vec<Stage>,
+    pub findings: Vec<Diagnostic>,
+    #[serde(skip)]
+    installed: Snapshot,
+}
+
+fn folders<S: serde::Serializer>(stages: &[Stage], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(stages.iter().map(|stage| &stage.folder))
+}
+
+pub struct Job<'a> {
+    pub shared: &'a Shared<'a>,
+    pub project: &'a Project,
+    pub tools: &'a Tools,
+    pub state: State,
+    pub report: Report,
+    pub cache: Cache,
+    pub environment: Variables,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(workspace: &'a Workspace, request: &'a Request, observer: &'a dyn Observer) -> Result<Self> {
+        let tools = workspace.projects.iter().map(|project| match project.origin {
+            Origin::CMake(_) => Tools::find(&project.recipe).map(Some),
+            Origin::Tree(_) => Ok(None),
+        });
+        Ok(Self {
+            workspace,
+            request,
+            observer,
+            tools: tools.collect::<Result<_, _>>().map_err(Refusal::usage)?,
+            slots: Slots::new(rayon::current_num_threads()),
+            base: workspace.base.as_ref().map(super::Base::digest),
+        })
+    }
+
+    /// How far to take a project, if it is needed at all.
+    pub fn goal(&self, position: usize) -> Option<Goal> {
+        match self.is_wanted(&self.workspace.projects[position]) {
+            true => Some(self.request.goal),
+            false => self.is_built_against(position).then_some(Goal::UpTo(Step::Stage)),
+        }
+    }
+
+    fn is_wanted(&self, project: &Project) -> bool {
+        self.request.only.is_empty() || self.request.only.contains(&project.name)
+    }
+
+    fn is_built_against(&self, position: usize) -> bool {
+        self.workspace.projects.iter().any(|later| self.is_wanted(later) && later.upstream.contains(&position))
+    }
+}
+
+pub fn run(shared: &Shared<'_>, position: usize, goal: Goal, upstream: &[&Report]) -> Result<Report> {
+    let project = &shared.workspace.projects[position];
+    fs_err::create_dir_all(project.folders.logs())?;
+    let mut state = State::read(&project.folders.state());
+    let mut report = Report { name: project.name.clone(), version: project.version.clone(), ..Report::default() };
+    let is_built_against = shared.is_built_against(position);
+    let Some(tools) = &shared.tools[position] else {
+        report.stages = vec![Stage { folder: project.origin.folder().to_owned(), ..Stage::default() }];
+        if is_built_against && goal != Goal::AsStaged {
+            state = State { installed: Snapshot::of_install_tree(project.origin.folder(), &state.installed)?, ..State::default() };
+            state.write(&project.folders.state())?;
+        }
+        return Ok(Report { installed: state.installed, ..report });
+    };
+    let mut job = Job { shared, project, tools, state, report, cache: Cache::default(), environment: Variables::new() };
+    if goal == Goal::AsStaged {
+        job.take_as_staged()?;
+    } else {
+        let outcome = job.advance(goal, is_built_against, upstream);
+        // A dashboard is there to show failures too.
+        let submitted = job.submit();
+        outcome.and(submitted)?;
+    }
+    if job.report.ran.is_empty() && goal != Goal::AsStaged {
+        shared.observer.step("Up to date", &project.name);
+    }
+    Ok(Report { installed: job.state.installed, ..job.report })
+}
+
+impl Job<'_> {
+    fn advance(&mut self, goal: Goal, is_built_against: bool, upstream: &[&Report]) -> Result<()> {
+        let last = match goal {
+            Goal::UpTo(step) if !is_built_against => step,
+            _ => Step::Stage,
+        };
+        let mut stages = Snapshot::default();
+        upstream.iter().for_each(|earlier| stages.include(&earlier.name, &earlier.installed));
+        self.merge_view(upstream, &stages)?;
+        self.environment = environment::of(self.project, self.shared.base.is_some())?;
+        self.configure(stages)?;
+        self.inspect_cache()?;
+        if self.project.recipe.coverage {
+            self.coverage_reader()?;
+        }
+        if last >= Step::Build {
+            self.compile()?;
+        }
+        if matches!(goal, Goal::Tested | Goal::UpTo(Step::Test)) {
+            self.test(goal != Goal::Tested)?;
+        }
+        if last == Step::Stage {
+            self.stage()?;
+        }
+        self.save()
+    }
+
+    fn merge_view(&mut self, upstream: &[&Report], stages: &Snapshot) -> Result<()> {
+        let Workspace { release, projects, base, .. } = self.shared.workspace;
+        let prefix = &release.settings.prefix;
+        let base_prefix = release.base_prefix();
+        let hidden: Vec<_> = projects.iter().map(|project| &project.spec.replaces).collect();
+        let patterns: Vec<_> = hidden.iter().filter(|_| base.is_some()).flat_map(|globs| globs.patterns()).collect();
+        let digest = Digest::of(&(self.shared.base, patterns, stages.digest(), prefix, base_prefix));
+        let folder = self.project.folders.view();
+        if self.state.view == Some(digest) && folder.exists() {
+            return Ok(());
+        }
+        self.state.view = None;
+        self.save()?;
+        let base = base.iter().map(|base| Layer { folder: base.folder(), prefix: base_prefix, hidden: &hidden });
+        let staged = upstream.iter().flat_map(|earlier| &earlier.stages);
+        let layers = base.chain(staged.map(|stage| Layer { folder: &stage.folder, prefix, hidden: &[] }));
+        view::merge(&folder, &layers.collect::<Vec<_>>())?;
+        self.state.view = Some(digest);
+        Ok(())
+    }
+
+    /// Takes the version from the cache, and judges what CMake has found.
+    pub fn inspect_cache(&mut self) -> Result<()> {
+        self.cache = Cache::read(&self.project.folders.build());
+        let of_cmake = self.cache.get("CMAKE_PROJECT_VERSION").map(str::to_owned);
+        self.report.version = self.report.version.take().or(of_cmake);
+        if self.project.ships && self.report.version.is_none() {
+            let none = Diagnostic::error("invalid-version", format!("{} has no version", self.project.name))
+                .at(self.project.place.clone())
+                .help("add version = \"1.0.0\", a VERSION file, or a VERSION to CMake's project()");
+            return Err(Refusal::usage(none));
+        }
+        let findings = foreign::finding(&self.cache, self.project, self.shared.workspace);
+        Refusal::unless_blocking(findings.into_iter().collect())?.into_iter().for_each(|finding| self.warn(finding));
+        Ok(())
+    }
+
+    pub fn warn(&mut self, finding: Diagnostic) {
+        self.shared.observer.findings(std::slice::from_ref(&finding));
+        self.report.findings.push(finding);
+    }
+
+    pub fn save(&self) -> Result<()> {
+        self.state.write(&self.project.folders.state())
+    }
+
+    /// Announces a step, and empties its log.
+    pub fn begin(&mut self, step: Step) -> Result<()> {
+        self.shared.observer.step(step.doing(), &self.project.name);
+        self.report.ran.push(step);
+        fs_err::write(self.log(step), "")?;
+        self.save()
+    }
+
+    /// A command in the build folder, with the project's environment.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        // An outer make's job server and DESTDIR would undo the job limit and the stages, and
+        // CMAKE_INSTALL_MODE would stage links to the sources.
+        for variable in ["MAKEFLAGS", "MFLAGS", "DESTDIR", "CMAKE_INSTALL_MODE", super::dashboard::TOKEN] {
+            command.env_remove(variable);
+        }
+        command.envs(&self.environment).current_dir(self.project.folders.build());
+        command
+    }
+
+    pub fn log(&self, step: Step) -> PathBuf {
+        self.project.folders.logs().join(format!("{}.log", step.name()))
+    }
+
+    /// Runs a command into the step's log, and tells whether it has succeeded.
+    pub fn attempt(&self, step: Step, command: &mut Command) -> Result<bool> {
+        self.shared.observer.detail(&process::show(command));
+        Ok(process::run_logged(command, &self.log(step), None)?.success())
+    }
+
+    /// Runs a command that the step stands or falls with.
+    pub fn execute(&self, step: Step, command: &mut Command) -> Result<()> {
+        let succeeded = match step {
+            Step::Configure | Step::Build if self.shared.request.dashboard.is_some() => self.record(step, command)?,
+            _ => self.attempt(step, command)?,
+        };
+        if succeeded { Ok(()) } else { Err(self.failure(step, &self.log(step))?.into()) }
+    }
+
+    pub fn failure(&self, step: Step, log: &Path) -> Result<Diagnostic> {
+        let cause = format!("{} {} failed", step.doing().to_lowercase(), self.project.name);
+        Ok(Diagnostic::error(&format!("{}-failed", step.name()), cause)
+            .details(process::log_tail(log)?)
+            .help(format!("the whole log is {}", log.display())))
+    }
+}

@@ -1,0 +1,43 @@
+//! Finds the programs that a project's build needs, before any project's starts.
+
+use std::path::PathBuf;
+
+use components::Diagnostic;
+
+use super::digest::Digest;
+use crate::manifest::{Generator, NO_LAUNCHER, Recipe};
+use crate::process::require;
+
+pub struct Tools {
+    pub cmake: PathBuf,
+    pub ctest: PathBuf,
+    pub generator: Generator,
+    pub launcher: Option<PathBuf>,
+    /// Changes with CMake, and with the compilers that it would choose by itself.
+    pub identity: Digest,
+}
+
+impl Tools {
+    pub fn find(recipe: &Recipe) -> Result<Self, Diagnostic> {
+        let cmake = require("cmake", "build projects", "cmake")?;
+        let ctest = require("ctest", "test projects", "cmake")?;
+        let ninja = || which::which("ninja-build").or_else(|_| require("ninja", "build projects", "ninja-build"));
+        let generator = recipe.generator.unwrap_or(if ninja().is_ok() { Generator::Ninja } else { Generator::Make });
+        match generator {
+            Generator::Ninja => ninja()?,
+            Generator::Make => require("make", "build projects", "make")?,
+        };
+        let launcher = match recipe.launcher.as_deref() {
+            Some(NO_LAUNCHER) => None,
+            Some(path) => Some(path.into()),
+            None => which::which("ccache").or_else(|_| which::which("sccache")).ok(),
+        };
+        let compilers = [("CC", "cc"), ("CXX", "c++")].map(|(variable, usual)| {
+            let command = std::env::var(variable).unwrap_or_default();
+            which::which(command.split_whitespace().next().unwrap_or(usual)).ok()
+        });
+        let programs = compilers.iter().flatten().chain([&cmake]);
+        let identity = Digest::of(&programs.map(|program| Digest::of_identity(program)).collect::<Vec<_>>());
+        Ok(Self { cmake, ctest, generator, launcher, identity })
+    }
+}

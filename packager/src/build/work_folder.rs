@@ -1,0 +1,64 @@
+//! The work folder, which one run uses at a time.
+
+use std::fs::{File, Permissions, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use crate::event::Observer;
+
+/// The lock's file. It also tells a work folder from the sources that it may lie among.
+pub const MARKER: &str = "rocpack.lock";
+
+#[derive(Debug)]
+pub struct WorkFolder {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl WorkFolder {
+    /// Makes the folder, and waits for any other run in it to end.
+    pub fn lock(path: &Path, observer: &dyn Observer) -> Result<Self> {
+        fs_err::create_dir_all(path)?;
+        let path = fs_err::canonicalize(path)?;
+        let lock = fs_err::File::create(path.join(MARKER))?.into_file();
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                observer.step("Waiting", &format!("for another run in {}", path.display()));
+                lock.lock()?;
+            }
+            taken => taken?,
+        }
+        Ok(Self { path, _lock: lock })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+/// Leaves `folder` there and empty, even if it held read-only folders.
+pub fn empty(folder: &Path) -> Result<()> {
+    match fs_err::remove_dir_all(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {}
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            for entry in WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_dir()) {
+                fs_err::set_permissions(entry.path(), Permissions::from_mode(0o700))?;
+            }
+            fs_err::remove_dir_all(folder)?;
+        }
+        removed => removed?,
+    }
+    Ok(fs_err::create_dir_all(folder)?)
+}
+
+/// Replaces a file, whole or not at all.
+pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(contents)?;
+    file.persist(path)?;
+    Ok(())
+}
