@@ -26,7 +26,9 @@ pub struct Base {
 impl Base {
     pub fn open(path: &Path, work: &WorkFolder, observer: &dyn Observer) -> Result<Self> {
         let refuse = |cause: &str, help| {
-            Refusal::usage(Diagnostic::error("invalid-base", format!("the base {} {cause}", path.display())).help(help))
+            Refusal::usage(
+                Diagnostic::error("invalid-base", format!("the base {} {cause}", path.display())).help(help),
+            )
         };
         let advice = "name a ROCm folder such as /opt/rocm, or a tarball of one";
         let path = path.canonicalize().map_err(|_| refuse("does not exist", advice))?;
@@ -57,7 +59,8 @@ impl Base {
     }
 
     pub(super) fn digest(&self) -> Digest {
-        self.tarball.unwrap_or_else(|| snapshot::stamps(&self.folder, |entry| entry.file_name() == "__pycache__"))
+        self.tarball
+            .unwrap_or_else(|| snapshot::stamps(&self.folder, |entry| entry.file_name() == "__pycache__"))
     }
 }
 
@@ -78,7 +81,9 @@ fn unpack(tarball: &Path, identity: Digest, work: &WorkFolder, observer: &dyn Ob
 /// Steps into the `rocm-7.1/` or `opt/rocm/` that a tarball may wrap its files in.
 fn unwrapped(mut folder: PathBuf) -> Result<PathBuf> {
     while !is_prefix(&folder) {
-        let mut below = fs_err::read_dir(&folder)?.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        let mut below = fs_err::read_dir(&folder)?
+            .flatten()
+            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
         match (below.next(), below.next()) {
             (Some(only), None) => folder = only.path(),
             _ => break,

@@ -32,14 +32,16 @@ impl Cache {
     }
 
     pub fn compilers(&self) -> impl Iterator<Item = PathBuf> {
-        let named = self.paths().filter(|(name, _)| name.starts_with("CMAKE_") && name.ends_with("_COMPILER"));
+        let named =
+            self.paths().filter(|(name, _)| name.starts_with("CMAKE_") && name.ends_with("_COMPILER"));
         named.map(|(_, path)| path.to_owned())
     }
 
     /// The absolute paths that were searched for or given, each with its entry's name.
     pub fn paths(&self) -> impl Iterator<Item = (&str, &Path)> {
         let public = self.0.iter().filter(|(_, entry)| entry.kind != "INTERNAL" && entry.kind != "STATIC");
-        let values = public.flat_map(|(name, entry)| entry.value.split(';').map(|value| (name.as_str(), Path::new(value))));
+        let values = public
+            .flat_map(|(name, entry)| entry.value.split(';').map(|value| (name.as_str(), Path::new(value))));
         values.filter(|(_, path)| path.is_absolute())
     }
 

@@ -4,10 +4,10 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
+use super::Step;
 use super::digest::Digest;
 use super::job::Job;
 use super::snapshot::{self, Snapshot};
-use super::Step;
 use crate::manifest::Generator;
 use crate::process;
 
@@ -41,17 +41,21 @@ impl Job<'_> {
 
     /// How many commands are to be run, where the build tool can tell.
     fn pending_jobs(&self) -> Option<usize> {
-        let ninja = self.cache.get("CMAKE_MAKE_PROGRAM").filter(|_| self.tools.generator == Generator::Ninja)?;
+        let ninja =
+            self.cache.get("CMAKE_MAKE_PROGRAM").filter(|_| self.tools.generator == Generator::Ninja)?;
         let listing = process::output(self.command(ninja).arg("-n").env("NINJA_STATUS", "job ")).ok()?;
         let listing = String::from_utf8_lossy(&listing);
         // Ninja cannot see past a new run of CMake.
-        (!listing.contains("Re-running CMake")).then(|| listing.lines().filter(|line| line.starts_with("job ")).count())
+        (!listing.contains("Re-running CMake"))
+            .then(|| listing.lines().filter(|line| line.starts_with("job ")).count())
     }
 
     /// The build folder, less the bookkeeping of CMake, ctest and Ninja.
     fn outputs(&self) -> Digest {
         snapshot::stamps(&self.project.folders.build(), |entry| {
-            ["CMakeFiles", "Testing", ".ninja_log", ".ninja_deps"].iter().any(|name| entry.file_name() == *name)
+            ["CMakeFiles", "Testing", ".ninja_log", ".ninja_deps"]
+                .iter()
+                .any(|name| entry.file_name() == *name)
         })
     }
 

@@ -42,7 +42,8 @@ impl Job<'_> {
         }
         self.execute(Step::Configure, self.command(&self.tools.cmake).args(self.arguments()))?;
         let compilers = Cache::read(&build);
-        self.state.compilers = compilers.compilers().map(|path| (path.clone(), Digest::of_identity(&path))).collect();
+        self.state.compilers =
+            compilers.compilers().map(|path| (path.clone(), Digest::of_identity(&path))).collect();
         self.state.configured = Some(wanted);
         self.save()
     }
@@ -53,11 +54,23 @@ impl Job<'_> {
 
     /// All that a build folder is tied to.
     pub fn setup(&self) -> Digest {
-        let variables: Vec<_> = self.project.recipe.env.iter().map(|(name, value)| (name, &value.0)).collect();
-        Digest::of(&(self.arguments(), variables, environment::toolchain(), self.tools.identity, self.shared.base))
+        let variables: Vec<_> =
+            self.project.recipe.env.iter().map(|(name, value)| (name, &value.0)).collect();
+        Digest::of(&(
+            self.arguments(),
+            variables,
+            environment::toolchain(),
+            self.tools.identity,
+            self.shared.base,
+        ))
     }
 
-    fn reason_to_start_over(&self, sources: &Snapshot, upstream: &Snapshot, wanted: Configured) -> Result<Option<String>> {
+    fn reason_to_start_over(
+        &self,
+        sources: &Snapshot,
+        upstream: &Snapshot,
+        wanted: Configured,
+    ) -> Result<Option<String>> {
         let (state, build) = (&self.state, self.project.folders.build());
         if !build.join(cache::FILE_NAME).exists() {
             return Ok(Some("it is not configured".to_owned()));
@@ -65,16 +78,20 @@ impl Job<'_> {
         if state.setup != Some(self.setup()) {
             return Ok(Some("its options, environment, tools or base have changed".to_owned()));
         }
-        if let Some((path, _)) = state.compilers.iter().find(|(path, known)| Digest::of_identity(path) != **known) {
+        if let Some((path, _)) =
+            state.compilers.iter().find(|(path, known)| Digest::of_identity(path) != **known)
+        {
             return Ok(Some(format!("{} has changed", path.display())));
         }
-        let backdated = |time| sources.backdated(&state.sources, time).or(upstream.backdated(&state.upstream, time));
+        let backdated =
+            |time| sources.backdated(&state.sources, time).or(upstream.backdated(&state.upstream, time));
         if let Some(path) = state.compiled_at.and_then(backdated) {
             return Ok(Some(format!("{path} has changed, but is dated before the last build")));
         }
         let has_changed = state.configured.is_none_or(|configured| configured.own != wanted.own);
         let could_ship_leftovers = has_changed && InstallScripts::read(&build)?.copy_folder_of(&build);
-        Ok(could_ship_leftovers.then(|| "it installs a folder that may hold files which it no longer makes".to_owned()))
+        Ok(could_ship_leftovers
+            .then(|| "it installs a folder that may hold files which it no longer makes".to_owned()))
     }
 
     fn start_over(&mut self) -> Result<()> {
@@ -95,11 +112,14 @@ fn cmake_inputs(source: &Path, sources: &Snapshot) -> Digest {
     let mut variables = BTreeSet::new();
     for path in names.iter().filter(|path| is_code(path)) {
         let code = std::fs::read_to_string(source.join(path)).unwrap_or_default();
-        variables.extend(code.split("ENV{").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0.to_owned())));
+        variables
+            .extend(code.split("ENV{").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0.to_owned())));
     }
     variables.retain(|name| !INCIDENTAL_VARIABLES.contains(&name.as_str()));
     let values: Vec<_> = variables.iter().map(std::env::var_os).collect();
     // A version file is read, and CMake does not watch what it reads.
-    let read = sources.digest_of(|path| is_code(path) || path.rsplit('/').next().is_some_and(|name| name.starts_with("VERSION")));
+    let read = sources.digest_of(|path| {
+        is_code(path) || path.rsplit('/').next().is_some_and(|name| name.starts_with("VERSION"))
+    });
     Digest::of(&(names, read, values))
 }

@@ -14,7 +14,8 @@ impl Job<'_> {
     pub fn reset_coverage(&self) -> Result<()> {
         if self.project.recipe.coverage {
             let files = WalkDir::new(self.project.folders.build()).into_iter().flatten();
-            let mut counters = files.filter(|file| file.path().extension().is_some_and(|kind| kind == "gcda"));
+            let mut counters =
+                files.filter(|file| file.path().extension().is_some_and(|kind| kind == "gcda"));
             counters.try_for_each(|file| fs_err::remove_file(file.path()))?;
         }
         Ok(())

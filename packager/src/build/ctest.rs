@@ -34,9 +34,11 @@ impl Job<'_> {
         let filter = recipe.test.filter(request.gpu.as_deref());
         let selection = selection(filter.clone(), &request.ctest_args);
         let mut command = self.ctest(&filter, &selection)?;
-        let settings = (process::show(&command), format!("{:?}", filter.env), recipe.test.leftovers.patterns());
+        let settings =
+            (process::show(&command), format!("{:?}", filter.env), recipe.test.leftovers.patterns());
         let inputs = Digest::of(&(self.compiled(), settings, &request.gpu, sanitizers::digest(recipe)));
-        self.report.tests = self.state.tested.clone().filter(|(known, _)| *known == inputs).map(|(_, report)| report);
+        self.report.tests =
+            self.state.tested.clone().filter(|(known, _)| *known == inputs).map(|(_, report)| report);
         if self.report.tests.is_some() && !again && request.dashboard.is_none() {
             return Ok(());
         }
@@ -100,7 +102,9 @@ impl Job<'_> {
         if listing.contains("RegularExpression::compile") {
             let cause = format!("ctest cannot read a pattern in `{}`", selection.join(" "));
             let invalid = Diagnostic::error("invalid-pattern", cause).at(self.project.place.clone());
-            return Err(Refusal::usage(invalid.help("patterns are regular expressions: `.*` matches any text")));
+            return Err(Refusal::usage(
+                invalid.help("patterns are regular expressions: `.*` matches any text"),
+            ));
         }
         let total = listing.lines().rev().find_map(|line| line.strip_prefix("Total Tests: ")?.parse().ok());
         Ok(total.unwrap_or(0))
@@ -110,7 +114,10 @@ impl Job<'_> {
     fn check_filter(&self, filter: &Filter) -> Result<()> {
         let own = selection(filter.clone(), &[]);
         let expects_tests = !filter.include.0.is_empty() || !filter.include_labels.0.is_empty();
-        if own.is_empty() || self.count_tests(filter, &own)? > 0 || !expects_tests && self.count_tests(filter, &[])? == 0 {
+        if own.is_empty()
+            || self.count_tests(filter, &own)? > 0
+            || !expects_tests && self.count_tests(filter, &[])? == 0
+        {
             return Ok(());
         }
         let cause = format!("`{}` selects none of the tests of {}", own.join(" "), self.project.name);
@@ -145,7 +152,9 @@ fn selection(mut filter: Filter, given: &[String]) -> Vec<String> {
     }
     let Filter { include, exclude, include_labels, exclude_labels, .. } = filter;
     let mut arguments = vec![];
-    for (option, mut patterns) in [("-R", include), ("-E", exclude), ("-L", include_labels), ("-LE", exclude_labels)] {
+    for (option, mut patterns) in
+        [("-R", include), ("-E", exclude), ("-L", include_labels), ("-LE", exclude_labels)]
+    {
         patterns.0.retain(|pattern| !pattern.is_empty());
         if !patterns.0.is_empty() {
             arguments.extend([option.to_owned(), patterns.0.join("|")]);

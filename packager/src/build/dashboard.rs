@@ -96,7 +96,11 @@ impl Job<'_> {
         let shown = process::show(command);
         let script = format!("{shown} >\"$0.log\" 2>&1 && : >\"$0.ok\"\ncat \"$0.log\"\ntest -e \"$0.ok\"\n");
         fs_err::write(folder.join("step"), script)?;
-        let (action, setting) = if step == Step::Configure { ("Configure", "ConfigureCommand") } else { ("Build", "MakeCommand") };
+        let (action, setting) = if step == Step::Configure {
+            ("Configure", "ConfigureCommand")
+        } else {
+            ("Build", "MakeCommand")
+        };
         let mut ctest = self.dashboard_step(action);
         self.attempt(step, ctest.args(["--overwrite", &format!("{setting}=sh Testing/rocpack/step")]))?;
 
@@ -115,22 +119,37 @@ impl Job<'_> {
             Step::Stage => None,
         });
         let parts = parts.collect::<Vec<_>>().join(";");
-        let Some(dashboard) = self.shared.request.dashboard.as_ref().filter(|_| !parts.is_empty()) else { return Ok(()) };
+        let Some(dashboard) = self.shared.request.dashboard.as_ref().filter(|_| !parts.is_empty()) else {
+            return Ok(());
+        };
         let build = self.project.folders.build();
-        let (script, log) = (build.join("Testing/submit.cmake"), self.project.folders.logs().join("cdash.log"));
+        let (script, log) =
+            (build.join("Testing/submit.cmake"), self.project.folders.logs().join("cdash.log"));
         fs_err::write(&script, include_str!("submit.cmake"))?;
         fs_err::write(&log, "")?;
         self.shared.observer.step("Submitting", &self.build_name(dashboard));
         let mut command = self.command(&self.tools.ctest);
-        command.arg("-S").arg(script).env("ROCPACK_SOURCE", self.project.origin.folder()).env("ROCPACK_BUILD", build);
-        command.env("ROCPACK_URL", &dashboard.url).env("ROCPACK_SITE", &dashboard.site).env("ROCPACK_PARTS", parts);
-        command.env("ROCPACK_NAME", self.build_name(dashboard)).envs(std::env::var_os(TOKEN).map(|token| (TOKEN, token)));
+        command
+            .arg("-S")
+            .arg(script)
+            .env("ROCPACK_SOURCE", self.project.origin.folder())
+            .env("ROCPACK_BUILD", build);
+        command
+            .env("ROCPACK_URL", &dashboard.url)
+            .env("ROCPACK_SITE", &dashboard.site)
+            .env("ROCPACK_PARTS", parts);
+        command
+            .env("ROCPACK_NAME", self.build_name(dashboard))
+            .envs(std::env::var_os(TOKEN).map(|token| (TOKEN, token)));
         if process::run_logged(&mut command, &log, None)?.success() {
             return Ok(());
         }
-        Err(Diagnostic::error("cdash-failed", format!("CDash has not taken the results of {}", self.project.name))
-            .details(process::log_tail(&log)?)
-            .help(format!("check the address, and set {TOKEN} if the server asks for one"))
-            .into())
+        Err(Diagnostic::error(
+            "cdash-failed",
+            format!("CDash has not taken the results of {}", self.project.name),
+        )
+        .details(process::log_tail(&log)?)
+        .help(format!("check the address, and set {TOKEN} if the server asks for one"))
+        .into())
     }
 }

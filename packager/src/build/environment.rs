@@ -20,9 +20,25 @@ const SEARCH_PATHS: [(&str, &[&str]); 4] = [
 
 /// Variables that compilers, linkers and CMake read by themselves.
 const TOOLCHAIN: [&str; 20] = [
-    "CC", "CXX", "HIPCXX", "CFLAGS", "CXXFLAGS", "HIPFLAGS", "LDFLAGS", "CPATH", "C_INCLUDE_PATH",
-    "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH", "PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH",
-    "CMAKE_TOOLCHAIN_FILE", "ROCM_PATH", "HIP_PATH", "HIP_PLATFORM", "HIPCC_COMPILE_FLAGS_APPEND",
+    "CC",
+    "CXX",
+    "HIPCXX",
+    "CFLAGS",
+    "CXXFLAGS",
+    "HIPFLAGS",
+    "LDFLAGS",
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "LD_RUN_PATH",
+    "PKG_CONFIG_PATH",
+    "CMAKE_PREFIX_PATH",
+    "CMAKE_TOOLCHAIN_FILE",
+    "ROCM_PATH",
+    "HIP_PATH",
+    "HIP_PLATFORM",
+    "HIPCC_COMPILE_FLAGS_APPEND",
     "HIPCC_LINK_FLAGS_APPEND",
 ];
 
@@ -33,12 +49,17 @@ pub fn of(project: &Project, has_base: bool) -> Result<Variables> {
         project.recipe.env.iter().map(|(name, value)| (name.clone(), value.0.clone().into())).collect();
     for (name, folders) in SEARCH_PATHS {
         let in_view = folders.iter().map(|folder| view.join(folder).components().collect());
-        let rest = variables.get(name).cloned().or_else(|| std::env::var_os(name)).filter(|rest| !rest.is_empty());
-        let path = in_view.filter(|folder: &std::path::PathBuf| folder.is_dir()).chain(rest.iter().flat_map(std::env::split_paths));
+        let rest =
+            variables.get(name).cloned().or_else(|| std::env::var_os(name)).filter(|rest| !rest.is_empty());
+        let path = in_view
+            .filter(|folder: &std::path::PathBuf| folder.is_dir())
+            .chain(rest.iter().flat_map(std::env::split_paths));
         let path = std::env::join_paths(path)?;
         variables.extend((!path.is_empty()).then(|| (name.to_owned(), path)));
     }
-    let mut point = |name: &str, folder: &Path| drop(variables.entry(name.to_owned()).or_insert(folder.into()));
+    let mut point = |name: &str, folder: &Path| {
+        variables.entry(name.to_owned()).or_insert(folder.into());
+    };
     // Without a base, the machine's own HIP must stay the one that its compiler finds.
     if has_base {
         point("ROCM_PATH", &view);

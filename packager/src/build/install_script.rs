@@ -44,7 +44,9 @@ impl InstallScripts {
         self.texts.push(Digest::of(&text));
         let mut below = vec![];
         for line in text.lines().map(str::trim_start) {
-            if line.contains("CMAKE_INSTALL_COMPONENT") && let Some(found) = COMPONENT.captures(line) {
+            if line.contains("CMAKE_INSTALL_COMPONENT")
+                && let Some(found) = COMPONENT.captures(line)
+            {
                 let name = found.get(1).or(found.get(2)).map_or("", |name| name.as_str());
                 *self.components.entry(name.to_owned()).or_default() |= found.get(3).is_some();
             }
@@ -55,8 +57,14 @@ impl InstallScripts {
                 _ => continue,
             };
             let quoted = listed.split('"').skip(1).step_by(2);
-            for path in quoted.take_while(|path| path.starts_with('/') && !path.ends_with('$')).map(PathBuf::from) {
-                if path.ends_with("cmake_install.cmake") { below.push(path) } else { drop(self.inputs.insert(path)) }
+            for path in
+                quoted.take_while(|path| path.starts_with('/') && !path.ends_with('$')).map(PathBuf::from)
+            {
+                if path.ends_with("cmake_install.cmake") {
+                    below.push(path);
+                } else {
+                    self.inputs.insert(path);
+                }
             }
         }
         below

@@ -94,7 +94,10 @@ impl<'a> Shared<'a> {
     }
 
     fn is_built_against(&self, position: usize) -> bool {
-        self.workspace.projects.iter().any(|later| self.is_wanted(later) && later.upstream.contains(&position))
+        self.workspace
+            .projects
+            .iter()
+            .any(|later| self.is_wanted(later) && later.upstream.contains(&position))
     }
 }
 
@@ -102,17 +105,22 @@ pub fn run(shared: &Shared<'_>, position: usize, goal: Goal, upstream: &[&Report
     let project = &shared.workspace.projects[position];
     fs_err::create_dir_all(project.folders.logs())?;
     let mut state = State::read(&project.folders.state());
-    let mut report = Report { name: project.name.clone(), version: project.version.clone(), ..Report::default() };
+    let mut report =
+        Report { name: project.name.clone(), version: project.version.clone(), ..Report::default() };
     let is_built_against = shared.is_built_against(position);
     let Some(tools) = &shared.tools[position] else {
         report.stages = vec![Stage { folder: project.origin.folder().to_owned(), ..Stage::default() }];
         if is_built_against && goal != Goal::AsStaged {
-            state = State { installed: Snapshot::of_install_tree(project.origin.folder(), &state.installed)?, ..State::default() };
+            state = State {
+                installed: Snapshot::of_install_tree(project.origin.folder(), &state.installed)?,
+                ..State::default()
+            };
             state.write(&project.folders.state())?;
         }
         return Ok(Report { installed: state.installed, ..report });
     };
-    let mut job = Job { shared, project, tools, state, report, cache: Cache::default(), environment: Variables::new() };
+    let mut job =
+        Job { shared, project, tools, state, report, cache: Cache::default(), environment: Variables::new() };
     if goal == Goal::AsStaged {
         job.take_as_staged()?;
     } else {
@@ -159,7 +167,8 @@ impl Job<'_> {
         let prefix = &release.settings.prefix;
         let base_prefix = release.base_prefix();
         let hidden: Vec<_> = projects.iter().map(|project| &project.spec.replaces).collect();
-        let patterns: Vec<_> = hidden.iter().filter(|_| base.is_some()).flat_map(|globs| globs.patterns()).collect();
+        let patterns: Vec<_> =
+            hidden.iter().filter(|_| base.is_some()).flat_map(|globs| globs.patterns()).collect();
         let digest = Digest::of(&(self.shared.base, patterns, stages.digest(), prefix, base_prefix));
         let folder = self.project.folders.view();
         if self.state.view == Some(digest) && folder.exists() {
@@ -167,7 +176,8 @@ impl Job<'_> {
         }
         self.state.view = None;
         self.save()?;
-        let base = base.iter().map(|base| Layer { folder: base.folder(), prefix: base_prefix, hidden: &hidden });
+        let base =
+            base.iter().map(|base| Layer { folder: base.folder(), prefix: base_prefix, hidden: &hidden });
         let staged = upstream.iter().flat_map(|earlier| &earlier.stages);
         let layers = base.chain(staged.map(|stage| Layer { folder: &stage.folder, prefix, hidden: &[] }));
         view::merge(&folder, &layers.collect::<Vec<_>>())?;
@@ -187,7 +197,9 @@ impl Job<'_> {
             return Err(Refusal::usage(none));
         }
         let findings = foreign::finding(&self.cache, self.project, self.shared.workspace);
-        Refusal::unless_blocking(findings.into_iter().collect())?.into_iter().for_each(|finding| self.warn(finding));
+        Refusal::unless_blocking(findings.into_iter().collect())?
+            .into_iter()
+            .for_each(|finding| self.warn(finding));
         Ok(())
     }
 
@@ -233,7 +245,9 @@ impl Job<'_> {
     /// Runs a command that the step stands or falls with.
     pub fn execute(&self, step: Step, command: &mut Command) -> Result<()> {
         let succeeded = match step {
-            Step::Configure | Step::Build if self.shared.request.dashboard.is_some() => self.record(step, command)?,
+            Step::Configure | Step::Build if self.shared.request.dashboard.is_some() => {
+                self.record(step, command)?
+            }
             _ => self.attempt(step, command)?,
         };
         if succeeded { Ok(()) } else { Err(self.failure(step, &self.log(step))?.into()) }

@@ -17,7 +17,8 @@ pub fn list(globs: &Globs, build: &Path) -> Listing {
     let mut listing = Listing::new();
     for pattern in globs.patterns() {
         let names: Vec<_> = Path::new(pattern).iter().collect();
-        let literal = names.iter().take_while(|name| !name.to_string_lossy().contains(['*', '?', '[', '{'])).count();
+        let literal =
+            names.iter().take_while(|name| !name.to_string_lossy().contains(['*', '?', '[', '{'])).count();
         let depth = if pattern.contains("**") { usize::MAX } else { names.len() - literal };
         let files = WalkDir::new(build.join(names[..literal].iter().collect::<PathBuf>())).max_depth(depth);
         for file in files.into_iter().flatten() {

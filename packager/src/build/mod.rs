@@ -33,8 +33,10 @@ use anyhow::Result;
 use components::Diagnostic;
 
 pub use base::Base;
+pub use cache::Cache;
 pub use ctest::TestReport;
 pub use dashboard::{Dashboard, Model};
+pub use install_script::InstallScripts;
 pub use job::Report;
 pub use work_folder::WorkFolder;
 
@@ -146,7 +148,8 @@ impl Workspace {
         };
         let mut tests = Outcome::NotRun;
         for (project, report) in self.projects.iter().zip(&reports) {
-            let source = matches!(project.origin, Origin::CMake(_)).then(|| project.origin.folder().to_owned());
+            let source =
+                matches!(project.origin, Origin::CMake(_)).then(|| project.origin.folder().to_owned());
             if source.is_some() {
                 input.views.push(project.folders.view());
                 input.build_folders.push(project.folders.build());
@@ -159,7 +162,11 @@ impl Workspace {
             } else {
                 let packaged = self.base.as_ref().is_none_or(Base::is_packaged);
                 let folders = report.stages.iter().map(|stage| stage.folder.clone());
-                input.bases.extend(folders.map(|folder| plan::Base { folder, prefix: base_prefix.clone(), packaged }));
+                input.bases.extend(folders.map(|folder| plan::Base {
+                    folder,
+                    prefix: base_prefix.clone(),
+                    packaged,
+                }));
             }
         }
         let findings = reports.into_iter().flat_map(|report| report.findings).collect();

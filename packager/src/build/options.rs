@@ -33,7 +33,10 @@ fn options(project: &Project, settings: &Settings, tools: &Tools) -> Options {
     options.set("CMAKE_INSTALL_PREFIX", prefix);
     options.set_default("CMAKE_BUILD_TYPE", recipe.build_type.as_deref().unwrap_or("Release"));
     let view = project.folders.view().display().to_string();
-    options.set("CMAKE_PREFIX_PATH", joined(";", [view.as_str(), options.get("CMAKE_PREFIX_PATH").unwrap_or_default()]));
+    options.set(
+        "CMAKE_PREFIX_PATH",
+        joined(";", [view.as_str(), options.get("CMAKE_PREFIX_PATH").unwrap_or_default()]),
+    );
 
     for (language, compiler) in [("C", &recipe.cc), ("CXX", &recipe.cxx), ("HIP", &recipe.hip_compiler)] {
         if let Some(compiler) = compiler {
@@ -69,7 +72,11 @@ fn add_flags(options: &mut Options, recipe: &Recipe) {
     ] {
         if !flags.is_empty() {
             // CMake reads the variable only where the option is not given.
-            let ambient = recipe.env.get(variable).map(|value| value.0.clone()).or_else(|| std::env::var(variable).ok());
+            let ambient = recipe
+                .env
+                .get(variable)
+                .map(|value| value.0.clone())
+                .or_else(|| std::env::var(variable).ok());
             let own = options.get(option).or(ambient.as_deref()).unwrap_or_default();
             options.set(option, joined(" ", [own, &flags.join(" ")]));
         }

@@ -51,7 +51,8 @@ pub fn direct(command: &mut Command, recipe: &Recipe, logs: &Path) -> Result<()>
     for (kind, name, variable) in KINDS {
         let set = command.get_envs().find(|(name, _)| *name == variable).and_then(|(_, value)| value);
         let own = set.map(OsString::from).or_else(|| std::env::var_os(variable)).unwrap_or_default();
-        let mut options = vec![own.to_string_lossy().into_owned(), format!("log_path={}", quoted(&logs.join(name))?)];
+        let mut options =
+            vec![own.to_string_lossy().into_owned(), format!("log_path={}", quoted(&logs.join(name))?)];
         if let Some(file) = recipe.suppressions.get(&kind) {
             options.push(format!("suppressions={}", quoted(file)?));
         }

@@ -15,7 +15,8 @@ pub fn run_all(shared: &Shared<'_>) -> Result<Vec<Report>> {
     let projects = &shared.workspace.projects;
     let results: Vec<OnceLock<Result<Option<Report>>>> = projects.iter().map(|_| OnceLock::new()).collect();
     let run = |position: usize| {
-        let earlier = projects[position].upstream.iter().map(|&at| results[at].wait().as_ref().ok()?.as_ref());
+        let earlier =
+            projects[position].upstream.iter().map(|&at| results[at].wait().as_ref().ok()?.as_ref());
         match (shared.goal(position), earlier.collect::<Option<Vec<_>>>()) {
             (Some(goal), Some(upstream)) => job::run(shared, position, goal, &upstream).map(Some),
             _ => Ok(None),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -33,16 +33,16 @@ impl Snapshot {
         Self::take(walk(root, |_| false), root, previous)
     }
 
-    fn take(files: Vec<(DirEntry, Metadata)>, root: &Path, previous: &Self) -> Result<Self> {
+    fn take(files: Vec<(PathBuf, Metadata)>, root: &Path, previous: &Self) -> Result<Self> {
         let entries = files.into_par_iter().map(|(file, metadata)| {
-            let path = file.path().strip_prefix(root)?.to_string_lossy().into_owned();
+            let path = file.strip_prefix(root)?.to_string_lossy().into_owned();
             let stamp = match metadata.is_dir() {
                 true => stamp(&metadata),
                 false => Digest::of(&(stamp(&metadata), metadata.ctime(), metadata.ctime_nsec())),
             };
             let entry = match previous.0.get(&path) {
                 Some(known) if known.stamp == stamp => *known,
-                _ => Entry { stamp, contents: contents(file.path(), &metadata), modified: metadata.modified()? },
+                _ => Entry { stamp, contents: contents(&file, &metadata), modified: metadata.modified()? },
             };
             Ok((path, entry))
         });
@@ -69,24 +69,31 @@ impl Snapshot {
 
     /// A file that has changed since `previous`, yet is dated before `time`. Ninja and make would miss it.
     pub fn backdated(&self, previous: &Self, time: SystemTime) -> Option<&str> {
-        let has_changed = |path, entry: &Entry| previous.0.get(path).is_some_and(|old| old.contents != entry.contents);
+        let has_changed =
+            |path, entry: &Entry| previous.0.get(path).is_some_and(|old| old.contents != entry.contents);
         let mut entries = self.0.iter();
-        entries.find(|(path, entry)| entry.modified <= time && has_changed(*path, entry)).map(|(path, _)| path.as_str())
+        entries
+            .find(|(path, entry)| entry.modified <= time && has_changed(*path, entry))
+            .map(|(path, _)| path.as_str())
     }
 }
 
 /// A digest of a file or a folder that reads no file.
 pub fn stamps(root: &Path, skip: fn(&DirEntry) -> bool) -> Digest {
     let own = root.metadata().ok().map(|metadata| stamp(&metadata));
-    let files = walk(root, skip).into_iter().map(|(file, metadata)| (file.into_path(), stamp(&metadata)));
+    let files = walk(root, skip).into_iter().map(|(file, metadata)| (file, stamp(&metadata)));
     Digest::of(&(own, files.collect::<Vec<_>>()))
 }
 
 /// All below `root`. What cannot be read, or vanishes meanwhile, is left to the step that needs it.
-fn walk(root: &Path, skip: fn(&DirEntry) -> bool) -> Vec<(DirEntry, Metadata)> {
+fn walk(root: &Path, skip: fn(&DirEntry) -> bool) -> Vec<(PathBuf, Metadata)> {
     let entries = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
-    let entries: Vec<_> = entries.filter_entry(|entry| !skip(entry)).flatten().collect();
-    entries.into_par_iter().filter_map(|entry| entry.metadata().ok().map(|metadata| (entry, metadata))).collect()
+    let paths: Vec<_> =
+        entries.filter_entry(|entry| !skip(entry)).flatten().map(DirEntry::into_path).collect();
+    paths
+        .into_par_iter()
+        .filter_map(|path| path.symlink_metadata().ok().map(|metadata| (path, metadata)))
+        .collect()
 }
 
 /// Leaves out the change time, which a view's hard links move, and the times of folders.

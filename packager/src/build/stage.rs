@@ -31,8 +31,13 @@ impl Job<'_> {
         for stage in &self.report.stages {
             fs_err::create_dir_all(&stage.folder)?;
             let mut command = self.command(&self.tools.cmake);
-            command.args(["--install", "."]).args(stage.component.iter().flat_map(|name| ["--component", name]));
-            self.execute(Step::Stage, command.envs(stage.destdir.iter().map(|destdir| ("DESTDIR", destdir))))?;
+            command
+                .args(["--install", "."])
+                .args(stage.component.iter().flat_map(|name| ["--component", name]));
+            self.execute(
+                Step::Stage,
+                command.envs(stage.destdir.iter().map(|destdir| ("DESTDIR", destdir))),
+            )?;
         }
         self.state.installed = Snapshot::of_install_tree(&folder, &Snapshot::default())?;
         let (sources, stamps) = (self.state.sources.digest(), snapshot::stamps(&folder, |_| false));
@@ -43,7 +48,8 @@ impl Job<'_> {
     /// Runs nothing, and tells if the stage is behind.
     pub fn take_as_staged(&mut self) -> Result<()> {
         let name = &self.project.name;
-        let prefix_is_staged = |staged: &&Staged| self.stages(&staged.components).iter().all(|stage| stage.folder.exists());
+        let prefix_is_staged =
+            |staged: &&Staged| self.stages(&staged.components).iter().all(|stage| stage.folder.exists());
         let Some(staged) = self.intact_stage().filter(prefix_is_staged).cloned() else {
             let missing = Diagnostic::error("not-staged", format!("{name} is not staged"));
             return Err(missing.help("run `rocpack build` with the same options first").into());
@@ -51,8 +57,11 @@ impl Job<'_> {
         self.report.stages = self.stages(&staged.components);
         let sources = Snapshot::of_sources(self.project.origin.folder(), &self.state.sources)?;
         let components = self.components(&InstallScripts::read(&self.project.folders.build())?);
-        if (staged.sources, staged.setup, staged.components) != (sources.digest(), Some(self.setup()), components) {
-            let behind = Diagnostic::warning("stale-stage", format!("{name} has changed since it was staged"));
+        if (staged.sources, staged.setup, staged.components)
+            != (sources.digest(), Some(self.setup()), components)
+        {
+            let behind =
+                Diagnostic::warning("stale-stage", format!("{name} has changed since it was staged"));
             self.warn(behind.help("`rocpack build`, `pack` and `release` bring it up to date"));
         }
         self.inspect_cache()
@@ -69,7 +78,8 @@ impl Job<'_> {
         if claimed.is_empty() && spec.exclude_components.is_empty() && !spec.split {
             return vec![None];
         }
-        let wanted = scripts.components.iter().filter(|(name, is_in_all)| **is_in_all || claimed.contains(*name));
+        let wanted =
+            scripts.components.iter().filter(|(name, is_in_all)| **is_in_all || claimed.contains(*name));
         wanted.map(|(name, _)| Some(name.clone())).collect()
     }
 
@@ -87,7 +97,11 @@ impl Job<'_> {
 fn folder_name(component: Option<&str>) -> PathBuf {
     match component {
         None => "all".into(),
-        Some(name) if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) => name.into(),
+        Some(name)
+            if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) =>
+        {
+            name.into()
+        }
         Some(name) => Digest::of(&name).to_string().into(),
     }
 }

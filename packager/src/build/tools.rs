@@ -21,8 +21,10 @@ impl Tools {
     pub fn find(recipe: &Recipe) -> Result<Self, Diagnostic> {
         let cmake = require("cmake", "build projects", "cmake")?;
         let ctest = require("ctest", "test projects", "cmake")?;
-        let ninja = || which::which("ninja-build").or_else(|_| require("ninja", "build projects", "ninja-build"));
-        let generator = recipe.generator.unwrap_or(if ninja().is_ok() { Generator::Ninja } else { Generator::Make });
+        let ninja =
+            || which::which("ninja-build").or_else(|_| require("ninja", "build projects", "ninja-build"));
+        let generator =
+            recipe.generator.unwrap_or(if ninja().is_ok() { Generator::Ninja } else { Generator::Make });
         match generator {
             Generator::Ninja => ninja()?,
             Generator::Make => require("make", "build projects", "make")?,

@@ -26,14 +26,17 @@ pub fn merge(view: &Path, layers: &[Layer<'_>]) -> Result<()> {
     work_folder::empty(view)?;
     let mut descriptions = vec![];
     for layer in layers.iter().filter(|layer| layer.folder.exists()) {
-        let below = |entry: &DirEntry| entry.path().strip_prefix(layer.folder).unwrap_or(entry.path()).to_owned();
+        let below =
+            |entry: &DirEntry| entry.path().strip_prefix(layer.folder).unwrap_or(entry.path()).to_owned();
         let is_shown = |entry: &DirEntry| !layer.hidden.iter().any(|globs| globs.matches(below(entry)));
         for entry in WalkDir::new(layer.folder).min_depth(1).into_iter().filter_entry(is_shown) {
             interrupt::check()?;
             let entry = entry?;
             let path = view.join(below(&entry));
             layer.place(&entry, &path, view)?;
-            if entry.file_type().is_file() && path.extension().is_some_and(|kind| kind == "pc" || kind == "cmake") {
+            if entry.file_type().is_file()
+                && path.extension().is_some_and(|kind| kind == "pc" || kind == "cmake")
+            {
                 descriptions.push((path, layer.prefix));
             }
         }
@@ -46,7 +49,8 @@ impl Layer<'_> {
         let kind = entry.file_type();
         if let Ok(present) = path.symlink_metadata() {
             // Writing through a link is safe only while it stays inside the view.
-            if kind.is_dir() && path.canonicalize().is_ok_and(|real| real.is_dir() && real.starts_with(view)) {
+            if kind.is_dir() && path.canonicalize().is_ok_and(|real| real.is_dir() && real.starts_with(view))
+            {
                 return Ok(());
             }
             if present.is_dir() { fs_err::remove_dir_all(path) } else { fs_err::remove_file(path) }?;
@@ -68,7 +72,8 @@ impl Layer<'_> {
         if ups >= link.depth() {
             return Ok(link.path().with_file_name(target));
         }
-        let below = target.strip_prefix(self.folder).or_else(|_| target.strip_prefix(self.prefix.to_string()));
+        let below =
+            target.strip_prefix(self.folder).or_else(|_| target.strip_prefix(self.prefix.to_string()));
         let is_in_layer = |below: &&Path| self.folder.join(below).symlink_metadata().is_ok();
         Ok(below.ok().filter(is_in_layer).map_or_else(|| target.clone(), |below| view.join(below)))
     }
@@ -77,7 +82,7 @@ impl Layer<'_> {
 /// For another file system's file, or another user's. The loader takes a library's `$ORIGIN` from the link
 /// that it was found by, but a program's from its real path, so programs are copied.
 fn stand_in(file: &DirEntry, path: &Path) -> Result<()> {
-    let metadata = file.metadata()?;
+    let metadata = fs_err::metadata(file.path())?;
     let is_library = file.file_name().to_string_lossy().contains(".so");
     if metadata.permissions().mode() & 0o111 == 0 || is_library {
         return Ok(fs_err::os::unix::fs::symlink(file.path(), path)?);
@@ -92,7 +97,9 @@ fn redirect(files: &[(PathBuf, &Prefix)], view: &Path) -> Result<()> {
     let absolute_path = Regex::new(r#"(?m)(^|[\s"'=;:,(]|-[IL])(/[^\s"';:,)]+)"#)?;
     for (file, prefix) in files.iter().filter(|(_, prefix)| !prefix.below_root().is_root()) {
         let prefix = prefix.to_string();
-        let Some(text) = std::fs::read_to_string(file).ok().filter(|text| text.contains(&prefix)) else { continue };
+        let Some(text) = std::fs::read_to_string(file).ok().filter(|text| text.contains(&prefix)) else {
+            continue;
+        };
         let redirected = absolute_path.replace_all(&text, |found: &Captures<'_>| {
             match Path::new(&found[2]).strip_prefix(&prefix) {
                 Ok(below) if view.join(below).exists() => {

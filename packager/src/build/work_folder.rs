@@ -45,7 +45,8 @@ pub fn empty(folder: &Path) -> Result<()> {
     match fs_err::remove_dir_all(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => {}
         Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-            for entry in WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_dir()) {
+            for entry in WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_dir())
+            {
                 fs_err::set_permissions(entry.path(), Permissions::from_mode(0o700))?;
             }
             fs_err::remove_dir_all(folder)?;

@@ -108,7 +108,14 @@ pub struct TestArgs {
     #[arg(long, value_name = "NAME", default_value = "rocpack", requires = "cdash", help_heading = "Tests")]
     cdash_site: String,
     /// The group on CDash
-    #[arg(long, value_name = "MODEL", default_value = "experimental", ignore_case = true, requires = "cdash", help_heading = "Tests")]
+    #[arg(
+        long,
+        value_name = "MODEL",
+        default_value = "experimental",
+        ignore_case = true,
+        requires = "cdash",
+        help_heading = "Tests"
+    )]
     cdash_model: Model,
     /// Arguments for ctest
     #[arg(last = true, value_name = "CTEST_ARGS")]
@@ -119,7 +126,8 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let workspace = args.manifest.open(console)?;
     let names = || workspace.projects.iter().map(|project| project.name.as_str());
     if let Some(unknown) = args.project.iter().find(|name| !names().any(|known| known == *name)) {
-        let help = closest(unknown, names()).map_or("an optional one needs --with too".into(), |name| format!("did you mean `{name}`?"));
+        let help = closest(unknown, names())
+            .map_or("an optional one needs --with too".into(), |name| format!("did you mean `{name}`?"));
         let cause = format!("no project `{unknown}` is to be built");
         return Err(Refusal::usage(Diagnostic::error("unknown-project", cause).help(help)));
     }
@@ -136,7 +144,9 @@ fn summary(report: &Report) -> String {
         Some(tests) => format!("{} test{} passed", tests.count, if tests.count == 1 { "" } else { "s" }),
         None => "no tests run".to_owned(),
     });
-    facts.extend(report.tests.iter().filter_map(|tests| Some(format!("{}% of lines covered", tests.coverage?))));
+    facts.extend(
+        report.tests.iter().filter_map(|tests| Some(format!("{}% of lines covered", tests.coverage?))),
+    );
     let version = report.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     format!("{}{version}: {}\n", report.name, facts.join(", "))
 }
@@ -164,7 +174,8 @@ impl ManifestArgs {
         };
         let mut release = manifest.release(&selection)?;
         let (work, base) = self.settings.apply(&mut release, console)?;
-        let projects = manifest.projects(&selection, &release, work.path(), base.as_ref().map(Base::folder))?;
+        let projects =
+            manifest.projects(&selection, &release, work.path(), base.as_ref().map(Base::folder))?;
         Ok(Workspace { release, projects, base, work })
     }
 }
@@ -174,7 +185,8 @@ impl SettingsArgs {
     pub fn without_manifest(&self, console: &Console) -> Result<(plan::Input, Option<WorkFolder>)> {
         let mut release = Release::default();
         self.override_settings(&mut release.settings);
-        let mut input = plan::Input { work_dir: std::path::absolute(&self.work_dir)?, ..plan::Input::default() };
+        let mut input =
+            plan::Input { work_dir: std::path::absolute(&self.work_dir)?, ..plan::Input::default() };
         let mut lock = None;
         if self.base.is_some() {
             let (work, base) = self.apply(&mut release, console)?;

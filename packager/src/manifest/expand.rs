@@ -28,6 +28,13 @@ pub fn expand(text: &str, lookup: &Lookup<'_>) -> Result<String, Mistake> {
     expand_at(text, lookup, 0)
 }
 
+/// What to write for `text` to expand to itself.
+pub fn escape(text: &str) -> String {
+    let mut parts = text.split("${");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |escaped, part| escaped + if starts_variable(part) { "$${" } else { "${" } + part)
+}
+
 fn expand_at(mut text: &str, lookup: &Lookup<'_>, depth: usize) -> Result<String, Mistake> {
     let mut expanded = String::new();
     while let Some((before, after)) = text.split_once("${") {
@@ -47,7 +54,8 @@ fn expand_at(mut text: &str, lookup: &Lookup<'_>, depth: usize) -> Result<String
 }
 
 fn starts_variable(text: &str) -> bool {
-    let starts = ["source}", "source-root}", "build}", "base}", "prefix}", "env:", "which:", "compiler-file:"];
+    let starts =
+        ["source}", "source-root}", "build}", "base}", "prefix}", "env:", "which:", "compiler-file:"];
     starts.iter().any(|start| text.starts_with(start))
 }
 
@@ -124,7 +132,10 @@ mod tests {
             ("${env:EMPTY:-${env:UNSET:-9}} ${env:L:-9}", "9 70204"),
             ("${env:TRICKY}", "${prefix}"),
             ("${which:gcc-${env:L}}", "<Which(\"gcc-70204\")>"),
-            ("$ORIGIN ${HOME} ${x:-${base}} $$ $${prefix} ${", "$ORIGIN ${HOME} ${x:-<Base>} $$ ${prefix} ${"),
+            (
+                "$ORIGIN ${HOME} ${x:-${base}} $$ $${prefix} ${",
+                "$ORIGIN ${HOME} ${x:-<Base>} $$ ${prefix} ${",
+            ),
         ] {
             assert_eq!(expanded(text).as_deref(), Ok(result));
         }
@@ -133,9 +144,12 @@ mod tests {
     #[test]
     fn mistakes_are_named() {
         let deep = "${env:UNSET:-".repeat(9) + &"}".repeat(9);
-        for (text, cause) in
-            [("${env:UNSET}", "not set"), ("${env:L", "not closed"), ("${env:L:x}", "neither"), (&deep, "nest")]
-        {
+        for (text, cause) in [
+            ("${env:UNSET}", "not set"),
+            ("${env:L", "not closed"),
+            ("${env:L:x}", "neither"),
+            (&deep, "nest"),
+        ] {
             assert!(expanded(text).unwrap_err().contains(cause), "{text}");
         }
     }
@@ -144,9 +158,8 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn an_escaped_variable_stays_text(before in "[^$]{0,8}", after in "(\\$\\{X|[{}:é-]){0,8}") {
-            let text = format!("{before}$${{env:{after}");
-            prop_assert_eq!(expanded(&text), Ok(format!("{before}${{env:{after}")));
+        fn escaped_text_expands_to_itself(text in "(\\$\\{|env:|base\\}|[${}:é-]){0,12}") {
+            prop_assert_eq!(expanded(&escape(&text)), Ok(text));
         }
     }
 }

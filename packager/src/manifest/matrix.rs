@@ -81,7 +81,9 @@ impl Manifest {
             }
         }
         let mut names = BTreeSet::new();
-        cells.retain(|cell| !matrix.exclude.iter().any(|rule| rule.matches(cell)) && names.insert(cell.name.clone()));
+        cells.retain(|cell| {
+            !matrix.exclude.iter().any(|rule| rule.matches(cell)) && names.insert(cell.name.clone())
+        });
         Ok(cells)
     }
 
@@ -100,8 +102,11 @@ impl Manifest {
             self.sources.deserialize::<Distro>(distro.clone())?;
         }
         for (key, listed) in [("distro", &matrix.distros), ("gpu-targets", &matrix.gpu_targets)] {
-            if let Some(name) = excluded(key).find(|name| !listed.iter().any(|listed| listed == name.get_ref())) {
-                let unknown = self.sources.error(name.span(), "unknown-name", format!("no cell has `{name}`"));
+            if let Some(name) =
+                excluded(key).find(|name| !listed.iter().any(|listed| listed == name.get_ref()))
+            {
+                let unknown =
+                    self.sources.error(name.span(), "unknown-name", format!("no cell has `{name}`"));
                 return Err(unknown.help(suggest(name.get_ref(), listed.iter().map(String::as_str))));
             }
         }
@@ -112,7 +117,8 @@ impl Manifest {
 impl Cell {
     fn new(choice: &[String], distro: Option<String>, gpu_targets: Option<String>) -> Self {
         let variant = variants::label(choice).map_or(DEFAULT.to_owned(), |label| label.replace('+', ","));
-        let parts: Vec<_> = [Some(&variant), distro.as_ref(), gpu_targets.as_ref()].into_iter().flatten().cloned().collect();
+        let parts: Vec<_> =
+            [Some(&variant), distro.as_ref(), gpu_targets.as_ref()].into_iter().flatten().cloned().collect();
         let name = parts.join("_").replace(|c: char| !c.is_ascii_alphanumeric() && !"._-+".contains(c), "-");
         Self { name, variant, distro, gpu_targets }
     }
@@ -131,7 +137,9 @@ impl Exclusion {
 fn combinations(axes: &[Vec<String>]) -> Vec<Vec<String>> {
     axes.iter().filter(|axis| !axis.is_empty()).fold(vec![vec![]], |choices, axis| {
         let longer = |choice: &Vec<String>| {
-            axis.iter().map(|name| [choice.as_slice(), std::slice::from_ref(name)].concat()).collect::<Vec<_>>()
+            axis.iter()
+                .map(|name| [choice.as_slice(), std::slice::from_ref(name)].concat())
+                .collect::<Vec<_>>()
         };
         choices.iter().flat_map(longer).collect()
     })

@@ -25,15 +25,17 @@ use anyhow::Result;
 use components::diagnostic::closest;
 use components::{Diagnostic, Place, Prefix};
 
+pub use expand::escape;
 pub use folders::Folders;
 pub use keys::{Filter, Generator, Recipe, Sanitizer, Tests};
 pub use matrix::Cell;
 pub use options::{Define, Options};
 pub use project::{Origin, Project};
-pub use schema::schema;
 pub use recipe::NO_LAUNCHER;
+pub use schema::schema;
 pub use scope::PROGRAM_FOLDERS;
 pub use sources::embedded_names;
+pub use version::read as read_version;
 
 use crate::error::Refusal;
 use crate::plan::Settings;
@@ -112,7 +114,8 @@ impl Manifest {
         let mut unshippable = None;
         for variant in self.variants(&selection.variants)? {
             if let Some(ship) = variant.get_ref().get("ship") {
-                unshippable = (!self.sources.deserialize::<bool>(ship.clone())?).then(|| self.sources.place(ship.span()));
+                unshippable = (!self.sources.deserialize::<bool>(ship.clone())?)
+                    .then(|| self.sources.place(ship.span()));
             }
             if let Some(changes) = variant.get_ref().get("release") {
                 tree::merge(&mut table, changes.clone(), &self.sources)?;

@@ -44,7 +44,9 @@ impl Manifest {
             if name.is_none() {
                 let span = project.get_ref().get("name").unwrap_or(project).span();
                 let nameless = self.sources.error(span, "invalid-name", "this project has no usable name");
-                return Err(nameless.help("write name = \"widget\", of letters, digits, `.`, `+`, `-` and `_`"));
+                return Err(
+                    nameless.help("write name = \"widget\", of letters, digits, `.`, `+`, `-` and `_`")
+                );
             }
             let mut keys = project.clone();
             self.sources.deserialize::<ProjectKeys>(schema::take::<ProjectKeys>(&mut keys))?;
@@ -57,7 +59,10 @@ impl Manifest {
         if value.get_ref().is_table() {
             return Ok(());
         }
-        Err(self.sources.error(value.span(), "invalid-value", "expected a table").help(format!("write {header}")))
+        Err(self
+            .sources
+            .error(value.span(), "invalid-value", "expected a table")
+            .help(format!("write {header}")))
     }
 
     pub(super) fn expect_project(&self, name: &Spanned<&str>) -> Result<(), Diagnostic> {
@@ -75,7 +80,8 @@ impl Manifest {
     /// Puts each project after those that it names, and otherwise keeps the manifest's order.
     pub(super) fn order<'a>(&'a self, tables: &'a BTreeMap<&str, Value>) -> Result<Order<'a>, Diagnostic> {
         let mut order = vec![];
-        self.project_names().try_for_each(|name| self.visit(name, tables, &mut vec![], &mut order).map(drop))?;
+        self.project_names()
+            .try_for_each(|name| self.visit(name, tables, &mut vec![], &mut order).map(drop))?;
         Ok(order)
     }
 
@@ -95,8 +101,12 @@ impl Manifest {
         for earlier in tree::strings(tables[name].get_ref().get("after")) {
             self.expect_project(&earlier)?;
             if let Some(start) = open.iter().position(|name| name == earlier.get_ref()) {
-                let cause = format!("projects wait for each other: {} -> {earlier}", open[start..].join(" -> "));
-                return Err(self.sources.error(earlier.span(), "cycle", cause).help("take one out of `after`"));
+                let cause =
+                    format!("projects wait for each other: {} -> {earlier}", open[start..].join(" -> "));
+                return Err(self
+                    .sources
+                    .error(earlier.span(), "cycle", cause)
+                    .help("take one out of `after`"));
             }
             let position = self.visit(earlier.get_ref(), tables, open, order)?;
             upstream.extend(order[position].1.iter().chain([earlier.get_ref()]));

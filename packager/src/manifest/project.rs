@@ -77,7 +77,9 @@ impl Manifest {
             }
         }
         if order.is_empty() {
-            mistakes.push(Diagnostic::error("no-project", "every project is optional").help("choose some with --with"));
+            mistakes.push(
+                Diagnostic::error("no-project", "every project is optional").help("choose some with --with"),
+            );
         }
         if mistakes.is_empty() { Ok(projects) } else { Err(Refusal::Usage(mistakes).into()) }
     }
@@ -99,7 +101,9 @@ impl<'a> Resolver<'a> {
             let mut layers = vec![manifest.table("build"), schema::take::<Recipe>(&mut table)];
             for variant in &variants {
                 layers.push(schema::take::<Recipe>(&mut (*variant).clone()));
-                layers.extend(variant.get_ref().get("project").and_then(|all| all.get_ref().get(name)).cloned());
+                layers.extend(
+                    variant.get_ref().get("project").and_then(|all| all.get_ref().get(name)).cloned(),
+                );
             }
             layers.into_iter().try_for_each(|layer| tree::merge(&mut table, layer, &manifest.sources))?;
             tables.insert(name, table);
@@ -108,7 +112,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn is_chosen(&self, name: &str, table: &Value) -> bool {
-        let is_optional = table.get_ref().get("optional").and_then(|value| value.get_ref().as_bool()) == Some(true);
+        let is_optional =
+            table.get_ref().get("optional").and_then(|value| value.get_ref().as_bool()) == Some(true);
         let is_named = self.selection.with.iter().chain(&self.release.with).any(|with| with == name);
         !tree::is_removed(table) && (is_named || !is_optional)
     }
@@ -171,7 +176,8 @@ impl<'a> Resolver<'a> {
         if let (Some(source), Some(built)) = (&source, &built)
             && sources.rank(source.span()) == sources.rank(built.span())
         {
-            let both = sources.error(built.span(), "invalid-value", "a project has a source or a tree, not both");
+            let both =
+                sources.error(built.span(), "invalid-value", "a project has a source or a tree, not both");
             return Err(both.help("keep `source` to build it, or `tree` if it is built already"));
         }
         let written = if is_tree { built } else { source.or_else(|| table.get_ref().get("name").cloned()) };
@@ -193,19 +199,29 @@ impl<'a> Resolver<'a> {
 
     fn version(&self, keys: Value, origin: &Origin) -> Result<Option<String>, Diagnostic> {
         let sources = &self.manifest.sources;
-        let place = sources.place(["version", "version-file"].iter().find_map(|key| keys.get_ref().get(key)).unwrap_or(&keys).span());
+        let place = sources.place(
+            ["version", "version-file"]
+                .iter()
+                .find_map(|key| keys.get_ref().get(key))
+                .unwrap_or(&keys)
+                .span(),
+        );
         let keys: ProjectKeys = sources.deserialize(keys)?;
         let file = origin.folder().join(keys.version_file.as_deref().unwrap_or(Path::new("VERSION")));
         let unknown = |cause: String| Diagnostic::error("invalid-version", cause).at(place);
         match (keys.version, origin) {
             (Some(version), _) => match version.parse::<Upstream>() {
                 Ok(_) => Ok(Some(version)),
-                Err(cause) => Err(unknown(cause.to_string()).help("write one such as \"1.2.0\" or \"1.2.0-rc1\"")),
+                Err(cause) => {
+                    Err(unknown(cause.to_string()).help("write one such as \"1.2.0\" or \"1.2.0-rc1\""))
+                }
             },
             _ if file.is_file() => version::read(&file).map(Some),
             _ if keys.version_file.is_some() => Err(unknown(format!("there is no file {}", file.display()))
                 .help("`version-file` is relative to the project's source")),
-            (None, Origin::Tree(_)) => Err(unknown("this tree has no version".into()).help("add version = \"1.0.0\"")),
+            (None, Origin::Tree(_)) => {
+                Err(unknown("this tree has no version".into()).help("add version = \"1.0.0\""))
+            }
             (None, Origin::CMake(_)) => Ok(None),
         }
     }

@@ -66,7 +66,8 @@ fn check(recipe: &Recipe, table: &Value, scope: &Scope<'_>) -> Result<(), Diagno
     }
     let uses = |sanitizer| recipe.sanitizers.contains(&sanitizer);
     if uses(Sanitizer::Thread) && (uses(Sanitizer::Address) || uses(Sanitizer::Leak)) {
-        let mistake = invalid(written("sanitizers").span(), "`thread` cannot be combined with `address` or `leak`");
+        let mistake =
+            invalid(written("sanitizers").span(), "`thread` cannot be combined with `address` or `leak`");
         return Err(mistake.help("give it a variant of its own"));
     }
     let files = table.get_ref().get("suppressions").into_iter().flat_map(tree::entries);
@@ -77,7 +78,10 @@ fn check(recipe: &Recipe, table: &Value, scope: &Scope<'_>) -> Result<(), Diagno
         }
     }
     if let Some(program) = recipe.clang_tidy_command().first() {
-        scope.project().which(program).map_err(|mistake| missing_tool(mistake, written("clang-tidy"), scope))?;
+        scope
+            .project()
+            .which(program)
+            .map_err(|mistake| missing_tool(mistake, written("clang-tidy"), scope))?;
     }
     Ok(())
 }

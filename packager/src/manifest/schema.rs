@@ -93,7 +93,8 @@ fn inlined() -> SchemaSettings {
 
 fn allow_package_switch(project: &mut Schema) {
     if let Some(package) = project.pointer_mut("/properties/package") {
-        let switch = json!({ "type": "boolean", "description": "False builds the project without shipping it." });
+        let switch =
+            json!({ "type": "boolean", "description": "False builds the project without shipping it." });
         *package = json!({ "anyOf": [package.take(), switch] });
     }
 }
@@ -120,7 +121,9 @@ pub fn unknown_keys(documents: &[Value], sources: &Sources) -> Vec<Diagnostic> {
     documents.iter().for_each(|document| walk(document, SCHEMA.as_value(), &mut unknown));
     unknown.sort_by_key(|(key, _)| key.span().start);
     let reported = unknown.into_iter().take(MAX_REPORTED).map(|(key, table)| {
-        sources.error(key.span(), "unknown-key", format!("unknown key `{key}`")).help(help(key.get_ref(), table))
+        sources
+            .error(key.span(), "unknown-key", format!("unknown key `{key}`"))
+            .help(help(key.get_ref(), table))
     });
     reported.collect()
 }

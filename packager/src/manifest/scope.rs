@@ -67,10 +67,11 @@ impl<'a> Scope<'a> {
         match value.get_mut() {
             DeValue::String(text) if text.contains("${") => {
                 let expanded = expand(text, &|variable| match variable {
-    Variable::Prefix if after_install => Ok(Some("${prefix}".to_owned())),
-    _ => self.lookup(variable, span.clone()),
-});
-                let at_value = |Mistake { cause, help }| self.sources.error(span.clone(), "variable", cause).help(help);
+                    Variable::Prefix if after_install => Ok(Some("${prefix}".to_owned())),
+                    _ => self.lookup(variable, span.clone()),
+                });
+                let at_value =
+                    |Mistake { cause, help }| self.sources.error(span.clone(), "variable", cause).help(help);
                 *text = expanded.map_err(at_value)?.into();
                 return Ok(!text.is_empty());
             }
@@ -84,7 +85,7 @@ impl<'a> Scope<'a> {
             DeValue::Table(table) => {
                 for (key, mut value) in std::mem::take(table) {
                     let after_install = after_install || AFTER_INSTALL.contains(&key.get_ref().as_ref());
-if self.expand_or_drop(&mut value, after_install)? {
+                    if self.expand_or_drop(&mut value, after_install)? {
                         table.insert(key, value);
                     }
                 }
@@ -103,7 +104,9 @@ if self.expand_or_drop(&mut value, after_install)? {
         let path = match variable {
             Variable::Env(name) => return Ok(std::env::var(name).ok()),
             Variable::Prefix => return Ok(Some(project()?.prefix.to_string())),
-            Variable::SourceRoot => self.selection.source_root.as_deref().unwrap_or(self.sources.folder(span)).into(),
+            Variable::SourceRoot => {
+                self.selection.source_root.as_deref().unwrap_or(self.sources.folder(span)).into()
+            }
             Variable::Source => project()?.source.into(),
             Variable::Build => project()?.folders.build(),
             Variable::Base => project()?.folders.view(),
@@ -120,7 +123,8 @@ impl ProjectScope<'_> {
     /// Finds a program as the build will: in the base, then on PATH.
     pub fn which(&self, name: &str) -> Result<PathBuf, Mistake> {
         let in_base = self.base.into_iter().flat_map(|base| PROGRAM_FOLDERS.map(|folder| base.join(folder)));
-        let path = std::env::join_paths(in_base.chain(self.search_path.iter().flat_map(std::env::split_paths)));
+        let path =
+            std::env::join_paths(in_base.chain(self.search_path.iter().flat_map(std::env::split_paths)));
         let found = which::which_in(self.in_base(Path::new(name)), path.ok(), self.source);
         found.map(|program| self.in_view(&program)).map_err(|_| Mistake {
             cause: format!("there is no program `{name}`"),

@@ -61,7 +61,12 @@ impl Sources {
         Ok((sources, documents))
     }
 
-    fn add(&mut self, file: File, open: &mut Vec<PathBuf>, documents: &mut Vec<Value>) -> Result<(), Diagnostic> {
+    fn add(
+        &mut self,
+        file: File,
+        open: &mut Vec<PathBuf>,
+        documents: &mut Vec<Value>,
+    ) -> Result<(), Diagnostic> {
         let start = self.files.last().map_or(0, |last| last.start + last.text.len() + 1);
         let folder = file.folder.clone();
         open.push(file.identity.clone());
@@ -112,9 +117,9 @@ impl Sources {
         let below = |value| self.adopt(value, start, depth + 1);
         let moved = match value.into_inner() {
             DeValue::Table(table) => {
-                let entries = table
-                    .into_iter()
-                    .map(|(key, value)| Ok((Spanned::new(shift(key.span()), key.into_inner()), below(value)?)));
+                let entries = table.into_iter().map(|(key, value)| {
+                    Ok((Spanned::new(shift(key.span()), key.into_inner()), below(value)?))
+                });
                 DeValue::Table(entries.collect::<Result<_, Diagnostic>>()?)
             }
             DeValue::Array(items) => DeValue::Array(items.into_iter().map(below).collect::<Result<_, _>>()?),
@@ -146,7 +151,8 @@ impl Sources {
     /// Makes a path absolute: below `root`, or else below the folder of the manifest that holds it.
     pub fn anchor(&self, path: &mut Value, root: Option<&Path>) {
         if let Some(text) = path.get_ref().as_str() {
-            let absolute: PathBuf = root.unwrap_or(self.folder(path.span())).join(text).components().collect();
+            let absolute: PathBuf =
+                root.unwrap_or(self.folder(path.span())).join(text).components().collect();
             tree::set_text(path, absolute.to_string_lossy().into_owned());
         }
     }
@@ -188,8 +194,11 @@ impl File {
         if !path.exists() || path.is_dir() {
             let advice = "name a manifest, or write one with `rocpack init`";
             let name = components::diagnostic::closest(&path.to_string_lossy(), embedded_names());
-            return Err(Diagnostic::error("no-manifest", format!("there is no manifest at {}", path.display()))
-                .help(name.map_or(advice.to_owned(), |name| format!("did you mean `{name}`?"))));
+            return Err(Diagnostic::error(
+                "no-manifest",
+                format!("there is no manifest at {}", path.display()),
+            )
+            .help(name.map_or(advice.to_owned(), |name| format!("did you mean `{name}`?"))));
         }
         let text = read_text(path)?.leak();
         let identity = std::fs::canonicalize(path).map_err(|error| unreadable(path, error))?;

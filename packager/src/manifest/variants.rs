@@ -17,7 +17,12 @@ pub fn label(names: &[String]) -> Option<String> {
 
 impl Manifest {
     pub fn variant_names(&self) -> impl Iterator<Item = &str> {
-        self.root.get_ref().get("variant").into_iter().flat_map(tree::entries).map(|(name, _)| name.into_inner())
+        self.root
+            .get_ref()
+            .get("variant")
+            .into_iter()
+            .flat_map(tree::entries)
+            .map(|(name, _)| name.into_inner())
     }
 
     /// The tables of the named variants, each once, and after those that it inherits.
@@ -27,7 +32,12 @@ impl Manifest {
         Ok(applied)
     }
 
-    fn apply<'a>(&'a self, name: &str, open: &mut Vec<String>, applied: &mut Vec<&'a Value>) -> Result<(), Diagnostic> {
+    fn apply<'a>(
+        &'a self,
+        name: &str,
+        open: &mut Vec<String>,
+        applied: &mut Vec<&'a Value>,
+    ) -> Result<(), Diagnostic> {
         if name == DEFAULT {
             return Ok(());
         }
@@ -40,7 +50,9 @@ impl Manifest {
         }
         if open.len() == MAX_DEPTH || open.iter().any(|other| other == name) {
             let cause = format!("variants inherit without end: {} -> {name}", open.join(" -> "));
-            return Err(Diagnostic::error("cycle", cause).help("move what they share into a variant of its own"));
+            return Err(
+                Diagnostic::error("cycle", cause).help("move what they share into a variant of its own")
+            );
         }
         open.push(name.to_owned());
         for parent in tree::strings(variant.get_ref().get("inherits")) {
@@ -58,13 +70,21 @@ impl Manifest {
     pub(super) fn check_variants(&self) -> Result<(), Diagnostic> {
         for (name, variant) in tree::entries(&self.table("variant")) {
             if !is_plain_name(name.get_ref()) || name.get_ref().contains('+') || *name.get_ref() == DEFAULT {
-                let mistake = self.sources.error(name.span(), "invalid-name", format!("`{name}` cannot name a variant"));
+                let mistake = self.sources.error(
+                    name.span(),
+                    "invalid-name",
+                    format!("`{name}` cannot name a variant"),
+                );
                 return Err(mistake.help("use letters, digits, `.`, `-` and `_`, and not `default`"));
             }
             self.expect_table(variant, &format!("[variant.{name}]"))?;
             let mut variant = variant.clone();
-            tree::remove(&mut variant, "inherits").map(|names| self.sources.deserialize::<Strings>(names)).transpose()?;
-            tree::remove(&mut variant, "ship").map(|ship| self.sources.deserialize::<bool>(ship)).transpose()?;
+            tree::remove(&mut variant, "inherits")
+                .map(|names| self.sources.deserialize::<Strings>(names))
+                .transpose()?;
+            tree::remove(&mut variant, "ship")
+                .map(|ship| self.sources.deserialize::<bool>(ship))
+                .transpose()?;
             self.sources.deserialize::<Recipe>(schema::take::<Recipe>(&mut variant))?;
             for (key, table) in tree::entries(&variant) {
                 self.expect_table(table, &format!("[variant.{name}.{key}]"))?;

@@ -16,10 +16,12 @@ pub fn read(path: &Path) -> Result<String, Diagnostic> {
 
 /// Keeps the leading X.Y.Z, as the projects' own CMake code does.
 fn parse(text: &str) -> Option<String> {
-    let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    let lines: Vec<_> =
+        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     // HIP has each number on a line of its own.
     let is_hip_style = lines.len() == 3 && lines.iter().all(|line| line.parse::<u64>().is_ok());
-    let line = if is_hip_style { lines.join(".") } else { lines.first()?.trim_start_matches(['v', 'V']).to_owned() };
+    let line =
+        if is_hip_style { lines.join(".") } else { lines.first()?.trim_start_matches(['v', 'V']).to_owned() };
     let numeric = line.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
     let numbers: Vec<_> = numeric.split('.').take_while(|number| !number.is_empty()).collect();
     (!numbers.is_empty()).then(|| numbers.join("."))
