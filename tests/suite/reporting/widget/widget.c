@@ -1,0 +1,3 @@
+#include "widget.h"
+
+int widgets(void) { return 0; }

@@ -1,0 +1,1 @@
+int widgets(void);
