@@ -37,7 +37,7 @@ impl Base {
         }
         let tarball = (!path.is_dir()).then(|| Digest::of_identity(&path));
         let folder = match tarball {
-            Some(identity) => unwrapped(unpack(&path, identity, work, observer)?)?,
+            Some(_) => unpacked(&path, work, observer)?,
             None => path,
         };
         if !is_prefix(&folder) {
@@ -64,9 +64,11 @@ impl Base {
     }
 }
 
-/// A newer tarball at the same path takes the place of the older one.
-fn unpack(tarball: &Path, identity: Digest, work: &WorkFolder, observer: &dyn Observer) -> Result<PathBuf> {
-    let home = work.path().join("bases").join(Digest::of(&tarball).to_string());
+/// The prefix that a tarball holds. A newer tarball at the same path takes the place of the older one.
+pub fn unpacked(tarball: &Path, work: &WorkFolder, observer: &dyn Observer) -> Result<PathBuf> {
+    let tarball = &fs_err::canonicalize(tarball)?;
+    let identity = Digest::of_identity(tarball);
+    let home = work.path().join("unpacked").join(Digest::of(&tarball).to_string());
     let (folder, done) = (home.join("root"), home.join(identity.to_string()));
     if !done.exists() || !folder.exists() {
         observer.step("Unpacking", &tarball.display().to_string());
@@ -75,7 +77,7 @@ fn unpack(tarball: &Path, identity: Digest, work: &WorkFolder, observer: &dyn Ob
         package.unpack(&folder)?;
         fs_err::write(done, "")?;
     }
-    Ok(folder)
+    unwrapped(folder)
 }
 
 /// Steps into the `rocm-7.1/` or `opt/rocm/` that a tarball may wrap its files in.

@@ -32,7 +32,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use components::Diagnostic;
 
-pub use base::Base;
+pub use base::{Base, unpacked};
 pub use cache::Cache;
 pub use ctest::TestReport;
 pub use dashboard::{Dashboard, Model};
@@ -117,7 +117,7 @@ pub struct Built {
     /// `Passed` or `NotRun`, since a failed test is an error.
     pub tests: Outcome,
     pub findings: Vec<Diagnostic>,
-    _work: WorkFolder,
+    pub work: Option<WorkFolder>,
 }
 
 impl Workspace {
@@ -170,7 +170,7 @@ impl Workspace {
             }
         }
         let findings = reports.into_iter().flat_map(|report| report.findings).collect();
-        Ok(Built { input, tests, findings, _work: self.work })
+        Ok(Built { input, tests, findings, work: Some(self.work) })
     }
 
     fn check_shippable(&self, goal: Goal) -> Result<()> {

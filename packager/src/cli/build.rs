@@ -12,7 +12,7 @@ use crate::build::{Base, Built, Dashboard, Goal, Model, Report, Request, Step, W
 use crate::error::Refusal;
 use crate::gpus::TargetList;
 use crate::manifest::{self, Define, Release, Selection};
-use crate::model::{Compression, Format};
+use crate::model::Compression;
 use crate::plan::{self, Distro, Varying, VersionPart};
 
 #[derive(clap::Args)]
@@ -72,9 +72,6 @@ pub struct SettingsArgs {
     /// The packages' release [default: 1]
     #[arg(long, value_name = "R", help_heading = "Packages")]
     release: Option<Varying<VersionPart>>,
-    /// The formats to write [default: all]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, help_heading = "Packages")]
-    format: Vec<Format>,
     /// "Name <address>" [default: from DEBFULLNAME and DEBEMAIL]
     #[arg(long, value_name = "TEXT", help_heading = "Packages")]
     maintainer: Option<String>,
@@ -211,7 +208,6 @@ impl SettingsArgs {
         }
         replace(&mut settings.prefix, self.prefix.as_ref());
         replace(&mut settings.gpu_targets, self.gpu_targets.as_ref());
-        replace(&mut settings.formats, Some(&self.format).filter(|given| !given.is_empty()));
         replace(&mut settings.distros, Some(&self.distro).filter(|given| !given.is_empty()));
         settings.release = self.release.clone().or(settings.release.take());
         settings.maintainer = self.maintainer.clone().or(settings.maintainer.take());
