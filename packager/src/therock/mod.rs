@@ -1,1 +1,24 @@
-//! TheRock's artifacts, tarballs and native packages.
+//! A front end for TheRock's files: descriptors, artifacts, the distribution tarball and `package.json`.
+//!
+//! ```text
+//! stage folders ─slice─▶ artifact folders ─archive─▶ archives ─▶ flatten, dist, packages
+//! ```
+//!
+//! Artifacts and tarballs are streamed, through `stream`. Native packages go through the planner.
+
+mod archive;
+mod artifact;
+mod descriptor;
+mod export;
+mod fileset;
+mod flatten;
+mod glob;
+mod slice;
+mod stream;
+
+pub use archive::archive;
+pub use export::export;
+pub use fileset::{Copying, Fileset, Strictness};
+pub use flatten::{flatten, split_artifacts};
+pub use slice::Slicing;
+pub use stream::{Archive, Placement};

@@ -1,0 +1,65 @@
+//! `rocpack therock`. The commands take the arguments of the TheRock scripts that they replace.
+
+mod artifact;
+mod fileset;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use components::Diagnostic;
+
+use super::console::Console;
+use crate::error::Refusal;
+use crate::event::Observer;
+use crate::model::{Codec, Compression};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Slice stage folders into a folder for each component of an artifact
+    Artifact(artifact::SliceArgs),
+    /// Write artifact folders as one reproducible archive
+    ArtifactArchive(artifact::ArchiveArgs),
+    /// Merge artifact folders and archives into one install tree
+    ArtifactFlatten(artifact::FlattenArgs),
+    /// Merge the folders that kpack has split artifacts into
+    ArtifactFlattenSplit(artifact::FlattenSplitArgs),
+    /// Print the paths that match
+    List(fileset::Selection),
+    /// Link or copy the files that match into a folder
+    Copy(fileset::CopyArgs),
+}
+
+pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
+    match args.command {
+        Command::Artifact(args) => args.run(console),
+        Command::ArtifactArchive(args) => args.run(console),
+        Command::ArtifactFlatten(args) => args.run(console),
+        Command::ArtifactFlattenSplit(args) => args.run(console),
+        Command::List(args) => args.list(console),
+        Command::Copy(args) => args.run(console),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The result of a command that prints nothing else.
+fn report(findings: &[Diagnostic], console: &Console) -> Result<()> {
+    console.findings(findings);
+    console.result(&serde_json::json!({ "findings": findings }), String::new)
+}
+
+fn lines(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    items.into_iter().map(|item| format!("{item}\n")).collect()
+}
+
+
+fn compression(codec: Codec, level: Option<u32>) -> Result<Compression> {
+    let compression = level.map_or(Ok(codec.into()), |level| Compression::new(codec, level));
+    compression
+        .map_err(|why| Refusal::usage(Diagnostic::error("usage", format!("--compression-level: {why}"))))
+}

@@ -1,0 +1,51 @@
+//! `artifact-archive`: artifact folders into one archive whose bytes depend only on their files.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::artifact::{ArtifactWriter, Folder, Item, Manifest, checksum};
+use super::stream::{Archive, Staging};
+use crate::model::Compression;
+
+/// Several folders share one manifest, since TheRock's reader knows only the first.
+pub fn archive(
+    folders: &[PathBuf],
+    output: &Path,
+    compression: Compression,
+    hash_file: Option<&Path>,
+) -> Result<Archive> {
+    let folders = folders.iter().map(|folder| Folder::read(folder)).collect::<Result<Vec<_>>>()?;
+    let mut manifest = Manifest::default();
+    folders
+        .iter()
+        .flat_map(|folder| &folder.manifest.basedirs)
+        .for_each(|basedir| manifest.add(basedir.clone()));
+    let mtime = folders.iter().map(Folder::mtime).max().unwrap_or(0);
+
+    let (staging, staged) = stage(output)?;
+    let mut merge = ArtifactWriter::create(&staged, manifest, compression, mtime)?;
+    for folder in folders {
+        folder.visit(|Item { origin, stored, bytes, .. }| merge.add(origin, stored, bytes))?;
+    }
+    let archive = merge.finish()?.finish(output.parent().unwrap_or(output))?;
+
+    // One that an earlier run left would make readers refuse the new archive.
+    let earlier = Some(checksum::path_for(output)).filter(|path| path.exists());
+    let mut stagings = vec![staging];
+    for path in hash_file.into_iter().chain(earlier.as_deref()) {
+        let (staging, staged) = stage(path)?;
+        fs_err::write(staged, format!("{}\n", archive.sha256))?;
+        stagings.push(staging);
+    }
+    stagings.into_iter().try_for_each(Staging::merge)?;
+    Ok(archive)
+}
+
+/// Where to write `file` until it is whole.
+fn stage(file: &Path) -> Result<(Staging, PathBuf)> {
+    let name = file.file_name().with_context(|| format!("{} names no file", file.display()))?;
+    let staging = Staging::inside(&Path::new(".").join(file).with_file_name(""))?;
+    let staged = staging.path().join(name);
+    Ok((staging, staged))
+}

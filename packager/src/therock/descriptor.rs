@@ -1,0 +1,267 @@
+//! An artifact's descriptor: which files of which stage folders each component takes.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::Result;
+use components::diagnostic::closest;
+use components::{Diagnostic, Place, TreePath};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
+
+use super::glob::{Filter, Globs};
+use crate::error::Refusal;
+
+/// The components that always exist, with their default includes. Each extends the one before.
+pub const STANDARD_COMPONENTS: [(&str, &[&str]); 6] = [
+    ("lib", &["**/*.dll", "**/*.dylib", "**/*.dylib.*", "**/*.so", "**/*.so.*"]),
+    ("run", &[]),
+    ("dbg", &[".build-id/**/*.debug"]),
+    (
+        "dev",
+        &["**/*.a", "**/*.lib", "**/cmake/**", "**/include/**", "**/share/modulefiles/**", "**/pkgconfig/**"],
+    ),
+    ("doc", &["**/share/doc/**"]),
+    ("test", &[]),
+];
+
+pub struct Descriptor {
+    /// Each after those that it extends.
+    pub components: Vec<Component>,
+    /// Accepts the files that must not be left over.
+    pub must_be_claimed: Filter,
+}
+
+pub struct Component {
+    pub name: String,
+    /// It passes over the paths that these have taken.
+    pub extends: Vec<String>,
+    /// In the order of the file.
+    pub basedirs: Vec<Basedir>,
+    /// Of `extends`, if the file has it.
+    place: Option<Place>,
+}
+
+pub struct Basedir {
+    pub path: TreePath,
+    pub is_optional: bool,
+    pub place: Place,
+    forced: Globs,
+    filter: Filter,
+}
+
+impl Basedir {
+    pub fn accepts(&self, path: &TreePath) -> bool {
+        self.forced.matches(path) || self.filter.accepts(path)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TopLevel {
+    #[serde(default)]
+    options: Options,
+    /// Only its shape is checked here: a component's keys are told apart by the type of their values.
+    #[serde(default, rename = "components")]
+    _components: BTreeMap<String, BTreeMap<String, IgnoredAny>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Options {
+    unmatched_include: Strings,
+    unmatched_exclude: Strings,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct BasedirTable {
+    include: Strings,
+    exclude: Strings,
+    force_include: Strings,
+    default_patterns: Option<bool>,
+    optional: Option<Optional>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected true, false, or the names of operating systems")]
+enum Optional {
+    Everywhere(bool),
+    On(Strings),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+enum Strings {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Default for Strings {
+    fn default() -> Self {
+        Self::Many(vec![])
+    }
+}
+
+impl Strings {
+    fn into_vec(self) -> Vec<String> {
+        match self {
+            Self::One(text) if text.is_empty() => vec![],
+            Self::One(text) => vec![text],
+            Self::Many(texts) => texts,
+        }
+    }
+}
+
+impl Descriptor {
+    pub fn load(path: &Path, artifact: &str) -> Result<Self> {
+        let text = fs_err::read_to_string(path)?;
+        Reader { path, text: &text, artifact }.descriptor()
+    }
+}
+
+struct Reader<'a> {
+    path: &'a Path,
+    text: &'a str,
+    artifact: &'a str,
+}
+
+impl Reader<'_> {
+    fn descriptor(&self) -> Result<Descriptor> {
+        let document = DeTable::parse(self.text).map_err(|error| self.toml_error(&error))?;
+        let document = Spanned::new(document.span(), DeValue::Table(document.into_inner()));
+        let Options { unmatched_include, unmatched_exclude } = self.convert::<TopLevel>(&document)?.options;
+        let written = document.get_ref().get("components").map(in_file_order).unwrap_or_default();
+        let components = written.iter().map(|(name, table)| self.component(name.get_ref(), table));
+        let mut components = components.collect::<Result<Vec<_>>>()?;
+        for (name, _) in STANDARD_COMPONENTS {
+            if components.iter().all(|component| component.name != name) {
+                components.push(Component::new(name));
+            }
+        }
+        let must_be_claimed = Filter::new(&unmatched_include.into_vec(), &unmatched_exclude.into_vec())?;
+        Ok(Descriptor { components: parents_first(components)?, must_be_claimed })
+    }
+
+    fn component(&self, name: &str, table: &Spanned<DeValue>) -> Result<Component> {
+        let mut component = Component::new(name);
+        for (key, value) in in_file_order(table) {
+            if value.get_ref().is_table() {
+                component.basedirs.push(self.basedir(name, &key, value)?);
+            } else if *key.get_ref() == "extends" {
+                component.extends = self.convert::<Strings>(value)?.into_vec();
+                component.place = Some(self.place(value.span()));
+            } else {
+                let cause = format!("unknown key `{}`: a component has only `extends`", key.get_ref());
+                let help =
+                    format!("patterns go in a stage folder's table: [components.{name}.\"PATH/stage\"]");
+                return Err(Refusal::usage(self.error(key.span(), cause).help(help)));
+            }
+        }
+        Ok(component)
+    }
+
+    fn basedir(&self, component: &str, key: &Spanned<&str>, table: &Spanned<DeValue>) -> Result<Basedir> {
+        let path = key.get_ref().parse::<TreePath>();
+        let path = path.map_err(|error| Refusal::usage(self.error(key.span(), error.to_string())))?;
+        let table: BasedirTable = self.convert(table)?;
+        let mut include = table.include.into_vec();
+        if table.default_patterns != Some(false) {
+            let standard = STANDARD_COMPONENTS.iter().filter(|(name, _)| *name == component);
+            include.extend(standard.flat_map(|(_, globs)| *globs).map(|&glob| glob.to_owned()));
+        }
+        let kpack = [".kpm", "_*.kpack"].map(|end| format!(".kpack/{}_{component}{end}", self.artifact));
+        let is_optional = table.optional.is_some_and(|optional| match optional {
+            Optional::Everywhere(is_optional) => is_optional,
+            Optional::On(systems) => systems.into_vec().iter().any(|name| name.eq_ignore_ascii_case("linux")),
+        });
+        Ok(Basedir {
+            path,
+            is_optional,
+            place: self.place(key.span()),
+            forced: Globs::new(table.force_include.into_vec().into_iter().chain(kpack))?,
+            filter: Filter::new(&include, &table.exclude.into_vec())?,
+        })
+    }
+
+    fn convert<T: DeserializeOwned>(&self, value: &Spanned<DeValue>) -> Result<T> {
+        T::deserialize(ValueDeserializer::from(value.clone())).map_err(|error| self.toml_error(&error))
+    }
+
+    fn toml_error(&self, error: &toml::de::Error) -> anyhow::Error {
+        Refusal::usage(self.error(error.span().unwrap_or_default(), error.message().to_owned()))
+    }
+
+    fn error(&self, span: Range<usize>, cause: String) -> Diagnostic {
+        Diagnostic::error("bad-descriptor", cause).at(self.place(span))
+    }
+
+    fn place(&self, span: Range<usize>) -> Place {
+        Place::in_text(self.path.display(), self.text, span)
+    }
+}
+
+fn in_file_order<'a, 'i>(
+    table: &'a Spanned<DeValue<'i>>,
+) -> Vec<(Spanned<&'a str>, &'a Spanned<DeValue<'i>>)> {
+    let entries = table.get_ref().as_table().into_iter().flatten();
+    let mut entries: Vec<_> =
+        entries.map(|(key, value)| (Spanned::new(key.span(), &**key.get_ref()), value)).collect();
+    entries.sort_by_key(|(key, _)| key.span().start);
+    entries
+}
+
+impl Component {
+    fn new(name: &str) -> Self {
+        let parent =
+            STANDARD_COMPONENTS.windows(2).find(|pair| pair[1].0 == name).map(|pair| pair[0].0.to_owned());
+        Self { name: name.to_owned(), extends: parent.into_iter().collect(), basedirs: vec![], place: None }
+    }
+}
+
+fn parents_first(mut waiting: Vec<Component>) -> Result<Vec<Component>> {
+    let names: Vec<_> = waiting.iter().map(|component| component.name.as_str()).collect();
+    for component in &waiting {
+        if let Some(parent) = component.extends.iter().find(|parent| !names.contains(&parent.as_str())) {
+            let help = match closest(parent, names.iter().copied()) {
+                Some(name) => format!("did you mean `{name}`?"),
+                None => format!("the components are {}", names.join(", ")),
+            };
+            return Err(bad_extends(component, format!("there is no component `{parent}` to extend"), help));
+        }
+    }
+    let mut ordered = Vec::new();
+    while !waiting.is_empty() {
+        let ready = waiting.iter().position(|component| waiting_parent(component, &waiting).is_none());
+        let ready = ready.ok_or_else(|| cycle(&waiting))?;
+        ordered.push(waiting.remove(ready));
+    }
+    Ok(ordered)
+}
+
+fn waiting_parent<'a>(component: &Component, waiting: &'a [Component]) -> Option<&'a Component> {
+    waiting.iter().find(|other| component.extends.contains(&other.name))
+}
+
+/// Each of `stuck` waits for another, so a walk from parent to parent is on a cycle after as many steps.
+fn cycle(stuck: &[Component]) -> anyhow::Error {
+    let walk = std::iter::successors(stuck.first(), |component| waiting_parent(component, stuck));
+    // The defaults alone form no cycle, so the file has a line on it.
+    let mut walk = walk.skip(stuck.len()).skip_while(|component| component.place.is_none());
+    let start = walk.next().expect("a walk on a cycle has no end");
+    let others = walk.map(|component| component.name.as_str()).take_while(|name| *name != start.name);
+    let names: Vec<_> =
+        [start.name.as_str()].into_iter().chain(others).chain([start.name.as_str()]).collect();
+    let help = "without `extends`, each of lib, run, dbg, dev, doc and test extends the one before";
+    bad_extends(start, format!("`extends` forms a cycle: {}", names.join(" -> ")), help.to_owned())
+}
+
+fn bad_extends(component: &Component, cause: String, help: String) -> anyhow::Error {
+    Refusal::usage(Diagnostic {
+        place: component.place.clone(),
+        ..Diagnostic::error("bad-descriptor", cause).help(help)
+    })
+}

@@ -1,0 +1,162 @@
+//! `artifact`: sorts the files of stage folders into components, and writes a folder for each.
+//!
+//! As in TheRock, a claim is on the path below a stage folder, whichever folder that is. What this rule or
+//! a descriptor leaves behind is reported.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use components::diagnostic::closest;
+use components::{Diagnostic, Place, TreePath};
+
+use super::artifact::Manifest;
+use super::descriptor::{Component, Descriptor};
+use super::fileset::{Strictness, shadowed_files};
+use super::stream::{FolderWriter, Found, Merge, Placement, Staging, ensure_outside, walk};
+use crate::error::Refusal;
+
+pub struct Slicing<'a> {
+    /// What the descriptor's stage folders are relative to.
+    pub root: &'a Path,
+    pub descriptor: &'a Path,
+    pub artifact_name: &'a str,
+    /// Components, and the folders that they replace.
+    pub outputs: &'a [(String, PathBuf)],
+    pub strictness: Strictness,
+}
+
+/// The contents of the stage folders that exist.
+type Stages<'a> = BTreeMap<&'a TreePath, Vec<Found>>;
+/// What each component takes, and from which stage folder.
+type Shares<'a> = HashMap<&'a str, Vec<(&'a TreePath, &'a Found)>>;
+
+impl Slicing<'_> {
+    /// Gives the findings, none of which blocks.
+    pub fn run(&self) -> Result<Vec<Diagnostic>> {
+        let descriptor = Descriptor::load(self.descriptor, self.artifact_name)?;
+        let wanted = self.outputs.iter().map(|(name, _)| component_named(&descriptor, name));
+        let wanted = wanted.collect::<Result<Vec<_>>>()?;
+        let stages = self.read_stages(&descriptor)?;
+        let shares = share_out(&descriptor, &stages);
+        let mut findings = missing_folders(&descriptor, &stages);
+        findings.extend(self.lost_files(&descriptor, &stages, &shares)?);
+        let findings = self.strictness.judge(findings)?;
+
+        let mut staged = Vec::new();
+        for (component, (_, folder)) in wanted.into_iter().zip(self.outputs) {
+            let stage_folders = stages.keys().map(|basedir| self.root.join(basedir));
+            let others =
+                self.outputs.iter().map(|(_, other)| other).filter(|&other| !std::ptr::eq(other, folder));
+            ensure_outside(
+                folder,
+                stage_folders.chain([self.root.into(), self.descriptor.into()]).chain(others.cloned()),
+            )?;
+            staged.push(write(component, &shares, folder)?);
+        }
+        staged.into_iter().try_for_each(Staging::replace)?;
+        Ok(findings)
+    }
+
+    fn read_stages<'a>(&self, descriptor: &'a Descriptor) -> Result<Stages<'a>> {
+        fs_err::read_dir(self.root)?;
+        let mut stages = Stages::new();
+        for basedir in descriptor.components.iter().flat_map(|component| &component.basedirs) {
+            let folder = self.root.join(&basedir.path);
+            if !stages.contains_key(&basedir.path) && folder.exists() {
+                stages.insert(&basedir.path, walk(&folder)?);
+            }
+        }
+        Ok(stages)
+    }
+
+    fn lost_files(
+        &self,
+        descriptor: &Descriptor,
+        stages: &Stages,
+        shares: &Shares,
+    ) -> Result<Vec<Diagnostic>> {
+        let taken = || descriptor.components.iter().flat_map(|component| &shares[component.name.as_str()]);
+        let sources: HashSet<_> = taken().map(|(_, found)| &found.source).collect();
+        let winners: HashMap<_, _> = taken().rev().map(|&(_, found)| (found.path(), found)).collect();
+        let left = stages
+            .values()
+            .flatten()
+            .filter(|found| !found.is_directory() && !sources.contains(&found.source));
+        let (shadowed, mut unclaimed): (Vec<_>, Vec<_>) =
+            left.partition(|found| winners.contains_key(found.path()));
+        unclaimed.retain(|found| descriptor.must_be_claimed.accepts(found.path()));
+
+        let unclaimed = (!unclaimed.is_empty()).then(|| {
+            Diagnostic::warning("unclaimed-file", "no component takes these files")
+                .at(Place::file(self.descriptor.display()))
+                .details(unclaimed.iter().map(|found| found.source.display()))
+                .help("include them in a component, or list them in options.unmatched_exclude")
+        });
+        let shadowed = shadowed_files(shadowed.into_iter().map(|found| (found, winners[found.path()])))?;
+        Ok(unclaimed.into_iter().chain(shadowed).collect())
+    }
+}
+
+fn component_named<'a>(descriptor: &'a Descriptor, name: &str) -> Result<&'a Component> {
+    descriptor.components.iter().find(|component| component.name == name).ok_or_else(|| {
+        let names = || descriptor.components.iter().map(|component| component.name.as_str());
+        let help = match closest(name, names()) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None => format!("it has {}", names().collect::<Vec<_>>().join(", ")),
+        };
+        let cause = format!("the descriptor has no component `{name}`");
+        Refusal::usage(Diagnostic::error("unknown-component", cause).help(help))
+    })
+}
+
+fn share_out<'a>(descriptor: &'a Descriptor, stages: &'a Stages) -> Shares<'a> {
+    let mut shares = Shares::new();
+    let mut claims: HashMap<&str, HashSet<&TreePath>> = HashMap::new();
+    for component in &descriptor.components {
+        let mut claimed: HashSet<_> =
+            component.extends.iter().flat_map(|parent| &claims[parent.as_str()]).copied().collect();
+        let share = shares.entry(&component.name).or_default();
+        for basedir in &component.basedirs {
+            let accepted =
+                stages.get(&basedir.path).into_iter().flatten().filter(|found| basedir.accepts(found.path()));
+            share.extend(
+                accepted.filter(|found| claimed.insert(found.path())).map(|found| (&basedir.path, found)),
+            );
+        }
+        claims.insert(&component.name, claimed);
+    }
+    shares
+}
+
+fn missing_folders(descriptor: &Descriptor, stages: &Stages) -> Vec<Diagnostic> {
+    let mut reported = HashSet::new();
+    let basedirs = descriptor.components.iter().flat_map(|component| &component.basedirs);
+    basedirs
+        .filter(|basedir| {
+            !basedir.is_optional && !stages.contains_key(&basedir.path) && reported.insert(&basedir.path)
+        })
+        .map(|basedir| {
+            Diagnostic::warning(
+                "missing-folder",
+                format!("the stage folder `{}` does not exist", basedir.path),
+            )
+            .at(basedir.place.clone())
+            .help("build its subproject first, or give it `optional = true`")
+        })
+        .collect()
+}
+
+fn write(component: &Component, shares: &Shares, folder: &Path) -> Result<Staging> {
+    let staging = Staging::inside(folder)?;
+    let mut merge = Merge::new(FolderWriter::new(staging.path(), Placement::Copy)?);
+    let origin = format!("the component {}", component.name).into();
+    for (basedir, found) in &shares[component.name.as_str()] {
+        merge.add_found(&origin, basedir, found)?;
+    }
+    merge.finish()?.finish()?;
+    let manifest =
+        Manifest { basedirs: component.basedirs.iter().map(|basedir| basedir.path.clone()).collect() };
+    fs_err::write(staging.path().join(Manifest::FILE_NAME), manifest.to_string())?;
+    Ok(staging)
+}
