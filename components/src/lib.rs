@@ -3,6 +3,7 @@
 //! Nothing here prints or writes a file, and tables of libraries and GPUs come in as values.
 
 pub mod checks;
+pub mod deps;
 pub mod diagnostic;
 pub mod gpu;
 pub mod path;

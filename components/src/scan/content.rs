@@ -17,7 +17,7 @@ pub enum Content {
     Elf(Box<ElfFacts>),
     /// Starts as an ELF file does, but cannot be read as one, for the given reason.
     BrokenElf(String),
-    /// A static library, with the machine of its first ELF member.
+    /// A static library, with the machine of its first member that is host code.
     Archive(Option<Machine>),
     /// A clang offload bundle, plain or compressed.
     OffloadBundle,
@@ -65,7 +65,7 @@ fn archive_machine(file: &File) -> Option<Machine> {
         let (is_big_endian, e_machine) = (header[5] == 2, [header[18], header[19]]);
         let e_machine =
             if is_big_endian { u16::from_be_bytes(e_machine) } else { u16::from_le_bytes(e_machine) };
-        header.starts_with(&elf::ELFMAG).then_some(Machine {
+        (header.starts_with(&elf::ELFMAG) && e_machine != elf::EM_AMDGPU.0).then_some(Machine {
             e_machine,
             is_64_bit: header[4] == 2,
             is_big_endian,

@@ -1,5 +1,12 @@
-//! Shares a project's files out among its packages.
+//! Shares the files of a release out among its packages.
+//!
+//! A component's claim beats a glob's, and a glob's beats `rest`. Nothing is settled by order: a file that
+//! no package claims, or that two claim equally, is an error.
 
+mod claim;
 mod globs;
+mod layout;
 
+pub use claim::{Claim, Staged};
 pub use globs::Globs;
+pub use layout::{Layout, PackageId};

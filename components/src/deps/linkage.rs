@@ -1,0 +1,96 @@
+//! Tells who supplies a needed library: a package of the release, the base, or neither.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use rpath_fixer::{ElfFacts, Owner, Resolver, Seeker};
+
+use crate::scan::{Entry, Tree};
+use crate::split::{Layout, PackageId};
+use crate::{Prefix, TreePath};
+
+pub struct Linkage<'a> {
+    pub layout: &'a Layout,
+    /// By installed path, as the layout's tree is.
+    pub base: &'a Tree,
+    pub base_prefix: &'a Prefix,
+    pub resolver: Resolver,
+    /// The project of each package.
+    owners: Vec<Owner>,
+    /// The release's files outside the prefix, by name. The resolver knows only those inside.
+    outside: HashMap<&'a str, &'a TreePath>,
+}
+
+#[derive(Debug)]
+pub struct Provider<'a> {
+    /// What the loader opens: the library, or a link to it.
+    pub path: TreePath,
+    pub facts: &'a ElfFacts,
+    pub is_base: bool,
+}
+
+impl<'a> Linkage<'a> {
+    /// `projects` names the project of each package.
+    pub fn new(layout: &'a Layout, projects: &[&str], base: &'a Tree, base_prefix: &'a Prefix) -> Self {
+        let owners: Vec<_> = projects.iter().map(|&name| Owner::Project(name.to_owned())).collect();
+        let mut resolver = Resolver::new(layout.prefix.to_string());
+        let mut outside = HashMap::new();
+        let is_linkable = |entry: &Entry| entry.elf().is_some() || entry.link_target().is_some();
+        let mut add = |path: TreePath, entry: &Entry, owner: &Owner| match (entry.elf(), entry.link_target())
+        {
+            (Some(facts), _) => resolver.add_file(path.as_str(), facts, owner),
+            (_, Some(target)) => resolver.add_symlink(path.as_str(), target, owner),
+            _ => {}
+        };
+        for (path, entry) in base.iter().filter(|(_, entry)| is_linkable(entry)) {
+            path.strip_prefix(base_prefix.below_root())
+                .into_iter()
+                .for_each(|below| add(below, entry, &Owner::Base));
+        }
+        for (path, entry, package) in layout.owned().filter(|(_, entry, _)| is_linkable(entry)) {
+            match path.strip_prefix(layout.prefix.below_root()) {
+                Some(below) => add(below, entry, &owners[package]),
+                None => drop(outside.insert(path.file_name(), path)),
+            }
+        }
+        Self { layout, base, base_prefix, resolver, owners, outside }
+    }
+
+    pub fn owner(&self, package: PackageId) -> &Owner {
+        &self.owners[package]
+    }
+
+    /// The copy of `soname` that the file at `path` will load, unless that is the system's.
+    pub fn provider(
+        &self,
+        soname: &str,
+        path: &TreePath,
+        facts: &ElfFacts,
+        package: PackageId,
+    ) -> Option<Provider<'a>> {
+        let below = path.strip_prefix(self.layout.prefix.below_root()).unwrap_or_default();
+        let seeker = Seeker { path: below.as_ref(), facts, owner: self.owner(package) };
+        let Some(found) = self.resolver.resolve(soname, seeker) else {
+            let path = *self.outside.get(soname)?;
+            let library =
+                self.layout.tree.follow(path.as_str())?.1.elf().filter(|it| it.machine == facts.machine)?;
+            return Some(Provider { path: path.clone(), facts: library, is_base: false });
+        };
+        let is_base = *found.owner == Owner::Base;
+        let installed =
+            |prefix: &Prefix, below: &Path| Some(prefix.below_root().join(&TreePath::from_path(below).ok()?));
+        // A link of the release may end in the base, and the other way round.
+        let places = [(&self.layout.tree, &self.layout.prefix), (self.base, self.base_prefix)];
+        let facts = places
+            .iter()
+            .find_map(|(tree, prefix)| tree.get(installed(prefix, found.file)?.as_str())?.elf())?;
+        Some(Provider { path: installed(places[usize::from(is_base)].1, found.path)?, facts, is_base })
+    }
+
+    /// The packages that must be installed for `path` to open: those of the links on the way, and of its end.
+    pub fn packages_behind(&self, path: &str) -> impl Iterator<Item = PackageId> + use<'a> {
+        let layout = self.layout;
+        let resolution = layout.tree.resolve(path);
+        resolution.links.into_iter().chain(resolution.end).filter_map(|step| layout.owner(step.as_str()))
+    }
+}

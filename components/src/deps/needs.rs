@@ -1,0 +1,233 @@
+//! Collects, for each package, what its ELF files, scripts, links and configs need.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
+
+use super::configs::{self, Config, Reference};
+use super::{Linkage, Provider};
+use crate::scan::{Content, Entry, Shebang};
+use crate::split::{Layout, PackageId};
+use crate::{Diagnostic, TreePath};
+
+#[derive(Clone, Debug, Default)]
+pub struct Needs {
+    /// `None` where the package holds no host code.
+    pub machine: Option<Machine>,
+    /// Other packages of the release.
+    pub packages: BTreeSet<PackageId>,
+    /// By soname, with the installed path.
+    pub base_libraries: BTreeMap<String, (TreePath, LibraryNeed)>,
+    /// By CMake package name, with the installed path.
+    pub base_configs: BTreeMap<String, TreePath>,
+    /// By soname: all that neither the release nor the base has.
+    pub system_libraries: BTreeMap<String, LibraryNeed>,
+    /// Interpreters from outside the release, each with a script that needs it.
+    pub interpreters: BTreeMap<String, TreePath>,
+    /// The sonames of its public libraries, with the symbol versions that they define.
+    pub provides: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct LibraryNeed {
+    /// The first file that needs the library.
+    pub user: TreePath,
+    /// Symbol versions, each with the first file that needs it.
+    pub versions: BTreeMap<String, TreePath>,
+}
+
+/// The needs of each package of the layout.
+pub fn derive(linkage: &Linkage) -> (Vec<Needs>, Vec<Diagnostic>) {
+    let layout = linkage.layout;
+    let mut collector = Collector {
+        linkage,
+        configs: configs::index(&layout.tree),
+        base_configs: configs::index(linkage.base),
+        needs: machines(layout).into_iter().map(|machine| Needs { machine, ..Needs::default() }).collect(),
+        foreign: vec![],
+        undefined_versions: vec![],
+    };
+    for (path, entry, package) in layout.owned() {
+        collector.add(path, entry, package);
+    }
+    collector.finish()
+}
+
+fn machines(layout: &Layout) -> Vec<Option<Machine>> {
+    let mut linked = vec![vec![]; layout.package_count()];
+    let mut unlinked = vec![vec![]; layout.package_count()];
+    for (_, entry, package) in layout.owned() {
+        match entry.content() {
+            Some(Content::Elf(facts)) if matches!(facts.kind, ElfKind::Object | ElfKind::Debug) => {
+                unlinked[package].push(facts.machine);
+            }
+            Some(Content::Elf(facts)) => linked[package].push(&**facts),
+            Some(Content::Archive(Some(machine))) => unlinked[package].push(*machine),
+            _ => {}
+        }
+    }
+    let as_libraries = |machines: Vec<Machine>| {
+        main_machine(&machines.into_iter().map(|it| ElfFacts::new(ElfKind::Library, it)).collect::<Vec<_>>())
+    };
+    linked
+        .into_iter()
+        .zip(unlinked)
+        .map(|(linked, unlinked)| main_machine(linked).or_else(|| as_libraries(unlinked)))
+        .collect()
+}
+
+struct Collector<'a> {
+    linkage: &'a Linkage<'a>,
+    configs: HashMap<Config, Vec<&'a TreePath>>,
+    base_configs: HashMap<Config, Vec<&'a TreePath>>,
+    needs: Vec<Needs>,
+    foreign: Vec<String>,
+    undefined_versions: Vec<String>,
+}
+
+impl Collector<'_> {
+    fn add(&mut self, path: &TreePath, entry: &Entry, package: PackageId) {
+        match entry.content() {
+            Some(Content::Elf(facts)) if facts.kind.takes_run_path() => self.add_elf(path, facts, package),
+            Some(Content::Script(shebang)) if entry.is_executable() => {
+                self.add_script(path, shebang, package)
+            }
+            Some(Content::Text(text)) => self.add_config(path, text, package),
+            None if !entry.is_directory() => self.need_path(path.as_str(), package),
+            _ => {}
+        }
+        if self.is_in_public_folder(path) {
+            let library = self.linkage.layout.tree.follow(path.as_str()).and_then(|(_, entry)| entry.elf());
+            let is_native = |facts: &&ElfFacts| {
+                facts.kind == ElfKind::Library && Some(facts.machine) == self.needs[package].machine
+            };
+            if let Some(facts) =
+                library.filter(is_native).filter(|it| it.soname.as_deref() == Some(path.file_name()))
+            {
+                self.needs[package]
+                    .provides
+                    .insert(path.file_name().to_owned(), facts.version_definitions.clone());
+            }
+        }
+    }
+
+    fn is_in_public_folder(&self, path: &TreePath) -> bool {
+        let folder = path.as_str().contains(".so").then(|| path.parent()).flatten();
+        let below = folder.and_then(|folder| folder.strip_prefix(self.linkage.layout.prefix.below_root()));
+        below.is_some_and(|folder| match folder.as_str().split_once('/') {
+            Some((parent, triplet)) => {
+                parent == "lib" && triplet.ends_with("-linux-gnu") && !triplet.contains('/')
+            }
+            None => matches!(folder.as_str(), "lib" | "lib64"),
+        })
+    }
+
+    fn add_elf(&mut self, path: &TreePath, facts: &ElfFacts, package: PackageId) {
+        let layout = self.linkage.layout;
+        if Some(facts.machine) != self.needs[package].machine {
+            return self.foreign.push(format!("{} ({})", layout.show(path), facts.machine));
+        }
+        for soname in &facts.needed {
+            let versions = facts.version_needs.get(soname).map_or(&[][..], Vec::as_slice);
+            let provider = self.linkage.provider(soname, path, facts, package);
+            if let Some(provider) = &provider {
+                self.check_versions(path, versions, provider);
+            }
+            let new = || LibraryNeed { user: path.clone(), versions: BTreeMap::new() };
+            let needs = &mut self.needs[package];
+            let need = match provider {
+                None => needs.system_libraries.entry(soname.clone()).or_insert_with(new),
+                Some(base) if base.is_base => {
+                    &mut needs.base_libraries.entry(soname.clone()).or_insert_with(|| (base.path, new())).1
+                }
+                Some(sibling) => {
+                    self.need_path(sibling.path.as_str(), package);
+                    continue;
+                }
+            };
+            for version in versions {
+                need.versions.entry(version.clone()).or_insert_with(|| path.clone());
+            }
+        }
+    }
+
+    /// The loader only warns of a library that has no versions at all.
+    fn check_versions(&mut self, path: &TreePath, versions: &[String], provider: &Provider) {
+        let (layout, defined) = (self.linkage.layout, &provider.facts.version_definitions);
+        for version in versions.iter().filter(|version| !defined.is_empty() && !defined.contains(version)) {
+            let (user, library) = (layout.show(path), layout.show(&provider.path));
+            self.undefined_versions.push(format!("{user}: needs {version}, which {library} does not define"));
+        }
+    }
+
+    /// A script among the documents is an example, and worth no dependency.
+    fn add_script(&mut self, path: &TreePath, shebang: &Shebang, package: PackageId) {
+        let (layout, program) = (self.linkage.layout, shebang.program());
+        let own = if program.starts_with('/') {
+            program.to_owned()
+        } else {
+            format!("{}/bin/{program}", layout.prefix)
+        };
+        if layout.tree.follow(&own).is_some() {
+            self.need_path(&own, package);
+        } else if !path.as_str().contains("/share/doc/") && self.linkage.base.follow(&own).is_none() {
+            self.needs[package].interpreters.entry(program.to_owned()).or_insert_with(|| path.clone());
+        }
+    }
+
+    fn add_config(&mut self, path: &TreePath, text: &[u8], package: PackageId) {
+        let layout = self.linkage.layout;
+        for reference in configs::references(path, text) {
+            match reference {
+                Reference::Path(below) => self.need_path(&format!("{}/{below}", layout.prefix), package),
+                Reference::Config(config) => {
+                    match (self.configs.get(&config), self.base_configs.get(&config), config) {
+                        (Some(copies), ..) => {
+                            let is_own = |copy: &&&TreePath| layout.owner(copy.as_str()) == Some(package);
+                            self.need_path(
+                                copies.iter().find(is_own).unwrap_or(&copies[0]).as_str(),
+                                package,
+                            );
+                        }
+                        (None, Some(copies), Config::Cmake(name)) => {
+                            self.needs[package].base_configs.insert(name, copies[0].clone());
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+    }
+
+    /// A folder is there with any package that has something in it; the one that needs it comes first.
+    fn need_path(&mut self, path: &str, package: PackageId) {
+        let layout = self.linkage.layout;
+        self.needs[package].packages.extend(self.linkage.packages_behind(path));
+        if let Some((folder, _)) = layout.tree.follow(path).filter(|(_, entry)| entry.is_directory()) {
+            let holders = || layout.tree.below(folder).filter_map(|(below, _)| layout.owner(below.as_str()));
+            let is_sibling = |holder: &PackageId| self.linkage.owner(*holder) == self.linkage.owner(package);
+            if !holders().any(|holder| holder == package) {
+                self.needs[package].packages.extend(holders().find(is_sibling).or_else(|| holders().next()));
+            }
+        }
+    }
+
+    fn finish(mut self) -> (Vec<Needs>, Vec<Diagnostic>) {
+        for (package, needs) in self.needs.iter_mut().enumerate() {
+            needs.packages.remove(&package);
+        }
+        let foreign = (!self.foreign.is_empty()).then(|| {
+            Diagnostic::note(
+                "foreign-library",
+                "files for another processor go in untouched, and add no dependency",
+            )
+            .details(self.foreign)
+        });
+        let undefined = (!self.undefined_versions.is_empty()).then(|| {
+            Diagnostic::error("undefined-version", "files need symbol versions that their libraries lack")
+                .details(self.undefined_versions)
+                .help("build them against the libraries that they will be installed with")
+        });
+        (self.needs, foreign.into_iter().chain(undefined).collect())
+    }
+}

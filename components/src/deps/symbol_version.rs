@@ -1,0 +1,45 @@
+//! Symbol versions such as `GLIBC_2.34`, which come in numbered series.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SymbolVersion<'a> {
+    /// `GLIBC`. A version without a number, such as `GLIBC_PRIVATE`, is a series of its own.
+    pub series: &'a str,
+    /// `2.34`, or empty.
+    pub number: &'a str,
+}
+
+impl<'a> SymbolVersion<'a> {
+    pub fn parse(name: &'a str) -> Self {
+        // Files with packed relocations need this marker, which glibc 2.36 was the first to define.
+        let name = if name == "GLIBC_ABI_DT_RELR" { "GLIBC_2.36" } else { name };
+        match name.rsplit_once('_') {
+            Some((series, number)) if number.starts_with(|c: char| c.is_ascii_digit()) => {
+                Self { series, number }
+            }
+            _ => Self { series: name, number: "" },
+        }
+    }
+
+    pub fn is_newer_than(&self, other: &Self) -> bool {
+        self.series == other.series && version_numbers(self.number) > version_numbers(other.number)
+    }
+}
+
+/// The numbers in a version, in a form that sorts.
+pub fn version_numbers(version: &str) -> Vec<u64> {
+    version.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_compare_by_number_within_a_series() {
+        let is_newer = |a, b| SymbolVersion::parse(a).is_newer_than(&SymbolVersion::parse(b));
+        assert!(is_newer("GLIBC_2.34", "GLIBC_2.4"));
+        assert!(is_newer("GLIBC_ABI_DT_RELR", "GLIBC_2.35"));
+        assert!(!is_newer("GLIBCXX_3.4.30", "GLIBC_2.28"));
+        assert!(!is_newer("GLIBC_PRIVATE", "GLIBC_2.28"));
+    }
+}

@@ -1,0 +1,100 @@
+//! Which package holds a library or an interpreter. `manifests/tables/libraries.toml` explains the fields.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{SymbolVersion, version_numbers};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LibraryTable {
+    pub system: Vec<SystemLibrary>,
+    pub rocm: Vec<BasePackage>,
+    pub interpreters: BTreeMap<String, Interpreter>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct SystemLibrary {
+    pub deb: String,
+    pub sonames: Vec<String>,
+    pub time64: Option<String>,
+    pub series: Vec<String>,
+    pub numbered_as: Option<String>,
+    pub minimums: BTreeMap<String, String>,
+    pub debian_versions: bool,
+    pub missing_from: Vec<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BasePackage {
+    pub deb: String,
+    pub rpm: Option<String>,
+    pub libraries: Vec<String>,
+    pub configs: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Interpreter {
+    pub deb: Option<String>,
+    pub rpm: String,
+}
+
+impl LibraryTable {
+    pub fn system(&self, soname: &str) -> Option<&SystemLibrary> {
+        self.system.iter().find(|library| library.sonames.iter().any(|known| known == soname))
+    }
+
+    /// The ROCm package that holds `soname`, in whatever version.
+    pub fn rocm_package(&self, soname: &str) -> Option<&BasePackage> {
+        let stem = soname.split_once(".so").map_or(soname, |(stem, _)| stem);
+        self.rocm.iter().find(|package| package.libraries.iter().any(|known| known == stem))
+    }
+
+    /// The ROCm package that `find_package(name)` needs.
+    pub fn rocm_config(&self, name: &str) -> Option<&BasePackage> {
+        self.rocm.iter().find(|package| package.configs.iter().any(|known| known.eq_ignore_ascii_case(name)))
+    }
+
+    pub fn is_rocm_package(&self, name: &str) -> bool {
+        self.rocm.iter().any(|package| package.deb == name || package.rpm.as_deref() == Some(name))
+    }
+
+    /// `program` is a name, or a path in one of the system's folders.
+    pub fn interpreter(&self, program: &str) -> Option<Interpreter> {
+        let name =
+            ["/usr/bin/", "/bin/"].iter().find_map(|folder| program.strip_prefix(folder)).unwrap_or(program);
+        let is_one_python = name.strip_prefix("python3.").is_some_and(|minor| minor.parse::<u8>().is_ok());
+        if is_one_python {
+            return Some(Interpreter { deb: Some(name.to_owned()), rpm: format!("/usr/bin/{name}") });
+        }
+        self.interpreters.get(name).cloned()
+    }
+}
+
+impl SystemLibrary {
+    /// The oldest version of the Debian package that defines all of `versions`.
+    pub fn minimum<'a>(&'a self, versions: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+        let minimums = versions.into_iter().filter_map(|name| {
+            let version = SymbolVersion::parse(name);
+            if self.numbered_as.as_deref() == Some(version.series) {
+                return Some(version.number.trim_end_matches(".0"));
+            }
+            // A version that is not listed takes the minimum of the nearest older one.
+            let older = self
+                .minimums
+                .iter()
+                .filter(|(known, _)| *known == name || version.is_newer_than(&SymbolVersion::parse(known)));
+            older.map(|(_, minimum)| minimum.as_str()).max_by_key(|minimum| version_numbers(minimum))
+        });
+        minimums.max_by_key(|minimum| version_numbers(minimum))
+    }
+
+    /// Whether the system's build of the library can define the symbol version `name`.
+    pub fn may_define(&self, name: &str) -> bool {
+        self.series.is_empty() || self.series.iter().any(|series| name.starts_with(series))
+    }
+}

@@ -1,0 +1,143 @@
+//! Weighs the claims of one project's packages on its staged files.
+
+use std::collections::btree_map::{self, BTreeMap};
+
+use super::layout::are_identical;
+use super::{Globs, Layout, PackageId};
+use crate::scan::{Entry, Tree};
+use crate::{Diagnostic, Prefix, TreePath};
+
+/// What one CMake install component, or a whole project, installs.
+#[derive(Debug)]
+pub struct Staged {
+    pub component: Option<String>,
+    pub tree: Tree,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Claim<'a> {
+    pub package: PackageId,
+    pub components: &'a [String],
+    pub files: &'a Globs,
+    pub rest: bool,
+    /// Withdraws any of the above.
+    pub exclude: &'a Globs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Strength {
+    Rest,
+    Glob,
+    Component,
+}
+
+/// An entry, and the components that install it.
+struct Candidate<'a> {
+    entry: Entry,
+    components: Vec<&'a str>,
+}
+
+impl Claim<'_> {
+    fn strength(&self, path: &TreePath, components: &[&str], prefix: &Prefix) -> Option<Strength> {
+        let strength = if self.components.iter().any(|name| components.contains(&name.as_str())) {
+            Strength::Component
+        } else if self.files.matches_installed(path, prefix) {
+            Strength::Glob
+        } else {
+            self.rest.then_some(Strength::Rest)?
+        };
+        (!self.exclude.matches_installed(path, prefix)).then_some(strength)
+    }
+}
+
+impl Layout {
+    /// Places a project's files. What is unclaimed or claimed twice is left out, and reported.
+    pub fn share_out(&mut self, stages: Vec<Staged>, claims: &[Claim]) -> Vec<Diagnostic> {
+        let (components, trees): (Vec<_>, Vec<_>) =
+            stages.into_iter().map(|it| (it.component, it.tree)).unzip();
+        let candidates = self.overlay(components.iter().map(Option::as_deref).zip(trees));
+        let (mut unclaimed, mut contested, mut folders) = (vec![], vec![], vec![]);
+        for (path, Candidate { entry, components }) in candidates {
+            let winners = self.strongest(claims, &path, &components);
+            match winners[..] {
+                _ if entry.is_directory() => folders.push((path, entry, winners.first().copied())),
+                [package] => self.place(path, entry, package),
+                [] if components.is_empty() => unclaimed.push(self.show(&path)),
+                [] => unclaimed.push(format!("{} (component {})", self.show(&path), components.join(", "))),
+                _ => {
+                    let names: Vec<_> = winners.iter().map(|&package| self.name(package)).collect();
+                    contested.push(format!("{}: claimed by {}", self.show(&path), names.join(" and ")));
+                }
+            }
+        }
+        self.place_folders(folders, claims.first().map(|claim| claim.package));
+
+        let unclaimed = (!unclaimed.is_empty()).then(|| {
+            Diagnostic::error("unclaimed-file", "no package claims these files").details(unclaimed).help(
+                "add them to a package's `files` or `components`, give one package `rest = true`, or list them \
+                 in the project's `exclude`",
+            )
+        });
+        let contested = (!contested.is_empty()).then(|| {
+            Diagnostic::error("claimed-twice", "several packages have an equal claim to these files")
+                .details(contested)
+                .help(
+                    "narrow the claims, or list the files in the `exclude` of all of these packages but one",
+                )
+        });
+        unclaimed.into_iter().chain(contested).collect()
+    }
+
+    fn overlay<'a>(
+        &mut self,
+        stages: impl Iterator<Item = (Option<&'a str>, Tree)>,
+    ) -> BTreeMap<TreePath, Candidate<'a>> {
+        let mut candidates = BTreeMap::new();
+        for (component, tree) in stages {
+            for (path, entry) in tree {
+                match candidates.entry(path) {
+                    btree_map::Entry::Vacant(slot) => {
+                        slot.insert(Candidate { entry, components: component.into_iter().collect() });
+                    }
+                    btree_map::Entry::Occupied(mut slot) if are_identical(&slot.get().entry, &entry) => {
+                        slot.get_mut().components.extend(component);
+                    }
+                    btree_map::Entry::Occupied(slot) => {
+                        let names = [slot.get().components.first().copied(), component];
+                        let [first, second] = names.map(|name| name.unwrap_or("the install tree"));
+                        self.add_conflict(slot.key(), &format!("differs between {first} and {second}"));
+                    }
+                }
+            }
+        }
+        candidates
+    }
+
+    fn strongest(&self, claims: &[Claim], path: &TreePath, components: &[&str]) -> Vec<PackageId> {
+        let mut weighed: Vec<_> = claims
+            .iter()
+            .filter_map(|claim| Some((claim.strength(path, components, &self.prefix)?, claim.package)))
+            .collect();
+        let best = weighed.iter().map(|&(strength, _)| strength).max();
+        weighed.retain(|&(strength, _)| Some(strength) == best);
+        weighed.into_iter().map(|(_, package)| package).collect()
+    }
+
+    /// Only an empty folder needs an owner, and packages may share it, so no claim to one is ever an error.
+    fn place_folders(
+        &mut self,
+        folders: Vec<(TreePath, Entry, Option<PackageId>)>,
+        fallback: Option<PackageId>,
+    ) {
+        for (path, entry, claimant) in folders.into_iter().rev() {
+            let is_empty = self.tree.below(&path).next().is_none();
+            let leads_to_prefix = self.prefix.below_root().strip_prefix(&path).is_some();
+            match (self.tree.get_mut(path.as_str()), claimant.or(fallback)) {
+                _ if leads_to_prefix => {}
+                (Some(present), _) if !is_empty => present.mode = entry.mode,
+                (_, Some(package)) => self.place(path, entry, package),
+                (_, None) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The installed tree of a whole release, and which package holds each part of it.
+
+use std::collections::HashMap;
+use std::io::{self, BufRead, BufReader};
+
+use crate::scan::{Entry, File, Node, Tree};
+use crate::{Diagnostic, Prefix, TreePath};
+
+/// Counts packages in the order in which they were added.
+pub type PackageId = usize;
+
+#[derive(Debug)]
+pub struct Layout {
+    pub prefix: Prefix,
+    pub tree: Tree,
+    names: Vec<String>,
+    /// For every file, link and empty folder. Other folders belong to whoever has something in them.
+    owners: HashMap<TreePath, PackageId>,
+    conflicts: Vec<String>,
+}
+
+impl Layout {
+    pub fn new(prefix: Prefix) -> Self {
+        Self { prefix, tree: Tree::default(), names: vec![], owners: HashMap::new(), conflicts: vec![] }
+    }
+
+    /// A tree that is one package.
+    pub fn of_one(name: &str, prefix: Prefix, tree: Tree) -> Self {
+        let mut layout = Self::new(prefix);
+        let package = layout.add_package(name);
+        let leaves = tree.iter().filter(|(_, entry)| !entry.is_directory());
+        layout.owners = leaves.map(|(path, _)| (path.clone(), package)).collect();
+        Self { tree, ..layout }
+    }
+
+    pub fn add_package(&mut self, name: &str) -> PackageId {
+        self.names.push(name.to_owned());
+        self.names.len() - 1
+    }
+
+    pub fn package_count(&self) -> usize {
+        self.names.len()
+    }
+
+    pub fn name(&self, package: PackageId) -> &str {
+        &self.names[package]
+    }
+
+    pub fn owner(&self, path: &str) -> Option<PackageId> {
+        self.owners.get(path).copied()
+    }
+
+    /// Every file, link and empty folder, sorted by path.
+    pub fn owned(&self) -> impl Iterator<Item = (&TreePath, &Entry, PackageId)> {
+        self.tree.iter().filter_map(|(path, entry)| Some((path, entry, self.owner(path.as_str())?)))
+    }
+
+    /// A path as messages give it: relative to the prefix, or else absolute.
+    pub fn show(&self, path: &TreePath) -> String {
+        path.strip_prefix(self.prefix.below_root())
+            .map_or_else(|| format!("/{path}"), |below| below.to_string())
+    }
+
+    /// Gives `package` an entry. If the path is taken, [`Self::take_conflicts`] will say so.
+    pub fn place(&mut self, path: TreePath, entry: Entry, package: PackageId) {
+        let nearest = path.ancestors().find_map(|folder| Some((self.tree.get(folder.as_str())?, folder)));
+        if let Some((_, blocker)) = nearest.filter(|(entry, _)| !entry.is_directory()) {
+            return self.clash(&blocker, package);
+        }
+        match self.tree.get(path.as_str()) {
+            Some(present) if !(present.is_directory() && entry.is_directory()) => self.clash(&path, package),
+            Some(_) => drop(self.owners.entry(path).or_insert(package)),
+            None => {
+                self.owners.insert(path.clone(), package);
+                self.tree.insert(path, entry);
+            }
+        }
+    }
+
+    /// Moves all that `from` holds into `to`.
+    pub fn merge(&mut self, from: PackageId, to: PackageId) {
+        self.owners.values_mut().filter(|owner| **owner == from).for_each(|owner| *owner = to);
+    }
+
+    pub fn take_conflicts(&mut self) -> Option<Diagnostic> {
+        self.conflicts.dedup();
+        (!self.conflicts.is_empty()).then(|| {
+            Diagnostic::error("file-conflict", "two packages or components install to the same path")
+                .details(self.conflicts.drain(..))
+                .help("install it from one place only, or list it in one project's `exclude`")
+        })
+    }
+
+    pub(super) fn add_conflict(&mut self, path: &TreePath, cause: &str) {
+        self.conflicts.push(format!("{}: {cause}", self.show(path)));
+    }
+
+    fn clash(&mut self, path: &TreePath, newcomer: PackageId) {
+        let holders = || self.tree.below(path).find_map(|(below, _)| self.owner(below.as_str()));
+        let first = self.owner(path.as_str()).or_else(holders).unwrap_or(newcomer);
+        self.add_conflict(path, &format!("in both {} and {}", self.names[first], self.names[newcomer]));
+    }
+}
+
+/// Whether installing either entry gives the same result.
+pub(super) fn are_identical(a: &Entry, b: &Entry) -> bool {
+    match (&a.node, &b.node) {
+        (Node::Directory, Node::Directory) => true,
+        (Node::Symlink(a), Node::Symlink(b)) => a == b,
+        (Node::File(first), Node::File(second)) => {
+            a.mode == b.mode && have_same_bytes(first, second).unwrap_or(false)
+        }
+        _ => false,
+    }
+}
+
+fn have_same_bytes(a: &File, b: &File) -> io::Result<bool> {
+    if a.stamp.size != b.stamp.size {
+        return Ok(false);
+    }
+    let [a, b] = [a, b].map(|file| std::fs::File::open(&file.source).map(BufReader::new));
+    let (mut a, mut b) = (a?, b?);
+    loop {
+        let (left, right) = (a.fill_buf()?, b.fill_buf()?);
+        let length = left.len().min(right.len());
+        if length == 0 || left[..length] != right[..length] {
+            return Ok(left.is_empty() && right.is_empty());
+        }
+        a.consume(length);
+        b.consume(length);
+    }
+}
