@@ -6,9 +6,24 @@ use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
 
 use super::configs::{self, Config, Reference};
 use super::{Linkage, Provider};
+use crate::checks::Check;
 use crate::scan::{Content, Entry, Shebang};
 use crate::split::{Layout, PackageId};
-use crate::{Diagnostic, TreePath};
+use crate::{Diagnostic, Severity, TreePath};
+
+const FOREIGN: Check = Check {
+    code: "foreign-library",
+    severity: Severity::Note,
+    cause: "files for another processor go in untouched, and add no dependency",
+    fix: "if nobody needs them, list them in the project's `exclude`",
+};
+
+const UNDEFINED_VERSION: Check = Check {
+    code: "undefined-version",
+    severity: Severity::Error,
+    cause: "files need symbol versions that their libraries lack",
+    fix: "build them against the libraries that they will be installed with",
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Needs {
@@ -216,18 +231,7 @@ impl Collector<'_> {
         for (package, needs) in self.needs.iter_mut().enumerate() {
             needs.packages.remove(&package);
         }
-        let foreign = (!self.foreign.is_empty()).then(|| {
-            Diagnostic::note(
-                "foreign-library",
-                "files for another processor go in untouched, and add no dependency",
-            )
-            .details(self.foreign)
-        });
-        let undefined = (!self.undefined_versions.is_empty()).then(|| {
-            Diagnostic::error("undefined-version", "files need symbol versions that their libraries lack")
-                .details(self.undefined_versions)
-                .help("build them against the libraries that they will be installed with")
-        });
-        (self.needs, foreign.into_iter().chain(undefined).collect())
+        let findings = [FOREIGN.finding(self.foreign), UNDEFINED_VERSION.finding(self.undefined_versions)];
+        (self.needs, findings.into_iter().flatten().collect())
     }
 }

@@ -74,7 +74,8 @@ fn archive_machine(file: &File) -> Option<Machine> {
 }
 
 impl Shebang {
-    fn parse(text: &[u8]) -> Option<Self> {
+    /// `text` is what follows the `#!`.
+    pub fn parse(text: &[u8]) -> Option<Self> {
         let line = String::from_utf8_lossy(text.split(|&byte| byte == b'\n').next()?);
         let mut words = line.split_whitespace().map(str::to_owned);
         Some(Self {

@@ -4,8 +4,23 @@ use std::collections::btree_map::{self, BTreeMap};
 
 use super::layout::are_identical;
 use super::{Globs, Layout, PackageId};
+use crate::checks::Check;
 use crate::scan::{Entry, Tree};
-use crate::{Diagnostic, Prefix, TreePath};
+use crate::{Diagnostic, Prefix, Severity, TreePath};
+
+const UNCLAIMED: Check = Check {
+    code: "unclaimed-file",
+    severity: Severity::Error,
+    cause: "no package claims these files",
+    fix: "claim them with `files` or `components`, give a package `rest = true`, or `exclude` them",
+};
+
+pub const CLAIMED_TWICE: Check = Check {
+    code: "claimed-twice",
+    severity: Severity::Error,
+    cause: "several packages have an equal claim to these files",
+    fix: "narrow the claims, or list the files in the `exclude` of all of these packages but one",
+};
 
 /// What one CMake install component, or a whole project, installs.
 #[derive(Debug)]
@@ -71,21 +86,7 @@ impl Layout {
             }
         }
         self.place_folders(folders, claims.first().map(|claim| claim.package));
-
-        let unclaimed = (!unclaimed.is_empty()).then(|| {
-            Diagnostic::error("unclaimed-file", "no package claims these files").details(unclaimed).help(
-                "add them to a package's `files` or `components`, give one package `rest = true`, or list them \
-                 in the project's `exclude`",
-            )
-        });
-        let contested = (!contested.is_empty()).then(|| {
-            Diagnostic::error("claimed-twice", "several packages have an equal claim to these files")
-                .details(contested)
-                .help(
-                    "narrow the claims, or list the files in the `exclude` of all of these packages but one",
-                )
-        });
-        unclaimed.into_iter().chain(contested).collect()
+        UNCLAIMED.finding(unclaimed).into_iter().chain(CLAIMED_TWICE.finding(contested)).collect()
     }
 
     fn overlay<'a>(

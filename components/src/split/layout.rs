@@ -3,8 +3,16 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader};
 
+use crate::checks::Check;
 use crate::scan::{Entry, File, Node, Tree};
-use crate::{Diagnostic, Prefix, TreePath};
+use crate::{Diagnostic, Prefix, Severity, TreePath};
+
+const FILE_CONFLICT: Check = Check {
+    code: "file-conflict",
+    severity: Severity::Error,
+    cause: "two packages or components install to the same path",
+    fix: "install it from one place only, or list it in one project's `exclude`",
+};
 
 /// Counts packages in the order in which they were added.
 pub type PackageId = usize;
@@ -50,6 +58,10 @@ impl Layout {
         self.owners.get(path).copied()
     }
 
+    pub fn is_empty(&self, package: PackageId) -> bool {
+        !self.owners.values().any(|&owner| owner == package)
+    }
+
     /// Every file, link and empty folder, sorted by path.
     pub fn owned(&self) -> impl Iterator<Item = (&TreePath, &Entry, PackageId)> {
         self.tree.iter().filter_map(|(path, entry)| Some((path, entry, self.owner(path.as_str())?)))
@@ -84,11 +96,7 @@ impl Layout {
 
     pub fn take_conflicts(&mut self) -> Option<Diagnostic> {
         self.conflicts.dedup();
-        (!self.conflicts.is_empty()).then(|| {
-            Diagnostic::error("file-conflict", "two packages or components install to the same path")
-                .details(self.conflicts.drain(..))
-                .help("install it from one place only, or list it in one project's `exclude`")
-        })
+        FILE_CONFLICT.finding(std::mem::take(&mut self.conflicts))
     }
 
     pub(super) fn add_conflict(&mut self, path: &TreePath, cause: &str) {

@@ -7,6 +7,6 @@ mod claim;
 mod globs;
 mod layout;
 
-pub use claim::{Claim, Staged};
+pub use claim::{CLAIMED_TWICE, Claim, Staged};
 pub use globs::Globs;
 pub use layout::{Layout, PackageId};

@@ -1,9 +1,74 @@
 //! Decides which file goes in which package, with what edits and relations. What can be refused is refused here.
+//!
+//! [`plan`] reads as the list of steps. Each adds its findings to one list, so that a single run shows all that
+//! is wrong; only what makes the later steps meaningless ends it early.
 
+mod artifacts;
+mod base;
+mod compatibility;
+mod contents;
+mod convention;
+mod debug;
 mod distro;
+mod environment;
+mod external;
+mod extras;
+mod folders;
+mod gather;
 mod input;
+mod inspect;
 mod keys;
+mod metadata;
+mod naming;
+mod relations;
+mod release;
+mod run_paths;
+mod scripts;
+pub mod tables;
+mod waivers;
+
+use anyhow::Result;
+use components::deps::{self, Linkage};
 
 pub use distro::{Distro, DistroFacts, Flavor};
+pub use environment::source_date_epoch;
+pub use external::{is_system_library, library_findings};
 pub use input::{Base, Input, Project, Stage};
 pub use keys::*;
+pub use waivers::waive;
+
+use crate::error::Refusal;
+use crate::event::Observer;
+use crate::model::Plan;
+use artifacts::Cutter;
+use base::Bases;
+use external::External;
+
+pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
+    let settings = &input.settings;
+    let flavors = artifacts::flavors(settings)?;
+    let mut findings = Vec::new();
+
+    let mut release = gather::release(input, observer, &mut findings)?;
+    let bases = Bases::scan(input, &release.layout.tree)?;
+    findings.extend(inspect::check_and_repair(&mut release, &bases)?);
+    findings.extend(inspect::prove_gpu_targets(&release));
+    if settings.debug_packages {
+        findings.extend(debug::split_off(&mut release, observer)?);
+    }
+
+    let linkage = Linkage::new(&release.layout, &release.project_names(), &bases.tree, &bases.prefix);
+    let (needs, linkage_findings) = deps::derive(&linkage);
+    findings.extend(linkage_findings);
+    let external = External::look_up(&release.layout, &needs, &bases, settings, &mut findings);
+    findings.extend(compatibility::judge(&release.layout, &needs, settings));
+
+    let files = contents::file_groups(&release);
+    let edits = run_paths::edits(&release, &linkage, &needs, &files, &mut findings)?;
+    let contents = contents::of_packages(&release, &files, edits);
+    let cutter = Cutter::new(&release, &needs, &external, &contents, &mut findings)?;
+    let artifacts = cutter.artifacts(&flavors)?;
+
+    let findings = Refusal::unless_blocking(waive(findings, &settings.allow))?;
+    Ok(Plan { contents: contents.into_values().collect(), artifacts, findings })
+}

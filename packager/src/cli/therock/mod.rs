@@ -57,7 +57,6 @@ fn lines(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     items.into_iter().map(|item| format!("{item}\n")).collect()
 }
 
-
 fn compression(codec: Codec, level: Option<u32>) -> Result<Compression> {
     let compression = level.map_or(Ok(codec.into()), |level| Compression::new(codec, level));
     compression

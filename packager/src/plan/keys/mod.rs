@@ -10,7 +10,7 @@ mod varying;
 mod version;
 
 pub use location::{Destination, Mode};
-pub use name::{Architecture, NameSuffix, PackageName};
+pub use name::{Architecture, ArchiveSuffix, NameSuffix, PackageName};
 pub use package::{Alternative, ExtraFile, PackageSpec, Relations, Scripts};
 pub use project::{ProjectSpec, RunPathSpec};
 pub use settings::{RunPathTag, Settings};

@@ -158,3 +158,24 @@ impl FromStr for Architecture {
         })
     }
 }
+
+/// The last part of an archive's name, such as `Linux` or `ubuntu-22.04-ROCm-60400`.
+#[derive(Clone, Debug, PartialEq, Eq, DeserializeFromStr, JsonSchema)]
+pub struct ArchiveSuffix(String);
+
+impl ArchiveSuffix {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for ArchiveSuffix {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.is_empty() || !text.chars().all(|c| c.is_ascii_alphanumeric() || "+-._~".contains(c)) {
+            return Err(format!("{text:?} cannot end a file name: use letters, digits and `+-._~`"));
+        }
+        Ok(Self(text.to_owned()))
+    }
+}

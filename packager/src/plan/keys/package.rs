@@ -62,10 +62,18 @@ pub struct PackageSpec {
     pub recommends: Relations,
     pub suggests: Relations,
     pub enhances: Relations,
+    #[serde(deserialize_with = "super::relation::provided")]
+    #[schemars(with = "Relations")]
     pub provides: Relations,
+    #[serde(deserialize_with = "super::relation::without_choices")]
+    #[schemars(with = "Relations")]
     pub conflicts: Relations,
+    #[serde(deserialize_with = "super::relation::without_choices")]
+    #[schemars(with = "Relations")]
     pub breaks: Relations,
     /// A DEB's Replaces, an RPM's Obsoletes.
+    #[serde(deserialize_with = "super::relation::without_choices")]
+    #[schemars(with = "Relations")]
     pub replaces: Relations,
 
     /// Adds the prefix's `lib` to the loader's search path, in `/etc/ld.so.conf.d`.

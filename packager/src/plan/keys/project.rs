@@ -6,7 +6,7 @@ use components::split::Globs;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{PackageName, PackageSpec, Varying, VersionPart};
+use super::{ArchiveSuffix, PackageName, PackageSpec, Varying, VersionPart};
 
 /// The keys of `[[project]]` that concern packages.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -32,7 +32,7 @@ pub struct ProjectSpec {
     /// Used where `[release]` and the command line give none.
     pub release: Varying<VersionPart>,
     /// Ends the names of the TGZ and the STGZ; `Linux` by default.
-    pub archive_suffix: Option<String>,
+    pub archive_suffix: Option<ArchiveSuffix>,
     /// Without package tables: make the conventional runtime, devel, tests and doc packages.
     pub split: bool,
     /// Files that no package ships.

@@ -4,8 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{PackageName, Spelled};
+use itertools::Itertools;
+use serde::{Deserialize, Deserializer, de};
+
+use super::{PackageName, Relations, Spelled, Varying};
 use crate::model::{Bound, Comparison, Format, Relation, Target};
+use crate::plan::{Distro, Flavor};
 
 static BOUNDED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(\S+?) *\(? *([<>=]+) *((?:[0-9]+:)?[0-9][A-Za-z0-9.+~_^]*(?:-[A-Za-z0-9.+~_^]+)*) *\)?$")
@@ -19,6 +23,72 @@ impl Spelled for Relation {
         }
         text.split('|').map(|choice| target(choice.trim(), format)).collect::<Result<_, _>>().map(Self)
     }
+}
+
+impl Relation {
+    pub fn on(name: impl Into<String>) -> Self {
+        Self(vec![Target { name: name.into(), bound: None }])
+    }
+
+    pub fn bounded(name: impl Into<String>, comparison: Comparison, version: impl ToString) -> Self {
+        Self(vec![Target {
+            name: name.into(),
+            bound: Some(Bound { comparison, version: version.to_string() }),
+        }])
+    }
+
+    /// Holds if any of `choices` does.
+    pub fn any(choices: impl IntoIterator<Item = Self>) -> Self {
+        Self(choices.into_iter().flat_map(|choice| choice.0).unique_by(Target::to_string).collect())
+    }
+
+    /// RPM's names for a library and for some of its symbol versions.
+    pub fn sonames<'a>(
+        soname: &str,
+        versions: impl IntoIterator<Item = &'a String>,
+        is_64_bit: bool,
+    ) -> impl Iterator<Item = Self> {
+        let width = if is_64_bit { "(64bit)" } else { "" };
+        let bare = if is_64_bit { format!("{soname}(){width}") } else { soname.to_owned() };
+        [bare]
+            .into_iter()
+            .chain(versions.into_iter().map(move |version| format!("{soname}({version}){width}")))
+            .map(Self::on)
+    }
+}
+
+impl Varying<Relation> {
+    /// The relation for `flavor`. Where that names no distribution, the name that any of them uses will do.
+    pub fn for_any_distro(&self, flavor: Flavor) -> Option<Relation> {
+        let distros =
+            Distro::all().filter(|distro| flavor.distro.is_none() && distro.format == flavor.format);
+        let flavors =
+            [flavor].into_iter().chain(distros.map(|distro| Flavor { distro: Some(distro), ..flavor }));
+        Some(Relation::any(flavors.filter_map(|flavor| self.get(flavor).cloned())))
+            .filter(|it| !it.0.is_empty())
+    }
+}
+
+/// Reads relations of a kind that can offer no choice.
+pub(super) fn without_choices<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Relations, D::Error> {
+    let relations = Relations::deserialize(deserializer)?;
+    if let Some(choice) = relations.iter().flat_map(Varying::values).find(|relation| relation.0.len() > 1) {
+        return Err(de::Error::custom(format!(
+            "`{choice}`: only dependencies can use `|`; list each name apart"
+        )));
+    }
+    Ok(relations)
+}
+
+pub(super) fn provided<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Relations, D::Error> {
+    let relations = without_choices(deserializer)?;
+    let is_range = |relation: &&Relation| {
+        relation.0[0].bound.as_ref().is_some_and(|it| it.comparison != Comparison::Equal)
+    };
+    if let Some(range) = relations.iter().flat_map(Varying::values).find(is_range) {
+        return Err(de::Error::custom(format!("`{range}`: a package provides one version; write `=`")));
+    }
+    Ok(relations)
 }
 
 fn target(text: &str, format: Option<Format>) -> Result<Target, String> {

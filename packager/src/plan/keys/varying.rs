@@ -37,6 +37,10 @@ impl<T> Varying<T> {
         Self([(DEFAULT, Some(value))].into())
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.0.values().flatten()
+    }
+
     pub fn get(&self, flavor: Flavor) -> Option<&T> {
         self.choice(flavor).flatten()
     }

@@ -1,0 +1,123 @@
+//! Turns the layout into each package's list of entries.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use components::TreePath;
+use components::scan::{self, Content, File, Node};
+use components::split::PackageId;
+use rpath_fixer::Edit;
+
+use super::folders;
+use super::release::Release;
+use crate::model::{Body, Contents, Entry, EntryKind, Patch, Role, Source};
+
+/// One body in one package, under one name or several hard-linked ones.
+pub struct FileGroup<'a> {
+    pub package: PackageId,
+    /// Sorted, and never empty.
+    pub names: Vec<&'a TreePath>,
+    pub entry: &'a scan::Entry,
+    pub file: &'a File,
+    role: Role,
+}
+
+pub fn file_groups<'a>(release: &'a Release) -> Vec<FileGroup<'a>> {
+    let config_files: Vec<Vec<_>> = (0..release.packages.len())
+        .map(|it| release.specs(it).map(|spec| &spec.config_files).collect())
+        .collect();
+    let mut groups: Vec<FileGroup> = Vec::new();
+    let mut linked = HashMap::new();
+    for (path, entry, package) in release.layout.owned() {
+        let Some(file) = entry.file() else { continue };
+        let is_config =
+            config_files[package].iter().any(|globs| globs.matches_installed(path, release.prefix()));
+        let role = if is_config { Role::Config } else { conventional_role(path) };
+        // A link is cut wherever its names can be installed apart, and dpkg cannot keep one to a config file.
+        let index = match file.link_group.filter(|_| role != Role::Config) {
+            Some(inode) => {
+                let is_in_prefix = path.strip_prefix(release.prefix().below_root()).is_some();
+                *linked.entry((inode, package, role as u8, entry.mode, is_in_prefix)).or_insert(groups.len())
+            }
+            None => groups.len(),
+        };
+        match groups.get_mut(index) {
+            Some(group) => group.names.push(path),
+            None => groups.push(FileGroup { package, names: vec![path], entry, file, role }),
+        }
+    }
+    groups
+}
+
+pub fn conventional_role(path: &TreePath) -> Role {
+    let is_in = |folder| path.as_str().contains(folder);
+    let is_license = || {
+        ["LICENSE", "LICENCE", "COPYING", "copyright"].iter().any(|name| path.file_name().starts_with(name))
+    };
+    if path.as_str().starts_with("etc/") {
+        Role::Config
+    } else if is_in("/share/licenses/") || (is_in("/share/doc/") && is_license()) {
+        Role::License
+    } else if is_in("/share/doc/") || is_in("/share/man/") {
+        Role::Doc
+    } else {
+        Role::Plain
+    }
+}
+
+/// The contents of each written package. `edits` runs parallel to `files`.
+pub fn of_packages(
+    release: &Release,
+    files: &[FileGroup],
+    edits: Vec<Option<Edit>>,
+) -> BTreeMap<PackageId, Contents> {
+    let layout = &release.layout;
+    let mut entries = vec![Vec::new(); release.packages.len()];
+    let mut folders = vec![HashSet::new(); release.packages.len()];
+    for (group, edit) in files.iter().zip(edits) {
+        let links = group.names[1..].iter().map(|&name| name.clone()).collect();
+        let kind = EntryKind::File { body: body(group.file, edit), links, role: group.role };
+        entries[group.package].push(Entry { path: group.names[0].clone(), mode: group.entry.mode, kind });
+    }
+    for (path, entry, package) in layout.owned() {
+        if let Node::Symlink(target) = &entry.node {
+            entries[package].push(Entry {
+                path: path.clone(),
+                mode: 0o777,
+                kind: EntryKind::Symlink { target: target.clone() },
+            });
+        }
+        for folder in entry.is_directory().then(|| path.clone()).into_iter().chain(path.ancestors()) {
+            if !folders[package].insert(folder) {
+                break;
+            }
+        }
+    }
+    let contents = release.written().map(|package| {
+        let mut entries = std::mem::take(&mut entries[package]);
+        entries.extend(folders[package].drain().map(|path| {
+            let mode = layout.tree.get(path.as_str()).map_or(0o755, |folder| folder.mode);
+            folders::entry(path, mode, release.prefix())
+        }));
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        (
+            package,
+            Contents {
+                package: layout.name(package).to_owned(),
+                mtime: release.facts_of(package).mtime,
+                entries,
+            },
+        )
+    });
+    contents.collect()
+}
+
+fn body(file: &File, edit: Option<Edit>) -> Body {
+    // The scan has the text already, and it may have been repaired since.
+    if let Content::Text(text) = &file.content {
+        return Body::generated(text.as_slice());
+    }
+    let (size, patches) = edit.map_or((file.stamp.size, vec![]), |edit| (edit.final_size, edit.patches));
+    let patches =
+        patches.into_iter().map(|patch| Patch { offset: patch.offset, bytes: patch.bytes }).collect();
+    Body { source: Source::File { path: file.source.clone(), stamp: file.stamp }, patches, size }
+}

@@ -1,0 +1,166 @@
+//! Small files that only a DEB or only an RPM holds. They lie outside the prefix, where the formats may differ.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use anyhow::{Context, Result};
+use components::deps::Needs;
+use components::scan;
+use components::split::PackageId;
+use components::{Prefix, TreePath};
+use flate2::write::GzEncoder;
+use itertools::Itertools;
+
+use super::release::{Release, Status};
+use super::{Project, contents, folders, relations};
+use crate::model::{Body, Contents, Entry, EntryKind, Format, Metadata, Role, Version};
+
+/// A larger file is a collection of notices, and no text to show in an installer.
+const MAX_LICENSE_BYTES: u64 = 1 << 20;
+
+/// The manifest's licence file, or else the one that the project installs among its own documents.
+pub fn license_text<'a>(
+    project: &Project,
+    mut entries: impl Iterator<Item = (&'a TreePath, &'a scan::Entry)>,
+) -> Result<Option<String>> {
+    let installed = || {
+        entries.find_map(|(path, entry)| {
+            let is_own = contents::conventional_role(path) == Role::License
+                && path.parent()?.file_name() == project.spec.name.as_str();
+            Some(entry.file().filter(|file| is_own && file.stamp.size <= MAX_LICENSE_BYTES)?.source.clone())
+        })
+    };
+    let Some(file) =
+        project.spec.license_file.as_ref().map(|file| project.manifest_dir.join(file)).or_else(installed)
+    else {
+        return Ok(None);
+    };
+    let bytes =
+        fs_err::read(file).with_context(|| format!("cannot read the licence of {}", project.spec.name))?;
+    Ok(Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")))
+}
+
+pub fn loader_config(package: &str) -> String {
+    format!("etc/ld.so.conf.d/{package}.conf")
+}
+
+/// For `dpkg-shlibdeps`, when it builds other packages against this one.
+pub fn shlibs(needs: &Needs, metadata: &Metadata) -> Option<String> {
+    let version = Version { release: None, ..metadata.version.clone() };
+    let lines = relations::public_libraries(needs).filter_map(|(soname, _)| {
+        let in_name = || {
+            soname
+                .strip_suffix(".so")?
+                .rsplit_once('-')
+                .filter(|(_, it)| it.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        let (library, abi) = soname.split_once(".so.").or_else(in_name)?;
+        Some(format!("{library} {abi} {} (>= {version})\n", metadata.name))
+    });
+    Some(lines.collect::<String>()).filter(|text| !text.is_empty())
+}
+
+pub fn of_package(
+    release: &Release,
+    package: PackageId,
+    contents: &Contents,
+    metadata: &Metadata,
+    format: Format,
+) -> Result<Vec<Entry>> {
+    let mut extras = Extras { contents, prefix: release.prefix(), entries: BTreeMap::new() };
+    let name = &metadata.name;
+    if format == Format::Deb && release.packages[package].status == Status::Shipped {
+        let changelog =
+            if metadata.version.release.is_some() { "changelog.Debian.gz" } else { "changelog.gz" };
+        extras.add_file(
+            &format!("usr/share/doc/{name}/{changelog}"),
+            debian_changelog(metadata, contents.mtime)?,
+        )?;
+        extras.add_file(&format!("usr/share/doc/{name}/copyright"), copyright(metadata))?;
+    }
+    if release.specs(package).any(|spec| spec.ldconfig) {
+        let line = format!("/{}\n", release.prefix().below_root().join(&"lib".parse()?));
+        if format == Format::Deb {
+            // A file in /etc must be a conffile, which outlives the package's removal. A link does not.
+            extras.add_file(&format!("usr/share/{name}/ld.so.conf"), line)?;
+            extras.add(
+                loader_config(name).parse()?,
+                0o777,
+                EntryKind::Symlink { target: format!("/usr/share/{name}/ld.so.conf") },
+            );
+        } else {
+            extras.add_file(&loader_config(name), line)?;
+        }
+    }
+    for alternative in release.specs(package).flat_map(|spec| &spec.alternatives) {
+        extras.add_folders(&alternative.link.installed(release.prefix()));
+    }
+    Ok(extras.entries.into_values().collect())
+}
+
+struct Extras<'a> {
+    contents: &'a Contents,
+    prefix: &'a Prefix,
+    entries: BTreeMap<TreePath, Entry>,
+}
+
+impl Extras<'_> {
+    fn shipped(&self, path: &TreePath) -> Option<&Entry> {
+        let entries = &self.contents.entries;
+        entries.binary_search_by(|entry| entry.path.cmp(path)).ok().map(|index| &entries[index])
+    }
+
+    fn add_file(&mut self, path: &str, bytes: impl Into<Vec<u8>>) -> Result<()> {
+        self.add(
+            path.parse()?,
+            0o644,
+            EntryKind::File { body: Body::generated(bytes), links: vec![], role: Role::Plain },
+        );
+        Ok(())
+    }
+
+    /// What the package holds itself wins, be it the file or a link in place of its folder.
+    fn add(&mut self, path: TreePath, mode: u32, kind: EntryKind) {
+        let is_no_folder =
+            |folder| self.shipped(&folder).is_some_and(|it| !matches!(it.kind, EntryKind::Directory { .. }));
+        let is_hard_link = self.contents.entries.iter().flat_map(Entry::names).contains(&path);
+        if !is_hard_link && !path.ancestors().any(is_no_folder) {
+            self.add_folders(&path);
+            self.entries.insert(path.clone(), Entry { path, mode, kind });
+        }
+    }
+
+    fn add_folders(&mut self, path: &TreePath) {
+        for folder in path.ancestors().filter(|folder| self.shipped(folder).is_none()).collect_vec() {
+            self.entries.insert(folder.clone(), folders::entry(folder, 0o755, self.prefix));
+        }
+    }
+}
+
+fn debian_changelog(metadata: &Metadata, mtime: u64) -> Result<Vec<u8>> {
+    let Metadata { name, version, maintainer, .. } = metadata;
+    let changes = metadata
+        .changelog
+        .iter()
+        .flat_map(|text| text.lines())
+        .map(|line| format!("  * {}\n", line.trim_start_matches("- ")))
+        .join("");
+    let date = jiff::Timestamp::from_second(mtime.try_into()?)?.strftime("%a, %d %b %Y %H:%M:%S +0000");
+    let mut gzip = GzEncoder::new(Vec::new(), flate2::Compression::best());
+    write!(gzip, "{name} ({version}) unstable; urgency=medium\n\n{changes}\n -- {maintainer}  {date}\n")?;
+    Ok(gzip.finish()?)
+}
+
+fn copyright(metadata: &Metadata) -> String {
+    let fields = [
+        ("Upstream-Name", Some(&metadata.name)),
+        ("Source", metadata.homepage.as_ref()),
+        ("License", metadata.license.as_ref()),
+    ];
+    let head =
+        fields.into_iter().filter_map(|(field, value)| Some(format!("{field}: {}\n", value?))).join("");
+    format!(
+        "{head}\n{}",
+        metadata.license_text.as_deref().unwrap_or("The package was given no licence text.\n")
+    )
+}

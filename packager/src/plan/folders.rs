@@ -1,0 +1,61 @@
+//! Which folders a package may own. An RPM that claims one of the system's conflicts with the system.
+
+use std::sync::LazyLock;
+
+use components::{Prefix, TreePath};
+use regex::Regex;
+
+use crate::model::{Entry, EntryKind};
+
+/// The folders of the Filesystem Hierarchy Standard, and those that other software keeps for packages' files.
+static SYSTEM: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?x)^(
+        bin|boot|etc|home|lib|lib64|mnt|opt|root|run|sbin|srv|tmp|usr|var
+        | etc/(alternatives|default|init\.d|opt|security|sysconfig|xdg|OpenCL(/vendors)?|[^/]+\.d|cron\.[a-z]+)
+        | etc/(systemd(/system|/user)?|(udev|security)(/[^/]+\.d)?)
+        | var/(cache|lib|local|log|opt|run|spool|tmp)
+        | usr/local | (usr/(local/)?)?(bin|sbin|etc|games|include|libexec|man|share|src)
+        | (usr/(local/)?)?lib(32|64)?(/[a-z0-9_]+-linux-gnu[a-z]*)?(/(
+            cmake|pkgconfig|debug|firmware|modules|[^/]+\.d|systemd(/system|/user)?|udev(/rules\.d)?
+            | python[0-9.]*(/(site|dist)-packages)?
+        ))?
+        | usr/lib/debug/(\.build-id|bin|sbin|lib|lib64|usr(/(bin|sbin|lib|lib64))?)
+        | usr/(local/)?share/(
+            aclocal|applications|cmake|doc|info|licenses|misc|modulefiles|pixmaps|pkgconfig
+            | bash-completion(/completions)? | zsh(/site-functions)? | lintian(/overrides)?
+            | (man|locale|icons)(/.*)?
+        )
+    )$";
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+/// A folder as a package lists it.
+pub fn entry(path: TreePath, mode: u32, prefix: &Prefix) -> Entry {
+    let owned = is_ownable(&path, prefix);
+    Entry { path, mode: if owned { mode } else { 0o755 }, kind: EntryKind::Directory { owned } }
+}
+
+fn is_ownable(path: &TreePath, prefix: &Prefix) -> bool {
+    // Of the folders above the prefix, one in /opt is the vendor's; one in /home, say, is somebody's own.
+    let is_above_prefix = prefix.below_root().strip_prefix(path).is_some_and(|rest| !rest.is_root());
+    path.as_str().starts_with("opt/") || !(is_above_prefix || SYSTEM.is_match(path.as_str()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_package_owns_its_own_folders_only() {
+        let owns = |path: &str, prefix: &str| is_ownable(&path.parse().unwrap(), &prefix.parse().unwrap());
+        for path in
+            ["opt/rocm", "opt/rocm/core/lib", "etc/widget", "usr/lib64/cmake/widget", "usr/share/doc/widget"]
+        {
+            assert!(owns(path, "/opt/rocm/core"), "{path}");
+        }
+        for path in ["opt", "etc/ld.so.conf.d", "usr/lib64/cmake", "usr/bin", "usr/share/man/man1"] {
+            assert!(!owns(path, "/usr"), "{path}");
+        }
+        assert!(!owns("home/ada", "/home/ada/rocm"));
+    }
+}

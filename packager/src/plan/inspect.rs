@@ -1,0 +1,105 @@
+//! Runs the checks that judge files rather than packages: repairs, and the proof of GPU targets.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf, absolute};
+
+use components::checks::{self, Mount, Subject};
+use components::gpu::{GpuCode, Proof};
+use components::scan::{Content, File};
+use components::split::PackageId;
+use components::{Diagnostic, TreePath};
+use rayon::prelude::*;
+use rpath_fixer::{ElfKind, normalize};
+
+use super::Input;
+use super::base::Bases;
+use super::release::Release;
+use crate::gpus;
+
+pub fn check_and_repair(release: &mut Release, bases: &Bases) -> io::Result<Vec<Diagnostic>> {
+    let (layout, prefix) = (&release.layout, release.prefix());
+    let setuid = |path: &TreePath| {
+        let mut specs = layout.owner(path.as_str()).into_iter().flat_map(|package| release.specs(package));
+        specs.any(|spec| spec.setuid.matches_installed(path, prefix))
+    };
+    let (mounts, build_folders) = (&mounts(release.input)?, &build_folders(release.input)?);
+    let report = checks::run(&Subject {
+        tree: &layout.tree,
+        base: &bases.tree,
+        prefix,
+        mounts,
+        build_folders,
+        setuid: &setuid,
+    });
+    report.repair(&mut release.layout.tree);
+    Ok(report.findings)
+}
+
+/// The folders of this machine that stand for installed ones.
+pub fn mounts(input: &Input) -> io::Result<Vec<Mount>> {
+    let (prefix, root) = (input.settings.prefix.below_root(), &TreePath::default());
+    let stages = || input.projects.iter().flat_map(|project| &project.stages);
+    let folders = (stages().map(|stage| (&stage.folder, prefix)))
+        .chain(stages().filter_map(|stage| Some((stage.destdir.as_ref()?, root))))
+        .chain(input.views.iter().map(|view| (view, prefix)))
+        .chain(input.bases.iter().map(|base| (&base.folder, base.prefix.below_root())));
+    let mut mounts = Vec::new();
+    for (folder, installed) in folders {
+        mounts.extend(
+            spellings(folder)?.into_iter().map(|folder| Mount { folder, installed: installed.clone() }),
+        );
+    }
+    Ok(mounts)
+}
+
+pub fn build_folders(input: &Input) -> io::Result<Vec<PathBuf>> {
+    input
+        .build_folders
+        .iter()
+        .map(|folder| spellings(folder))
+        .collect::<io::Result<Vec<_>>>()
+        .map(|all| all.concat())
+}
+
+/// A linker may have been given a folder with its symbolic links resolved, or without.
+fn spellings(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let written = normalize(absolute(folder)?);
+    let real = folder.canonicalize().ok().filter(|real| *real != written);
+    Ok([written].into_iter().chain(real).collect())
+}
+
+pub fn prove_gpu_targets(release: &Release) -> Vec<Diagnostic> {
+    let wanted = &release.settings().gpu_targets;
+    let projects = release.input.projects.iter().enumerate();
+    let asked = projects.filter(|(_, project)| !wanted.is_empty() || !project.spec.gpu.required.is_empty());
+    let findings = asked.flat_map(|(index, project)| {
+        let own = release.layout.owned().filter(|&(.., package)| release.packages[package].project == index);
+        let tree = own.map(|(path, entry, _)| (path.clone(), entry.clone())).collect();
+        Proof { wanted, rules: &project.spec.gpu, prefix: release.prefix(), table: &gpus::TABLE }
+            .findings(&tree)
+    });
+    findings.collect()
+}
+
+/// The GPU targets that each package holds code for.
+pub fn gpu_targets(release: &Release) -> Vec<BTreeSet<String>> {
+    // Looking into every member of every static library is worth it only where GPU code is expected.
+    let may_hold_code = |file: &File| match &file.content {
+        Content::Elf(facts) => {
+            facts.kind == ElfKind::GpuCode || (facts.fatbin.is_some() && facts.kind != ElfKind::Debug)
+        }
+        Content::Archive(_) => !release.settings().gpu_targets.is_empty(),
+        content => matches!(content, Content::OffloadBundle),
+    };
+    let files = release.layout.owned().filter_map(|(_, entry, package)| Some((package, entry.file()?)));
+    let candidates: Vec<(PackageId, &File)> = files.filter(|(_, file)| may_hold_code(file)).collect();
+    let read = |file: &File| GpuCode::read(&std::fs::File::open(&file.source).ok()?, &gpus::TABLE).ok();
+    let codes: Vec<_> =
+        candidates.into_par_iter().filter_map(|(package, file)| Some((package, read(file)?))).collect();
+    let mut targets = vec![BTreeSet::new(); release.packages.len()];
+    for (package, code) in codes {
+        targets[package].extend(code.targets().iter().map(ToString::to_string));
+    }
+    targets
+}

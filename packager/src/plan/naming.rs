@@ -1,0 +1,75 @@
+//! What packages, their versions and their files are called in each format.
+
+use components::split::PackageId;
+
+use super::release::{Release, Status};
+use super::{Architecture, Flavor};
+use crate::model::{Format, Version};
+
+const FIRST_RELEASE: &str = "1";
+
+impl Release<'_> {
+    /// A package's name, were there no name suffix.
+    pub fn plain_name(&self, package: PackageId, flavor: Flavor) -> &str {
+        let spec = &self.packages[package].spec;
+        spec.rename.get(flavor).unwrap_or(&spec.name)
+    }
+
+    pub fn name(&self, package: PackageId, flavor: Flavor) -> String {
+        match self.packages[package].status {
+            Status::Debug { of, .. } if flavor.format == Format::Deb => self.name(of, flavor) + "-dbgsym",
+            Status::Debug { of, .. } => self.name(of, flavor) + "-debuginfo",
+            _ => self.plain_name(package, flavor).to_owned() + &self.settings().name_suffix,
+        }
+    }
+
+    /// The version of a project's packages.
+    pub fn version(&self, project: usize, flavor: Flavor) -> Version {
+        let spec = &self.input.projects[project].spec;
+        let own = self.projects[project].version.to_string();
+        let release = self.release_number(project, flavor);
+        if !flavor.format.is_native() {
+            return Version { epoch: None, upstream: own, release: release.filter(|it| it != FIRST_RELEASE) };
+        }
+        let upstream = spec.package_version.get(flavor).map_or(own, ToString::to_string);
+        let suffix = spec.version_suffix.get(flavor).map(|suffix| format!(".{suffix}")).unwrap_or_default();
+        Version { epoch: Some(spec.epoch).filter(|&epoch| epoch != 0), upstream: upstream + &suffix, release }
+    }
+
+    fn release_number(&self, project: usize, flavor: Flavor) -> Option<String> {
+        let (settings, spec) = (self.settings(), &self.input.projects[project].spec);
+        let chosen = settings
+            .release
+            .as_ref()
+            .and_then(|it| it.choice(flavor))
+            .or_else(|| spec.release.choice(flavor));
+        let variant = self.input.variant.as_ref().filter(|_| settings.name_suffix.is_empty());
+        let variant =
+            variant.map(|name| format!("~{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), ".")));
+        let tags =
+            variant.unwrap_or_default() + flavor.distro.as_ref().map_or("", |distro| &distro.release_tag);
+        match chosen {
+            Some(Some(number)) => Some(format!("{number}{tags}")),
+            // To dpkg no release is release 0, and a variant must sort before the real thing.
+            Some(None) if flavor.format == Format::Deb => (!tags.is_empty()).then(|| format!("0{tags}")),
+            _ => Some(format!("{FIRST_RELEASE}{tags}")),
+        }
+    }
+}
+
+/// `platform` is what an archive has in place of an architecture.
+pub fn file_name(
+    name: &str,
+    version: &Version,
+    architecture: Architecture,
+    platform: &str,
+    format: Format,
+) -> String {
+    let version = Version { epoch: None, ..version.clone() };
+    let stem = match format {
+        Format::Deb => format!("{name}_{version}_{}", architecture.deb),
+        Format::Rpm => format!("{name}-{version}.{}", architecture.rpm),
+        Format::Tgz | Format::Stgz => format!("{name}-{version}-{platform}"),
+    };
+    stem + format.extension()
+}

@@ -1,0 +1,243 @@
+//! A package's relations in one format: the manifest's, the derived ones, and those that make upgrades work.
+
+use std::collections::BTreeMap;
+
+use components::deps::{Needs, version_numbers};
+use components::split::PackageId;
+use itertools::Itertools;
+
+use super::external::External;
+use super::release::{Release, Status};
+use super::tables::LIBRARIES;
+use super::{Flavor, Relations};
+use crate::model::RelationKind::{
+    self, Breaks, Conflicts, Depends, PreDepends, Provides, Recommends, Replaces,
+};
+use crate::model::{Comparison, Format, Relation, Target, Version};
+
+pub struct Relater<'a> {
+    release: &'a Release<'a>,
+    package: PackageId,
+    flavor: Flavor,
+    relations: BTreeMap<RelationKind, Vec<Relation>>,
+}
+
+impl<'a> Relater<'a> {
+    pub fn new(release: &'a Release, package: PackageId, flavor: Flavor) -> Self {
+        Self { release, package, flavor, relations: BTreeMap::new() }
+    }
+
+    /// `tools` are what the package's scripts run.
+    pub fn relate(
+        mut self,
+        needs: &Needs,
+        external: &External,
+        tools: Vec<Relation>,
+    ) -> BTreeMap<RelationKind, Vec<Relation>> {
+        let (release, package) = (self.release, self.package);
+        if let Status::Debug { of, .. } = release.packages[package].status {
+            return [(Depends, vec![self.pinned(of)])].into();
+        }
+        let common = self.written(Depends, &release.settings().depends);
+        self.add(Depends, self.less_omitted(common));
+        for (kind, relations) in release.specs(package).flat_map(|spec| spec.relations()) {
+            self.add(kind, self.written(kind, relations));
+        }
+        self.add(PreDepends, tools);
+        if !self.is_manual() {
+            let siblings = needs.packages.iter().map(|&other| self.pinned(other));
+            self.add(
+                Depends,
+                self.less_omitted(siblings.chain(external.depends(needs, self.flavor)).collect()),
+            );
+            self.add_provided_sonames(needs);
+            self.add_takeovers();
+            self.add_folded();
+            self.add_conflict_with_plain();
+        }
+        self.relations.retain(|_, relations| !relations.is_empty());
+        self.relations.into_iter().map(|(kind, relations)| (kind, simplified(kind, relations))).collect()
+    }
+
+    fn add(&mut self, kind: RelationKind, relations: impl IntoIterator<Item = Relation>) {
+        self.relations.entry(kind).or_default().extend(relations);
+    }
+
+    fn is_manual(&self) -> bool {
+        self.release.packages[self.package].spec.manual_relations
+    }
+
+    fn name(&self, package: PackageId) -> String {
+        self.release.name(package, self.flavor)
+    }
+
+    fn version(&self, package: PackageId) -> Version {
+        self.release.version(self.release.packages[package].project, self.flavor)
+    }
+
+    /// Exactly this version within a project, and at least this version across projects.
+    fn pinned(&self, other: PackageId) -> Relation {
+        if self.release.packages[other].project == self.release.packages[self.package].project {
+            Relation::bounded(self.name(other), Comparison::Equal, self.version(other))
+        } else {
+            Relation::bounded(
+                self.name(other),
+                Comparison::AtLeast,
+                Version { release: None, ..self.version(other) },
+            )
+        }
+    }
+
+    fn less_omitted(&self, mut relations: Vec<Relation>) -> Vec<Relation> {
+        let omitted = self.release.specs(self.package).flat_map(|spec| &spec.omit_depends);
+        let names = omitted
+            .map(|name| self.release.find(name).map_or(name.clone(), |it| self.name(it)))
+            .collect_vec();
+        // `python3` also stands for RPM's `/usr/bin/python3`, and a soname for all of its capabilities.
+        let is_omitted = |Target { name, .. }: &Target| {
+            let short = name.rsplit('/').next().and_then(|name| name.split('(').next());
+            names.iter().any(|omitted| omitted == name || Some(omitted.as_str()) == short)
+        };
+        relations.retain(|relation| !relation.0.iter().any(is_omitted));
+        relations
+    }
+
+    fn written(&self, kind: RelationKind, relations: &Relations) -> Vec<Relation> {
+        let chosen = relations.iter().filter_map(|relation| relation.for_any_distro(self.flavor));
+        if matches!(kind, Provides | Conflicts | Breaks | Replaces) {
+            let targets = chosen.flat_map(|relation| relation.0);
+            let own_name = |name: &str| self.release.find(name).map(|other| self.name(other));
+            return targets
+                .map(|it| Relation(vec![Target { name: own_name(&it.name).unwrap_or(it.name), ..it }]))
+                .collect();
+        }
+        let translated = chosen
+            .map(|relation| Relation::any(relation.0.into_iter().filter_map(|it| self.translated(kind, it))));
+        translated.filter(|relation| !relation.0.is_empty()).collect()
+    }
+
+    /// Gives a dependency on a package of the release that package's real name. `None` if there is no need.
+    fn translated(&self, kind: RelationKind, target: Target) -> Option<Relation> {
+        let is_meant = |&other: &PackageId| self.release.plain_name(other, self.flavor) == target.name;
+        let Some(other) = self.release.find(&target.name).or_else(|| self.release.written().find(is_meant))
+        else {
+            let suffix = if LIBRARIES.is_rocm_package(&target.name) {
+                &self.release.settings().base_suffix
+            } else {
+                ""
+            };
+            return Some(Relation(vec![Target { name: target.name + suffix, ..target }]));
+        };
+        let other = self.release.holder(other).filter(|&other| other != self.package)?;
+        Some(match target.bound {
+            None if matches!(kind, Depends | PreDepends) && !self.is_manual() => self.pinned(other),
+            bound => Relation(vec![Target { name: self.name(other), bound }]),
+        })
+    }
+
+    fn add_provided_sonames(&mut self, needs: &Needs) {
+        let is_64_bit = needs.machine.is_some_and(|machine| machine.is_64_bit);
+        for (soname, versions) in
+            public_libraries(needs).filter(|_| self.flavor.format == Format::Rpm).collect_vec()
+        {
+            self.add(Provides, Relation::sonames(soname, versions, is_64_bit));
+        }
+    }
+
+    /// Lets files move between a project's packages from one version to the next, as they do when it is split.
+    fn add_takeovers(&mut self) {
+        let (release, package) = (self.release, self.package);
+        let older = |name: String, version: &Version| Relation::bounded(name, Comparison::Less, version);
+        let version = self.version(package);
+        let mut replaced = Vec::new();
+        for sibling in release.shipped_by(release.packages[package].project).filter(|&it| it != package) {
+            replaced.push(older(self.name(sibling), &version));
+        }
+        for child in release
+            .written()
+            .filter(|&child| self.parent(child).is_some_and(|it| release.holder(it) == Some(package)))
+            .collect_vec()
+        {
+            self.add(Recommends, (child != package).then(|| Relation::on(self.name(child))));
+        }
+        let spec = &release.packages[package].spec;
+        if let Some(parent) = &spec.split_from {
+            let name = self.parent(package).map_or(parent.to_string(), |parent| self.name(parent));
+            let split_at = spec.split_at.as_ref().map(|at| Version {
+                upstream: at.to_string(),
+                release: None,
+                ..version
+            });
+            let broken = older(name, &split_at.unwrap_or(version));
+            self.add(Breaks, [broken.clone()]);
+            replaced.push(broken);
+        }
+        // rpm needs no leave to move a file, and Obsoletes would remove the other package.
+        if self.flavor.format == Format::Deb {
+            self.add(Replaces, replaced.into_iter().unique_by(|relation| relation.0[0].name.clone()));
+        }
+    }
+
+    fn parent(&self, package: PackageId) -> Option<PackageId> {
+        self.release.find(self.release.packages[package].spec.split_from.as_ref()?)
+    }
+
+    /// A package stands in for those that are folded into it, and ousts their older versions.
+    fn add_folded(&mut self) {
+        let version = self.version(self.package);
+        for folded in self.release.parts(self.package).skip(1) {
+            let on = |comparison| {
+                [Relation::bounded(self.release.name(folded, self.flavor), comparison, &version)]
+            };
+            for (kind, relation) in [
+                (Provides, on(Comparison::Equal)),
+                (Conflicts, on(Comparison::Less)),
+                (Replaces, on(Comparison::Less)),
+            ] {
+                self.add(kind, relation);
+            }
+        }
+    }
+
+    /// `widget7.1` and `widget-asan` hold the same paths as a `widget` in the same prefix.
+    fn add_conflict_with_plain(&mut self) {
+        let settings = self.release.settings();
+        if !settings.name_suffix.is_empty() && !settings.beside_plain {
+            self.add(Conflicts, [Relation::on(self.release.plain_name(self.package, self.flavor))]);
+        }
+    }
+}
+
+/// A bundled copy of a system library is never offered, lest it be taken for the system's.
+pub fn public_libraries(needs: &Needs) -> impl Iterator<Item = (&String, &Vec<String>)> {
+    needs
+        .provides
+        .iter()
+        .filter(|(soname, _)| LIBRARIES.system(soname).is_none() && !soname.contains([' ', '(', ')']))
+}
+
+/// Drops repeats, and each dependency that another one implies.
+fn simplified(kind: RelationKind, relations: Vec<Relation>) -> Vec<Relation> {
+    let relations = relations.into_iter().unique_by(Relation::to_string).collect_vec();
+    let is_implied = |weak: &Relation| {
+        let implies = |strong: &Relation| {
+            strong.0.len() == weak.0.len() && strong.0.iter().zip(&weak.0).all(|(a, b)| is_stronger(a, b))
+        };
+        matches!(kind, Depends | PreDepends) && relations.iter().any(implies)
+    };
+    relations.iter().filter(|relation| !is_implied(relation)).cloned().collect()
+}
+
+fn is_stronger(a: &Target, b: &Target) -> bool {
+    let is_plain = |version: &str| version.chars().all(|c| c.is_ascii_digit() || c == '.');
+    a.name == b.name
+        && match (&a.bound, &b.bound) {
+            (Some(_), None) => true,
+            (Some(a), Some(b))
+                if [a, b].iter().all(|it| it.comparison == Comparison::AtLeast && is_plain(&it.version)) =>
+            {
+                version_numbers(&a.version) > version_numbers(&b.version)
+            }
+            _ => false,
+        }
+}

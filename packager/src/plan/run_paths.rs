@@ -1,0 +1,188 @@
+//! Decides the run path of each ELF file, and the byte edits that set it while the file is written.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use components::checks::{Check, Mount};
+use components::deps::{Linkage, Needs};
+use components::{Diagnostic, Severity, TreePath};
+use itertools::Itertools;
+use rayon::prelude::*;
+use rpath_fixer::{Decision, Edit, ElfFacts, Note, Rule, RunPath, Tag, normalize};
+
+use super::contents::FileGroup;
+use super::release::Release;
+use super::{RunPathSpec, inspect};
+
+const NOT_SET: Check = Check {
+    code: "run-path-not-set",
+    severity: Severity::Error,
+    cause: "run paths cannot be set",
+    fix: "to ship these files as they are, list them in a [[project.run-path]] with `keep = true`",
+};
+
+const OUTSIDE: Check = Check {
+    code: "run-path-outside",
+    severity: Severity::Warning,
+    cause: "files load libraries from outside the prefix, which users must have in the same place",
+    fix: "ship the libraries, or name the tree that holds them with --base",
+};
+
+const DROPPED: Check = Check {
+    code: "run-path-dropped",
+    severity: Severity::Note,
+    cause: "run path entries of the build machine were dropped",
+    fix: "if `dlopen` needs one, add it in a [[project.run-path]]",
+};
+
+/// One for each of `files`.
+pub fn edits(
+    release: &Release,
+    linkage: &Linkage,
+    needs: &[Needs],
+    files: &[FileGroup],
+    findings: &mut Vec<Diagnostic>,
+) -> Result<Vec<Option<Edit>>> {
+    let judge = Judge {
+        release,
+        linkage,
+        mounts: inspect::mounts(release.input)?,
+        build_folders: inspect::build_folders(release.input)?,
+        base_prefix: linkage.base_prefix.to_string().into(),
+    };
+    let outcomes = files.par_iter().map(|group| {
+        let is_native = |facts: &&ElfFacts| Some(facts.machine) == needs[group.package].machine;
+        let facts = group.entry.elf().filter(|facts| facts.kind.takes_run_path()).filter(is_native)?;
+        let Decision { run_path, notes } = judge.decide(group, facts)?;
+        let file = std::fs::File::open(&group.file.source).map_err(rpath_fixer::Error::from);
+        Some(Box::new((file.and_then(|file| Edit::plan(&file, Some(&run_path))), notes)))
+    });
+    let mut report = Report::default();
+    let edits = files.iter().zip(outcomes.collect::<Vec<_>>()).map(|(group, outcome)| {
+        let (edit, notes) = *outcome?;
+        report.add(&release.layout.show(group.names[0]), edit, notes)
+    });
+    let edits = edits.collect();
+    findings.extend(report.findings());
+    Ok(edits)
+}
+
+struct Judge<'a> {
+    release: &'a Release<'a>,
+    linkage: &'a Linkage<'a>,
+    mounts: Vec<Mount>,
+    build_folders: Vec<PathBuf>,
+    base_prefix: PathBuf,
+}
+
+impl Judge<'_> {
+    fn decide(&self, group: &FileGroup, facts: &ElfFacts) -> Option<Decision> {
+        let (release, prefix) = (self.release, self.release.prefix());
+        let applies = |spec: &&RunPathSpec| {
+            spec.files.is_empty() || group.names.iter().any(|name| spec.files.matches_installed(name, prefix))
+        };
+        let specs = release.project_of(group.package).spec.run_paths.iter().filter(applies).collect_vec();
+        let tag = release.settings().run_path_tag.map(Tag::from);
+        if specs.iter().any(|spec| spec.keep) {
+            return Some(Decision {
+                run_path: RunPath { tag: tag?, ..facts.run_path.clone()? },
+                notes: vec![],
+            });
+        }
+        let of_package = release.specs(group.package).flat_map(|spec| &spec.run_paths);
+        let extra = specs.iter().flat_map(|spec| &spec.add).chain(of_package).cloned().collect_vec();
+        let rule = Rule {
+            tag: tag.unwrap_or_default(),
+            extra: &extra,
+            dropped_folders: &self.build_folders,
+            base_prefix: Some(&self.base_prefix),
+            ..Rule::new(&self.linkage.resolver)
+        };
+        let mut facts = facts.clone();
+        facts
+            .run_path
+            .iter_mut()
+            .flat_map(|run_path| &mut run_path.entries)
+            .for_each(|entry| *entry = self.installed(entry));
+        match group
+            .names
+            .iter()
+            .map(|name| name.strip_prefix(prefix.below_root()))
+            .collect::<Option<Vec<_>>>()
+        {
+            Some(names) => rule.decide(&names, &facts, self.linkage.owner(group.package)),
+            None => self.decide_outside(&rule, group, facts),
+        }
+    }
+
+    /// An entry that names a stage, a view or the base's folder means the place where that is installed.
+    fn installed(&self, entry: &str) -> String {
+        let path = normalize(entry);
+        let mount = self
+            .mounts
+            .iter()
+            .filter(|mount| path.starts_with(&mount.folder))
+            .max_by_key(|mount| mount.folder.as_os_str().len());
+        let below = mount.and_then(|mount| {
+            Some(mount.installed.join(&TreePath::from_path(path.strip_prefix(&mount.folder).ok()?).ok()?))
+        });
+        below.map_or_else(|| entry.to_owned(), |installed| format!("/{installed}"))
+    }
+
+    /// A file outside the prefix does not move with it, so it gets the entries of one inside, made absolute.
+    fn decide_outside(&self, rule: &Rule, group: &FileGroup, mut facts: ElfFacts) -> Option<Decision> {
+        let anchor = |entry: &mut String, origin: &Path| {
+            if let Some(rest) = entry.strip_prefix("$ORIGIN").or_else(|| entry.strip_prefix("${ORIGIN}")) {
+                *entry = normalize(origin.join(rest.trim_start_matches('/'))).display().to_string();
+            }
+        };
+        let home = Path::new("/").join(group.names[0].parent()?);
+        let old = facts.run_path.iter_mut().flat_map(|run_path| &mut run_path.entries);
+        let is_shipped =
+            |entry: &String| entry.starts_with('/') && self.release.layout.tree.follow(entry).is_some();
+        let shipped = old
+            .update(|entry| anchor(entry, &home))
+            .filter(|entry| is_shipped(entry))
+            .map(|entry| entry.clone())
+            .collect_vec();
+        let mut decision =
+            rule.decide(&[group.names[0].file_name()], &facts, self.linkage.owner(group.package))?;
+        let entries = &mut decision.run_path.entries;
+        entries.iter_mut().for_each(|entry| anchor(entry, self.linkage.resolver.prefix()));
+        *entries = entries.iter().chain(&shipped).unique().cloned().collect();
+        decision.notes.retain(|note| !matches!(note, Note::Dropped { entry, .. } if shipped.contains(entry)));
+        Some(decision)
+    }
+}
+
+#[derive(Default)]
+struct Report {
+    failed: Vec<String>,
+    kept: Vec<String>,
+    dropped: Vec<String>,
+}
+
+impl Report {
+    fn add(
+        &mut self,
+        name: &str,
+        edit: Result<Option<Edit>, rpath_fixer::Error>,
+        notes: Vec<Note>,
+    ) -> Option<Edit> {
+        for note in notes {
+            let list =
+                if matches!(note, Note::KeptOutside { .. }) { &mut self.kept } else { &mut self.dropped };
+            list.push(format!("{name}: {note}"));
+        }
+        edit.unwrap_or_else(|error| {
+            self.failed.push(format!("{name}: {error}"));
+            None
+        })
+    }
+
+    fn findings(self) -> impl Iterator<Item = Diagnostic> {
+        [NOT_SET.finding(self.failed), OUTSIDE.finding(self.kept), DROPPED.finding(self.dropped)]
+            .into_iter()
+            .flatten()
+    }
+}

@@ -1,0 +1,239 @@
+//! Maintainer scripts. dpkg and rpm call them in different orders and with different arguments, so each opens
+//! by working out `ROCPACK_ACTION` (install, upgrade, remove, purge) and `ROCPACK_PREFIX`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use components::deps::version_numbers;
+use components::split::PackageId;
+use components::{Diagnostic, Place, TreePath};
+use itertools::Itertools;
+
+use super::release::Release;
+use super::{Alternative, Flavor, extras};
+use crate::error::Refusal;
+use crate::model::{Contents, Format, Hook, Relation};
+
+/// A user's script is one argument of its interpreter, and Linux takes at most 128 KiB for one.
+const MAX_SCRIPT_BYTES: usize = 120 << 10;
+
+#[derive(Default)]
+pub struct Scripts {
+    pub by_hook: BTreeMap<Hook, String>,
+    /// What they run, for the package to depend on.
+    pub tools: Vec<Relation>,
+}
+
+pub fn of_package(
+    release: &Release,
+    package: PackageId,
+    contents: &Contents,
+    runs_ldconfig: bool,
+    flavor: Flavor,
+) -> Result<Scripts> {
+    let mut writer = Writer { release, package, flavor, steps: BTreeMap::new(), tools: vec![] };
+    // A user's script runs while all that rocpack sets up is in place.
+    writer.add_users([Hook::PreInstall, Hook::PreRemove])?;
+    // In a DEB a trigger does it.
+    if runs_ldconfig && flavor.format == Format::Rpm {
+        writer.add_ldconfig();
+    }
+    for alternative in release.specs(package).flat_map(|spec| &spec.alternatives) {
+        writer.add_alternative(alternative);
+    }
+    writer.add_python_cleanup(contents);
+    writer.add_users([Hook::PostInstall, Hook::PostRemove])?;
+    let by_hook = writer.steps.iter().map(|(&hook, steps)| (hook, writer.script(hook, steps))).collect();
+    Ok(Scripts { by_hook, tools: writer.tools })
+}
+
+struct Writer<'a> {
+    release: &'a Release<'a>,
+    package: PackageId,
+    flavor: Flavor,
+    steps: BTreeMap<Hook, Vec<String>>,
+    tools: Vec<Relation>,
+}
+
+/// `text` as one word of a shell script.
+fn quoted(text: &str) -> String {
+    shlex::try_quote(&text.replace('\0', "")).expect("only NUL cannot be quoted").into_owned()
+}
+
+impl Writer<'_> {
+    fn add(&mut self, hook: Hook, step: impl Into<String>) {
+        self.steps.entry(hook).or_default().push(step.into());
+    }
+
+    fn is_rpm(&self) -> bool {
+        self.flavor.format == Format::Rpm
+    }
+
+    /// An installed path as a word that follows the prefix wherever rpm puts it.
+    fn word(&self, path: &TreePath) -> String {
+        match path.strip_prefix(self.release.prefix().below_root()) {
+            Some(below) if below.is_root() => "\"$ROCPACK_PREFIX\"".to_owned(),
+            Some(below) => format!("\"${{ROCPACK_PREFIX%/}}\"/{}", quoted(below.as_str())),
+            None => quoted(&format!("/{path}")),
+        }
+    }
+
+    fn script(&self, hook: Hook, steps: &[String]) -> String {
+        let mut prefix = format!("ROCPACK_PREFIX={}", quoted(&self.release.prefix().to_string()));
+        if self.is_rpm() {
+            prefix += "\nROCPACK_PREFIX=${RPM_INSTALL_PREFIX0:-$ROCPACK_PREFIX}";
+        }
+        let (subject, cases): (_, &[_]) = match (self.is_rpm(), hook) {
+            (true, Hook::PreRemove | Hook::PostRemove) => ("$1", &[("0", "remove"), ("*", "upgrade")]),
+            (true, _) => ("$1", &[("1", "install"), ("*", "upgrade")]),
+            (false, Hook::PreInstall) => ("$1", &[("install", "install"), ("upgrade", "upgrade")]),
+            (false, Hook::PreRemove) => ("$1", &[("remove", "remove"), ("upgrade", "upgrade")]),
+            (false, Hook::PostRemove) => {
+                ("$1", &[("remove", "remove"), ("upgrade", "upgrade"), ("purge", "purge")])
+            }
+            // When dpkg backs out of an upgrade or a removal, what prerm took down must come back.
+            (false, _) => (
+                "$1:${2-}",
+                &[("configure:", "install"), ("configure:*|abort-upgrade:*|abort-remove:*", "upgrade")],
+            ),
+        };
+        let cases = cases
+            .iter()
+            .map(|(pattern, action)| format!("  {pattern}) ROCPACK_ACTION={action} ;;\n"))
+            .join("");
+        let otherwise = if self.is_rpm() { "" } else { "  *) exit 0 ;;\n" };
+        format!(
+            "#!/bin/sh\nset -e\n{prefix}\ncase \"{subject}\" in\n{cases}{otherwise}esac\nexport ROCPACK_ACTION ROCPACK_PREFIX\n\n{}\n",
+            steps.join("\n")
+        )
+    }
+
+    fn add_ldconfig(&mut self) {
+        if self.release.specs(self.package).any(|spec| spec.ldconfig) {
+            let file =
+                quoted(&format!("/{}", extras::loader_config(&self.release.name(self.package, self.flavor))));
+            let planned = quoted(&self.release.prefix().to_string());
+            self.add(
+                Hook::PostInstall,
+                format!(
+                    "[ \"$ROCPACK_PREFIX\" = {planned} ] || printf '%s/lib\\n' \"$ROCPACK_PREFIX\" >{file}"
+                ),
+            );
+        }
+        self.add(Hook::PostInstall, "/sbin/ldconfig");
+        self.add(Hook::PostRemove, "/sbin/ldconfig");
+        self.tools.push(Relation::on("/sbin/ldconfig"));
+    }
+
+    /// The old version always withdraws its entry, since the new one may have another or none. Only an entry
+    /// that the administrator chose by hand stays through an upgrade, because the choice would go with it.
+    fn add_alternative(&mut self, alternative: &Alternative) {
+        let prefix = self.release.prefix();
+        let link = alternative.link.installed(prefix);
+        let name = quoted(alternative.name.as_deref().unwrap_or(link.file_name()));
+        let (link, path) = (self.word(&link), self.word(&alternative.path.installed(prefix)));
+        let priority = alternative.priority.map_or_else(|| self.priority_of_version(), i64::from);
+        let install = format!("update-alternatives --install {link} {name} {path} {priority}");
+        self.add(Hook::PostInstall, &install);
+        self.add(
+            Hook::PreRemove,
+            format!(
+                "if [ \"$ROCPACK_ACTION\" = remove ] || [ \"$(readlink /etc/alternatives/{name})\" != {path} ] ||\n  \
+                 ! LC_ALL=C update-alternatives --display {name} | grep -q ' - .*manual'; then\n  \
+                 update-alternatives --remove {name} {path} || true\nfi"
+            ),
+        );
+        // rpm runs the old version's removal after the new one's installation. dpkg has the tool in itself.
+        if self.is_rpm() {
+            self.add(Hook::PostTransaction, install);
+            self.tools.extend(["/usr/sbin/update-alternatives", "coreutils", "grep"].map(Relation::on));
+        }
+    }
+
+    /// Makes the newest of several installed versions the default: 7.2.4 gives 70204.
+    fn priority_of_version(&self) -> i64 {
+        let version = self.release.facts_of(self.package).version.to_string();
+        let numbers = version_numbers(version.split(['~', '+']).next().unwrap_or_default());
+        let part =
+            |index: usize, limit: u64| numbers.get(index).map_or(0, |&number| number.min(limit) as i64);
+        part(0, 200_000) * 10_000 + part(1, 99) * 100 + part(2, 99)
+    }
+
+    /// Python run as root leaves caches beside the modules, which would keep their folders from being removed.
+    fn add_python_cleanup(&mut self, contents: &Contents) {
+        let names = contents.entries.iter().flat_map(|entry| entry.names());
+        let folders: BTreeSet<_> =
+            names.filter(|path| path.as_str().ends_with(".py")).filter_map(TreePath::parent).collect();
+        let caches =
+            folders.iter().filter_map(|folder| format!("{folder}/__pycache__").parse::<TreePath>().ok());
+        let is_shipped = |cache: &TreePath| self.release.layout.tree.get(cache.as_str()).is_some();
+        let words = caches.filter(|cache| !is_shipped(cache)).map(|cache| self.word(&cache)).collect_vec();
+        if !words.is_empty() {
+            let each = "[ ! -d \"$cache\" ] || rm -rf \"$cache\"";
+            self.add(
+                Hook::PreRemove,
+                format!("for cache in \\\n  {}\ndo\n  {each}\ndone", words.join(" \\\n  ")),
+            );
+        }
+    }
+
+    fn add_users(&mut self, hooks: [Hook; 2]) -> Result<()> {
+        let scripts = self.release.specs(self.package).flat_map(|spec| spec.scripts.by_hook());
+        for (hook, file) in scripts.filter(|(hook, _)| hooks.contains(hook)) {
+            let Some(file) = file.get(self.flavor) else { continue };
+            let script = UserScript::read(&self.release.project_of(self.package).manifest_dir.join(file))?;
+            let tool = super::tables::LIBRARIES.interpreter(script.interpreter);
+            let tool = tool.and_then(|tool| if self.is_rpm() { Some(tool.rpm) } else { tool.deb });
+            self.tools.extend(tool.map(Relation::on));
+            self.add(hook, script.command());
+        }
+        Ok(())
+    }
+}
+
+/// It runs in a process of its own, so its `exit` and its options leave the steps around it alone.
+struct UserScript {
+    interpreter: &'static str,
+    options: Vec<String>,
+    text: String,
+}
+
+impl UserScript {
+    fn read(file: &Path) -> Result<Self> {
+        let refuse = |cause: String, help| {
+            Refusal::usage(Diagnostic::error("bad-script", cause).at(Place::file(file.display())).help(help))
+        };
+        let text = fs_err::read_to_string(file).context("cannot read a package's script")?;
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        if text.len() > MAX_SCRIPT_BYTES {
+            return Err(refuse(
+                format!("it is over {} KiB", MAX_SCRIPT_BYTES >> 10),
+                "ship it as a file, and call that from a short script",
+            ));
+        }
+        let shebang =
+            text.strip_prefix("#!").and_then(|line| components::scan::Shebang::parse(line.as_bytes()));
+        let program = shebang.as_ref().map_or("sh", |shebang| shebang.program());
+        let Some(interpreter) =
+            ["sh", "bash", "python3"].into_iter().find(|&known| program.rsplit('/').next() == Some(known))
+        else {
+            return Err(refuse(
+                format!("rocpack cannot embed a script for `{program}`"),
+                "write it for sh, bash or python3",
+            ));
+        };
+        let options =
+            shebang.iter().flat_map(|it| it.arguments.iter().rev().take_while(|word| *word != it.program()));
+        let mut options = options.cloned().collect_vec();
+        options.reverse();
+        Ok(Self { interpreter, options, text })
+    }
+
+    fn command(&self) -> String {
+        // A shell takes its first argument for `$0`.
+        let name = if self.interpreter == "python3" { "" } else { "\"$0\" " };
+        let options = self.options.iter().map(|option| quoted(option) + " ").join("");
+        format!("{} {options}-c '{}' {name}\"$@\"", self.interpreter, self.text.replace('\'', r"'\''"))
+    }
+}
