@@ -11,6 +11,7 @@ pub mod formats;
 pub mod generate;
 pub mod gpus;
 pub mod index;
+pub mod init;
 pub mod interrupt;
 pub mod manifest;
 pub mod model;

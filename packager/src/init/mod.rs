@@ -1,0 +1,99 @@
+//! Writes a first manifest for a CMake project or an install tree.
+//!
+//! Nothing here parses CMake code: the project is configured in a throwaway folder, and CMake is asked. What is
+//! learnt goes into a [`Draft`], which takes a value only if the manifest's own types do. So a setting that
+//! cannot be carried over becomes a warning, and never a manifest that does not load.
+
+mod cmake;
+mod cpack;
+mod draft;
+mod packages;
+mod project;
+mod tree;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use components::{Diagnostic, Prefix};
+use serde::Serialize;
+
+use crate::error::Refusal;
+use crate::event::Observer;
+use crate::manifest::{self, Define};
+use crate::plan::PackageName;
+use crate::save;
+use draft::Draft;
+
+/// Lies beside the manifest, whose first line points editors at it.
+const SCHEMA_FILE: &str = "rocpack.schema.json";
+
+/// The optional values override what the project says of itself.
+pub struct Request {
+    pub folder: PathBuf,
+    /// Whether `folder` is an install tree, whatever it looks like.
+    pub is_tree: bool,
+    pub manifest: PathBuf,
+    pub name: Option<PackageName>,
+    pub version: Option<String>,
+    pub prefix: Option<Prefix>,
+    pub defines: Vec<Define>,
+}
+
+#[derive(Serialize)]
+pub struct Written {
+    pub manifest: PathBuf,
+    pub schema: PathBuf,
+    pub text: String,
+    /// What the user should look at.
+    pub findings: Vec<Diagnostic>,
+}
+
+pub fn write(request: &Request, observer: &dyn Observer) -> Result<Written> {
+    let Request { folder, manifest, .. } = request;
+    if manifest.symlink_metadata().is_ok() {
+        let cause = format!("{} exists already", manifest.display());
+        return Err(refusal("exists", cause, "edit it, move it away, or name another file with --out"));
+    }
+    if !folder.is_dir() {
+        let cause = format!("there is no folder {}", folder.display());
+        return Err(refusal("missing-source", cause, "name a CMake project's folder, or an install tree"));
+    }
+    let folder = fs_err::canonicalize(folder)?;
+    let mut draft = Draft::new(real_folder_of(manifest)?);
+    if !request.is_tree && folder.join("CMakeLists.txt").is_file() {
+        project::describe(&mut draft, &folder, request, observer)?;
+    } else {
+        tree::describe(&mut draft, &folder, request)?;
+    }
+
+    let text = format!("#:schema ./{SCHEMA_FILE}\n{draft}");
+    save::create(manifest, &text)?;
+    let schema = manifest.with_file_name(SCHEMA_FILE);
+    if schema.symlink_metadata().is_err() {
+        save::create(&schema, schema_text()? + "\n")?;
+    }
+    Ok(Written { manifest: manifest.clone(), schema, text, findings: draft.into_findings() })
+}
+
+pub fn schema_text() -> Result<String> {
+    Ok(serde_json::to_string_pretty(&manifest::schema())?)
+}
+
+/// Without symbolic links, which would send a `..` astray. The folder need not exist yet.
+fn real_folder_of(file: &Path) -> Result<PathBuf> {
+    let folder = std::path::absolute(file)?.with_file_name("");
+    let real = |above: &Path| Some(above.canonicalize().ok()?.join(folder.strip_prefix(above).ok()?));
+    Ok(folder.ancestors().find_map(real).unwrap_or_else(|| folder.clone()))
+}
+
+fn refusal(code: &str, cause: String, help: &str) -> anyhow::Error {
+    Refusal::usage(Diagnostic::error(code, cause).help(help))
+}
+
+fn no_name(folder: &Path) -> anyhow::Error {
+    refusal(
+        "no-name",
+        format!("{} has no name that a package could have", folder.display()),
+        "give one with --name",
+    )
+}
