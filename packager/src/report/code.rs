@@ -59,6 +59,11 @@ impl Code {
     }
 }
 
+/// Whether a file that begins with `head` is an ELF file, a static library or an offload bundle.
+pub fn is_code(head: &[u8]) -> bool {
+    CODE_MAGICS.iter().any(|magic| head.starts_with(magic))
+}
+
 /// Reads one body after another, through the same buffer.
 #[derive(Default)]
 pub(super) struct Probe {
@@ -68,7 +73,7 @@ pub(super) struct Probe {
 impl Probe {
     pub fn read(&mut self, body: &mut dyn Read, size: u64) -> Result<(blake3::Hash, Option<Code>)> {
         let first = self.next_block(body, size)?;
-        let is_code = CODE_MAGICS.iter().any(|magic| first.starts_with(magic));
+        let is_code = is_code(first);
         if size <= BLOCK {
             return Ok((blake3::hash(first), is_code.then(|| Code::read(first)).flatten()));
         }
