@@ -11,7 +11,7 @@ demo=("${build[@]}" cmake ninja-build git pkgconf zlib1g-dev python3-dev environ
 clangs=("clang-22 lld-22 clang-tools-22 llvm-22" "clang-19 lld-19 clang-tools-19 llvm-19" "clang lld clang-tools llvm")
 peers=(cmake rpm pigz zstd file patchelf)
 test=("${demo[@]}" "${peers[@]}" googletest dnf gnupg lintian rpmlint xz-utils cpio libarchive-tools busybox dash
-      elfutils mold gdb gcc-multilib ccache hipcc libamdhip64-dev librocrand1 zsh podman runc chromium python3-venv)
+      elfutils mold gdb gcc-multilib ccache clang-tidy hipcc libamdhip64-dev librocrand1 zsh podman runc chromium python3-venv)
 
 case ${1:-} in
   demo) packages=("${demo[@]}") ;;

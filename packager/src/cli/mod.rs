@@ -9,8 +9,12 @@ mod init;
 mod inspect;
 mod manual;
 mod matrix;
+mod merge;
+mod pack;
+mod plan;
 mod repo;
 mod report;
+mod source;
 mod therock;
 mod verify;
 
@@ -47,6 +51,10 @@ const EXIT_STATUS: &str =
 enum Command {
     /// Configure, compile, test and stage a manifest's projects
     Build(build::Args),
+    /// Write packages, first building what is not yet staged
+    Pack(pack::Args),
+    /// Show what pack would write
+    Plan(plan::Args),
     /// Report findings for a tree, or for anybody's packages
     Check(check::Args),
     /// Install packages in a throwaway root and test them
@@ -65,6 +73,8 @@ enum Command {
     Init(init::Args),
     /// Print a manifest's variants, distributions and GPU families as a GitHub Actions matrix
     Matrix(matrix::Args),
+    /// Gather the output folders of several runs into one
+    Merge(merge::Args),
     /// Print a completion script for a shell
     Completions(manual::CompletionsArgs),
     /// Write the man pages into a folder
@@ -83,6 +93,9 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
     rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, NonZeroUsize::get)).build_global()?;
     match cli.command {
         Command::Build(args) => build::run(args, console),
+        Command::Pack(args) => pack::run(args, console),
+        Command::Plan(args) => plan::run(args, console),
+        Command::Merge(args) => merge::run(args, console),
         Command::Check(args) => check::run(args, console),
         Command::Verify(args) => verify::run(args, console),
         Command::Inspect(args) => inspect::run(args, console),

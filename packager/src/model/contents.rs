@@ -52,7 +52,7 @@ impl Entry {
     }
 
     /// Its path, then those of its hard links.
-    pub fn names(&self) -> impl Iterator<Item = &TreePath> {
+    pub fn names(&self) -> impl Iterator<Item = &TreePath> + Clone {
         let links = match &self.kind {
             EntryKind::File { links, .. } => links.as_slice(),
             _ => &[],

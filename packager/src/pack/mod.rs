@@ -1,6 +1,7 @@
 //! Writes a plan into the output folder: all of it or none, and only what is not there already.
 
 mod assemble;
+mod inputs;
 mod ledger;
 mod out_dir;
 mod records;
@@ -11,6 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
+pub use inputs::ensure_outside_inputs;
 pub use records::{merge, record_verification};
 
 use crate::error::Refusal;

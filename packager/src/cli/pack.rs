@@ -1,0 +1,93 @@
+//! `rocpack pack`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use indicatif::HumanBytes;
+use serde::Serialize;
+
+use super::console::Console;
+use super::plan::FormatArgs;
+use super::source::SourceArgs;
+use crate::build::Built;
+use crate::pack::{self, Written};
+use crate::repo::Signer;
+use crate::therock;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    formats: FormatArgs,
+    #[command(flatten)]
+    out: OutArgs,
+}
+
+#[derive(clap::Args)]
+pub struct OutArgs {
+    /// The folder for the packages and their records
+    #[arg(long, value_name = "DIR", default_value = "out", help_heading = "Packages")]
+    pub out: PathBuf,
+    /// Sign the RPMs and the checksums with this gpg key
+    #[arg(long, value_name = "KEY", help_heading = "Packages")]
+    sign: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Packed {
+    pub artifacts: Vec<Written>,
+    #[serde(rename = "therock-artifacts", skip_serializing_if = "Vec::is_empty")]
+    therock_artifacts: Vec<therock::Archive>,
+    findings: Vec<components::Diagnostic>,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
+    let signer = args.out.signer()?;
+    let packed = args.out.pack(&mut args.source.build(console)?, &args.formats, signer.as_ref(), console)?;
+    console.result(&packed, || packed.listing(&args.out.out))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl OutArgs {
+    /// Called before any long work, so that a key that cannot sign wastes none.
+    pub fn signer(&self) -> Result<Option<Signer>> {
+        self.sign.as_deref().map(Signer::new).transpose()
+    }
+
+    pub fn pack(
+        &self,
+        built: &mut Built,
+        formats: &FormatArgs,
+        signer: Option<&Signer>,
+        console: &Console,
+    ) -> Result<Packed> {
+        pack::ensure_outside_inputs(&self.out, &built.input)?;
+        let mut plan = formats.plan(built, console)?;
+        let therock_artifacts = if formats.wants_therock_artifacts() {
+            therock::export(&plan, &self.out, console)?
+        } else {
+            vec![]
+        };
+        plan.artifacts.retain(|artifact| formats.wants(artifact));
+        let options = pack::Options { out: &self.out, signer, tests: built.tests };
+        let artifacts =
+            if plan.artifacts.is_empty() { vec![] } else { pack::write(&plan, &options, console)? };
+        Ok(Packed { artifacts, therock_artifacts, findings: plan.findings })
+    }
+}
+
+impl Packed {
+    pub fn listing(&self, out: &Path) -> String {
+        let package = |Written { record, unchanged }: &Written| {
+            line(&out.join(&record.file_name), record.size, if *unchanged { " (unchanged)" } else { "" })
+        };
+        let archives = self.therock_artifacts.iter().map(|archive| line(&archive.path, archive.size, ""));
+        self.artifacts.iter().map(package).chain(archives).collect()
+    }
+}
+
+pub fn line(path: &Path, size: u64, remark: &str) -> String {
+    format!("{:>12} {}{remark}\n", HumanBytes(size).to_string(), path.display())
+}

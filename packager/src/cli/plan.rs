@@ -1,0 +1,102 @@
+//! `rocpack plan`.
+
+use std::fmt::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use indicatif::HumanBytes;
+
+use super::console::Console;
+use super::source::SourceArgs;
+use crate::build::Built;
+use crate::error::Refusal;
+use crate::event::Observer;
+use crate::model::{Artifact, EntryKind, Format, Plan};
+use crate::report::text::{count, name_of};
+use crate::{formats, plan};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    formats: FormatArgs,
+    /// List each package's files
+    #[arg(long)]
+    files: bool,
+}
+
+#[derive(clap::Args)]
+pub struct FormatArgs {
+    /// The formats to write [default: deb,rpm,tgz,stgz]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, help_heading = "Packages")]
+    format: Vec<Output>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Output {
+    Deb,
+    Rpm,
+    Tgz,
+    Stgz,
+    // TheRock's artifact archives, which are cut from the plan of the TGZ.
+    Artifact,
+}
+
+impl FormatArgs {
+    pub fn wants_therock_artifacts(&self) -> bool {
+        self.format.contains(&Output::Artifact)
+    }
+
+    /// Whether a planned artifact is to be written.
+    pub fn wants(&self, artifact: &Artifact) -> bool {
+        artifact.format != Format::Tgz
+            || !self.wants_therock_artifacts()
+            || self.format.contains(&Output::Tgz)
+    }
+
+    /// Plans what was built, in these formats, and shows the findings.
+    pub fn plan(&self, built: &mut Built, console: &Console) -> Result<Plan> {
+        if !self.format.is_empty() {
+            let planned_as = |output: &Output| match output {
+                Output::Deb => Format::Deb,
+                Output::Rpm => Format::Rpm,
+                Output::Tgz | Output::Artifact => Format::Tgz,
+                Output::Stgz => Format::Stgz,
+            };
+            built.input.settings.formats = self.format.iter().map(planned_as).collect();
+        }
+        let mut plan = plan::plan(&built.input, console)?;
+        console.findings(&plan.findings);
+        plan.findings.append(&mut built.findings);
+        Ok(plan)
+    }
+}
+
+pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
+    let plan = args.formats.plan(&mut args.source.staged(console)?, console)?;
+    Refusal::unless_blocking(formats::refusals(&plan))?;
+    let wanted = plan.artifacts.iter().filter(|artifact| args.formats.wants(artifact));
+    console.result(&plan, || wanted.map(|artifact| describe(&plan, artifact, args.files)).collect())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(plan: &Plan, artifact: &Artifact, with_files: bool) -> String {
+    let files = plan.entries_of(artifact).filter(|entry| !matches!(entry.kind, EntryKind::Directory { .. }));
+    let names = files.clone().flat_map(|entry| entry.names());
+    let size = HumanBytes(files.map(|entry| entry.body_size()).sum());
+    let mut text = format!("{}: {}, {size}\n", artifact.file_name, count(names.clone().count(), "file"));
+    let mut line = |label: &str, values: Vec<String>| {
+        if !values.is_empty() {
+            let _ = writeln!(text, "  {label}: {}", values.join(", "));
+        }
+    };
+    for (kind, relations) in &artifact.metadata.relations {
+        line(&name_of(kind), relations.iter().map(ToString::to_string).collect());
+    }
+    line("gpu-targets", artifact.gpu_targets.clone());
+    if with_files && artifact.format.is_native() {
+        text.extend(names.map(|name| format!("    /{name}\n")));
+    }
+    text
+}
