@@ -32,15 +32,6 @@ impl Layout {
         Self { prefix, tree: Tree::default(), names: vec![], owners: HashMap::new(), conflicts: vec![] }
     }
 
-    /// A tree that is one package.
-    pub fn of_one(name: &str, prefix: Prefix, tree: Tree) -> Self {
-        let mut layout = Self::new(prefix);
-        let package = layout.add_package(name);
-        let leaves = tree.iter().filter(|(_, entry)| !entry.is_directory());
-        layout.owners = leaves.map(|(path, _)| (path.clone(), package)).collect();
-        Self { tree, ..layout }
-    }
-
     pub fn add_package(&mut self, name: &str) -> PackageId {
         self.names.push(name.to_owned());
         self.names.len() - 1

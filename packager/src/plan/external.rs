@@ -8,16 +8,15 @@ use std::path::Path;
 use std::process::Command;
 
 use components::checks::Check;
-use components::deps::{self, BasePackage, LibraryNeed, Linkage, Needs, SystemLibrary};
-use components::scan::Tree;
+use components::deps::{BasePackage, LibraryNeed, Needs, SystemLibrary};
 use components::split::Layout;
-use components::{Diagnostic, Prefix, Severity, TreePath};
+use components::{Diagnostic, Severity, TreePath};
 use itertools::Itertools;
 use rpath_fixer::{Machine, is_library_on_host};
 
 use super::base::Bases;
 use super::tables::LIBRARIES;
-use super::{Flavor, Settings, compatibility};
+use super::{Flavor, Settings};
 use crate::model::{Comparison, Format, Relation};
 use crate::process;
 
@@ -59,16 +58,6 @@ pub struct External<'a> {
 /// Whether the embedded table, or else this host, has `soname` as a library of the system.
 pub fn is_system_library(soname: &str, machine: Machine) -> bool {
     LIBRARIES.system(soname).is_some() || host_package(soname, machine).is_some()
-}
-
-/// What is wrong with the libraries that the files of `tree` need.
-pub fn library_findings(tree: Tree, settings: &Settings) -> Vec<Diagnostic> {
-    let (layout, bases) = (Layout::of_one("tree", settings.prefix.clone(), tree), Bases::default());
-    let (needs, mut findings) =
-        deps::derive(&Linkage::new(&layout, &["tree"], &bases.tree, &Prefix::default()));
-    External::look_up(&layout, &needs, &bases, settings, &mut findings);
-    findings.extend(compatibility::judge(&layout, &needs, settings));
-    findings
 }
 
 /// The package that has `soname` in a folder where the loader looks by itself.

@@ -30,9 +30,10 @@ mod waivers;
 use anyhow::Result;
 use components::deps::{self, Linkage};
 
+pub use compatibility::judge as judge_compatibility;
 pub use distro::{Distro, DistroFacts, Flavor};
 pub use environment::source_date_epoch;
-pub use external::{is_system_library, library_findings};
+pub use external::is_system_library;
 pub use input::{Base, Input, Project, Stage};
 pub use keys::*;
 pub use waivers::waive;
