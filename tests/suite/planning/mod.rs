@@ -1,1 +1,13 @@
-//! The split, run paths, dependencies and the life cycle of packages.
+//! The planner's decisions, as apt, dpkg, dnf, rpm, gdb and the loader see them.
+
+mod base;
+mod debug;
+mod dependencies;
+mod distros;
+mod files;
+mod lab;
+mod lifecycle;
+mod linters;
+mod metadata;
+mod splitting;
+mod upgrades;

@@ -1,0 +1,44 @@
+use super::lab::{Lab, widget};
+use crate::support::Run;
+
+/// A program that needs the base's HIP, a private library of the base, and its own project's library.
+const ON_BASE: &str = "
+    VALUE=5 library base/lib/libamdhip64.so.7
+    library base/lib/private/libhelper.so.1
+    library base/lib/libw.so.1 && library tree/lib/libw.so.1
+    program tree/bin/w base/lib/libamdhip64.so.7 base/lib/private/libhelper.so.1 tree/lib/libw.so.1 -Wl,-rpath,$PWD/base/lib
+    put base/lib/cmake/hip/hip-config.cmake '' && put tree/lib/cmake/w/w-config.cmake 'find_dependency(hip)'
+";
+
+#[test]
+fn a_packaged_base_gives_rocms_package_names() {
+    let lab = Lab::new(ON_BASE);
+    lab.pack(&widget("[release]\nbase-suffix = '7.1'"), "--base base --format deb,rpm")
+        .succeeds()
+        .says("bin/w: needs libhelper.so.1");
+    assert!(lab.field("widget", "Depends").starts_with("hip-runtime-amd7.1, hip-dev7.1, libc6"));
+    lab.query("widget", "--requires")
+        .says("hip-runtime-amd7.1")
+        .says("hip-devel7.1")
+        .says("libamdhip64.so.7()(64bit)")
+        .omits("libhelper");
+}
+
+#[test]
+fn packages_install_over_a_base_tarball_in_another_prefix() {
+    let lab = Lab::new(ON_BASE);
+    lab.sh("program tree/bin/w base/lib/libamdhip64.so.7 base/lib/private/libhelper.so.1; tar czf base.tar.gz -C base .");
+    lab.pack(&widget(""), "--base base.tar.gz --base-prefix /opt/base --format deb,rpm")
+        .succeeds()
+        .says("base-unpackaged");
+    for install in ["apt install ./out/*.deb", "seed_rpm; rpm -i out/*.rpm"] {
+        lab.root(&format!("cp -r base /opt/base; {install}; /opt/rocm/bin/w")).says("value 5");
+    }
+}
+
+#[test]
+fn without_a_base_the_error_names_rocms_package() {
+    let lab = Lab::new(ON_BASE);
+    lab.sh("program tree/bin/w base/lib/libamdhip64.so.7");
+    lab.pack(&widget(""), "").exits(1).says("--base").says("\"libamdhip64.so.7\" = \"hip-runtime-amd\"");
+}

@@ -1,0 +1,178 @@
+use super::lab::{Lab, widget, widget_package};
+use crate::support::Run;
+
+#[test]
+fn one_package_brings_in_the_siblings_and_projects_that_it_needs() {
+    let lab = Lab::new(
+        "
+        VALUE=7 library gear/lib/libgear.so.1
+        library tree/lib/libmark.so.1 gear/lib/libgear.so.1
+        program tree/bin/w tree/lib/libmark.so.1
+        put tree/share/w/data && ln -s ../share/w/data tree/bin/data
+        put tree/share/unrelated
+    ",
+    );
+    let manifest = widget(
+        "
+        [[project.package]]\nname = 'widget'\nfiles = ['bin']
+        [[project.package]]\nname = 'widget-mark'\nfiles = ['lib']
+        [[project.package]]\nname = 'widget-data'\nfiles = ['share/w']
+        [[project.package]]\nname = 'widget-other'\nrest = true
+        [[project]]\nname = 'gear'\nversion = '2.5'\ntree = 'gear'",
+    );
+    lab.pack(&manifest, "--format deb,rpm").succeeds();
+    assert!(
+        lab.field("widget", "Depends")
+            .starts_with("widget-mark (= 1.0-1), widget-data (= 1.0-1), libc6 (>= 2.")
+    );
+    assert!(lab.field("widget-mark", "Depends").starts_with("gear (>= 2.5)"));
+    lab.query("widget", "--requires").says("widget-mark = 1.0-1").omits("libmark");
+    let works = "/opt/rocm/bin/w; cat /opt/rocm/bin/data; test ! -e /opt/rocm/share/unrelated";
+    lab.root(&format!("serve out; apt install widget; {works}"));
+    lab.sh("createrepo_c -q out");
+    lab.root(&format!("seed_rpm; dnf --repofrompath=out,/work/out install widget; {works}"));
+}
+
+#[test]
+fn only_public_libraries_are_provided() {
+    let lab = Lab::new(
+        "
+        versioned tree/lib/libw.so.1 W_1
+        library tree/lib/libz.so.1
+        library tree/lib/widget/libtbbmalloc.so.2
+        program tree/bin/w tree/lib/widget/libtbbmalloc.so.2 tree/lib/libz.so.1
+    ",
+    );
+    lab.pack_tree("--format deb,rpm").succeeds();
+    lab.query("widget", "--provides")
+        .says("libw.so.1()(64bit)")
+        .says("libw.so.1(W_1)(64bit)")
+        .omits("tbb")
+        .omits("libz");
+    lab.query("widget", "--requires").omits("tbb").omits("libz");
+    assert_eq!(lab.sh("dpkg-deb -I out/*.deb shlibs").stdout, "libw 1 widget (>= 1.0)\n");
+}
+
+/// A program that needs the C and C++ runtimes, and system libraries that ROCm uses.
+const NEEDY: &str = "
+    mkdir -p tree/bin
+    c++ -x c++ - -x none -o tree/bin/w -Wl,--no-as-needed -l:libz.so.1 -l:libelf.so.1 -l:libtinfo.so.6 -l:libxml2.so.2 <<'C'
+#include <cmath>
+#include <filesystem>
+int main(int count, char **words) { return std::filesystem::exists(words[0]) + std::pow(count, 0.3); }
+C
+";
+
+#[test]
+fn system_libraries_are_named_as_the_native_tools_name_them_on_any_host() {
+    let lab = Lab::new(NEEDY);
+    lab.pack_tree("--format deb,rpm").env("PATH", "/nowhere").succeeds();
+    let ours = lab.field("widget", "Depends");
+    let theirs =
+        lab.sh("put debian/control ''; dpkg-shlibdeps -O tree/bin/w 2>/dev/null | cut -d= -f2-").stdout;
+    let relations: Vec<_> = theirs.trim().split(", ").collect();
+    assert!(relations.len() >= 7, "{theirs}");
+    for relation in relations {
+        let name = relation.split(' ').next().unwrap();
+        let expected = if ["libc6", "libstdc++6", "libgcc-s1"].contains(&name) { relation } else { name };
+        assert!(ours.contains(expected), "{expected} is not in {ours}");
+    }
+    lab.sh("
+        ours=$(HOME=$PWD rpm -qp --requires out/*.rpm | grep -v ^rpmlib | sort)
+        same \"$(echo tree/bin/w | /usr/lib/rpm/elfdeps --requires | grep -v ^rtld | sort -u)\" \"$ours\"
+    ");
+}
+
+#[test]
+fn an_unknown_library_blocks_until_the_manifest_names_it() {
+    let lab = Lab::new("library elsewhere/libodd.so.3; program tree/bin/w elsewhere/libodd.so.3");
+    lab.pack(&widget(""), "--format tgz")
+        .exits(1)
+        .says("bin/w: needs libodd.so.3")
+        .says("\"libodd.so.3\" = \"DEBIAN-PACKAGE\"");
+    lab.pack(&widget("[libraries]\n'libodd.so.3' = 'libodd3 >= 3.1'"), "--format deb,rpm").succeeds();
+    assert!(lab.field("widget", "Depends").contains("libodd3 (>= 3.1)"));
+    lab.query("widget", "--requires").says("libodd.so.3()(64bit)").omits("libodd3");
+
+    lab.pack(&widget("[libraries]\n'libodd.so.3' = ''"), "--format deb,rpm").succeeds();
+    assert!(!lab.field("widget", "Depends").contains("odd"));
+    lab.query("widget", "--requires").omits("odd");
+}
+
+#[test]
+fn the_hosts_database_is_the_last_resort() {
+    let lab = Lab::new("program tree/bin/w -l:libpopt.so.0");
+    lab.pack_tree("--format deb")
+        .succeeds()
+        .says("library-from-host")
+        .says("\"libpopt.so.0\" = \"libpopt0\"");
+    assert!(lab.field("widget", "Depends").contains("libpopt0"));
+}
+
+/// A program that cannot do without the symbol version of `library`.
+fn strict_user(library: &str) -> String {
+    format!(
+        "mkdir -p tree/bin; cc -x c - -x none -o tree/bin/w {library} <<<'int value(void); int main(void) {{ return value(); }}'"
+    )
+}
+
+#[test]
+fn a_symbol_version_that_nothing_defines_blocks() {
+    let lab = Lab::new("versioned fork/libdw.so.1 AMDROCM_SYSDEPS_1.0");
+    lab.sh(&strict_user("fork/libdw.so.1"));
+    lab.pack_tree("").exits(1).says("bin/w: needs AMDROCM_SYSDEPS_1.0 of libdw.so.1");
+
+    lab.sh("versioned tree/lib/libdw.so.1 OTHER_1");
+    lab.pack_tree("").exits(1).says("needs AMDROCM_SYSDEPS_1.0, which lib/libdw.so.1 does not define");
+
+    lab.sh("cp fork/libdw.so.1 tree/lib");
+    lab.pack_tree("--format rpm").succeeds();
+    lab.query("widget", "--requires").omits("libdw");
+}
+
+#[test]
+fn only_executable_scripts_need_their_interpreters() {
+    let lab = Lab::new(
+        "
+        script tree/bin/a '#!/usr/bin/env python3'
+        script tree/bin/b '#!/bin/bash -e'
+        script tree/bin/c '#!/usr/bin/env lua'
+        put tree/share/d '#!/usr/bin/perl'
+    ",
+    );
+    lab.pack(&widget(""), "--format deb,rpm").succeeds().says("bin/c: needs lua");
+    assert_eq!(lab.field("widget", "Depends"), "python3");
+    lab.query("widget", "--requires").says("/usr/bin/python3").says("/bin/bash").omits("perl");
+
+    lab.pack(&widget_package("omit-depends = ['python3']\n[libraries]\nlua = 'lua5.4'"), "--format deb,rpm")
+        .succeeds();
+    assert_eq!(lab.field("widget", "Depends"), "lua5.4");
+    lab.query("widget", "--requires").omits("python3");
+}
+
+#[test]
+fn configs_need_what_they_import_and_find() {
+    let lab = Lab::new(
+        r#"
+        put tree/lib/libw.a && put tree/include/w.h
+        put tree/lib/cmake/w/w-config.cmake 'find_dependency(Gear)'
+        put tree/lib/cmake/w/w-targets.cmake 'set(a "${_IMPORT_PREFIX}/lib/libw.a")\nset(b "${_IMPORT_PREFIX}/include")'
+        put tree/lib/pkgconfig/w.pc 'Name: w\nRequires: cog >= 1'
+        put gear/lib/cmake/Gear/GearConfig.cmake '' && put gear/share/pkgconfig/cog.pc 'Name: cog'
+    "#,
+    );
+    let manifest = widget(
+        "
+        [[project.package]]\nname = 'widget-static'\nfiles = ['lib/*.a']
+        [[project.package]]\nname = 'widget-headers'\nfiles = ['include']
+        [[project.package]]\nname = 'widget-devel'\nrest = true
+        [[project]]\nname = 'gear'\nversion = '2'\ntree = 'gear'
+        [[project.package]]\nname = 'gear-devel'\nfiles = ['lib']\nrename.deb = 'gear-dev'
+        [[project.package]]\nname = 'cog'\nrest = true",
+    );
+    lab.pack(&manifest, "--format deb").succeeds();
+    assert_eq!(
+        lab.field("widget-devel", "Depends"),
+        "widget-static (= 1.0-1), widget-headers (= 1.0-1), gear-dev (>= 2), cog (>= 2)"
+    );
+}

@@ -1,0 +1,114 @@
+use super::lab::{Lab, widget, widget_package};
+use crate::support::Run;
+
+const UNPACK: &str = "rm -rf x; mkdir x; tar xf out/*.tar.gz -C x";
+
+#[test]
+fn scripts_links_and_modes_are_the_same_in_every_format() {
+    let lab = Lab::new("
+        script tree/bin/a '#!/usr/bin/env python3' && script tree/bin/b '#!/usr/bin/env python' && script tree/bin/c 'no shebang'
+        put tree/lib/llvm/x.1.2 && ln -s x.1.2 tree/lib/llvm/x.1 && ln -s x.1 tree/lib/llvm/x && ln -s lib/llvm tree/llvm
+        ln tree/bin/c tree/bin/d
+        chmod -R go-w tree
+    ");
+    lab.pack_tree("").succeeds();
+    lab.root(r#"
+        list() { (cd $1; find . -mindepth 1 \( -type f -printf '%p %m %n ' -exec cksum {} \; \) -o -printf '%p %m %y %l\n' | sort); }
+        judge() { same "$(list tree)" "$(list /opt/rocm)" && same '' "$(find /opt/rocm ! -uid 0 -o ! -gid 0)" && rm -r /opt/rocm; }
+        dpkg -i out/*.deb; judge
+        seed_rpm; rpm -i out/*.rpm; judge
+        mkdir /opt/rocm; tar xf out/*.tar.gz -C /opt/rocm; judge
+        mkdir /opt/rocm; sh out/*.sh --prefix=/opt/rocm --skip-license; judge
+    "#);
+}
+
+#[test]
+fn a_hard_link_gets_every_run_path_and_is_cut_at_a_package_border() {
+    let lab = Lab::new(
+        "
+        library tree/lib/libw.so.1
+        program tree/bin/w tree/lib/libw.so.1
+        mkdir -p tree/libexec/w tree/share/w/tests
+        ln tree/bin/w tree/libexec/w/w && ln tree/bin/w tree/share/w/tests/w
+    ",
+    );
+    lab.pack_tree("--split --format deb").succeeds();
+    lab.root(
+        "
+        dpkg -i out/*.deb; cd /opt/rocm
+        bin/w; libexec/w/w; share/w/tests/w
+        test bin/w -ef libexec/w/w -a ! bin/w -ef share/w/tests/w
+    ",
+    );
+}
+
+#[test]
+fn the_manifest_can_add_or_keep_run_path_entries() {
+    let lab =
+        Lab::new("program tree/bin/a; program tree/bin/b; program tree/bin/kept -Wl,-rpath,/vendor/lib");
+    let manifest = widget_package(
+        "
+        run-paths = ['lib/plugins']
+        [[project.run-path]]\nfiles = ['bin/b']\nadd = ['$ORIGIN/beside']
+        [[project.run-path]]\nfiles = ['bin/kept']\nkeep = true",
+    );
+    lab.pack(&manifest, "--format tgz").succeeds();
+    lab.sh(UNPACK);
+    lab.sh("readelf -d x/bin/a").says("[$ORIGIN/../lib:$ORIGIN/../lib/llvm/lib:$ORIGIN/../lib/plugins]");
+    lab.sh("readelf -d x/bin/b").says("llvm/lib:$ORIGIN/beside:$ORIGIN/../lib/plugins]");
+    lab.sh("cmp {tree,x}/bin/kept");
+}
+
+#[test]
+fn the_tag_decides_whether_a_decoy_wins() {
+    let lab = Lab::new(
+        "library tree/lib/libw.so.1; VALUE=2 library decoy/libw.so.1; program tree/bin/w tree/lib/libw.so.1",
+    );
+    for (tag, value) in [("runpath", "value 2"), ("rpath", "value 1")] {
+        lab.pack(&widget(&format!("[release]\nrun-path-tag = '{tag}'")), "--format tgz").succeeds();
+        lab.sh(&format!("{UNPACK}; LD_LIBRARY_PATH=decoy x/bin/w")).says(value);
+    }
+}
+
+#[test]
+fn a_program_outside_the_prefix_finds_its_libraries() {
+    let lab =
+        Lab::new("library tree/lib/w/libw.so.1; program w tree/lib/w/libw.so.1 -Wl,-rpath,$PWD/tree/lib/w");
+    lab.pack(&widget_package("file = [{ source = 'w', destination = '/usr/bin/w' }]"), "--format deb")
+        .succeeds();
+    lab.root("dpkg -i out/*.deb; w").says("value 1");
+}
+
+#[test]
+fn setuid_needs_the_manifests_word() {
+    let lab = Lab::new("program tree/bin/w; chmod 4775 tree/bin/w");
+    lab.pack(&widget(""), "").exits(1).says("setuid");
+    lab.pack(&widget_package("setuid = ['bin/w']"), "--format deb").succeeds();
+    lab.sh("dpkg-deb -c out/*.deb").says("-rwsr-xr-x root/root");
+}
+
+#[test]
+fn the_date_is_the_epoch_else_the_last_commit_else_the_newest_file() {
+    let lab =
+        Lab::new("put tree/old; put tree/new; touch -d @1500000000 tree/old; touch -d @1600000000 tree/new");
+    let dates = || {
+        lab.query("widget", "--qf '[%{FILEMTIMES}\n]%{BUILDTIME}\n'")
+            .stdout
+            .lines()
+            .map(str::to_owned)
+            .collect::<std::collections::BTreeSet<_>>()
+    };
+    lab.pack_tree("--format rpm").succeeds();
+    assert_eq!(dates(), ["1600000000".to_owned()].into());
+    lab.pack_tree("--format rpm").env("SOURCE_DATE_EPOCH", "1550000000").succeeds();
+    assert_eq!(dates(), ["1550000000".to_owned()].into());
+    lab.pack_tree("").env("SOURCE_DATE_EPOCH", "yesterday").exits(2).says("SOURCE_DATE_EPOCH");
+
+    lab.sh("
+        put source/CMakeLists.txt 'cmake_minimum_required(VERSION 3.16)\\nproject(w VERSION 1.0 LANGUAGES NONE)\\ninstall(FILES CMakeLists.txt DESTINATION share)'
+        cd source && git init -q && git add .
+        GIT_COMMITTER_DATE='@1650000000 +0000' git -c user.name=Test -c user.email=test@example.org -c commit.gpgsign=false commit -qm Start
+    ");
+    lab.pack("[[project]]\nname = 'widget'\nsource = 'source'", "--format rpm").succeeds();
+    assert_eq!(dates(), ["1650000000".to_owned()].into());
+}

@@ -1,0 +1,52 @@
+# Shell functions for the planner's tests, on the host and in the root alike.
+
+# put FILE [TEXT]
+put() { mkdir -p "$(dirname "$1")" && printf '%b\n' "${2-$1}" >"$1"; }
+
+# script FILE TEXT
+script() { put "$@" && chmod 755 "$1"; }
+
+# library FILE [CC ARGUMENTS]: its soname is its name, and it defines `value`.
+library() {
+  mkdir -p "$(dirname "$1")"
+  cc -x c - -x none -shared -fPIC -o "$1" -Wl,-soname,"${1##*/}",--no-as-needed "${@:2}" \
+    <<<"int value(void) { return ${VALUE-1}; }"
+}
+
+# program FILE [CC ARGUMENTS]: prints the `value` of the libraries that it is linked with, or 0.
+program() {
+  mkdir -p "$(dirname "$1")"
+  cc -x c - -x none -o "$1" -Wl,--no-as-needed,--allow-shlib-undefined "${@:2}" <<'C'
+#include <stdio.h>
+int value(void) __attribute__((weak));
+int main(void) { printf("value %d\n", value ? value() : 0); }
+C
+}
+
+# versioned FILE VERSION: a library whose `value` has a symbol version.
+versioned() { library "$1" -Wl,--version-script=<(echo "$2 { value; };"); }
+
+# same EXPECTED ACTUAL
+same() { [[ $1 == "$2" ]] || { printf 'line %s: expected\n%s\nbut got\n%s\n' "${BASH_LINENO[0]}" "$1" "$2" && false; }; }
+
+# fails COMMAND...: unlike `!`, this ends the script.
+fails() { if "$@"; then echo "line ${BASH_LINENO[0]}: succeeded: $*" && false; fi; }
+
+# Everything that packages could leave behind.
+snapshot() { find /opt /etc /usr/{bin,lib/debug,lib64,local,share/doc} /usr/share/widget* 2>/dev/null | sort || true; }
+
+# serve FOLDER: makes it apt's only source.
+serve() {
+  for deb in "$1"/*.deb; do
+    dpkg-deb -f "$deb"
+    printf 'Filename: ./%s\nSize: %s\n\n' "${deb##*/}" "$(stat -c %s "$deb")"
+  done >"$1/Packages"
+  echo "deb [trusted=yes] file:$PWD/$1 ./" >/etc/apt/sources.list
+  apt-get -qq update 2>/dev/null
+}
+
+apt() { apt-get -qq -y --allow-downgrades "$@"; }
+dnf() { command dnf -q -y --releasever=1 --noplugins --nogpgcheck "$@"; }
+
+# Tells rpm's empty database of the Debian system that it runs on.
+seed_rpm() { rpm -i --quiet system.rpm 2>/dev/null; }
