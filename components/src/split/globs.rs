@@ -60,7 +60,11 @@ impl Globs {
 }
 
 fn compile(pattern: &str) -> Result<Glob, String> {
-    GlobBuilder::new(pattern).literal_separator(true).build().map_err(|error| error.to_string())
+    GlobBuilder::new(pattern)
+        .literal_separator(true)
+        .empty_alternates(true)
+        .build()
+        .map_err(|error| error.to_string())
 }
 
 impl TryFrom<Vec<String>> for Globs {

@@ -17,7 +17,7 @@ pub struct Input {
     pub build_folders: Vec<PathBuf>,
     /// Folders that stood in for the prefix during the build. A path into one means the installed file.
     pub views: Vec<PathBuf>,
-    /// The build variant. Without a name suffix it marks the release, so that it never passes for the real one.
+    /// The build variant, unless the name suffix tells it. It marks the release, so that it never passes for the real one.
     pub variant: Option<String>,
     /// Where stripped and debug files are made.
     pub work_dir: PathBuf,

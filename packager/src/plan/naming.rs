@@ -43,7 +43,7 @@ impl Release<'_> {
             .as_ref()
             .and_then(|it| it.choice(flavor))
             .or_else(|| spec.release.choice(flavor));
-        let variant = self.input.variant.as_ref().filter(|_| settings.name_suffix.is_empty());
+        let variant = self.input.variant.as_ref();
         let variant =
             variant.map(|name| format!("~{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), ".")));
         let tags =
