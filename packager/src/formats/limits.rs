@@ -1,10 +1,11 @@
 //! What a format cannot hold, or its package manager cannot install. It is refused before anything is written.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 
 use components::{Diagnostic, Place, TreePath};
 
-use crate::model::{Artifact, Format, Plan, Role};
+use crate::model::{Artifact, Entry, Format, Plan, Role};
 
 /// Linux allows 255 bytes in a name and 4,095 in a path; dpkg and rpm add nine while they unpack.
 const LONGEST_NAME: usize = 255 - 9;
@@ -37,11 +38,12 @@ pub fn refusals(plan: &Plan) -> Vec<Diagnostic> {
 
 fn unusable_names(plan: &Plan, artifact: &Artifact) -> Vec<String> {
     let is_deb = artifact.format == Format::Deb;
-    let has = |path: &str| {
-        plan.entries_of(artifact).flat_map(|entry| entry.names()).any(|name| name.as_str() == path)
-    };
+    let names = LazyCell::new(|| {
+        plan.entries_of(artifact).flat_map(Entry::names).map(TreePath::as_str).collect::<HashSet<_>>()
+    });
     let problem_with = |path: &TreePath, role: Role| {
-        let unpacked_as = |suffix| path.as_str().strip_suffix(suffix).is_some_and(has);
+        let unpacked_as =
+            |suffix| path.as_str().strip_suffix(suffix).is_some_and(|beside| names.contains(beside));
         if path.file_name().len() > LONGEST_NAME {
             Some(format!("/{path}: its name is longer than {LONGEST_NAME} bytes"))
         } else if path.as_str().len() > LONGEST_PATH {

@@ -19,18 +19,19 @@ pub enum Piece {
     Slice { entry: usize, bytes: Range<u64> },
 }
 
-/// Folders and small files, then large files, then symbolic links: a library's link appears only once
-/// the library has, as dpkg expects. The first piece is always a batch, even if an empty one.
+/// Folders come first, since a file's hard links follow it wherever they lie. Symbolic links come last, so that
+/// a library's link appears only once the library has. The first piece is always a batch, even if an empty one.
 pub fn cut(entries: &[Entry]) -> Vec<Piece> {
-    let (mut small, mut large, mut links) = (vec![], vec![], vec![]);
+    let (mut folders, mut small, mut large, mut links) = (vec![], vec![], vec![], vec![]);
     for (index, entry) in entries.iter().enumerate() {
         match entry.kind {
+            EntryKind::Directory { .. } => folders.push(index),
             EntryKind::Symlink { .. } => links.push(index),
             _ if entry.body_size() >= LARGE_FILE => large.push(index),
             _ => small.push(index),
         }
     }
-    let mut pieces = batches(entries, small);
+    let mut pieces = batches(entries, [folders, small].concat());
     pieces.extend(large.into_iter().flat_map(|entry| slices(entry, entries[entry].body_size())));
     if !links.is_empty() {
         pieces.extend(batches(entries, links));

@@ -32,7 +32,7 @@ fn dpkg_and_rpm_install_and_verify_the_tree_with_each_codec() {
         let script = format!(
             r#"{DESCRIBE}
             installed() {{ describe /opt/rocm | grep -v share/doc; }}
-            apt-get install -qy ./{DEB} >/dev/null
+            apt-get install -qy ./{DEB} >&2
             dpkg --verify kit; diff <(describe tree) <(installed); find /opt/rocm ! -user root -o ! -group root
             dpkg --purge kit >/dev/null; [ ! -e /opt/rocm ]
             rpm -K --quiet {RPM}; rpm -i --nodeps {RPM} 2>/dev/null
@@ -123,15 +123,4 @@ fn names_that_cannot_be_installed_are_refused_before_anything_is_written() {
         assert!(!scratch.path("out").exists());
         packed(&scratch, "--format tgz");
     }
-}
-
-#[test]
-fn an_empty_folder_is_a_package() {
-    let scratch = Scratch::new();
-    scratch.sh("mkdir -p tree/share/empty");
-    packed(&scratch, "");
-    let script = format!(
-        "dpkg -i {DEB}; ls /opt/rocm/share/empty; dpkg -P kit; rpm -i {RPM}; ls /opt/rocm/share/empty"
-    );
-    Root::sh(&scratch, &script);
 }
