@@ -1,14 +1,169 @@
-//! `rocpack verify`.
+//! `rocpack verify`, and the options that `release` shares with it.
 
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
+use components::{Diagnostic, Prefix};
 
 use super::console::Console;
+use crate::event::Observer;
+use crate::index::{self, Outcome};
+use crate::model::Format;
+use crate::plan::Distro;
+use crate::verify::{self, Base, EngineKind, Options, Repo, Report, Scenario, Source};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Packages, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Verify only these formats
+    #[arg(long = "format", value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    formats: Vec<Format>,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    sandbox: SandboxArgs,
+}
 
-pub fn run(_: Args, _: &Console) -> Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+/// What `release` knows already from the manifest and its options.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Target {
+    /// The rest of ROCm, as a tarball or a folder to lay in the root
+    #[arg(long, value_name = "DIR_OR_TARBALL", value_parser = existing)]
+    pub base: Option<PathBuf>,
+    /// Where the base lives once installed [default: the packages' prefix]
+    #[arg(long, value_name = "DIR", requires = "base")]
+    pub base_prefix: Option<Prefix>,
+    /// Verify on each of these distributions, in its usual image
+    #[arg(long = "distro", value_name = "LIST", value_delimiter = ',')]
+    pub distros: Vec<Distro>,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Verification")]
+pub struct SandboxArgs {
+    /// What runs the sandboxes [default: bwrap, and for an image podman or docker]
+    #[arg(long, ignore_case = true)]
+    engine: Option<EngineKind>,
+    /// A container image to install in
+    #[arg(long, value_name = "NAME", conflicts_with = "rootfs")]
+    image: Option<String>,
+    /// A root file system to install in a copy of [default: a minimal one like the host's]
+    #[arg(long, value_name = "TAR_OR_DIR", value_parser = existing)]
+    rootfs: Option<PathBuf>,
+    /// More packages for the resolver: a folder, a URL, `deb URL SUITE COMPONENT` or `rpm URL`
+    #[arg(long = "repo", value_name = "URL_OR_DIR")]
+    repos: Vec<Repo>,
+    /// Names of packages that the base stands for, beside ROCm's
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    base_provides: Vec<String>,
+    /// An earlier release, to upgrade from or to install beside
+    #[arg(long, value_name = "DIR", value_parser = existing)]
+    previous: Option<PathBuf>,
+    /// Pass /dev/kfd and /dev/dri through, and run the tests that need them
+    #[arg(long)]
+    gpu: bool,
+    /// Run only these scenarios
+    #[arg(long = "scenario", value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    scenarios: Vec<Scenario>,
+    /// Give every scenario a sandbox of its own, which is slower
+    #[arg(long)]
+    isolate: bool,
+    /// Fail if any scenario could not run
+    #[arg(long)]
+    strict: bool,
+    /// The time limit of each step
+    #[arg(long, value_name = "SECONDS", default_value = "1200")]
+    timeout: NonZeroU32,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Where to keep the logs of failures [default: in the cache]
+    #[arg(long, value_name = "DIR")]
+    logs: Option<PathBuf>,
+    /// After a failure, open a shell in its root
+    #[arg(long, conflicts_with = "json")]
+    shell: bool,
+}
+
+fn existing(text: &str) -> Result<PathBuf, std::io::Error> {
+    std::fs::metadata(text).map(|_| text.into())
+}
+
+pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
+    let options = Options { formats: args.formats, ..args.sandbox.options(&args.target) };
+    let release = match args.paths.as_slice() {
+        [folder] if options.formats.is_empty() && folder.join(index::FILE_NAME).is_file() => {
+            Some(folder.as_path())
+        }
+        _ => None,
+    };
+    let report = verify::verify(&args.paths, &options, console, |report| {
+        args.sandbox.keep(report, release, console)?;
+        console.findings(&report.findings());
+        console.result(report, || report.table())
+    })?;
+    Ok(if args.sandbox.accepts(&report) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+impl SandboxArgs {
+    /// Verifies `files` of the release in `out`, and records the outcome there. Prints the table, unless the
+    /// result is JSON, which is the caller's to print.
+    pub fn verify(
+        &self,
+        files: &[PathBuf],
+        out: &Path,
+        target: &Target,
+        console: &Console,
+    ) -> Result<Report> {
+        verify::verify(files, &self.options(target), console, |report| {
+            self.keep(report, Some(out), console)?;
+            console.findings(&report.findings());
+            if console.is_json() { Ok(()) } else { console.result(report, || report.table()) }
+        })
+    }
+
+    /// Whether the exit status may be 0: nothing has failed, and something has been proven.
+    pub fn accepts(&self, report: &Report) -> bool {
+        let has = |outcome| report.verdicts().any(|(.., verdict)| verdict.outcome == outcome);
+        has(Outcome::Passed) && !has(Outcome::Failed) && !(self.strict && has(Outcome::NotRun))
+    }
+
+    fn options(&self, target: &Target) -> Options {
+        let (prefix, provides) = (target.base_prefix.clone(), self.base_provides.clone());
+        let source = self.image.clone().map(Source::Image).or(self.rootfs.clone().map(Source::Rootfs));
+        Options {
+            engine: self.engine,
+            source: source.unwrap_or(Source::LikeHost),
+            distros: target.distros.clone(),
+            formats: vec![],
+            scenarios: self.scenarios.clone(),
+            repos: self.repos.clone(),
+            base: target.base.clone().map(|path| Base { path, prefix, provides }),
+            previous: self.previous.clone(),
+            gpu: self.gpu,
+            isolate: self.isolate,
+            timeout: Duration::from_secs(self.timeout.get().into()),
+            logs: self.logs.clone(),
+            shell: self.shell,
+        }
+    }
+
+    /// A part of the scenarios proves too little to be recorded as a release's verification.
+    fn keep(&self, report: &Report, release: Option<&Path>, console: &Console) -> Result<()> {
+        let recorded =
+            release.filter(|_| self.scenarios.is_empty()).map(|folder| report.record(folder, console));
+        // The folder may well be read-only where it is verified.
+        if let Some(Err(error)) = recorded {
+            console.findings(&[Diagnostic::warning(
+                "not-recorded",
+                format!("the result is not saved: {error:#}"),
+            )]);
+        }
+        self.junit.as_ref().map_or(Ok(()), |path| report.save_junit(path))
+    }
 }

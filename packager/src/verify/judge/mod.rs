@@ -1,0 +1,112 @@
+//! Turns what a step did into a verdict. The sandbox only observes; what it should have seen is known here.
+
+mod cause;
+mod files;
+mod loads;
+mod removal;
+
+use std::sync::Arc;
+
+use components::TreePath;
+
+pub use cause::cause;
+pub use loads::Loads;
+
+use super::known;
+use super::packages::{Set, Subject};
+use super::session::{NOT_RUN, Ran, Step};
+use crate::index::Outcome;
+
+/// Where the files of a package are in the root.
+#[derive(Clone, Debug, Default)]
+pub struct Placement {
+    /// The folder of the package that has moved.
+    pub from: TreePath,
+    /// Absolute. Empty if nothing has.
+    pub to: String,
+}
+
+impl Placement {
+    pub fn of(&self, path: &TreePath) -> String {
+        match path.strip_prefix(&self.from) {
+            Some(rest) if rest.is_root() && !self.to.is_empty() => self.to.clone(),
+            Some(rest) => format!("{}/{rest}", self.to),
+            None => format!("/{path}"),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Judge {
+    /// By its exit status alone.
+    Status,
+    /// The same, for a step that installs these packages.
+    Install {
+        closure: Set,
+        has_rest_of_rocm: bool,
+        is_stand_in: bool,
+    },
+    Files(Arc<Subject>, Placement),
+    Loads(Loads),
+    /// By what has changed since before these packages were installed.
+    Removal(Set),
+}
+
+/// What a judge has found. The first fault is the cause of the failure.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub faults: Vec<String>,
+    pub warnings: Vec<String>,
+    pub not_run: Option<String>,
+}
+
+impl Findings {
+    pub fn fault(cause: String) -> Self {
+        Self { faults: vec![cause], ..Self::default() }
+    }
+
+    pub fn not_run(reason: impl Into<String>) -> Self {
+        Self { not_run: Some(reason.into()), ..Self::default() }
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        match (self.faults.is_empty(), &self.not_run) {
+            (false, _) => Outcome::Failed,
+            (true, Some(_)) => Outcome::NotRun,
+            (true, None) => Outcome::Passed,
+        }
+    }
+}
+
+impl Judge {
+    pub fn files(subject: &Arc<Subject>, placement: &Placement) -> (Step, Self) {
+        (files::step(subject, placement), Self::Files(subject.clone(), placement.clone()))
+    }
+
+    pub fn judge(&self, ran: &Ran) -> Findings {
+        match self {
+            _ if ran.status == NOT_RUN => Findings::not_run(cause(ran)),
+            _ if ran.status != 0 => Findings::fault(self.explain(cause(ran))),
+            Self::Status | Self::Install { .. } => Findings::default(),
+            Self::Files(subject, placement) => files::judge(subject, placement, &ran.result()),
+            Self::Loads(loads) => loads.judge(&ran.result()),
+            Self::Removal(removed) => removal::judge(removed, &ran.result()),
+        }
+    }
+
+    /// Adds what a resolver cannot know to its refusal.
+    pub fn explain(&self, cause: String) -> String {
+        let Self::Install { closure, has_rest_of_rocm, is_stand_in } = self else { return cause };
+        let names = closure.outside_needs().into_iter().flat_map(|need| &need.0).map(|target| &target.name);
+        let is_named = |name: &&String| cause.split([' ', '\'']).any(|word| word == *name);
+        match names.filter(is_named).max_by_key(|name| known::is_rocm(name)) {
+            Some(name) if known::is_rocm(name) && !has_rest_of_rocm => needs_a_base(name),
+            Some(_) if *is_stand_in => format!("{cause} (a stand-in has only what Debian has)"),
+            _ => cause,
+        }
+    }
+}
+
+fn needs_a_base(name: &str) -> String {
+    format!("needs a base: {name} is part of ROCm, which --base or --repo supplies")
+}

@@ -1,0 +1,118 @@
+//! Packages that are offered together, and what they ask of each other and of the world.
+//!
+//! Only the real resolver decides what is installed. This goes by names alone, to key the cache and to know
+//! what to look at afterwards.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use components::Prefix;
+use itertools::Itertools;
+
+use super::Subject;
+use crate::model::{Relation, RelationKind};
+
+#[derive(Clone, Default)]
+pub struct Set(Vec<Arc<Subject>>);
+
+impl std::ops::Deref for Set {
+    type Target = [Arc<Subject>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl FromIterator<Arc<Subject>> for Set {
+    fn from_iter<T: IntoIterator<Item = Arc<Subject>>>(subjects: T) -> Self {
+        Self(subjects.into_iter().collect())
+    }
+}
+
+impl Set {
+    pub fn new(subjects: Vec<Arc<Subject>>) -> Self {
+        Self(subjects)
+    }
+
+    pub fn only(&self, keep: impl Fn(&Arc<Subject>) -> bool) -> Self {
+        self.iter().filter(|subject| keep(subject)).cloned().collect()
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Arc<Subject>> {
+        self.iter().find(|subject| subject.name() == name)
+    }
+
+    /// The prefix of most of its files. The set is not empty.
+    pub fn prefix(&self) -> &Prefix {
+        &self.iter().max_by_key(|subject| subject.members.len()).expect("the set is not empty").prefix
+    }
+
+    /// `wanted`, and the packages of this set that it needs. Archives declare nothing, and come all together.
+    pub fn closure(&self, wanted: &[Arc<Subject>]) -> Self {
+        if wanted.iter().any(|subject| !subject.format.is_native()) {
+            return self.clone();
+        }
+        let (mut found, mut next) = (wanted.to_vec(), 0);
+        while let Some(subject) = found.get(next).cloned() {
+            for provider in subject.needs().filter_map(|need| self.provider(need)) {
+                if !found.iter().any(|known| Arc::ptr_eq(known, provider)) {
+                    found.push(provider.clone());
+                }
+            }
+            next += 1;
+        }
+        Self(found)
+    }
+
+    /// What its packages need and none of them provides.
+    pub fn outside_needs(&self) -> BTreeSet<&Relation> {
+        self.iter().flat_map(|subject| subject.needs()).filter(|need| self.provider(need).is_none()).collect()
+    }
+
+    /// The libraries that its files need and none of them is.
+    pub fn outside_sonames(&self) -> BTreeSet<&str> {
+        let held: HashSet<_> = self.iter().flat_map(|it| it.files()).map(|path| path.file_name()).collect();
+        let needed = self.iter().flat_map(|it| it.binaries.values()).flat_map(|facts| &facts.needed);
+        needed.map(String::as_str).filter(|soname| !held.contains(soname)).collect()
+    }
+
+    /// As many as can be installed at once, given the conflicts that they declare.
+    pub fn compatible(&self) -> Self {
+        let mut kept = Self::default();
+        for subject in self.iter() {
+            let closure = self.closure(std::slice::from_ref(subject));
+            let present = self.closure(&kept);
+            if !closure
+                .iter()
+                .cartesian_product(present.iter())
+                .any(|(a, b)| excludes(a, b) || excludes(b, a))
+            {
+                kept.0.push(subject.clone());
+            }
+        }
+        kept
+    }
+
+    /// Each as `NAME=VERSION`.
+    pub fn pins(&self) -> Vec<String> {
+        self.iter().map(|subject| format!("{}={}", subject.name(), subject.metadata.version)).collect()
+    }
+
+    fn provider(&self, need: &Relation) -> Option<&Arc<Subject>> {
+        need.0.iter().find_map(|target| {
+            let provides = |subject: &&Arc<Subject>| match target.name.strip_prefix('/') {
+                Some(path) => subject.files().any(|file| file.as_str() == path),
+                None => subject.names().contains(&target.name.as_str()),
+            };
+            self.named(&target.name).or_else(|| self.iter().find(provides))
+        })
+    }
+}
+
+/// A conflict with a bound is meant for other versions than those that are released together.
+fn excludes(subject: &Subject, other: &Subject) -> bool {
+    let kinds = [RelationKind::Conflicts, RelationKind::Breaks];
+    let mut targets = kinds.into_iter().flat_map(|kind| subject.relations(kind)).flat_map(|it| &it.0);
+    subject.name() != other.name()
+        && targets.any(|target| target.bound.is_none() && other.names().contains(&target.name.as_str()))
+}

@@ -1,0 +1,201 @@
+//! One package, read once for all that the scenarios need to know of it.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use components::{Diagnostic, Place, Prefix, TreePath};
+use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
+
+use super::selection::Candidate;
+use crate::formats::read::{Kind, Member};
+use crate::model::{Format, Metadata, Relation, RelationKind};
+use crate::payload::sha256_of;
+use crate::verify::Checks;
+
+/// What an install tree begins with. An archive's other lone top folders only wrap it.
+const TREE_FOLDERS: [&str; 9] = ["bin", "etc", "include", "lib", "lib64", "libexec", "llvm", "sbin", "share"];
+const REQUIREMENTS_LIMIT: u64 = 1 << 20;
+
+pub struct Subject {
+    pub path: PathBuf,
+    pub sha256: String,
+    pub format: Format,
+    pub metadata: Metadata,
+    pub prefix: Prefix,
+    /// Whether `rpm --prefix` takes it.
+    pub relocatable: bool,
+    /// The folders around an archive's install tree. The paths of its members leave them out.
+    pub wrapper: TreePath,
+    pub members: Vec<Member>,
+    /// The programs and libraries that this machine's loader must be able to load.
+    pub binaries: BTreeMap<TreePath, ElfFacts>,
+    /// The text of its pip requirements files.
+    pub requirements: BTreeMap<TreePath, String>,
+    pub runs_python: bool,
+    /// Its processor, if that is not this machine's.
+    pub foreign: Option<String>,
+    pub checks: Checks,
+    pub gpu_targets: Vec<String>,
+    /// The packages and projects that its index lists.
+    released: Vec<String>,
+}
+
+impl Subject {
+    pub fn read(candidate: &Candidate, scratch: &Path) -> Result<Self> {
+        let (package, record) = (&candidate.package, candidate.record.as_ref());
+        let mut subject = Self {
+            path: package.path.clone(),
+            sha256: sha256_of(&package.path)?,
+            format: package.format,
+            metadata: package.metadata.clone(),
+            prefix: Prefix::default(),
+            relocatable: package.format == Format::Rpm && package.prefix.is_some(),
+            wrapper: TreePath::default(),
+            members: vec![],
+            binaries: BTreeMap::new(),
+            requirements: BTreeMap::new(),
+            runs_python: false,
+            foreign: None,
+            checks: record.map(|record| record.checks.clone()).unwrap_or_default(),
+            gpu_targets: record.map(|record| record.gpu_targets.clone()).unwrap_or_default(),
+            released: candidate.released.clone(),
+        };
+        if record.is_some_and(|record| record.sha256 != subject.sha256) {
+            let changed =
+                Diagnostic::error("changed-package", "this is not the file that release.json lists");
+            let help =
+                "pack it again; or move it to a folder without release.json, which leaves its checks out";
+            return Err(changed.at(Place::file(package.path.display())).help(help).into());
+        }
+        let mut spool = tempfile::tempfile_in(scratch)?;
+        package.visit(|member, body| subject.add(member, body, &mut spool))?;
+        subject.keep_native_binaries();
+        if !subject.format.is_native() && record.is_none() {
+            subject.unwrap_tree();
+        }
+        let declared = record.map(|record| &record.prefix).or(package.prefix.as_ref());
+        subject.prefix = declared.cloned().unwrap_or_else(|| subject.likely_prefix());
+        Ok(subject)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.metadata.name
+    }
+
+    /// Whether `name` is a package of the same release, or is named as one of its projects' would be.
+    pub fn released_with(&self, name: &str) -> bool {
+        let is_of =
+            |other: &String| name.strip_prefix(other).is_some_and(|it| it.is_empty() || it.starts_with('-'));
+        self.released.iter().any(is_of)
+    }
+
+    pub fn relations(&self, kind: RelationKind) -> &[Relation] {
+        self.metadata.relations.get(&kind).map_or(&[], Vec::as_slice)
+    }
+
+    /// What must be installed for it to be.
+    pub fn needs(&self) -> impl Iterator<Item = &Relation> {
+        [RelationKind::PreDepends, RelationKind::Depends].into_iter().flat_map(|kind| self.relations(kind))
+    }
+
+    /// Its own name, and those that it provides.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let provided = self.relations(RelationKind::Provides).iter().flat_map(|relation| &relation.0);
+        std::iter::once(self.name()).chain(provided.map(|target| target.name.as_str()))
+    }
+
+    /// The paths of all but its folders.
+    pub fn files(&self) -> impl Iterator<Item = &TreePath> {
+        self.members.iter().filter(|member| member.kind != Kind::Directory).map(|member| &member.path)
+    }
+
+    fn add(&mut self, member: &Member, body: &mut dyn Read, spool: &mut std::fs::File) -> Result<()> {
+        self.members.push(member.clone());
+        let (path, name) = (&member.path, member.path.file_name());
+        if let Kind::HardLink { target } = &member.kind {
+            // In another folder, the same run path leads elsewhere.
+            self.binaries.extend(self.binaries.get(target).map(|facts| (path.clone(), facts.clone())));
+        }
+        let is_requirements = name.contains("requirements") && name.ends_with(".txt");
+        let mut head = Vec::new();
+        body.take(if is_requirements { REQUIREMENTS_LIMIT } else { 64 }).read_to_end(&mut head)?;
+        if head.starts_with(b"\x7fELF") {
+            spool.rewind()?;
+            spool.set_len(0)?;
+            std::io::copy(&mut head.chain(body), spool)?;
+            let facts = ElfFacts::read(spool).unwrap_or_else(|_| {
+                // The loader will say what is wrong with it, unless it is only some test's data.
+                let is_meant_to_load = member.mode & 0o111 != 0 || name.contains(".so");
+                is_meant_to_load.then(|| ElfFacts::new(ElfKind::Library, this_machine()))
+            });
+            self.binaries.extend(facts.filter(|it| it.kind.takes_run_path()).map(|it| (path.clone(), it)));
+        } else if is_requirements {
+            self.requirements.insert(path.clone(), String::from_utf8_lossy(&head).into_owned());
+        } else if head.starts_with(b"#!") && member.mode & 0o111 != 0 {
+            self.runs_python |=
+                String::from_utf8_lossy(&head).lines().take(1).any(|it| it.contains("python"));
+        }
+        Ok(())
+    }
+
+    fn keep_native_binaries(&mut self) {
+        let machine = main_machine(self.binaries.values()).filter(|machine| *machine != this_machine());
+        let declared = &self.metadata.architecture;
+        let debian_name = if this_machine() == Machine::AARCH64 { "arm64" } else { "amd64" };
+        self.foreign = match declared.as_str() {
+            "" => machine.map(|machine| machine.to_string()),
+            "all" | "noarch" => None,
+            _ => (declared != debian_name && declared != std::env::consts::ARCH).then(|| declared.clone()),
+        };
+        // Where a package is wholly of another processor than it declares, the loader gets to say so.
+        let is_mislabelled =
+            machine.is_some() && self.binaries.values().any(|it| it.kind == ElfKind::Executable);
+        self.binaries.retain(|_, facts| is_mislabelled || facts.machine == this_machine());
+    }
+
+    fn unwrap_tree(&mut self) {
+        let mut folders = self.files().next().map_or(vec![], |first| first.ancestors().collect());
+        folders.reverse();
+        let wraps = |folder: &TreePath| {
+            let holds = |path: &TreePath| path.strip_prefix(folder).is_some();
+            !TREE_FOLDERS.contains(&folder.file_name()) && self.files().all(holds)
+        };
+        let wrapper = folders.into_iter().take_while(wraps).last().unwrap_or_default();
+        let inner = |path: &TreePath| path.strip_prefix(&wrapper).filter(|rest| !rest.is_root());
+        self.members.retain_mut(|member| inner(&member.path).map(|path| member.path = path).is_some());
+        self.binaries =
+            self.binaries.iter().filter_map(|(path, it)| Some((inner(path)?, it.clone()))).collect();
+        self.wrapper = wrapper;
+    }
+
+    /// For a package that does not say: what lies above the first of its conventional folders.
+    fn likely_prefix(&self) -> Prefix {
+        let above = |path: &TreePath| {
+            let folders = path.ancestors().filter(|folder| TREE_FOLDERS.contains(&folder.file_name()));
+            folders.last()?.parent().filter(|prefix| !prefix.is_root())
+        };
+        let found = self.files().filter_map(above).min().filter(|_| self.format.is_native());
+        found.and_then(|path| format!("/{path}").parse().ok()).unwrap_or_default()
+    }
+}
+
+fn this_machine() -> Machine {
+    if cfg!(target_arch = "aarch64") { Machine::AARCH64 } else { Machine::X86_64 }
+}
+
+/// The install tree in an unpacked archive.
+pub fn install_tree(mut folder: PathBuf) -> Result<PathBuf> {
+    loop {
+        let entries = fs_err::read_dir(&folder)?.take(2).collect::<Result<Vec<_>, _>>()?;
+        match entries.as_slice() {
+            [lone]
+                if lone.file_type()?.is_dir() && !TREE_FOLDERS.iter().any(|it| lone.file_name() == *it) =>
+            {
+                folder = lone.path();
+            }
+            _ => return Ok(folder),
+        }
+    }
+}

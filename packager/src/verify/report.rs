@@ -1,0 +1,216 @@
+//! The verdicts of a run. Saved beside `release.json`, so add fields with defaults.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use serde::{Deserialize, Serialize};
+
+use super::EngineKind;
+use crate::event::Observer;
+use crate::index::Outcome;
+use crate::model::Format;
+use crate::{pack, save};
+
+pub const FILE_NAME: &str = "verification.json";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Report {
+    /// Failed if any scenario did. Otherwise not run, if some package could not even be installed.
+    pub outcome: Outcome,
+    pub groups: Vec<Group>,
+}
+
+/// The packages of one format and one cut, in one root.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Group {
+    pub format: Format,
+    /// The distribution that they were cut or verified for.
+    pub distro: Option<String>,
+    pub engine: EngineKind,
+    /// What the root calls itself. Missing if there was no root to be had.
+    pub system: Option<String>,
+    /// Whether rpm and dnf ran in a Debian root.
+    pub stand_in: bool,
+    /// What limits the worth of the verdicts.
+    pub notes: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+/// One package, or all of them together.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Row {
+    pub package: String,
+    pub file_name: Option<String>,
+    pub sha256: Option<String>,
+    /// Only the scenarios that apply to it.
+    pub verdicts: Vec<Verdict>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Verdict {
+    pub scenario: Scenario,
+    /// The name of a manifest's check.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
+    pub outcome: Outcome,
+    /// Why it failed or was not run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// For a failure: all that was found, or the end of the log.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub details: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// For a failure: the whole log.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<PathBuf>,
+    pub milliseconds: u64,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scenario {
+    Install,
+    Files,
+    Loads,
+    Python,
+    Smoke,
+    Cmake,
+    PkgConfig,
+    Module,
+    SetupEnv,
+    Samples,
+    Checks,
+    Relocate,
+    Upgrade,
+    SideBySide,
+    Reinstall,
+    Remove,
+}
+
+impl fmt::Display for Scenario {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(clap::ValueEnum::to_possible_value(self).expect("none is hidden").get_name())
+    }
+}
+
+/// What several outcomes come to: a part that did not run keeps the whole from having passed.
+pub fn worst(outcomes: impl IntoIterator<Item = Outcome>) -> Option<Outcome> {
+    outcomes.into_iter().max_by_key(|outcome| match outcome {
+        Outcome::Passed => 0,
+        Outcome::NotRun => 1,
+        Outcome::Failed => 2,
+    })
+}
+
+impl Verdict {
+    /// The cause of a verdict that only follows from another.
+    pub const BLOCKED: &str = "an earlier step failed";
+
+    /// Takes in another trial of the same scenario. The first of the worst gives the cause.
+    pub(super) fn merge(&mut self, mut other: Self) {
+        other.milliseconds += self.milliseconds;
+        other.warnings = self.warnings.iter().cloned().chain(other.warnings).unique().collect();
+        // Another job has installed the package, and that is the one that counts.
+        let adds_nothing =
+            other.scenario == Scenario::Install && other.cause.as_deref() == Some(Self::BLOCKED);
+        let is_placeholder =
+            self.scenario == Scenario::Install && self.cause.as_deref() == Some(Self::BLOCKED);
+        if !adds_nothing && (is_placeholder || worst([self.outcome, other.outcome]) != Some(self.outcome)) {
+            *self = other;
+        } else {
+            (self.milliseconds, self.warnings) = (other.milliseconds, other.warnings);
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.check.as_ref().map_or_else(|| self.scenario.to_string(), |check| format!("check {check}"))
+    }
+}
+
+impl Group {
+    pub fn title(&self) -> String {
+        let distro = self.distro.as_ref().map(|distro| format!(" for {distro}")).unwrap_or_default();
+        let stand_in = if self.stand_in { " as a stand-in" } else { "" };
+        let root =
+            self.system.as_ref().map(|system| format!(" on {system}{stand_in}, by {}", self.engine.name()));
+        format!("{}{distro}{}", self.format.to_string().to_uppercase(), root.unwrap_or_default())
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        let verdicts = self.verdicts().map(|(_, verdict)| verdict);
+        let decisive =
+            verdicts.filter(|it| it.outcome != Outcome::NotRun || it.scenario == Scenario::Install);
+        worst(decisive.map(|verdict| verdict.outcome)).unwrap_or_default()
+    }
+
+    pub fn verdicts(&self) -> impl Iterator<Item = (&Row, &Verdict)> {
+        self.rows.iter().flat_map(|row| row.verdicts.iter().map(move |verdict| (row, verdict)))
+    }
+}
+
+impl Report {
+    pub fn new(groups: Vec<Group>) -> Self {
+        Self { outcome: worst(groups.iter().map(Group::outcome)).unwrap_or_default(), groups }
+    }
+
+    /// The saved verification of `folder`, if it has one.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(FILE_NAME);
+        let bytes = path.exists().then(|| fs_err::read(&path)).transpose()?;
+        let report = bytes.map(|bytes| serde_json::from_slice(&bytes)).transpose();
+        report.with_context(|| format!("{} is not a rocpack verification", path.display()))
+    }
+
+    /// Saves it in the release `folder`, and notes in the index how each file's group fared.
+    pub fn record(&self, folder: &Path, observer: &dyn Observer) -> Result<()> {
+        let files = self.groups.iter().flat_map(|group| {
+            group.rows.iter().filter_map(|row| Some((row.file_name.as_deref()?, group.outcome())))
+        });
+        let files = files.into_group_map();
+        for outcome in [Outcome::Passed, Outcome::NotRun, Outcome::Failed] {
+            let fared_so =
+                files.iter().filter(|(_, outcomes)| worst(outcomes.iter().copied()) == Some(outcome));
+            pack::record_verification(
+                folder,
+                &fared_so.map(|(name, _)| *name).collect_vec(),
+                outcome,
+                observer,
+            )?;
+        }
+        save::replace(&folder.join(FILE_NAME), serde_json::to_string_pretty(self)? + "\n")
+    }
+
+    pub fn save_junit(&self, path: &Path) -> Result<()> {
+        let mut report = quick_junit::Report::new("rocpack verify");
+        for group in &self.groups {
+            let mut suite = TestSuite::new(group.title());
+            suite.add_test_cases(group.verdicts().map(|(row, verdict)| test_case(group, row, verdict)));
+            report.add_test_suite(suite);
+        }
+        save::replace(path, report.to_string()?)
+    }
+}
+
+fn test_case(group: &Group, row: &Row, verdict: &Verdict) -> TestCase {
+    let mut status = match verdict.outcome {
+        Outcome::Passed => TestCaseStatus::success(),
+        Outcome::NotRun => TestCaseStatus::skipped(),
+        Outcome::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+    };
+    status.set_message(verdict.cause.clone().unwrap_or_default()).set_description(verdict.details.join("\n"));
+    let mut case = TestCase::new(verdict.name(), status);
+    case.set_classname(format!("{}.{}", group.format, row.package));
+    case.set_time(Duration::from_millis(verdict.milliseconds));
+    case
+}

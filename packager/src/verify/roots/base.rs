@@ -1,0 +1,112 @@
+//! A base ROCm that comes as a tarball or a folder, and so is known to no package manager.
+//!
+//! Its files are laid in the root, and a package without files stands for it before the resolver.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use components::Prefix;
+
+use super::needs::soname_of;
+use crate::event::Observer;
+use crate::formats::read::Package;
+use crate::index::Outcome;
+use crate::model::{
+    Artifact, Bound, Comparison, Contents, Format, Metadata, Plan, Relation, RelationKind, Target, Version,
+};
+use crate::pack;
+use crate::verify::cache::{Cache, Key};
+use crate::verify::known;
+use crate::verify::packages::install_tree;
+
+pub const PACKAGE: &str = "rocpack-base";
+
+#[derive(Clone, Debug)]
+pub struct Base {
+    pub path: PathBuf,
+    /// Where it lives once installed. By default, the prefix of the packages.
+    pub prefix: Option<Prefix>,
+    /// Names of packages that it stands for, beside ROCm's.
+    pub provides: Vec<String>,
+}
+
+pub struct LaidBase {
+    pub given: Base,
+    pub key: Key,
+    pub folder: PathBuf,
+    file_names: HashSet<String>,
+}
+
+impl LaidBase {
+    pub fn open(given: &Base, cache: &Cache, observer: &dyn Observer) -> Result<Self> {
+        let key = Key::of(("base", Key::of_files(&given.path)?));
+        let unpack = |folder: &Path| {
+            observer.step("Unpacking", &given.path.display().to_string());
+            Package::open(&given.path)?.unpack(folder)
+        };
+        let folder = match given.path.is_dir() {
+            true => fs_err::canonicalize(&given.path)?,
+            false => install_tree(cache.entry(&key, unpack)?)?,
+        };
+        let entries = walkdir::WalkDir::new(&folder).into_iter();
+        let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+        Ok(Self { given: given.clone(), key, file_names: names.collect::<Result<_>>()?, folder })
+    }
+
+    /// Writes the package that meets those of `needs` that the base can, and returns its path.
+    pub fn write_package(&self, needs: &[&Relation], format: Format, folder: &Path) -> Result<PathBuf> {
+        let targets = needs.iter().flat_map(|need| &need.0).filter(|target| self.holds(&target.name));
+        let metadata = Metadata {
+            name: PACKAGE.into(),
+            version: Version { epoch: None, upstream: "1".into(), release: Some("1".into()) },
+            architecture: if format == Format::Deb { "all" } else { "noarch" }.into(),
+            summary: "Stands for the base that rocpack verify was given".into(),
+            maintainer: "rocpack".into(),
+            section: "misc".into(),
+            relations: [(RelationKind::Provides, targets.map(meeting).collect())].into(),
+            ..Metadata::default()
+        };
+        let file_name = format!("{PACKAGE}{}", format.extension());
+        let artifact = Artifact {
+            file_name: file_name.clone(),
+            format,
+            compression: crate::model::Codec::Gzip.into(),
+            project: PACKAGE.into(),
+            distro: None,
+            prefix: Prefix::default(),
+            metadata,
+            contents: vec![0],
+            extras: vec![],
+            mtime: 1,
+            gpu_targets: vec![],
+            replaces: vec![],
+            checks: Default::default(),
+        };
+        let contents = Contents { package: PACKAGE.into(), mtime: 1, entries: vec![] };
+        let plan = Plan { contents: vec![contents], artifacts: vec![artifact], findings: vec![] };
+        pack::write(&plan, &pack::Options { out: folder, signer: None, tests: Outcome::NotRun }, &())?;
+        Ok(folder.join(file_name))
+    }
+
+    /// A ROCm package is taken to be in any base. If its library is not, the loader will say so.
+    fn holds(&self, name: &str) -> bool {
+        match soname_of(name) {
+            Some(soname) => self.file_names.contains(soname),
+            None => known::is_rocm(name) || self.given.provides.iter().any(|given| given == name),
+        }
+    }
+}
+
+/// A tarball has no package versions, so it has the one that is asked for.
+fn meeting(need: &Target) -> Relation {
+    let bound = need.bound.as_ref().map(|Bound { comparison, version }| {
+        let version = match comparison {
+            Comparison::Greater => format!("{version}.1"),
+            Comparison::Less => format!("{version}~1"),
+            _ => version.clone(),
+        };
+        Bound { comparison: Comparison::Equal, version }
+    });
+    Relation(vec![Target { name: need.name.clone(), bound }])
+}

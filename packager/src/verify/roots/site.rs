@@ -1,0 +1,199 @@
+//! One cut of packages at one origin: its repositories, and the root for any [`Needs`].
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::repos::{self, Extras};
+use super::{Install, LaidBase, Manager, Needs, Origin, Repo, Shelf, Unsupplied, stand_in};
+use crate::event::Observer;
+use crate::model::Format;
+use crate::verify::cache::{Key, Scratch};
+use crate::verify::engine::{Access, Mount, Root};
+use crate::verify::known;
+use crate::verify::packages::Set;
+use crate::verify::session::{Sandbox, Step};
+
+/// What the user has put around the packages.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub base: Option<&'a LaidBase>,
+    pub repos: &'a [Repo],
+    pub observer: &'a dyn Observer,
+}
+
+pub struct Site<'a> {
+    pub sandbox: &'a Sandbox,
+    pub origin: Origin,
+    pub format: Format,
+    pub current: Set,
+    pub previous: Set,
+    pub around: Surroundings<'a>,
+    shelves: Scratch,
+    /// For apt, and for the others.
+    extras: [Extras; 2],
+    downloads: Key,
+}
+
+impl<'a> Site<'a> {
+    pub fn open(
+        sandbox: &'a Sandbox,
+        origin: Origin,
+        current: Set,
+        previous: Set,
+        around: Surroundings<'a>,
+    ) -> Result<Self> {
+        let format = current[0].format;
+        let extras = |wanted: Format| {
+            let is_used =
+                if format.is_native() { format == wanted } else { Some(wanted) == origin.native_format() };
+            Extras::new(sandbox, &origin, if is_used { around.repos } else { &[] }, wanted)
+        };
+        let extras = [extras(Format::Deb)?, extras(Format::Rpm)?];
+        let downloads = Key::of(("downloads", &origin.name, &extras[0].lines, &extras[1].lines));
+        let shelves = sandbox.cache.scratch()?;
+        let site = Self { sandbox, origin, format, current, previous, around, shelves, extras, downloads };
+        site.stock(Shelf::Current, &site.current)?;
+        site.stock(Shelf::Previous, &site.previous)?;
+        Ok(site)
+    }
+
+    pub fn is_stand_in(&self) -> bool {
+        self.format == Format::Rpm && self.origin.manager == Some(Manager::Apt)
+    }
+
+    /// What installs the packages, if they are of a native format.
+    pub fn manager(&self) -> Option<Manager> {
+        if self.is_stand_in() {
+            Some(Manager::Dnf)
+        } else {
+            self.origin.manager.filter(|_| self.format.is_native())
+        }
+    }
+
+    pub fn mounts(&self) -> Vec<Mount> {
+        vec![Mount::new("repo", &self.shelves)]
+    }
+
+    /// Fails with [`Unsupplied`] if the distribution cannot meet `needs`.
+    pub fn root_for(&self, needs: &Needs) -> Result<Root> {
+        let mut root = self.with_base(&self.origin.root)?;
+        let Some(system) = self.origin.manager else { return Ok(root) };
+        if self.is_stand_in() {
+            root = self.with(&root, system, "fetch-all", &stand_in::TOOLS)?;
+        }
+        if needs.tools {
+            root = self.with(&root, system, "fetch-any", &system.test_tools())?;
+            root = self.stage(&root, &Step::new(["prime-cmake"]), Access::default())?;
+        }
+        root = self.with(&root, system, "fetch-all", &needs.packages)?;
+        if !needs.pip.is_empty() {
+            root = self.with(&root, system, "fetch-all", &["python3-pip"])?;
+            let online = Access { network: true, ..Access::default() };
+            root = self.stage(&root, &Step::new(["pip"]).input(needs.pip.join("\n")), online)?;
+        }
+        needs.installs.iter().try_fold(root, |root, install| self.with_needs_of(root, system, install))
+    }
+
+    fn stock(&self, shelf: Shelf, set: &Set) -> Result<()> {
+        if set.is_empty() {
+            return Ok(());
+        }
+        let mut files: Vec<_> = set.iter().map(|subject| subject.path.clone()).collect();
+        let scratch = self.sandbox.cache.scratch()?;
+        if let Some(base) = self.around.base.filter(|_| self.format.is_native()) {
+            let needs: Vec<_> =
+                [&self.current, &self.previous].into_iter().flat_map(Set::outside_needs).collect();
+            files.push(base.write_package(&needs, self.format, &scratch)?);
+        }
+        repos::stock(self.sandbox, &self.origin, &self.shelves.join(shelf.name()), &files, self.format)
+    }
+
+    fn with_base(&self, root: &Root) -> Result<Root> {
+        let Some(base) = self.around.base else { return Ok(root.clone()) };
+        let prefix = base.given.prefix.as_ref().unwrap_or(self.current.prefix());
+        let access = Access { mounts: vec![Mount::new("base", &base.folder)], ..Access::default() };
+        let announce = || self.around.observer.step("Laying", &format!("the base at {prefix}"));
+        self.sandbox.stage(root, &Step::new(["base"]).args([prefix]), &base.key, access, announce)
+    }
+
+    fn with_needs_of(&self, mut root: Root, system: Manager, install: &Install) -> Result<Root> {
+        let Some(manager) = self.manager() else {
+            return self.with(&root, system, "fetch-any", &self.archive_wishes(system, &install.closure));
+        };
+        if self.is_stand_in() {
+            root = self.with(&root, system, "fetch-any", &stand_in::wishes(&install.closure))?;
+            let tell_rpm = Step::new(["stand-in"]).args(stand_in::aliases(&install.closure));
+            root = self.stage(&root, &tell_rpm, Access::default())?;
+            if self.extras(manager).lines.is_empty() {
+                return Ok(root);
+            }
+        }
+        // A new version with the same needs takes the same packages, and so needs no network.
+        let names: Vec<_> = install.closure.iter().map(|subject| subject.name()).sorted().collect();
+        let base = self.around.base.map(|base| &base.given.provides);
+        let question = Key::of((manager.step("fetch").key(), names, install.closure.outside_needs(), base));
+        let fetch = manager.step("fetch").args([install.shelf.name()]).args(install.wanted.pins());
+        self.supply(&root, manager, fetch, &question)
+    }
+
+    /// An archive declares nothing, so it gets what its files are seen to need.
+    fn archive_wishes(&self, system: Manager, set: &Set) -> Vec<String> {
+        let has_repos = !self.extras(system).lines.is_empty();
+        let package = |soname: &str| match known::rocm_package(soname, self.origin.native_format()?) {
+            Some(package) => has_repos.then_some(package),
+            None if system == Manager::Apt => known::debian_choices(soname),
+            None => Some(format!("{soname}()(64bit)")),
+        };
+        let python = set.iter().any(|subject| subject.runs_python || !subject.python_modules().is_empty());
+        let libraries = set.outside_sonames().into_iter().filter_map(package);
+        libraries.chain(python.then(|| "python3".to_owned())).sorted().dedup().collect()
+    }
+
+    fn with(&self, root: &Root, manager: Manager, verb: &str, names: &[impl ToString]) -> Result<Root> {
+        if names.is_empty() {
+            return Ok(root.clone());
+        }
+        let fetch = manager.step(verb).args(names.iter().map(ToString::to_string));
+        self.supply(root, manager, fetch.clone(), &fetch.key())
+    }
+
+    /// Runs `fetch`, whose answer depends on no more than `question`, and installs what it lists.
+    fn supply(&self, root: &Root, manager: Manager, fetch: Step, question: &Key) -> Result<Root> {
+        let (cache, extras) = (&self.sandbox.cache, self.extras(manager));
+        let downloads: PathBuf =
+            cache.entry(&self.downloads, |new| Ok(fs_err::create_dir(new.join("pool"))?))?;
+        let files = self.sandbox.remember(Key::of((root.key(), &self.downloads, question)), || {
+            let _alone = cache.lock(&self.downloads)?;
+            let mounts =
+                [self.mounts(), extras.mounts.clone(), vec![Mount::writable("downloads", &downloads)]];
+            let access = Access { mounts: mounts.concat(), network: true, bulky: false, gpu: false };
+            self.sandbox.perform(root, &fetch.input(extras.lines.clone()), access, None)
+        })?;
+        if files.is_empty() {
+            return Ok(root.clone());
+        }
+        let install = manager.step("supply").args(files.lines().sorted());
+        let access =
+            Access { mounts: vec![Mount::new("pool", &downloads.join("pool"))], ..Access::default() };
+        let subject = format!("a root with {} more packages of {}", files.lines().count(), self.origin.name);
+        let announce = || self.around.observer.step("Preparing", &subject);
+        self.sandbox.stage(root, &install, &self.downloads, access, announce).map_err(|error| match error
+            .downcast::<Unsupplied>(
+        ) {
+            Ok(it) => {
+                Unsupplied { cause: format!("a dependency does not install: {}", it.cause), ..it }.into()
+            }
+            Err(other) => other,
+        })
+    }
+
+    fn stage(&self, root: &Root, step: &Step, access: Access) -> Result<Root> {
+        self.sandbox.stage(root, step, root.key(), access, || ())
+    }
+
+    fn extras(&self, manager: Manager) -> &Extras {
+        &self.extras[usize::from(manager != Manager::Apt)]
+    }
+}

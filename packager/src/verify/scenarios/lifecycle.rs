@@ -1,0 +1,147 @@
+//! The life of a DEB or RPM: alone, with the others, moved, upgraded, beside another version, and removed.
+
+use std::slice;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Job;
+use super::script::{Planner, Script, is_system, moved};
+use crate::model::RelationKind;
+use crate::verify::Scenario;
+use crate::verify::judge::Judge;
+use crate::verify::packages::{Set, Subject};
+use crate::verify::roots::Shelf;
+use crate::verify::session::{Role, Step};
+
+impl<'a> Planner<'a> {
+    pub fn native_jobs(self) -> Vec<Job> {
+        let packages = &self.site.current;
+        let together = packages.compatible();
+        let mut jobs: Vec<_> = packages.iter().map(|subject| self.alone(subject, &together)).collect();
+        jobs.extend(packages.iter().filter_map(|subject| self.development(slice::from_ref(subject))));
+        jobs.extend((together.len() > 1).then(|| self.together(&together)));
+        jobs.extend(self.relocations(&together));
+        jobs.extend(self.upgrade(&together));
+        jobs.extend(self.side_by_side(&together));
+        jobs
+    }
+
+    /// A script that will end with a removal.
+    fn watched(self, row: usize, scenario: Scenario) -> Script<'a> {
+        let mut script = self.script(row, scenario);
+        script.gate(script.manager("mark"));
+        script.gate(Step::new(["snapshot", "take"]));
+        script
+    }
+
+    fn alone(self, subject: &Arc<Subject>, together: &Set) -> Job {
+        let wanted = Set::new(vec![subject.clone()]);
+        let mut script = self.watched(self.site.row_of(subject), Scenario::Install);
+        script.install(Shelf::Current, &wanted);
+        script.examine(subject);
+        if together.len() == 1 || together.named(subject.name()).is_none() {
+            script.at(Scenario::Reinstall).reinstall(&wanted);
+        }
+        script.at(Scenario::Remove).remove_all();
+        script.job
+    }
+
+    fn together(self, all: &Set) -> Job {
+        let mut script = self.watched(self.site.current.len(), Scenario::Install);
+        script.install(Shelf::Current, all);
+        script.at(Scenario::Files).files(all);
+        script.at(Scenario::Loads).loads(all);
+        script.at(Scenario::Reinstall).reinstall(all);
+        script.at(Scenario::Remove).remove_all();
+        script.job
+    }
+
+    /// `rpm --prefix`, for each prefix whose packages, and all that they need, allow it.
+    fn relocations(self, all: &Set) -> Vec<Job> {
+        let can_move = |subject: &Arc<Subject>| {
+            let closure = self.site.current.closure(slice::from_ref(subject));
+            !is_system(&subject.prefix)
+                && closure.iter().all(|it| it.relocatable && it.prefix == subject.prefix)
+        };
+        let movable = all.only(can_move);
+        let relocation = |prefix| {
+            let wanted = movable.only(|subject| subject.prefix == prefix);
+            let mut script = self.script(self.row_of_all(), Scenario::Relocate);
+            let judge = script.expect(Shelf::Current, &wanted);
+            script.move_prefix(&prefix);
+            let files = script.installed.iter().map(|subject| Shelf::Current.path_of(subject)).collect_vec();
+            script.judged(
+                script.manager("relocate").args([moved(&prefix)]).args(files).role(Role::Gate),
+                judge,
+            );
+            for subject in wanted.iter() {
+                script.about(subject).files(slice::from_ref(subject));
+                script.loads(slice::from_ref(subject));
+                script.smoke(subject);
+            }
+            script.job
+        };
+        movable.iter().map(|subject| subject.prefix.clone()).unique().map(relocation).collect()
+    }
+
+    fn upgrade(self, all: &Set) -> Option<Job> {
+        let succeeds = |new: &Subject, old: &Subject| {
+            let replaced = new.relations(RelationKind::Replaces).iter().flat_map(|relation| &relation.0);
+            new.name() == old.name() || replaced.into_iter().any(|target| target.name == old.name())
+        };
+        let old = self.site.previous.only(|old| all.iter().any(|new| succeeds(new, old))).compatible();
+        let new = all.only(|new| old.iter().any(|old| succeeds(new, old)));
+        if new.is_empty() {
+            return None;
+        }
+        let mut script = self.watched(self.row_of_all(), Scenario::Upgrade);
+        script.install(Shelf::Previous, &old);
+        script.install(Shelf::Current, &new);
+        script.files(&new);
+        script.loads(&new);
+        new.iter().for_each(|subject| script.smoke(subject));
+        script.remove_all();
+        Some(script.job)
+    }
+
+    /// Packages with a version in their names must install beside the previous ones, and outlive them.
+    fn side_by_side(self, all: &Set) -> Option<Job> {
+        let family = |subject: &Subject| subject.name().replace(|c: char| c.is_ascii_digit() || c == '.', "");
+        let is_sibling =
+            |new: &Subject, old: &Subject| family(new) == family(old) && new.prefix != old.prefix;
+        let old = self.site.previous.only(|old| {
+            self.site.current.named(old.name()).is_none() && all.iter().any(|new| is_sibling(new, old))
+        });
+        let new = all.only(|new| old.iter().any(|old| is_sibling(new, old)));
+        if new.is_empty() {
+            return None;
+        }
+        let (old, mut script) = (old.compatible(), self.watched(self.row_of_all(), Scenario::SideBySide));
+        script.install(Shelf::Previous, &old);
+        script.install(Shelf::Current, &new);
+        script.files(&[&old[..], &new[..]].concat());
+        script.loads(&[&old[..], &new[..]].concat());
+        script.gate(script.manager("remove").args(old.iter().map(|subject| subject.name())));
+        script.files(&new);
+        script.loads(&new);
+        script.remove_all();
+        Some(script.job)
+    }
+
+    fn row_of_all(self) -> usize {
+        if self.site.current.len() == 1 { 0 } else { self.site.current.len() }
+    }
+}
+
+impl Script<'_> {
+    fn reinstall(&mut self, wanted: &Set) {
+        self.probe(self.manager("reinstall").args([Shelf::Current.name()]).args(wanted.pins()));
+        self.files(wanted);
+    }
+
+    fn remove_all(&mut self) {
+        self.gate(self.manager("remove"));
+        self.judged(Step::new(["snapshot", "compare"]), Judge::Removal(self.installed.clone()));
+    }
+}

@@ -1,0 +1,78 @@
+//! Decides what to run. A [`Job`] is one sandbox, and each of its trials counts towards one cell of the table.
+//!
+//! Scenarios that only look, or that follow from each other, share the sandbox that a package was installed
+//! in; starting it is cheap, and installing is not. Nothing here touches a root.
+
+mod archives;
+mod checks;
+mod lifecycle;
+mod script;
+mod usage;
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Scenario;
+use super::judge::Judge;
+use super::packages::Subject;
+use super::roots::{Needs, Site};
+use super::session::{Role, Step};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cell {
+    /// An index into the site's packages. One past the last is all of them together.
+    pub row: usize,
+    pub scenario: Scenario,
+    pub check: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Trial {
+    pub cell: Cell,
+    pub step: Step,
+    pub judge: Judge,
+    /// Only trials at the end of a job have it.
+    pub network: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Job {
+    pub needs: Needs,
+    pub trials: Vec<Trial>,
+    /// The package whose checks' files are brought along.
+    pub brings: Option<Arc<Subject>>,
+    /// Folders that it makes, and that must go from a root that is not thrown away.
+    pub litter: Vec<String>,
+}
+
+pub fn jobs(site: &Site, has_gpu: bool) -> Vec<Job> {
+    let planner = script::Planner { site, has_gpu };
+    let mut jobs = if site.format.is_native() { planner.native_jobs() } else { planner.archive_jobs() };
+    jobs.extend(site.current.iter().flat_map(|subject| planner.check_jobs(subject)));
+    jobs
+}
+
+impl Job {
+    /// The trials that `is_wanted`, and the gates on the way to them.
+    pub fn narrowed(&self, is_wanted: impl Fn(&Cell) -> bool) -> Option<Self> {
+        let last = self.trials.iter().rposition(|trial| is_wanted(&trial.cell))?;
+        let kept = self.trials[..=last].iter().filter(|it| it.step.role == Role::Gate || is_wanted(&it.cell));
+        Some(Self { trials: kept.cloned().collect(), ..self.clone() })
+    }
+
+    /// A job for each cell.
+    pub fn isolated(&self) -> Vec<Self> {
+        let cells = self.trials.iter().map(|trial| &trial.cell).unique();
+        cells.filter_map(|cell| self.narrowed(|other| other == cell)).filter(Self::has_purpose).collect()
+    }
+
+    /// Beside test tools, installing is only the way to another scenario.
+    pub fn has_purpose(&self) -> bool {
+        !self.is_for_another_scenario() || self.trials.iter().any(|it| it.cell.scenario != Scenario::Install)
+    }
+
+    pub fn is_for_another_scenario(&self) -> bool {
+        self.needs.tools || self.brings.is_some()
+    }
+}

@@ -1,0 +1,168 @@
+//! The words that every scenario is written in: install these, look at that.
+
+use std::sync::Arc;
+
+use components::Prefix;
+
+use super::{Cell, Job, Trial};
+use crate::model::Format;
+use crate::verify::Scenario;
+use crate::verify::judge::{Judge, Loads, Placement};
+use crate::verify::packages::{Set, Subject};
+use crate::verify::roots::{Install, Shelf, Site};
+use crate::verify::session::{Role, Step};
+
+#[derive(Clone, Copy)]
+pub struct Planner<'a> {
+    pub site: &'a Site<'a>,
+    pub has_gpu: bool,
+}
+
+/// A job in the making.
+pub struct Script<'a> {
+    pub site: &'a Site<'a>,
+    pub has_gpu: bool,
+    pub job: Job,
+    /// What has been installed so far.
+    pub installed: Set,
+    /// Whether that is at a moved prefix.
+    pub moved: bool,
+    /// What the next trials count towards.
+    pub cell: Cell,
+}
+
+impl<'a> Planner<'a> {
+    pub fn script(self, row: usize, scenario: Scenario) -> Script<'a> {
+        let (Self { site, has_gpu }, cell) = (self, Cell { row, scenario, check: None });
+        Script { site, has_gpu, job: Job::default(), installed: Set::default(), moved: false, cell }
+    }
+
+    /// A script that has installed `wanted` in the way of its format, as part of the first's `install`.
+    pub fn with_installed(self, wanted: &Set) -> Script<'a> {
+        let mut script = self.script(self.site.row_of(&wanted[0]), Scenario::Install);
+        if self.site.format.is_native() {
+            script.install(Shelf::Current, wanted)
+        } else {
+            script.unpack_all()
+        }
+        script
+    }
+}
+
+impl Site<'_> {
+    pub fn row_of(&self, subject: &Arc<Subject>) -> usize {
+        self.current.iter().position(|other| Arc::ptr_eq(other, subject)).unwrap_or(self.current.len())
+    }
+
+    fn has_rest_of_rocm(&self) -> bool {
+        self.around.base.is_some() || !self.around.repos.is_empty()
+    }
+}
+
+/// Files there belong with the system's, and nobody expects them to move.
+pub fn is_system(prefix: &Prefix) -> bool {
+    matches!(prefix.below_root().as_str(), "" | "usr" | "usr/local")
+}
+
+/// Beside the first, so that a relative way to a base in another prefix still leads there.
+pub fn moved(prefix: &Prefix) -> String {
+    if is_system(prefix) { "/opt/prefix moved".to_owned() } else { format!("{prefix} moved") }
+}
+
+impl Script<'_> {
+    pub fn at(&mut self, scenario: Scenario) -> &mut Self {
+        self.cell.scenario = scenario;
+        self
+    }
+
+    pub fn about(&mut self, subject: &Arc<Subject>) -> &mut Self {
+        self.cell.row = self.site.row_of(subject);
+        self
+    }
+
+    pub fn judged(&mut self, step: Step, judge: Judge) {
+        self.job.trials.push(Trial { cell: self.cell.clone(), step, judge, network: false });
+    }
+
+    pub fn probe(&mut self, step: Step) {
+        self.judged(step, Judge::Status);
+    }
+
+    pub fn gate(&mut self, step: Step) {
+        self.probe(step.role(Role::Gate));
+    }
+
+    pub fn manager(&self, verb: &str) -> Step {
+        self.site.manager().expect("native packages are only planned where they can be installed").step(verb)
+    }
+
+    pub fn placement(&self, subject: &Subject) -> Placement {
+        match subject.format {
+            _ if !self.moved => Placement::default(),
+            Format::Deb | Format::Rpm => {
+                Placement { from: subject.prefix.below_root().clone(), to: moved(&subject.prefix) }
+            }
+            // An installer cannot be told to leave folders out.
+            Format::Stgz if !subject.wrapper.is_root() => Placement {
+                to: format!("{}/{}", moved(&subject.prefix), subject.wrapper),
+                ..Placement::default()
+            },
+            Format::Tgz | Format::Stgz => Placement { to: moved(&subject.prefix), ..Placement::default() },
+        }
+    }
+
+    pub fn prefix(&self, subject: &Subject) -> String {
+        if self.moved { self.placement(subject).to } else { subject.prefix.to_string() }
+    }
+
+    /// Asks for a root that has what `wanted` needs from outside, and returns the judge of installing them.
+    pub fn expect(&mut self, shelf: Shelf, wanted: &Set) -> Judge {
+        let offered = if shelf == Shelf::Current { &self.site.current } else { &self.site.previous };
+        let closure = offered.closure(wanted);
+        let stays = |old: &&Arc<Subject>| closure.named(old.name()).is_none();
+        self.installed = self.installed.iter().filter(stays).chain(closure.iter()).cloned().collect();
+        self.job.needs.installs.push(Install { shelf, wanted: wanted.clone(), closure: closure.clone() });
+        Judge::Install {
+            closure,
+            has_rest_of_rocm: self.site.has_rest_of_rocm(),
+            is_stand_in: self.site.is_stand_in(),
+        }
+    }
+
+    pub fn install(&mut self, shelf: Shelf, wanted: &Set) {
+        let judge = self.expect(shelf, wanted);
+        self.judged(self.manager("install").args([shelf.name()]).args(wanted.pins()).role(Role::Gate), judge);
+    }
+
+    pub fn files(&mut self, subjects: &[Arc<Subject>]) {
+        for subject in subjects {
+            let (step, judge) = Judge::files(subject, &self.placement(subject));
+            self.judged(step, judge);
+        }
+        if self.site.format.is_native() {
+            self.probe(self.manager("verify").args(subjects.iter().map(|subject| subject.name())));
+        }
+    }
+
+    pub fn loads(&mut self, subjects: &[Arc<Subject>]) {
+        for subject in subjects.iter().filter(|subject| !subject.binaries.is_empty()) {
+            let company = self.installed.closure(std::slice::from_ref(subject));
+            let loads = Loads {
+                subject: subject.clone(),
+                company: company.iter().map(|other| (other.clone(), self.placement(other))).collect(),
+                placement: self.placement(subject),
+                must_declare: self.site.is_stand_in(),
+                has_rest_of_rocm: self.site.has_rest_of_rocm(),
+            };
+            self.judged(loads.step(), Judge::Loads(loads));
+        }
+    }
+
+    /// Gives the moved prefix what the base has put in the first.
+    pub fn move_prefix(&mut self, prefix: &Prefix) {
+        let from = if is_system(prefix) { "/nowhere".to_owned() } else { prefix.to_string() };
+        self.job.litter.push(moved(prefix));
+        self.gate(Step::new(["move-base", &from, &moved(prefix)]));
+        self.moved = true;
+    }
+}

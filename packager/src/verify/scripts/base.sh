@@ -1,0 +1,9 @@
+#!/bin/bash
+# Lays the base in the root.
+#
+#   base.sh PREFIX
+# shellcheck source-path=SCRIPTDIR source=common.sh
+source /rocpack/scripts/common.sh
+
+mkdir -p "$1"
+cp -a --reflink=auto --no-preserve=ownership /rocpack/base/. "$1"

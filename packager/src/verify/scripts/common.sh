@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# What every step shares. A step's exit status is its verdict, and a `rocpack:` line gives the reason.
+set -euo pipefail
+shopt -s nullglob
+
+fail() {
+  echo "rocpack: $*"
+  exit 1
+}
+
+not_run() {
+  echo "rocpack: $*"
+  exit 77
+}
+
+# Says nothing about the packages, so it ends the whole verification.
+unreachable() {
+  echo "rocpack: $*"
+  exit 75
+}
+
+need() {
+  local tool
+  for tool; do command -v "$tool" >/dev/null || not_run "this root has no $tool"; done
+}
+
+enter_new_folder() {
+  cd "$(mktemp -d "$STATE/work-XXXXXX")" || exit
+}
+
+# What ROCm's instructions ask a user to set. LD_LIBRARY_PATH would hide a wrong run path.
+use_prefix() {
+  prefix=$1
+  export ROCM_PATH=$prefix PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
+  export PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/lib64/pkgconfig:$prefix/share/pkgconfig
+}
+
+load_module() {
+  local folder=$1 name=$2 init
+  for init in /usr/share/{modules,Modules}/init/bash ""; do [[ -e $init ]] && break; done
+  [[ $init ]] || not_run "this root has no environment-modules"
+  set +u
+  # shellcheck source=/dev/null
+  source "$init"
+  module use "$folder"
+  module load "$name" || fail "\`module load $name\` fails"
+  set -u
+}

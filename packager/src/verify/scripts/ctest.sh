@@ -1,0 +1,33 @@
+#!/bin/bash
+# Configures, builds and tests a CMake project against the installed prefix.
+#
+#   ctest.sh PREFIX SOURCE has-gpu|needs-gpu|no-gpu [-DOPTION...] -- [CTEST_ARGUMENT...]
+# shellcheck source-path=SCRIPTDIR source=common.sh
+source /rocpack/scripts/common.sh
+
+need cmake ctest c++ make
+use_prefix "$1"
+source=$(realpath "$2") gpu=$3 options=()
+shift 3
+while [[ $1 != -- ]]; do
+  options+=("$1")
+  shift
+done
+shift
+
+enter_new_folder
+cmake --no-warn-unused-cli -S "$source" -B . "${options[@]}"
+cmake --build . --parallel "$JOBS"
+[[ $gpu != needs-gpu ]] || not_run "it builds, but its tests need a GPU"
+
+listed() { ctest --show-only "$@" | sed -n 's/^ *Test *#\([0-9]*\):.*/\1/p' | sort; }
+listed "$@" >selected
+if [[ $gpu == no-gpu ]]; then listed -L '^gpu$' | comm -12 selected - >left-out; else : >left-out; fi
+numbers=$(comm -23 selected left-out | paste -sd,)
+if [[ $numbers ]]; then
+  ctest --output-on-failure -I "0,0,0,$numbers" | tee said ||
+    fail "ctest fails:$(sed -n '/^The following tests FAILED/,$s/^\t *[0-9]* -//p' said | head -n 5 | paste -sd,)"
+  skipped=$(grep -c '(Skipped)$' said) && not_run "the other tests pass, but $skipped skipped themselves"
+fi
+[[ ! -s left-out ]] || not_run "the other tests pass, but $(wc -l <left-out) need a GPU"
+[[ $numbers ]] || (($# == 0)) || fail "the filters of ctest select no test"

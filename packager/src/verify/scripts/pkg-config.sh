@@ -1,0 +1,24 @@
+#!/bin/bash
+# Builds and runs a consumer of a pkg-config module.
+#
+#   pkg-config.sh PREFIX FILE
+# shellcheck source-path=SCRIPTDIR source=common.sh
+source /rocpack/scripts/common.sh
+
+need pkg-config c++
+use_prefix "$1"
+export PKG_CONFIG_PATH=${2%/*}:$PKG_CONFIG_PATH
+name=$(basename "$2" .pc)
+enter_new_folder
+pkg-config --print-errors --cflags --libs "$name" | tee said
+# Without -r, `read` undoes the escapes that pkg-config puts before spaces.
+# shellcheck disable=SC2162
+read -a flags <said || true
+run_path=()
+for flag in "${flags[@]}"; do
+  if [[ $flag == -[IL]/* && ! -d ${flag:2} ]]; then fail "$name.pc names ${flag:2}, which does not exist"; fi
+  if [[ $flag == -L* ]]; then run_path+=(-Xlinker -rpath -Xlinker "${flag:2}"); fi
+done
+echo 'int main() {}' >main.cpp
+c++ main.cpp -o consumer -Wl,--no-as-needed "${flags[@]}" "${run_path[@]}"
+./consumer || fail "a program that links $name exits with $?"

@@ -1,0 +1,23 @@
+#!/bin/bash
+# Lists the file system, and then what has changed since: a line each, after `+` or `-`.
+#
+#   snapshot.sh take | compare
+# shellcheck source-path=SCRIPTDIR source=common.sh
+source /rocpack/scripts/common.sh
+
+need find
+# What the package managers, the loader and the user database keep for themselves.
+ignored=(
+  /dev /proc /sys /run /tmp /rocpack /var/{cache,log,tmp,backups} /var/lib/{apt,dpkg,dnf,rpm,zypp,systemd,ucf,rhsm}
+  /usr/lib/sysimage /usr/share/info/dir{,.old} /etc/{ld.so.cache,.pwd.lock} /etc/{passwd,group,shadow,gshadow}{,-}
+)
+pruned=(-false)
+for path in "${ignored[@]}"; do pruned+=(-o -path "$path"); done
+list() {
+  find / \( "${pruned[@]}" \) -prune -o -type d -printf '%p\t%m\n' -o -printf '%p\t%m %s %l\n' | LC_ALL=C sort
+}
+
+case $1 in
+  take) list >"$STATE/snapshot" ;;
+  compare) list | LC_ALL=C comm -3 "$STATE/snapshot" - | sed 's/^\t/+/; t; s/^/-/' >"$RESULT" ;;
+esac

@@ -1,0 +1,49 @@
+#!/bin/bash
+# zypper. `manager.rs` lists the verbs.
+# shellcheck source-path=SCRIPTDIR source=rpm.sh
+source /rocpack/scripts/rpm.sh
+
+options=(--non-interactive --reposd-dir "$STATE/repos")
+rm -rf "$STATE/repos"
+mkdir -p "$STATE/repos" "$STATE/fetched"
+# A container image's own settings leave documentation out.
+export ZYPP_CONF=/dev/null
+
+add_repository() {
+  printf '[%s]\nbaseurl=%s\npriority=%s\ntype=rpm-md\ngpgcheck=0\nautorefresh=1\n' "$@" >"$STATE/repos/$1.repo"
+}
+
+offer() {
+  repo=/rocpack/repo/$1
+  add_repository "rocpack-$1" "dir:$repo" 1
+}
+
+offline() { zypper "${options[@]}" --cache-dir "$STATE/zypp" install --no-recommends --allow-unsigned-rpm "$@"; }
+
+download() {
+  local url file number=0
+  for file in /etc/zypp/repos.d/*; do cp "$file" "$STATE/repos"; done
+  while read -r url; do add_repository "extra$((++number))" "$url" 99; done <"$INPUT"
+  options+=(--gpg-auto-import-keys --cache-dir "$downloads/zypp" --pkg-cache-dir "$STATE/fetched")
+  zypper "${options[@]}" refresh || unreachable "zypper cannot read its repositories"
+  zypper "${options[@]}" install --no-recommends --download-only "$@"
+  keep_downloads
+}
+
+verb=$1
+shift
+case $verb in
+  fetch | install | reinstall)
+    offer "$1"
+    shift
+    ;;&
+  fetch | fetch-all) download "$@" ;;
+  fetch-any)
+    options+=(--ignore-unknown)
+    download rpm "$@"
+    ;;
+  install) transact offline --oldpackage "$@" "$deferred"/*.rpm ;;
+  # To zypper, --force means "again"; it is --force-resolution that would break dependencies.
+  reinstall) transact offline --force "$@" ;;
+  *) rpm_verb "$verb" "$@" ;;
+esac

@@ -1,0 +1,97 @@
+//! A report for a terminal: a table of packages by scenarios, and a finding for each thing that went wrong.
+
+use components::{Diagnostic, Severity};
+use itertools::Itertools;
+
+use super::{Group, Report, Row, Scenario, Verdict, worst};
+use crate::index::Outcome;
+
+const LOG_LINES: usize = 12;
+
+impl Report {
+    /// The text holds ANSI styles.
+    pub fn table(&self) -> String {
+        let count = |outcome| self.verdicts().filter(|(.., verdict)| verdict.outcome == outcome).count();
+        let [passed, failed, not_run] = [Outcome::Passed, Outcome::Failed, Outcome::NotRun].map(count);
+        let tables = self.groups.iter().map(Group::table).join("\n");
+        format!("{tables}\n{passed} passed, {failed} failed, {not_run} not run\n")
+    }
+
+    /// What several formats have in common is said once.
+    pub fn findings(&self) -> Vec<Diagnostic> {
+        let mut findings = Vec::new();
+        let is_news = |verdict: &Verdict| verdict.cause.as_ref().is_some_and(|it| it != Verdict::BLOCKED);
+        let with_cause = self.verdicts().filter(|(.., verdict)| is_news(verdict));
+        for alike in alike(with_cause, |(_, row, verdict)| (&row.package, verdict.name(), &verdict.cause)) {
+            let (_, row, verdict) = alike[0];
+            let formats = alike.iter().map(|(group, ..)| group.label()).join(", ");
+            findings.push(finding(&format!("{} ({formats}), {}", row.package, verdict.name()), verdict));
+        }
+        let warnings: Vec<_> = self.verdicts().flat_map(|(.., verdict)| &verdict.warnings).unique().collect();
+        if !warnings.is_empty() {
+            let cause = "libraries use symbols that nothing they need defines, which suits only a plug-in";
+            findings.push(Diagnostic::warning("undefined-symbol", cause).details(warnings));
+        }
+        findings.sort_by_key(|finding| finding.severity);
+        findings
+    }
+
+    pub fn verdicts(&self) -> impl Iterator<Item = (&Group, &Row, &Verdict)> {
+        self.groups.iter().flat_map(|group| group.verdicts().map(move |(row, verdict)| (group, row, verdict)))
+    }
+}
+
+/// Groups items by key, in the order of their first members.
+fn alike<T: Copy, K: Eq + std::hash::Hash + Clone>(
+    items: impl Iterator<Item = T>,
+    key: impl Fn(T) -> K,
+) -> Vec<Vec<T>> {
+    let items: Vec<_> = items.collect();
+    let mut groups = items.iter().copied().into_group_map_by(|item| key(*item));
+    items.into_iter().filter_map(|item| groups.remove(&key(item))).collect()
+}
+
+fn finding(subject: &str, verdict: &Verdict) -> Diagnostic {
+    let cause = format!("{subject}: {}", verdict.cause.as_deref().unwrap_or_default());
+    if verdict.outcome != Outcome::Failed {
+        return Diagnostic::new(Severity::Warning, "not-run", cause);
+    }
+    let is_list = verdict.details.first().is_some_and(|first| cause.contains(first.as_str()));
+    let skipped = if is_list { 1 } else { verdict.details.len().saturating_sub(LOG_LINES) };
+    let failure = Diagnostic::error("verification-failed", cause).details(&verdict.details[skipped..]);
+    let log =
+        verdict.log.as_ref().map(|log| format!("the log is {}, and ", log.display())).unwrap_or_default();
+    failure.help(format!("{log}--shell opens the root"))
+}
+
+impl Group {
+    fn label(&self) -> String {
+        self.distro.as_ref().map_or(self.format.to_string(), |distro| format!("{} for {distro}", self.format))
+    }
+
+    fn table(&self) -> String {
+        let columns: Vec<Scenario> =
+            self.verdicts().map(|(_, verdict)| verdict.scenario).sorted().dedup().collect();
+        let width = |scenario: &Scenario| scenario.to_string().len().max("not run".len());
+        let names = self.rows.iter().map(|row| row.package.chars().count()).max().unwrap_or_default();
+        let heads = columns.iter().map(|scenario| format!("{scenario:0$}", width(scenario))).join(" ");
+        let mut lines = vec![format!("\x1b[1m{}\x1b[0m", self.title()), format!("  {:names$}  {heads}", "")];
+        for row in &self.rows {
+            let cells = columns.iter().map(|scenario| cell(row, *scenario, width(scenario))).join("");
+            lines.push(format!("  {:names$}  {cells}", row.package));
+        }
+        lines.extend(self.notes.iter().map(|note| format!("  note: {note}")));
+        lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
+    }
+}
+
+fn cell(row: &Row, scenario: Scenario, width: usize) -> String {
+    let verdicts = row.verdicts.iter().filter(|verdict| verdict.scenario == scenario);
+    let (style, text) = match worst(verdicts.map(|verdict| verdict.outcome)) {
+        Some(Outcome::Passed) => ("32", "ok"),
+        Some(Outcome::Failed) => ("1;31", "FAIL"),
+        Some(Outcome::NotRun) => ("33", "not run"),
+        None => ("2", "-"),
+    };
+    format!("\x1b[{style}m{text}\x1b[0m{:1$}", "", width + 1 - text.len())
+}
