@@ -31,6 +31,8 @@ impl Job<'_> {
         drop(slots);
 
         self.state.compiled_at = Some(SystemTime::now());
+        // The build tool may have run CMake again.
+        self.read_cache();
         // Some builds write among their sources.
         self.state.sources = Snapshot::of_sources(self.project.origin.folder(), &self.state.sources)?;
         if outcome.is_ok() && self.outputs() == before {

@@ -3,9 +3,6 @@
 //! A kept folder must give what a new one would. Ninja and make see to that for edited files. What they cannot
 //! see is handled here: cached results of searches, globs, and files that have changed without becoming newer.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::cache::{self, Cache};
@@ -14,16 +11,13 @@ use super::install_script::InstallScripts;
 use super::job::Job;
 use super::snapshot::Snapshot;
 use super::state::{Configured, State};
-use super::{Step, environment, options, work_folder};
-
-/// CMake code reads these, but they differ between shells and not between builds.
-const INCIDENTAL_VARIABLES: [&str; 6] = ["PATH", "LD_LIBRARY_PATH", "PWD", "HOME", "USER", "DESTDIR"];
+use super::{Step, cmake_inputs, environment, options, work_folder};
 
 impl Job<'_> {
     pub fn configure(&mut self, upstream: Snapshot) -> Result<()> {
         let (source, build) = (self.project.origin.folder(), self.project.folders.build());
         let sources = Snapshot::of_sources(source, &self.state.sources)?;
-        let wanted = Configured { own: cmake_inputs(source, &sources), view: self.state.view };
+        let wanted = Configured { own: cmake_inputs::digest(source, &sources), view: self.state.view };
         if let Some(reason) = self.reason_to_start_over(&sources, &upstream, wanted)? {
             self.shared.observer.detail(&format!("{} gets a new build folder: {reason}", self.project.name));
             self.start_over()?;
@@ -72,7 +66,8 @@ impl Job<'_> {
         wanted: Configured,
     ) -> Result<Option<String>> {
         let (state, build) = (&self.state, self.project.folders.build());
-        if !build.join(cache::FILE_NAME).exists() {
+        let is_lost = state.configured.is_some() && !build.join(cache::FILE_NAME).exists();
+        if state.setup.is_none() || !build.exists() || is_lost {
             return Ok(Some("it is not configured".to_owned()));
         }
         if state.setup != Some(self.setup()) {
@@ -102,24 +97,4 @@ impl Job<'_> {
         self.state.setup = Some(self.setup());
         Ok(())
     }
-}
-
-/// What a project's CMake code is and can see: the names that it may glob, and the variables that it reads.
-fn cmake_inputs(source: &Path, sources: &Snapshot) -> Digest {
-    let is_code = |path: &str| path.ends_with("CMakeLists.txt") || path.ends_with(".cmake");
-    let is_litter = |path: &&str| path.starts_with('.') || path.contains("/.") || path.ends_with('~');
-    let names: Vec<_> = sources.paths().filter(|path| !is_litter(path)).collect();
-    let mut variables = BTreeSet::new();
-    for path in names.iter().filter(|path| is_code(path)) {
-        let code = std::fs::read_to_string(source.join(path)).unwrap_or_default();
-        variables
-            .extend(code.split("ENV{").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0.to_owned())));
-    }
-    variables.retain(|name| !INCIDENTAL_VARIABLES.contains(&name.as_str()));
-    let values: Vec<_> = variables.iter().map(std::env::var_os).collect();
-    // A version file is read, and CMake does not watch what it reads.
-    let read = sources.digest_of(|path| {
-        is_code(path) || path.rsplit('/').next().is_some_and(|name| name.starts_with("VERSION"))
-    });
-    Digest::of(&(names, read, values))
 }

@@ -185,11 +185,15 @@ impl Job<'_> {
         Ok(())
     }
 
-    /// Takes the version from the cache, and judges what CMake has found.
-    pub fn inspect_cache(&mut self) -> Result<()> {
+    pub fn read_cache(&mut self) {
         self.cache = Cache::read(&self.project.folders.build());
-        let of_cmake = self.cache.get("CMAKE_PROJECT_VERSION").map(str::to_owned);
-        self.report.version = self.report.version.take().or(of_cmake);
+        let version = self.project.version.as_deref().or(self.cache.get("CMAKE_PROJECT_VERSION"));
+        self.report.version = version.map(str::to_owned);
+    }
+
+    /// Judges what CMake has found.
+    pub fn inspect_cache(&mut self) -> Result<()> {
+        self.read_cache();
         if self.project.ships && self.report.version.is_none() {
             let none = Diagnostic::error("invalid-version", format!("{} has no version", self.project.name))
                 .at(self.project.place.clone())

@@ -6,6 +6,7 @@
 
 mod base;
 mod cache;
+mod cmake_inputs;
 mod compile;
 mod configure;
 mod coverage;
@@ -123,6 +124,7 @@ pub struct Built {
 impl Workspace {
     /// Reports on each project that the request concerns.
     pub fn build(&self, request: &Request, observer: &dyn Observer) -> Result<Vec<Report>> {
+        self.check_work_folder().map_err(Refusal::usage)?;
         let shared = Shared::new(self, request, observer)?;
         let _umask = environment::Umask::standard();
         let reports = schedule::run_all(&shared)?;
@@ -142,7 +144,7 @@ impl Workspace {
         let mut input = plan::Input {
             settings: self.release.settings.clone(),
             bases: self.base.iter().map(|base| base.for_planner(base_prefix)).collect(),
-            variant: self.release.variant.clone(),
+            variant: self.release.mark.clone(),
             work_dir: self.work.path().to_owned(),
             ..plan::Input::default()
         };
@@ -171,6 +173,25 @@ impl Workspace {
         }
         let findings = reports.into_iter().flat_map(|report| report.findings).collect();
         Ok(Built { input, tests, findings, work: Some(self.work) })
+    }
+
+    fn check_work_folder(&self) -> Result<(), Diagnostic> {
+        let work = self.work.path();
+        let is_in_the_way = |project: &&Project| match &project.origin {
+            Origin::CMake(source) => source == work,
+            Origin::Tree(tree) => work.starts_with(tree),
+        };
+        let is_needed = self.projects.iter().any(|project| matches!(project.origin, Origin::CMake(_)));
+        let cause = match self.projects.iter().find(is_in_the_way) {
+            Some(project) => format!("would mix its files with those of {}", project.name),
+            None if is_needed && work.to_string_lossy().contains([':', ';']) => {
+                "has a `:` or `;`, which search paths cannot hold".to_owned()
+            }
+            None => return Ok(()),
+        };
+        let unfit =
+            Diagnostic::error("invalid-work-dir", format!("the work folder {} {cause}", work.display()));
+        Err(unfit.help("choose another with --work-dir"))
     }
 
     fn check_shippable(&self, goal: Goal) -> Result<()> {

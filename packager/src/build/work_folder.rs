@@ -22,7 +22,10 @@ pub struct WorkFolder {
 impl WorkFolder {
     /// Makes the folder, and waits for any other run in it to end.
     pub fn lock(path: &Path, observer: &dyn Observer) -> Result<Self> {
-        fs_err::create_dir_all(path)?;
+        if !path.exists() {
+            fs_err::create_dir_all(path)?;
+            fs_err::write(path.join(".gitignore"), "*\n")?;
+        }
         let path = fs_err::canonicalize(path)?;
         let lock = fs_err::File::create(path.join(MARKER))?.into_file();
         match lock.try_lock() {

@@ -13,7 +13,7 @@ use crate::error::Refusal;
 use crate::gpus::TargetList;
 use crate::manifest::{self, Define, Release, Selection};
 use crate::model::Compression;
-use crate::plan::{self, Distro, Varying, VersionPart};
+use crate::plan::{self, Distro, NameSuffix, Varying, VersionPart};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -72,6 +72,9 @@ pub struct SettingsArgs {
     /// The packages' release [default: 1]
     #[arg(long, value_name = "R", help_heading = "Packages")]
     release: Option<Varying<VersionPart>>,
+    /// Ends every package's name, after the manifest's own suffix
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Packages")]
+    name_suffix: Option<NameSuffix>,
     /// "Name <address>" [default: from DEBFULLNAME and DEBEMAIL]
     #[arg(long, value_name = "TEXT", help_heading = "Packages")]
     maintainer: Option<String>,
@@ -212,6 +215,10 @@ impl SettingsArgs {
         settings.release = self.release.clone().or(settings.release.take());
         settings.maintainer = self.maintainer.clone().or(settings.maintainer.take());
         settings.compression = self.compression.or(settings.compression);
+        if let Some(suffix) = &self.name_suffix {
+            let both = [&*settings.name_suffix, &**suffix].concat();
+            settings.name_suffix = both.parse().expect("two suffixes make one");
+        }
         settings.allow.extend(self.allow.iter().cloned());
     }
 }

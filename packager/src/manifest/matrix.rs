@@ -56,6 +56,11 @@ pub struct Cell {
     pub distro: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gpu_targets: Option<String>,
+    /// Tells its packages from those of the cells for other GPUs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name_suffix: Option<String>,
+    /// False where the variant is only to be built and tested.
+    pub ship: bool,
 }
 
 impl Manifest {
@@ -75,10 +80,15 @@ impl Manifest {
         }
         let mut cells = vec![];
         for choice in combinations(&axes) {
+            let ship = variants::forbids_packages(&self.variants(&choice)?).is_none();
             for distro in or_none(&matrix.distros) {
                 let each = or_none(&matrix.gpu_targets).into_iter();
-                cells.extend(each.map(|targets| Cell::new(&choice, distro.clone(), targets)));
+                cells
+                    .extend(each.map(|targets| Cell { ship, ..Cell::new(&choice, distro.clone(), targets) }));
             }
+        }
+        if matrix.gpu_targets.len() == 1 {
+            cells.iter_mut().for_each(|cell| cell.name_suffix = None);
         }
         let mut names = BTreeSet::new();
         cells.retain(|cell| {
@@ -120,7 +130,13 @@ impl Cell {
         let parts: Vec<_> =
             [Some(&variant), distro.as_ref(), gpu_targets.as_ref()].into_iter().flatten().cloned().collect();
         let name = parts.join("_").replace(|c: char| !c.is_ascii_alphanumeric() && !"._-+".contains(c), "-");
-        Self { name, variant, distro, gpu_targets }
+        let name_suffix = gpu_targets.as_ref().map(|targets| {
+            format!(
+                "-{}",
+                targets.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric() && c != '+', "-")
+            )
+        });
+        Self { name, variant, distro, gpu_targets, name_suffix, ship: true }
     }
 }
 
@@ -133,13 +149,13 @@ impl Exclusion {
     }
 }
 
-/// Every way to take one name from each list.
+/// Every way to take one item from each list. An item may name several variants.
 fn combinations(axes: &[Vec<String>]) -> Vec<Vec<String>> {
     axes.iter().filter(|axis| !axis.is_empty()).fold(vec![vec![]], |choices, axis| {
         let longer = |choice: &Vec<String>| {
-            axis.iter()
-                .map(|name| [choice.as_slice(), std::slice::from_ref(name)].concat())
-                .collect::<Vec<_>>()
+            let with =
+                |names: &String| choice.iter().cloned().chain(names.split(',').map(str::to_owned)).collect();
+            axis.iter().map(with).collect::<Vec<_>>()
         };
         choices.iter().flat_map(longer).collect()
     })

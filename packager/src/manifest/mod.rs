@@ -67,7 +67,9 @@ pub struct Release {
     pub base: Option<PathBuf>,
     pub base_prefix: Option<Prefix>,
     /// The chosen variants, joined by `+`.
-    pub variant: Option<String>,
+    variant: Option<String>,
+    /// Those of them that the packages' names do not tell.
+    pub mark: Option<String>,
     /// The chosen variant that forbids packages, if one does.
     pub unshippable: Option<Place>,
     with: Vec<String>,
@@ -111,12 +113,8 @@ impl Manifest {
         if let Some(libraries) = self.root.get_ref().get("libraries") {
             tree::insert(&mut table, "libraries", libraries.clone());
         }
-        let mut unshippable = None;
-        for variant in self.variants(&selection.variants)? {
-            if let Some(ship) = variant.get_ref().get("ship") {
-                unshippable = (!self.sources.deserialize::<bool>(ship.clone())?)
-                    .then(|| self.sources.place(ship.span()));
-            }
+        let variants = self.variants(&selection.variants)?;
+        for variant in &variants {
             if let Some(changes) = variant.get_ref().get("release") {
                 tree::merge(&mut table, changes.clone(), &self.sources)?;
             }
@@ -125,13 +123,15 @@ impl Manifest {
         if let Some(base) = tree::get_mut(&mut table, "base") {
             self.sources.anchor(base, None);
         }
+        tree::strings(table.get_ref().get("with")).try_for_each(|name| self.expect_project(&name))?;
         let keys: ReleaseKeys = self.sources.deserialize(schema::take::<ReleaseKeys>(&mut table))?;
         Ok(Release {
             settings: self.sources.deserialize(table)?,
             base: keys.base,
             base_prefix: keys.base_prefix,
             variant: variants::label(&selection.variants),
-            unshippable,
+            mark: self.mark(&selection.variants, &variants),
+            unshippable: variants::forbids_packages(&variants).map(|span| self.sources.place(span)),
             with: keys.with,
         })
     }

@@ -90,8 +90,7 @@ impl<'a> Resolver<'a> {
     fn tables(&self) -> Result<BTreeMap<&'a str, Value>, Diagnostic> {
         let Self { manifest, selection, .. } = *self;
         let defined = selection.defines.iter().filter_map(|define| define.project.as_ref());
-        let mut named = selection.with.iter().chain(&self.release.with).chain(defined);
-        named.try_for_each(|name| manifest.expect_named(name))?;
+        selection.with.iter().chain(defined).try_for_each(|name| manifest.expect_named(name))?;
 
         let variants = manifest.variants(&selection.variants)?;
         let mut tables = BTreeMap::new();

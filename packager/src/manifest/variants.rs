@@ -1,5 +1,7 @@
 //! Variants: which tables a choice of them applies, and in what order.
 
+use std::ops::Range;
+
 use components::Diagnostic;
 
 use super::keys::{Recipe, Strings};
@@ -15,7 +17,31 @@ pub fn label(names: &[String]) -> Option<String> {
     (!names.is_empty()).then(|| names.join("+"))
 }
 
+/// The `ship = false` that the applied variants end with, if they do.
+pub fn forbids_packages(applied: &[&Value]) -> Option<Range<usize>> {
+    let ship = applied.iter().rev().find_map(|variant| variant.get_ref().get("ship"))?;
+    (ship.get_ref().as_bool() == Some(false)).then(|| ship.span())
+}
+
 impl Manifest {
+    /// The label of the chosen variants, less the one that gives the packages their names.
+    pub(super) fn mark(&self, names: &[String], applied: &[&Value]) -> Option<String> {
+        let renames = |variant: &&&Value| {
+            variant
+                .get_ref()
+                .get("release")
+                .is_some_and(|release| release.get_ref().get("name-suffix").is_some())
+        };
+        let renamer = applied.iter().rfind(renames).map(|variant| std::ptr::from_ref(*variant));
+        let is_renamer =
+            |name: &&String| renamer.is_some() && self.variant(name).map(std::ptr::from_ref) == renamer;
+        label(&names.iter().filter(|name| !is_renamer(name)).cloned().collect::<Vec<_>>())
+    }
+
+    fn variant(&self, name: &str) -> Option<&Value> {
+        self.root.get_ref().get("variant")?.get_ref().get(name)
+    }
+
     pub fn variant_names(&self) -> impl Iterator<Item = &str> {
         self.root
             .get_ref()
@@ -41,7 +67,7 @@ impl Manifest {
         if name == DEFAULT {
             return Ok(());
         }
-        let Some(variant) = self.root.get_ref().get("variant").and_then(|all| all.get_ref().get(name)) else {
+        let Some(variant) = self.variant(name) else {
             let unknown = Diagnostic::error("unknown-variant", format!("there is no variant `{name}`"));
             return Err(unknown.help(suggest(name, self.variant_names())));
         };

@@ -1,1 +1,13 @@
-//! Manifests, CMake builds, bases, variants and ctest.
+//! Manifests and builds, on small C projects with the real CMake, compilers and sanitizers.
+
+mod bad_manifests;
+mod base;
+mod dashboard;
+mod fixture;
+mod jobs;
+mod manifests;
+mod matrix;
+mod reruns;
+mod staging;
+mod testing;
+mod tools;

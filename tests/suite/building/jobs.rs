@@ -1,0 +1,77 @@
+//! Projects and runs side by side, and runs that are cut short.
+
+use super::fixture::*;
+use crate::support::Scratch;
+
+/// Waits up to a minute for a condition.
+const UNTIL: &str =
+    r#"until_true() { for _ in $(seq 1200); do eval "$1" && return; sleep 0.05; done; false; }"#;
+
+/// A project whose build runs `step.sh NAME` for each of the names.
+fn stepping(scratch: &Scratch, project: &str, names: &str) {
+    let body = format!(
+        "foreach(name {names})
+  add_custom_command(OUTPUT ${{name}} COMMAND bash ${{CMAKE_SOURCE_DIR}}/../step.sh ${{name}} COMMAND touch ${{name}})
+endforeach()\nadd_custom_target(steps ALL DEPENDS {names})"
+    );
+    script_project(scratch, project, &body);
+}
+
+fn step(scratch: &Scratch, script: &str) {
+    scratch.write("step.sh", format!("set -e\ncd \"$(dirname \"$0\")\"\n{UNTIL}\n{script}\n"));
+}
+
+#[test]
+fn independent_projects_compile_at_once() {
+    let scratch = Scratch::new();
+    stepping(&scratch, "widget", "a");
+    stepping(&scratch, "gadget", "b");
+    widget(&scratch, "[[project]]\nname = 'gadget'");
+    step(&scratch, "touch $1; until_true '[ -e a -a -e b ]'");
+    build(&scratch, "--jobs 2");
+}
+
+#[test]
+fn all_projects_together_keep_to_the_job_limit() {
+    let scratch = Scratch::new();
+    stepping(&scratch, "widget", "a b c d");
+    stepping(&scratch, "gadget", "e f g h");
+    widget(&scratch, "[[project]]\nname = 'gadget'");
+    step(&scratch, "mkdir -p busy/$1; sleep 0.2; ls busy | wc -l >>counts; rmdir busy/$1");
+    build(&scratch, "--jobs 3");
+    let counts: Vec<u32> = scratch.read("counts").lines().map(|count| count.parse().unwrap()).collect();
+    assert!(counts.len() == 8 && counts.iter().all(|count| *count <= 3), "{counts:?}");
+}
+
+#[test]
+fn an_interrupt_stops_every_child_and_the_next_run_goes_on() {
+    let hang = "echo $1 >>started; if [ $1 = b -a ! -e pid ]; then sleep 600 & echo $! >pid; wait; fi";
+    for (names, tests) in
+        [("a b", ""), ("a", "add_test(NAME b COMMAND bash ${CMAKE_SOURCE_DIR}/../step.sh b)")]
+    {
+        let scratch = Scratch::new();
+        stepping(&scratch, "widget", names);
+        scratch.sh(&format!("echo '{tests}' >>widget/CMakeLists.txt"));
+        widget(&scratch, "");
+        step(&scratch, hang);
+        scratch.sh(&format!(
+            "{UNTIL}; $ROCPACK build -j1 & until_true '[ -s pid ]'; kill -INT $!; wait $! || [ $? = 130 ]
+            until_true '! grep -qs sleep /proc/$(<pid)/cmdline'"
+        ));
+        build(&scratch, "").omits("Configuring");
+        assert_eq!(scratch.read("started"), "a\nb\nb\n");
+    }
+}
+
+#[test]
+fn a_second_run_in_a_work_folder_waits_for_the_first() {
+    let scratch = Scratch::new();
+    stepping(&scratch, "widget", "a");
+    widget(&scratch, "");
+    step(&scratch, "echo a >>started; until_true 'grep -qs Waiting second.log'");
+    scratch.sh(&format!(
+        "{UNTIL}; $ROCPACK build & until_true '[ -e started ]'; $ROCPACK build 2>second.log; wait $!"
+    ));
+    assert!(scratch.read("second.log").contains("Up to date"));
+    assert_eq!(scratch.read("started"), "a\n");
+}

@@ -1,0 +1,133 @@
+//! A rerun redoes what has changed, and stages what a first run would.
+
+use super::fixture::*;
+use crate::support::{Run, Scratch};
+
+fn run_high(scratch: &Scratch) -> String {
+    scratch.sh(&format!("LD_LIBRARY_PATH={}/lib {}/bin/high", stage("low"), stage("high"))).stdout
+}
+
+#[test]
+fn a_change_reaches_the_projects_that_come_after_it_and_no_others() {
+    let scratch = Scratch::new();
+    low_and_high(&scratch);
+    assert_eq!(steps(&build(&scratch, "")), "low: configure build stage; high: configure build test stage");
+    assert_eq!(steps(&build(&scratch, "")), "low:; high:");
+
+    scratch.sh("echo '// A comment.' >>low/low.c");
+    assert_eq!(steps(&build(&scratch, "")), "low: build stage; high:");
+
+    scratch.sh("sed -i 's/LOW, low()/LOW, low() + 4/' high/high.c");
+    assert_eq!(steps(&build(&scratch, "")), "low:; high: build test stage");
+    assert_eq!(run_high(&scratch), "1 5");
+
+    scratch.sh("sed -i 's/LOW 1/LOW 2/' low/low.h");
+    assert_eq!(steps(&build(&scratch, "")), "low: stage; high: configure build test stage");
+    assert_eq!(run_high(&scratch), "2 5");
+}
+
+#[test]
+fn a_file_that_changes_without_becoming_newer_is_not_missed() {
+    let scratch = Scratch::new();
+    low_and_high(&scratch);
+    scratch.sh("touch -d 2020-01-01 low/low.[ch]");
+    build(&scratch, "");
+    scratch
+        .sh("for f in low/low.[ch]; do text=$(tr 1 7 <$f); echo \"$text\" >$f; touch -d 2020-01-01 $f; done");
+    build(&scratch, "");
+    assert_eq!(run_high(&scratch), "7 7");
+}
+
+#[test]
+fn a_file_that_is_no_longer_installed_goes() {
+    let scratch = Scratch::new();
+    let body = "file(GLOB NAMES RELATIVE ${CMAKE_SOURCE_DIR} *.in)
+foreach(name ${NAMES} ${GPU_TARGETS})\nfile(WRITE ${CMAKE_BINARY_DIR}/made/${name} \"\")\nendforeach()
+install(DIRECTORY ${CMAKE_BINARY_DIR}/made ${CMAKE_SOURCE_DIR}/../outside DESTINATION .)";
+    script_project(&scratch, "widget", body);
+    widget(&scratch, "");
+    scratch.sh("mkdir outside; touch widget/{a,b}.in outside/{c,d}");
+    let staged_after = |script, targets| {
+        scratch.sh(script);
+        build(&scratch, &format!("--gpu-targets {targets}"));
+        staged_files(&scratch, "widget")
+            .lines()
+            .map(|path| path.rsplit('/').next().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(staged_after(":", "gfx90a,gfx942"), "a.in b.in gfx90a gfx942 c d");
+    assert_eq!(staged_after(":", "gfx942"), "a.in b.in gfx942 c d");
+    assert_eq!(staged_after("rm widget/b.in", "gfx942"), "a.in gfx942 c d");
+    assert_eq!(staged_after("rm outside/d", "gfx942"), "a.in gfx942 c");
+    assert_eq!(
+        staged_after("cd .rocpack/*/*/*/stage/all/opt/rocm; rm outside/c; touch e", "gfx942"),
+        "a.in gfx942 c"
+    );
+    assert_eq!(staged_after("rm -r .rocpack/*/*/*/build", "gfx942"), "a.in gfx942 c");
+    assert_eq!(
+        staged_after("echo '{' >.rocpack/builds/default/widget/state.json", "gfx942"),
+        "a.in gfx942 c"
+    );
+}
+
+#[test]
+fn what_cmake_caches_or_does_not_watch_is_not_kept() {
+    let scratch = Scratch::new();
+    let body = "option(FAST \"\" ON)\nfile(READ \"${CMAKE_SOURCE_DIR}/name.txt\" NAME)
+execute_process(COMMAND git describe --tags WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE TAG)\n";
+    script_project(
+        &scratch,
+        "widget",
+        &(body.to_owned() + &showing("${FAST} ${GIVEN} ${NAME} $ENV{PATCH} ${TAG}")),
+    );
+    widget(&scratch, "");
+    let commit = "git -c user.name=a -c user.email=a@example.org commit -q --allow-empty -m a";
+    scratch.sh(&format!("printf a >widget/name.txt; git init -q; {commit}; git tag v1"));
+    let seen_after = |script: &str, arguments: &str, patch| {
+        scratch.sh(script);
+        seen(&rocpack(&scratch, &format!("build --json {arguments}")).env("PATCH", patch).succeeds())
+    };
+    assert_eq!(seen_after(":", "-D GIVEN=yes", "1"), "ON yes a 1 v1\n");
+    assert_eq!(seen_after(":", "", "1"), "ON  a 1 v1\n");
+    assert_eq!(seen_after(":", "", "2"), "ON  a 2 v1\n");
+    assert_eq!(seen_after("printf b >widget/name.txt", "", "2"), "ON  b 2 v1\n");
+    assert_eq!(seen_after("sed -i 's/ ON)/ OFF)/' widget/CMakeLists.txt", "", "2"), "OFF  b 2 v1\n");
+    assert_eq!(seen_after(&format!("{commit}; git tag v2"), "", "2"), "OFF  b 2 v2\n");
+}
+
+#[test]
+fn a_compiler_that_is_replaced_in_place_compiles_again() {
+    let scratch = Scratch::new();
+    c_project(&scratch, "widget", "add_executable(widget main.c)\ninstall(TARGETS widget)");
+    scratch.write("widget/main.c", "int main(void) { return STATUS; }");
+    widget(&scratch, "cc = 'tools/cc'\nlauncher = 'none'");
+    for status in [3, 42] {
+        scratch.write("tools/cc", format!("#!/bin/sh\nexec gcc -DSTATUS={status} \"$@\"\n"));
+        scratch.sh("chmod +x tools/cc");
+        build(&scratch, "");
+        scratch.command(scratch.path(stage("widget") + "/bin/widget")).exits(status);
+    }
+}
+
+#[test]
+fn make_reruns_as_exactly_as_ninja() {
+    let scratch = Scratch::new();
+    low_and_high(&scratch);
+    manifest(&scratch, &(scratch.read("rocpack.toml") + "[build]\ngenerator = 'make'"));
+    build(&scratch, "");
+    assert_eq!(steps(&build(&scratch, "")), "low: build; high: build");
+    scratch.sh("sed -i s/1/3/ low/low.[ch]");
+    build(&scratch, "");
+    assert_eq!(run_high(&scratch), "3 3");
+}
+
+#[test]
+fn the_work_folder_may_lie_among_the_sources() {
+    let scratch = Scratch::new();
+    script_project(&scratch, "widget", &showing(""));
+    scratch.write("widget/rocpack.toml", "[[project]]\nname = 'widget'\nsource = '.'");
+    build(&scratch, "widget --work-dir widget/work");
+    assert_eq!(steps(&build(&scratch, "widget --work-dir widget/work")), "widget:");
+    rocpack(&scratch, "build widget --work-dir widget").exits(2).says("would mix its files");
+}

@@ -1,0 +1,60 @@
+//! ccache, clang-tidy and gcov.
+
+use super::fixture::*;
+use crate::support::{Run, Scratch};
+
+fn half_tested(scratch: &Scratch) {
+    c_project(scratch, "widget", "add_executable(widget main.c)\nadd_test(NAME runs COMMAND widget)");
+    scratch.write(
+        "widget/main.c",
+        "int unused(int n) { if (n) return 1; return 0; }\nint main(void) { return 0; }\n",
+    );
+}
+
+/// Debian has only names with a version for the newer tools.
+fn llvm_tool(scratch: &Scratch, name: &str) -> String {
+    scratch.sh(&format!("ls -v /usr/lib/llvm-*/bin/{name} | tail -1")).stdout.trim().to_owned()
+}
+
+#[test]
+fn ccache_is_used_unless_the_manifest_declines() {
+    let scratch = Scratch::new();
+    half_tested(&scratch);
+    widget(&scratch, "launcher = 'none'");
+    build(&scratch, "");
+    assert!(!scratch.path("ccache").exists());
+    widget(&scratch, "");
+    build(&scratch, "");
+    build(&scratch, "-D UNUSED=1");
+    scratch.sh("CCACHE_DIR=ccache ccache --print-stats").says("direct_cache_hit\t1");
+}
+
+#[test]
+fn clang_tidy_can_fail_the_build() {
+    let scratch = Scratch::new();
+    half_tested(&scratch);
+    let checks = "'--checks=-*,readability-braces-*', '--warnings-as-errors=*'";
+    widget(&scratch, &format!("clang-tidy = ['{}', {checks}]", llvm_tool(&scratch, "clang-tidy")));
+    rocpack(&scratch, "build").exits(1).says("statement should be inside braces");
+}
+
+#[test]
+fn coverage_is_measured_with_either_compiler() {
+    let scratch = Scratch::new();
+    half_tested(&scratch);
+    for compiler in ["gcc".to_owned(), llvm_tool(&scratch, "clang")] {
+        widget(&scratch, &format!("coverage = true\nbuild-type = 'Debug'\ncc = '{compiler}'"));
+        rocpack(&scratch, "build").succeeds().says("50% of lines covered");
+    }
+}
+
+#[test]
+fn a_missing_tool_is_named_before_any_project_is_configured() {
+    let scratch = Scratch::new();
+    half_tested(&scratch);
+    widget(&scratch, "");
+    scratch.sh("mkdir few; ln -s $(command -v cmake ctest) few");
+    for (path, tool) in [("none", "`cmake` is needed"), ("few", "`make` is needed")] {
+        rocpack(&scratch, "build").env("PATH", scratch.path(path)).exits(2).says(tool).omits("Configuring");
+    }
+}
