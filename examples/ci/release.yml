@@ -94,7 +94,7 @@ jobs:
           path: cells
       - name: Merge the cells
         run: |
-          rocpack merge cells/* --out out
+          rocpack merge cells/* --out out --summary "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         with:
           name: release

@@ -19,8 +19,7 @@ const PREFIX_FOLDERS: [&str; 6] = ["bin", "include", "lib", "lib64", "libexec", 
 #[derive(Clone, Debug)]
 pub struct Base {
     folder: PathBuf,
-    /// The identity of the tarball, if it came as one.
-    tarball: Option<Digest>,
+    is_tarball: bool,
 }
 
 impl Base {
@@ -35,15 +34,12 @@ impl Base {
         if work.path().starts_with(&path) {
             return Err(refuse("holds the work folder", "choose another with --work-dir"));
         }
-        let tarball = (!path.is_dir()).then(|| Digest::of_identity(&path));
-        let folder = match tarball {
-            Some(_) => unpacked(&path, work, observer)?,
-            None => path,
-        };
+        let is_tarball = !path.is_dir();
+        let folder = if is_tarball { unpacked(&path, work, observer)? } else { path };
         if !is_prefix(&folder) {
             return Err(refuse("has no bin, include, lib or share folder", advice));
         }
-        Ok(Self { folder, tarball })
+        Ok(Self { folder, is_tarball })
     }
 
     pub fn folder(&self) -> &Path {
@@ -51,7 +47,7 @@ impl Base {
     }
 
     pub fn is_packaged(&self) -> bool {
-        self.tarball.is_none()
+        !self.is_tarball
     }
 
     pub fn for_planner(&self, prefix: &Prefix) -> plan::Base {
@@ -59,23 +55,37 @@ impl Base {
     }
 
     pub(super) fn digest(&self) -> Digest {
-        self.tarball
-            .unwrap_or_else(|| snapshot::stamps(&self.folder, |entry| entry.file_name() == "__pycache__"))
+        stamps(&self.folder)
     }
+
+    /// A view links to the base's files, so a build that rewrites one in place reaches the base.
+    pub(super) fn check_unchanged(&self, before: Digest) -> Result<(), Diagnostic> {
+        if self.digest() == before {
+            return Ok(());
+        }
+        let cause = format!("the base {} has changed during the build", self.folder.display());
+        Err(Diagnostic::error("base-changed", cause)
+            .help("if a project writes into ROCM_PATH, mend it, and restore the base"))
+    }
+}
+
+fn stamps(folder: &Path) -> Digest {
+    snapshot::stamps(folder, |entry| entry.file_name() == "__pycache__")
 }
 
 /// The prefix that a tarball holds. A newer tarball at the same path takes the place of the older one.
 pub fn unpacked(tarball: &Path, work: &WorkFolder, observer: &dyn Observer) -> Result<PathBuf> {
     let tarball = &fs_err::canonicalize(tarball)?;
-    let identity = Digest::of_identity(tarball);
     let home = work.path().join("unpacked").join(Digest::of(&tarball).to_string());
-    let (folder, done) = (home.join("root"), home.join(identity.to_string()));
-    if !done.exists() || !folder.exists() {
+    let folder = home.join("root");
+    // It also vouches that nobody has touched the files since.
+    let receipt = || home.join(Digest::of(&(Digest::of_identity(tarball), stamps(&folder))).to_string());
+    if !receipt().exists() {
         observer.step("Unpacking", &tarball.display().to_string());
         let package = Package::open(tarball)?;
         work_folder::empty(&home)?;
         package.unpack(&folder)?;
-        fs_err::write(done, "")?;
+        fs_err::write(receipt(), "")?;
     }
     unwrapped(folder)
 }

@@ -1,6 +1,6 @@
 //! The environment of a project's steps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -72,6 +72,18 @@ pub fn of(project: &Project, has_base: bool) -> Result<Variables> {
         point("LLVM_DIR", folder);
     }
     Ok(variables)
+}
+
+/// LD_LIBRARY_PATH outranks a build tree's run paths. So where it holds a namesake of one of the `built`
+/// libraries, the built one's folder goes first, or the tests would judge the wrong library.
+pub fn prefer_libraries<'a>(variables: &mut Variables, built: impl Iterator<Item = &'a Path>) -> Result<()> {
+    let Some(path) = variables.get_mut("LD_LIBRARY_PATH") else { return Ok(()) };
+    let folders: Vec<_> = std::env::split_paths(path).collect();
+    let has_namesake = |name| folders.iter().any(|folder| folder.join(name).exists());
+    let shadowed = built.filter(|library| library.file_name().is_some_and(has_namesake));
+    let first: BTreeSet<_> = shadowed.filter_map(Path::parent).map(Path::to_owned).collect();
+    *path = std::env::join_paths(first.iter().chain(&folders))?;
+    Ok(())
 }
 
 pub fn toolchain() -> Vec<Option<OsString>> {

@@ -75,6 +75,16 @@ impl InstallScripts {
         self.inputs.iter().any(|input| input.starts_with(build) && input.is_dir())
     }
 
+    /// The shared libraries in `build` that get installed.
+    pub fn libraries_in(&self, build: &Path) -> impl Iterator<Item = &Path> {
+        let is_library =
+            |input: &Path| input.file_name().is_some_and(|name| name.to_string_lossy().contains(".so"));
+        self.inputs
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(move |input| input.starts_with(build) && is_library(input))
+    }
+
     pub fn digest(&self) -> Digest {
         let stamps = self.inputs.iter().map(|input| snapshot::stamps(input, |_| false));
         Digest::of(&(&self.texts, stamps.collect::<Vec<_>>()))

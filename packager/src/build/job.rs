@@ -12,6 +12,7 @@ use super::cache::Cache;
 use super::ctest::TestReport;
 use super::digest::Digest;
 use super::environment::{self, Variables};
+use super::install_script::InstallScripts;
 use super::schedule::Slots;
 use super::snapshot::Snapshot;
 use super::state::State;
@@ -151,6 +152,11 @@ impl Job<'_> {
             self.coverage_reader()?;
         }
         if last >= Step::Build {
+            let build = self.project.folders.build();
+            environment::prefer_libraries(
+                &mut self.environment,
+                InstallScripts::read(&build)?.libraries_in(&build),
+            )?;
             self.compile()?;
         }
         if matches!(goal, Goal::Tested | Goal::UpTo(Step::Test)) {

@@ -39,6 +39,7 @@ pub use ctest::TestReport;
 pub use dashboard::{Dashboard, Model};
 pub use install_script::InstallScripts;
 pub use job::Report;
+pub use options::GPU_TARGET_OPTIONS;
 pub use work_folder::WorkFolder;
 
 use crate::error::Refusal;
@@ -127,7 +128,13 @@ impl Workspace {
         self.check_work_folder().map_err(Refusal::usage)?;
         let shared = Shared::new(self, request, observer)?;
         let _umask = environment::Umask::standard();
-        let reports = schedule::run_all(&shared)?;
+        let outcome = schedule::run_all(&shared);
+        let is_idle =
+            outcome.as_ref().is_ok_and(|reports| reports.iter().all(|report| report.ran.is_empty()));
+        if let Some((base, before)) = self.base.as_ref().zip(shared.base).filter(|_| !is_idle) {
+            base.check_unchanged(before)?;
+        }
+        let reports = outcome?;
         let ran_none = reports.iter().all(|report| report.tests.is_none());
         if ran_none && !request.ctest_args.is_empty() {
             let cause = format!("`{}` selects no test in any project", request.ctest_args.join(" "));

@@ -5,7 +5,7 @@ use super::tools::Tools;
 use crate::manifest::{Generator, Options, Project, Recipe};
 use crate::plan::Settings;
 
-const GPU_TARGET_OPTIONS: [&str; 3] = ["GPU_TARGETS", "AMDGPU_TARGETS", "CMAKE_HIP_ARCHITECTURES"];
+pub const GPU_TARGET_OPTIONS: [&str; 3] = ["GPU_TARGETS", "AMDGPU_TARGETS", "CMAKE_HIP_ARCHITECTURES"];
 
 pub fn arguments(project: &Project, settings: &Settings, tools: &Tools) -> Vec<String> {
     let generator = match tools.generator {

@@ -14,6 +14,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::work_folder;
 use crate::interrupt;
 
+const LARGEST_COPY: u64 = 16 << 20;
+
 pub struct Layer<'a> {
     pub folder: &'a Path,
     /// Where its files expect to be.
@@ -80,15 +82,16 @@ impl Layer<'_> {
 }
 
 /// For another file system's file, or another user's. The loader takes a library's `$ORIGIN` from the link
-/// that it was found by, but a program's from its real path, so programs are copied.
+/// that it was found by, but a program's from its real path, so programs are copied, but for the
+/// compilers and test suites that would make up most of the bytes.
 fn stand_in(file: &DirEntry, path: &Path) -> Result<()> {
     let metadata = fs_err::metadata(file.path())?;
     let is_library = file.file_name().to_string_lossy().contains(".so");
-    if metadata.permissions().mode() & 0o111 == 0 || is_library {
+    if metadata.permissions().mode() & 0o111 == 0 || is_library || metadata.len() > LARGEST_COPY {
         return Ok(fs_err::os::unix::fs::symlink(file.path(), path)?);
     }
     fs_err::copy(file.path(), path)?;
-    // With its date kept, a copied compiler is the same one to ccache and to the next run.
+    // With its date kept, a copied compiler driver is the same one to ccache and to the next run.
     Ok(std::fs::File::open(path)?.set_modified(metadata.modified()?)?)
 }
 

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use components::diagnostic::closest;
+use components::split::Globs;
 use components::{Diagnostic, Prefix};
 
 use super::console::Console;
@@ -13,7 +14,7 @@ use crate::error::Refusal;
 use crate::gpus::TargetList;
 use crate::manifest::{self, Define, Release, Selection};
 use crate::model::Compression;
-use crate::plan::{self, Distro, NameSuffix, Varying, VersionPart};
+use crate::plan::{self, Distro, NameSuffix, RunPathTag, Varying, VersionPart};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -84,6 +85,15 @@ pub struct SettingsArgs {
     /// Of DEB and RPM: zstd, gzip or xz [default: zstd]
     #[arg(long, value_name = "CODEC[:LEVEL]", help_heading = "Packages")]
     compression: Option<Compression>,
+    /// Move debug information into dbgsym and debuginfo packages
+    #[arg(long, help_heading = "Packages")]
+    debug_packages: bool,
+    /// Names or globs of packages to merge back into the ones that they are split from
+    #[arg(long, value_name = "LIST", value_parser = globs, help_heading = "Packages")]
+    fold: Option<Globs>,
+    /// The dynamic entry that holds run paths; LD_LIBRARY_PATH overrides runpath, but not rpath [default: runpath]
+    #[arg(long, value_name = "runpath|rpath", value_parser = run_path_tag, help_heading = "Packages")]
+    run_path_tag: Option<RunPathTag>,
     /// Let findings with this code pass
     #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Packages")]
     allow: Vec<String>,
@@ -219,8 +229,19 @@ impl SettingsArgs {
             let both = [&*settings.name_suffix, &**suffix].concat();
             settings.name_suffix = both.parse().expect("two suffixes make one");
         }
+        replace(&mut settings.fold, self.fold.as_ref());
+        settings.run_path_tag = self.run_path_tag.or(settings.run_path_tag);
+        settings.debug_packages |= self.debug_packages;
         settings.allow.extend(self.allow.iter().cloned());
     }
+}
+
+fn globs(list: &str) -> Result<Globs, String> {
+    Globs::new(list.split(',').filter(|glob| !glob.is_empty()))
+}
+
+fn run_path_tag(name: &str) -> Result<RunPathTag, serde::de::value::Error> {
+    serde::Deserialize::deserialize(serde::de::value::StrDeserializer::new(&name.to_lowercase()))
 }
 
 impl TestArgs {

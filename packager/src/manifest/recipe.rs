@@ -1,5 +1,6 @@
 //! Resolves a project's build keys, and refuses those that would fail only after a build has begun.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use components::Diagnostic;
@@ -59,10 +60,17 @@ fn locate(program: &mut Value, scope: &Scope<'_>, has_upstream: bool) -> Result<
 fn check(recipe: &Recipe, table: &Value, scope: &Scope<'_>) -> Result<(), Diagnostic> {
     let written = |key| table.get_ref().get(key).unwrap_or(table);
     let invalid = |span, cause: &str| scope.sources.error(span, "invalid-value", cause);
-    let mut options = tree::entries(written("options"));
-    if let Some((key, _)) = options.find(|(key, _)| untyped(key.get_ref()) == "CMAKE_INSTALL_PREFIX") {
-        let mistake = invalid(key.span(), "the packages would not follow this prefix");
-        return Err(mistake.help("set `prefix` in [release]"));
+    let mut names = BTreeSet::new();
+    for (key, _) in tree::entries(written("options")) {
+        let name = untyped(key.get_ref());
+        if name == "CMAKE_INSTALL_PREFIX" {
+            let mistake = invalid(key.span(), "the packages would not follow this prefix");
+            return Err(mistake.help("set `prefix` in [release]"));
+        }
+        if !names.insert(name) {
+            let mistake = invalid(key.span(), &format!("{name} is also set with another type, or with none"));
+            return Err(mistake.help("spell it one way, so that the later value overrides the earlier"));
+        }
     }
     let uses = |sanitizer| recipe.sanitizers.contains(&sanitizer);
     if uses(Sanitizer::Thread) && (uses(Sanitizer::Address) || uses(Sanitizer::Leak)) {

@@ -5,11 +5,13 @@ use std::ops::Range;
 use components::Diagnostic;
 
 use super::keys::{Recipe, Strings};
+use super::sources::over_limit;
 use super::tree::{self, Value};
 use super::{Manifest, is_plain_name, schema, suggest};
 
 /// Stands for no variant.
 pub const DEFAULT: &str = "default";
+const MAX_VARIANTS: usize = 1000;
 const MAX_DEPTH: usize = 32;
 
 pub fn label(names: &[String]) -> Option<String> {
@@ -94,7 +96,12 @@ impl Manifest {
 
     /// Finds the mistakes in every variant, chosen or not.
     pub(super) fn check_variants(&self) -> Result<(), Diagnostic> {
-        for (name, variant) in tree::entries(&self.table("variant")) {
+        let all = self.table("variant");
+        if self.variant_names().count() > MAX_VARIANTS {
+            let many = over_limit(format!("a manifest can hold {MAX_VARIANTS} variants"));
+            return Err(many.at(self.sources.place(all.span())));
+        }
+        for (name, variant) in tree::entries(&all) {
             if !is_plain_name(name.get_ref()) || name.get_ref().contains('+') || *name.get_ref() == DEFAULT {
                 let mistake = self.sources.error(
                     name.span(),

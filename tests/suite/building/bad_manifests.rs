@@ -16,6 +16,7 @@ const MISTAKES: &[(&str, usize, &str, &str)] = &[
     ("version-file = 'NONE'", 3, "there is no file", "relative to the project's source"),
     ("options.PYTHON = 3.10", 3, "expected text in quotes", ""),
     ("options.CMAKE_INSTALL_PREFIX = '/usr'", 3, "would not follow", "set `prefix`"),
+    ("options = { A = 1, 'A:BOOL' = 0 }", 3, "with another type", "one way"),
     ("after = 'gadget'", 3, "expected a sequence", "square brackets"),
     ("after = ['widgte']", 3, "no project `widgte`", "did you mean `widget`?"),
     (

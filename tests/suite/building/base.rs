@@ -69,8 +69,9 @@ fn a_tarball_is_unpacked_once_and_again_when_it_changes() {
 #[test]
 fn programs_are_looked_for_in_the_base_first() {
     let scratch = Scratch::new();
-    scratch
-        .sh("mkdir -p base/llvm/bin; printf '#!/bin/sh\\n' >base/llvm/bin/gcc; chmod +x base/llvm/bin/gcc");
+    scratch.sh(
+        "mkdir -p base/{lib,llvm/bin}; printf '#!/bin/sh\\n' >base/llvm/bin/gcc; chmod +x base/llvm/bin/gcc",
+    );
     script_project(&scratch, "widget", &showing("${FOUND}"));
     widget(&scratch, "options.FOUND = '${which:gcc}'");
     assert!(seen(&build(&scratch, "--base base")).ends_with("/widget/view/llvm/bin/gcc"));
@@ -97,4 +98,33 @@ fn a_cache_entry_that_leads_past_the_view_is_a_finding() {
     build(&scratch, "-D ROCM=base --base base").omits("foreign-rocm");
     widget(&scratch, "replaces = ['lib/libcomgr.*']");
     rocpack(&scratch, "build -D ROCM=base --base base").exits(1).says("error[foreign-rocm]");
+}
+
+#[test]
+fn tests_load_the_library_that_was_built_and_not_the_bases_namesake() {
+    let scratch = Scratch::new();
+    write_base(&scratch);
+    let body =
+        "add_library(low SHARED low.c)\nadd_executable(check check.c)\ntarget_link_libraries(check low)
+add_test(NAME check COMMAND check)\ninstall(TARGETS low)";
+    c_project(&scratch, "widget", body);
+    scratch.write("widget/low.c", "int low(void) { return 1; }");
+    scratch.write("widget/check.c", "int low(void);\nint main(void) { return low() != 1; }");
+    widget(&scratch, "");
+    rocpack(&scratch, "build --base base").succeeds().says("1 test passed");
+}
+
+#[test]
+fn a_build_that_writes_into_the_base_fails_and_the_tarball_is_unpacked_afresh() {
+    let scratch = Scratch::new();
+    scratch.sh("mkdir share; printf old >share/text; tar cf base.tar share");
+    widget(&scratch, "");
+    script_project(&scratch, "widget", "file(APPEND $ENV{ROCM_PATH}/share/text new)");
+    rocpack(&scratch, "build --base base.tar").exits(1).says("has changed during the build");
+    script_project(
+        &scratch,
+        "widget",
+        &("file(READ $ENV{ROCM_PATH}/share/text TEXT)\n".to_owned() + &showing("${TEXT}")),
+    );
+    assert_eq!(seen(&build(&scratch, "--base base.tar")), "old");
 }

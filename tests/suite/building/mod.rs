@@ -7,6 +7,7 @@ mod fixture;
 mod jobs;
 mod manifests;
 mod matrix;
+mod packing;
 mod reruns;
 mod staging;
 mod testing;

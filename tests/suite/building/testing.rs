@@ -86,10 +86,10 @@ fn files_that_the_tests_leave_behind_fail_the_run() {
     build(&scratch, "");
 }
 
-/// Its test passes whatever the program does.
+/// Its test passes whatever the program does. Older sanitizers need address randomisation turned off.
 fn faulty_program(scratch: &Scratch, code: &str) {
     let body = r#"add_executable(widget main.c)
-add_test(NAME careless COMMAND sh -c "setarch -R ./widget || true")"#;
+add_test(NAME careless COMMAND sh -c "setarch -R ./widget || ./widget || true")"#;
     c_project(scratch, "widget", body);
     scratch.write("widget/main.c", format!("#include <pthread.h>\n#include <stdlib.h>\n{code}\n"));
 }
