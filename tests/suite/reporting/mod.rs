@@ -4,6 +4,7 @@ mod browser;
 mod comparing;
 mod inspecting;
 mod page;
+mod starting;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
