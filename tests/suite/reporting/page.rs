@@ -12,7 +12,7 @@ fn the_page_draws_and_answers_to_clicks() {
         &scratch,
         "v2/report.html",
         r##"const seen = { debs: texts(".node title"), edges: all(".edge").length };
-        click(".node:last-child", "widget");
+        click(".node", "widget");
         seen.relations = texts("#graph-details :is(code, button)");
         click("#graph-sets button", "RPM");
         seen.rpms = texts(".node title");
@@ -24,9 +24,9 @@ fn the_page_draws_and_answers_to_clicks() {
         seen.added = texts("#changes ins");
         return seen;"##,
     );
-    assert_eq!((&seen["debs"], &seen["edges"]), (&json!(["widget-dev", "widget"]), &json!(1)));
+    assert_eq!((&seen["debs"], &seen["edges"]), (&json!(["widget", "widget-dev"]), &json!(1)));
     assert_eq!(seen["relations"], json!(["bash (>= 2)", "base-files", "widget-dev"]));
-    assert_eq!(seen["rpms"], json!(["widget-devel", "widget"]));
+    assert_eq!(seen["rpms"], json!(["widget", "widget-devel"]));
     assert_eq!(seen["trail"], json!(["All packages", "widget", "opt/widget-2", "lib"]));
     assert_eq!(seen["found"], json!(["kernels.hipfb"]));
     assert_eq!(seen["targets"], json!(["gfx90a", "gfx1100"]));

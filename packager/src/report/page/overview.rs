@@ -65,7 +65,7 @@ pub fn of<'a>(release: &'a Release, sample: &[Opened]) -> Overview<'a> {
     };
     let table = |(set, packages): (_, Vec<&'a Listed>)| Table {
         name: format!("{set}"),
-        rows: packages.into_iter().sorted_by_key(|package| &package.name).map(Row::from).collect(),
+        rows: packages.into_iter().map(Row::from).collect(),
     };
     Overview {
         title,

@@ -20,7 +20,7 @@ const emptyFolder = (name, hue) => ({ name, size: 0, files: 0, hue, remark: "", 
 function fileTree(packages) {
   const root = emptyFolder("All packages", 0);
   // Steps of the golden angle keep any number of hues apart.
-  root.children = packages.map((each, at) => packageTree(each, (215 + at * 137.5) % 360));
+  root.children = packages.map((each, at) => packageTree(each, (250 + at * 137.5) % 360));
   settle(root, 0);
   return root;
 }

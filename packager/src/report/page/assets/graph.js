@@ -7,7 +7,8 @@
 
 const STRONG = ["pre-depends", "depends"];
 const WEAK = ["recommends", "suggests"];
-const NODE = { height: 42, gapBelow: 16, gapBeside: 56, padding: 11, letter: 7.2, longestLabel: 40 };
+const LABEL_FONTS = ["600 13px", "400 11px"];
+const NODE = { height: 42, gapBelow: 16, gapBeside: 48, padding: 11, longestLabel: 40 };
 
 /** @param {Graph[]} graphs */
 function showGraphs(graphs) {
@@ -34,28 +35,31 @@ const labels = (node) =>
 /** @param {GraphNode[]} nodes */
 function drawGraph(nodes) {
   const strong = nodes.map((node) => linked(node, STRONG));
-  const { columns, isImplied } = layers(strong);
-  const { places, width, height } = placeNodes(nodes, columns);
-  const edges = nodes.flatMap((node, from) =>
+  const { columnOf, isImplied } = layers(strong);
+  const links = nodes.flatMap((node, from) =>
     linked(node, [...STRONG, ...WEAK]).map((to) => {
-      const kind = !strong[from].includes(to) ? "weak" : isImplied(from, to) ? "implied" : "";
-      return { from, to, element: svg("path", { class: `edge ${kind}`, d: curve(places[from], places[to]) }) };
+      return { from, to, kind: !strong[from].includes(to) ? "weak" : isImplied(from, to) ? "implied" : "strong" };
     }),
   );
+  const shown = links.filter((link) => link.kind !== "implied");
+  const { columns, routes } = arrange(columnOf, shown);
+  const { places, width, height } = placeNodes(nodes, columns);
+  const edges = shown.map(({ from, to, kind }, at) => {
+    return { from, to, element: svg("path", { class: `edge ${kind}`, d: curve(routes[at].map((stop) => places[stop])) }) };
+  });
   const boxes = nodes.map((node, at) => nodeBox(node, places[at]));
 
   /** @param {number} [chosen] */
   const select = (chosen) => {
-    const near = new Set([chosen]);
+    const near = new Set(links.flatMap(({ from, to }) => (from === chosen ? [to] : to === chosen ? [from] : [])));
     for (const { from, to, element } of edges) {
       const touches = from === chosen || to === chosen;
-      if (touches) near.add(from).add(to);
       element.classList.toggle("selected", touches);
       element.classList.toggle("unrelated", chosen !== undefined && !touches);
     }
     boxes.forEach((box, at) => {
       box.classList.toggle("selected", at === chosen);
-      box.classList.toggle("unrelated", chosen !== undefined && !near.has(at));
+      box.classList.toggle("unrelated", chosen !== undefined && at !== chosen && !near.has(at));
       box.onclick = () => select(at === chosen ? undefined : at);
       box.onkeydown = (event) => void (event.key === "Enter" && select(at));
     });
@@ -76,33 +80,45 @@ function drawGraph(nodes) {
  * @param {number[][]} columns
  */
 function placeNodes(nodes, columns) {
-  const step = NODE.height + NODE.gapBelow;
-  const rows = Math.max(...columns.map((column) => column.length));
+  const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+  const { fontFamily } = getComputedStyle(document.body);
+  /** @type {(text: string, line: number) => number} */
+  const widthOf = (text, line) => Object.assign(ruler, { font: `${LABEL_FONTS[line]} ${fontFamily}` }).measureText(text).width;
+  /** @type {(stop: number) => number} A lane is a line. */
+  const heightOf = (stop) => (nodes[stop] ? NODE.height : 0);
+  const heights = columns.map((column) => column.reduce((sum, stop) => sum + heightOf(stop) + NODE.gapBelow, -NODE.gapBelow));
+  const height = Math.max(...heights);
   /** @type {Rectangle[]} */
   const places = [];
   let x = 0;
-  for (const column of columns.filter((column) => column.length)) {
-    const letters = column.map((at) => labels(nodes[at])).flatMap(([name, more]) => [name.length, more.length * 0.8]);
-    const width = Math.max(...letters) * NODE.letter + 2 * NODE.padding;
-    const top = (rows - column.length) / 2;
-    column.forEach((at, row) => (places[at] = { x, y: (top + row) * step, width, height: NODE.height }));
+  columns.forEach((column, at) => {
+    const widths = column.flatMap((stop) => (nodes[stop] ? labels(nodes[stop]).map(widthOf) : []));
+    const width = Math.max(0, ...widths) + 2 * NODE.padding;
+    let y = (height - heights[at]) / 2;
+    for (const stop of column) {
+      places[stop] = { x, y, width, height: heightOf(stop) };
+      y += heightOf(stop) + NODE.gapBelow;
+    }
     x += width + NODE.gapBeside;
-  }
-  return { places, width: x - NODE.gapBeside, height: rows * step - NODE.gapBelow };
+  });
+  return { places, width: x - NODE.gapBeside, height };
 }
 
 /**
- * From one box's side to the facing side of another. Edges that run backwards are set a little lower.
- * @param {Rectangle} from
- * @param {Rectangle} to
+ * From the first box to the last, along the lanes between them. An edge that runs backwards is set a little lower.
+ * @param {Rectangle[]} stops
  */
-function curve(from, to) {
-  const forwards = from.x < to.x;
-  const [y1, y2] = [from, to].map((box) => box.y + box.height / 2 + (forwards ? 0 : 10));
-  const x1 = forwards ? from.x + from.width : from.x;
-  const x2 = to.x < from.x ? to.x + to.width : to.x;
-  const middle = from.x === to.x ? x1 - NODE.gapBeside / 2 : (x1 + x2) / 2;
-  return `M${x1} ${y1}C${middle} ${y1} ${middle} ${y2} ${x2} ${y2}`;
+function curve(stops) {
+  const hops = stops.slice(1).map((to, at) => {
+    const from = stops[at];
+    const forwards = from.x < to.x;
+    const [y1, y2] = [from, to].map((box) => box.y + box.height / 2 + (forwards ? 0 : 7));
+    const x1 = forwards ? from.x + from.width : from.x;
+    const x2 = to.x < from.x ? to.x + to.width : to.x;
+    const middle = from.x === to.x ? x1 - NODE.gapBeside / 2 : (x1 + x2) / 2;
+    return `${x1} ${y1}C${middle} ${y1} ${middle} ${y2} ${x2} ${y2}`;
+  });
+  return `M${hops.join("L")}`;
 }
 
 /**
@@ -110,7 +126,10 @@ function curve(from, to) {
  * @param {Rectangle} place
  */
 function nodeBox(node, { x, y, width, height }) {
-  const texts = labels(node).map((text, line) => svg("text", { x: NODE.padding, y: 18 + 15 * line }, [text]));
+  const texts = labels(node).map((text, line) => {
+    const [weight, size] = LABEL_FONTS[line].split(" ");
+    return svg("text", { x: NODE.padding, y: 18 + 15 * line, "font-weight": weight, "font-size": size }, [text]);
+  });
   const attributes = { class: "node", transform: `translate(${x} ${y})`, tabindex: 0, role: "button" };
   return svg("g", attributes, [svg("title", {}, [node.name]), svg("rect", { width, height, rx: 6 }), ...texts]);
 }

@@ -29,8 +29,9 @@ function acyclic(graph) {
 }
 
 /**
+ * Each node's column, and whether a longer path says all that an edge does.
  * @param {number[][]} graph
- * @returns {{columns: number[][], isImplied: (from: number, to: number) => boolean}}
+ * @returns {{columnOf: number[], isImplied: (from: number, to: number) => boolean}}
  */
 function layers(graph) {
   const { edges, reach } = acyclic(graph);
@@ -39,14 +40,48 @@ function layers(graph) {
   const height = graph.map(() => 0);
   for (const node of order) height[node] = Math.max(0, ...edges[node].map((next) => height[next] + 1));
   // Each node then moves as near as it can to those that point at it, which shortens the edges.
-  const users = graph.map((_, node) => order.filter((user) => edges[user].includes(node)));
   for (const node of [...order].reverse()) {
-    if (users[node].length) height[node] = Math.min(...users[node].map((user) => height[user])) - 1;
+    const users = order.filter((user) => edges[user].includes(node));
+    if (users.length) height[node] = Math.min(...users.map((user) => height[user])) - 1;
   }
-  const tallest = Math.max(0, ...height);
-  const columns = Array.from({ length: tallest + 1 }, (_, at) => order.filter((node) => height[node] === tallest - at));
-  untangle(columns, graph.map((_, node) => [...edges[node], ...users[node]]));
-  return { columns, isImplied: (from, to) => edges[from].some((next) => reach[next].has(to)) };
+  const tallest = Math.max(...height);
+  return {
+    columnOf: height.map((each) => tallest - each),
+    isImplied: (from, to) => edges[from].some((next) => reach[next].has(to)),
+  };
+}
+
+/**
+ * Fills the columns. An edge gets a lane in each column that it crosses, so that it passes behind no node.
+ * Lanes are numbered on from the nodes, and edges that end at one node share theirs.
+ * @param {number[]} columnOf
+ * @param {{from: number, to: number}[]} edges
+ * @returns {{columns: number[][], routes: number[][]}} A route is an edge's ends, with its lanes between them.
+ */
+function arrange(columnOf, edges) {
+  /** @type {number[][]} */
+  const columns = Array.from({ length: Math.max(...columnOf) + 1 }, () => []);
+  /** @type {number[][]} */
+  const neighbours = [];
+  /** @param {number} column */
+  const addTo = (column) => {
+    columns[column].push(neighbours.length);
+    return neighbours.push([]) - 1;
+  };
+  columnOf.forEach(addTo);
+  const lanes = new Map();
+  const routes = edges.map(({ from, to }) => {
+    const step = Math.sign(columnOf[to] - columnOf[from]);
+    const crossed = Array.from({ length: Math.abs(columnOf[to] - columnOf[from]) - 1 }, (_, at) => columnOf[from] + step * (at + 1));
+    for (const column of crossed) lanes.set(`${column} ${to}`, lanes.get(`${column} ${to}`) ?? addTo(column));
+    return [from, ...crossed.map((column) => lanes.get(`${column} ${to}`)), to];
+  });
+  for (const [a, b] of routes.flatMap((route) => route.slice(1).map((next, at) => [route[at], next]))) {
+    neighbours[a].push(b);
+    neighbours[b].push(a);
+  }
+  untangle(columns, neighbours);
+  return { columns, routes };
 }
 
 /**
