@@ -8,6 +8,8 @@ function showFiles(packages) {
   const search = /** @type {HTMLInputElement} */ (byId("search"));
   /** @type {Item} */
   let current = root;
+  /** @type {((query: string) => Item[]) | undefined} Made when it is first needed, so that the page opens sooner. */
+  let find;
 
   /** @param {Item} folder */
   const open = (folder) => {
@@ -22,7 +24,8 @@ function showFiles(packages) {
   search.oninput = () => {
     if (!search.value) return open(current);
     const whereItIs = (/** @type {Item} */ item) => [pathOf(item.parent ?? root), item.remark].filter(Boolean).join(" · ");
-    showListing(findFiles(root, search.value), "found", open, whereItIs);
+    find ??= fileSearch(root);
+    showListing(find(search.value), "found", open, whereItIs);
   };
   byId("sizes-card").hidden = false;
   open(root);
@@ -59,7 +62,7 @@ function showListing(items, state, open, remark) {
       more.remove();
       addFrom(end);
     };
-    const more = button([`Show more (${(items.length - end).toLocaleString("en")} left)`], showMore, { class: "entry muted" });
+    const more = button([`Show more (${NUMBERS.format(items.length - end)} left)`], showMore, { class: "entry muted" });
     listing.append(more);
   };
   listing.replaceChildren();

@@ -3,6 +3,7 @@
 /** @typedef {{graphs: Graph[], sizes: PackageSizes[]}} Drawn */
 /** @typedef {Record<string, string | number>} Attributes */
 
+const NUMBERS = new Intl.NumberFormat("en");
 /** @type {Drawn} */
 const drawn = JSON.parse(byId("drawn").textContent ?? "");
 
@@ -47,4 +48,4 @@ function bytes(size) {
 }
 
 /** @type {(number: number, noun: string) => string} */
-const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const counted = (number, noun) => `${NUMBERS.format(number)} ${noun}${number === 1 ? "" : "s"}`;

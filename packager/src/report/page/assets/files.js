@@ -81,20 +81,22 @@ function lineage(item) {
 const pathOf = (item) => lineage(item).slice(1).map((step) => step.name).join("/");
 
 /**
- * The files whose path or remark holds every word of `query`, largest first.
+ * A search for the files whose path or remark holds every word of a query, largest first.
  * @param {Item} root
- * @param {string} query
+ * @returns {(query: string) => Item[]}
  */
-function findFiles(root, query) {
-  const words = query.toLowerCase().split(/\s+/);
-  /** @type {Item[]} */
-  const found = [];
-  /** @type {(item: Item, path: string) => void} */
-  const visit = (item, path) => {
-    if (item.children) return item.children.forEach((child) => visit(child, `${path}/${child.name}`));
-    const text = `${path} ${item.remark}`.toLowerCase();
-    if (words.every((word) => text.includes(word))) found.push(item);
+function fileSearch(root) {
+  /** @type {{item: Item, text: string}[]} */
+  const index = [];
+  /** @type {(item: Item, path: string) => unknown} */
+  const add = (item, path) =>
+    item.children
+      ? item.children.forEach((child) => add(child, `${path}/${child.name}`))
+      : index.push({ item, text: `${path} ${item.remark}`.toLowerCase() });
+  add(root, "");
+  index.sort((a, b) => b.item.size - a.item.size);
+  return (query) => {
+    const words = query.toLowerCase().split(/\s+/);
+    return index.filter(({ text }) => words.every((word) => text.includes(word))).map(({ item }) => item);
   };
-  visit(root, "");
-  return found.sort((a, b) => b.size - a.size);
 }

@@ -18,7 +18,7 @@ function drawTreemap(frame, folder, open) {
       boxes.append(Object.assign(treemapBox(item, place, depth), { onclick: () => open(item.children ? item : parent) }));
       const width = place.width - 2 * BOX.inset;
       const height = place.height - BOX.heading - BOX.inset;
-      if (item.children && depth < BOX.deepest && width > 36 && height > 24) {
+      if (item.children && depth < BOX.deepest && width > 80 && height > 30) {
         draw(item, { x: place.x + BOX.inset, y: place.y + BOX.heading, width, height }, depth + 1);
       }
     });
@@ -56,7 +56,8 @@ function treemapBox(item, { x, y, width, height }, depth) {
     style: `left:${x}px; top:${y}px; width:${width}px; height:${height}px; --hue:${item.hue}; --depth:${depth}`,
     title: `${pathOf(item) || item.name}\n${bytes(item.size)}\n${item.remark}`.trim(),
   };
-  return html("div", attributes, width > 44 && height > 18 ? [item.name, html("small", {}, [bytes(item.size)])] : []);
+  const label = width > 120 ? [item.name, html("small", {}, [bytes(item.size)])] : [item.name];
+  return html("div", attributes, width > 36 && height > 18 ? label : []);
 }
 
 /**
