@@ -151,23 +151,16 @@ impl Proof<'_> {
             .filter(|(path, entry)| entry.file().is_some() && !self.is_exempt(path))
             .map(|(path, _)| path)
             .collect();
-        if files.is_empty() {
-            let cause = format!("`{pattern}` must hold GPU code, but no such file is installed");
-            return Some(
-                Diagnostic::error("gpu-code-missing", cause)
-                    .help("check that the build got its GPU targets, or correct `gpu.required`"),
-            );
-        }
-        let bare: BTreeSet<_> = files.into_iter().filter(|path| !holders.contains_key(*path)).collect();
-        let wanted = if self.wanted.is_empty() { "any GPU".to_owned() } else { names(self.wanted) };
-        (!bare.is_empty()).then(|| {
-            Diagnostic::error(
-                "gpu-code-missing",
-                format!("`{pattern}` must hold code for {wanted}, but has none"),
-            )
-            .details(bare.iter().map(|path| self.shown(path)))
-            .help(MISSING_HELP)
-        })
+        let bare: BTreeSet<_> = files.iter().filter(|path| !holders.contains_key(**path)).collect();
+        let fault = match (files.is_empty(), bare.is_empty()) {
+            (true, _) => "no such file is installed",
+            (false, false) => "these files have none",
+            (false, true) => return None,
+        };
+        let wanted = if self.wanted.is_empty() { "a GPU".to_owned() } else { names(self.wanted) };
+        let cause = format!("`{pattern}` must hold code for {wanted}, but {fault}");
+        let listing = bare.iter().map(|path| self.shown(path));
+        Some(Diagnostic::error("gpu-code-missing", cause).details(listing).help(MISSING_HELP))
     }
 
     fn extras(&self, holders: &Holders) -> Option<Diagnostic> {
