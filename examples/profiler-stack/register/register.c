@@ -6,6 +6,11 @@
 
 typedef void attach_function(const char *runtime, void *table);
 
+const char *toyprof_register_trace(void) {
+    const char *path = getenv("TOYPROF_TRACE");
+    return path && *path ? path : "trace.gz";
+}
+
 int toyprof_register_table(const char *runtime, void *table) {
     const char *path = getenv("TOYPROF_TOOL");
     if (!path || !*path) return 0;

@@ -5,7 +5,6 @@
 #include <toyprof/sdk.h>
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -36,8 +35,8 @@ static void pop(void) {
     uint64_t elapsed = now() - open_ranges[depth].start;
     char name[128];
     toyprof_demangle(open_ranges[depth].symbol, name, sizeof name);
-    const char *trace = getenv("TOYPROF_TRACE");
-    if (trace && toyprof_rocpd_append(trace, name, elapsed) != 0) perror(trace);
+    const char *trace = toyprof_register_trace();
+    if (toyprof_rocpd_append(trace, name, elapsed) != 0) perror(trace);
 }
 
 void toyprof_tool_attach(const char *runtime, void *table) {

@@ -10,6 +10,9 @@ extern "C" {
  * Returns 0, or -1 if that library cannot be used. */
 int toyprof_register_table(const char *runtime, void *table);
 
+/* The file that tools should write to, from TOYPROF_TRACE. */
+const char *toyprof_register_trace(void);
+
 /* Defined by a tool, which may replace the entries of the tables that it knows. */
 void toyprof_tool_attach(const char *runtime, void *table);
 
