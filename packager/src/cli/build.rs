@@ -103,11 +103,11 @@ pub struct SettingsArgs {
 #[derive(clap::Args)]
 pub struct TestArgs {
     /// Do not run the projects' tests
-    #[arg(long, conflicts_with_all = ["ctest_args", "gpu"], help_heading = "Tests")]
+    #[arg(long, conflicts_with_all = ["ctest_args", "test_gpu"], help_heading = "Tests")]
     no_test: bool,
     /// This machine's GPU, which chooses the manifest's test.gpu tables
     #[arg(long, value_name = "NAME", help_heading = "Tests")]
-    gpu: Option<String>,
+    test_gpu: Option<String>,
     /// Submit each step to this CDash address; a token is read from CDASH_TOKEN
     #[arg(long, value_name = "URL", help_heading = "Tests")]
     cdash: Option<String>,
@@ -174,14 +174,23 @@ impl ManifestArgs {
         self.open(console)?.into_built(&Goal::AsStaged.into(), console)
     }
 
-    fn open(&self, console: &Console) -> Result<Workspace> {
-        let manifest = manifest::load(self.manifest.as_deref())?;
-        let selection = Selection {
+    /// The base as it was given: a folder or a tarball.
+    pub fn base(&self) -> Result<Option<PathBuf>> {
+        let release = manifest::load(self.manifest.as_deref())?.release(&self.selection()?)?;
+        Ok(self.settings.base.clone().or(release.base))
+    }
+
+    fn selection(&self) -> Result<Selection> {
+        Ok(Selection {
             variants: self.variant.clone(),
             with: self.with.clone(),
             defines: self.define.clone(),
             source_root: self.source_root.as_ref().map(std::path::absolute).transpose()?,
-        };
+        })
+    }
+
+    fn open(&self, console: &Console) -> Result<Workspace> {
+        let (manifest, selection) = (manifest::load(self.manifest.as_deref())?, self.selection()?);
         let mut release = manifest.release(&selection)?;
         let (work, base) = self.settings.apply(&mut release, console)?;
         let projects =
@@ -210,8 +219,8 @@ impl SettingsArgs {
         self.override_settings(&mut release.settings);
         release.base_prefix = self.base_prefix.clone().or(release.base_prefix.take());
         let work = WorkFolder::lock(&self.work_dir, console)?;
-        let base = self.base.as_ref().or(release.base.as_ref()).map(|path| Base::open(path, &work, console));
-        let base = base.transpose()?;
+        release.base = self.base.clone().or(release.base.take());
+        let base = release.base.as_ref().map(|path| Base::open(path, &work, console)).transpose()?;
         Ok((work, base))
     }
 
@@ -253,6 +262,6 @@ impl TestArgs {
             model: self.cdash_model,
         });
         let goal = if self.no_test { Goal::UpTo(Step::Stage) } else { Goal::Tested };
-        Request { gpu: self.gpu.clone(), ctest_args: self.ctest_args.clone(), dashboard, ..goal.into() }
+        Request { gpu: self.test_gpu.clone(), ctest_args: self.ctest_args.clone(), dashboard, ..goal.into() }
     }
 }

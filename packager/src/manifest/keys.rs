@@ -126,7 +126,7 @@ pub struct Tests {
     exclude_labels: Strings,
     /// Environment variables for the tests alone.
     env: BTreeMap<String, Text>,
-    /// What `--gpu NAME` changes.
+    /// What `--test-gpu NAME` changes.
     gpu: BTreeMap<String, Filter>,
     /// How often a failed test is run again.
     pub retries: u32,
