@@ -8,10 +8,10 @@ build=(build-essential)
 demo=("${build[@]}" cmake ninja-build git pkgconf zlib1g-dev python3-dev environment-modules
       bubblewrap mmdebstrap fakechroot fakeroot uidmap debian-archive-keyring apt-utils createrepo-c rpm)
 # The first that the distribution has. Older ones know fewer GPU targets, and the demo says which it takes.
-clangs=("clang-22 lld-22 clang-tools-22 llvm-22 clang-tidy-22" "clang-19 lld-19 clang-tools-19 llvm-19 clang-tidy-19" "clang lld clang-tools llvm clang-tidy")
+clangs=("clang-22 lld-22 clang-tools-22 llvm-22 clang-tidy-22 libclang-rt-22-dev" "clang-19 lld-19 clang-tools-19 llvm-19 clang-tidy-19 libclang-rt-19-dev" "clang lld clang-tools llvm clang-tidy")
 peers=(cmake rpm pigz zstd file patchelf)
 test=("${demo[@]}" "${peers[@]}" googletest dnf gnupg lintian rpmlint xz-utils cpio libarchive-tools busybox dash
-      elfutils mold gdb gcc-multilib ccache hipcc libamdhip64-dev librocrand1 zsh podman runc chromium python3-venv)
+      elfutils mold gdb gcc-multilib ccache hipcc libamdhip64-dev librocrand1 zsh podman runc chromium python3-venv python3-jsonschema libpopt0 libxml2)
 
 case ${1:-} in
   demo) packages=("${demo[@]}") ;;

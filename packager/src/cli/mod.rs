@@ -12,6 +12,7 @@ mod matrix;
 mod merge;
 mod pack;
 mod plan;
+mod release;
 mod repo;
 mod report;
 mod source;
@@ -49,6 +50,8 @@ const EXIT_STATUS: &str =
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "a process has one")]
 enum Command {
+    /// Build, test, pack and verify a manifest's projects
+    Release(release::Args),
     /// Configure, compile, test and stage a manifest's projects
     Build(build::Args),
     /// Write packages, first building what is not yet staged
@@ -92,6 +95,7 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
     // Every module takes its job limit from this pool: `rayon::current_num_threads()`.
     rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, NonZeroUsize::get)).build_global()?;
     match cli.command {
+        Command::Release(args) => release::run(args, console),
         Command::Build(args) => build::run(args, console),
         Command::Pack(args) => pack::run(args, console),
         Command::Plan(args) => plan::run(args, console),
@@ -126,5 +130,15 @@ fn fail(error: &anyhow::Error, console: &Console) -> ExitCode {
         _ if interrupt::is_requested() => ExitCode::from(130),
         Some(Refusal::Usage(_)) => ExitCode::from(2),
         _ => ExitCode::FAILURE,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn no_two_options_of_a_command_clash() {
+        super::Cli::command().debug_assert();
     }
 }

@@ -11,6 +11,7 @@ use super::console::Console;
 use super::plan::FormatArgs;
 use super::source::SourceArgs;
 use crate::build::Built;
+use crate::index::Index;
 use crate::pack::{self, Written};
 use crate::repo::Signer;
 use crate::therock;
@@ -79,6 +80,18 @@ impl OutArgs {
 }
 
 impl Packed {
+    /// Takes in what a verification has recorded in the index.
+    pub fn reread(&mut self, out: &Path) -> Result<()> {
+        for record in Index::read(out)?.unwrap_or_default().artifacts {
+            if let Some(written) =
+                self.artifacts.iter_mut().find(|it| it.record.file_name == record.file_name)
+            {
+                written.record = record;
+            }
+        }
+        Ok(())
+    }
+
     pub fn listing(&self, out: &Path) -> String {
         let package = |Written { record, unchanged }: &Written| {
             line(&out.join(&record.file_name), record.size, if *unchanged { " (unchanged)" } else { "" })
