@@ -81,7 +81,7 @@ impl SystemLibrary {
         let minimums = versions.into_iter().filter_map(|name| {
             let version = SymbolVersion::parse(name);
             if self.numbered_as.as_deref() == Some(version.series) {
-                return Some(version.number.trim_end_matches(".0"));
+                return Some(version.number);
             }
             // A version that is not listed takes the minimum of the nearest older one.
             let older = self

@@ -1,6 +1,7 @@
 //! Patterns of installed paths.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use globset::{Glob, GlobBuilder, GlobSet};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -14,8 +15,8 @@ use crate::{Prefix, TreePath};
 #[serde(try_from = "Vec<String>")]
 pub struct Globs {
     patterns: Vec<String>,
-    /// Two to a pattern: itself, and what lies below it.
     set: GlobSet,
+    has_absolute: bool,
 }
 
 impl Globs {
@@ -29,9 +30,10 @@ impl Globs {
                     "`{pattern}` is no glob of installed files; write one such as `include/**`"
                 ));
             }
-            globs.extend([compile(stem)?, compile(&format!("{stem}/**"))?]);
+            globs.push(compile(stem)?);
         }
-        Ok(Self { patterns, set: GlobSet::new(globs).map_err(|error| error.to_string())? })
+        let has_absolute = patterns.iter().any(|pattern| pattern.starts_with('/'));
+        Ok(Self { patterns, has_absolute, set: GlobSet::new(globs).map_err(|error| error.to_string())? })
     }
 
     pub fn patterns(&self) -> &[String] {
@@ -43,19 +45,19 @@ impl Globs {
     }
 
     /// `path` is relative to the prefix.
-    pub fn matches(&self, path: impl AsRef<std::path::Path>) -> bool {
-        self.set.is_match(path)
+    pub fn matches(&self, path: impl AsRef<Path>) -> bool {
+        let mut paths = path.as_ref().ancestors().take_while(|path| !path.as_os_str().is_empty());
+        !self.is_empty() && paths.any(|path| self.set.is_match(path))
     }
 
     /// `path` is an installed path below `/`.
     pub fn matches_installed(&self, path: &TreePath, prefix: &Prefix) -> bool {
-        if self.is_empty() {
-            return false;
-        }
-        let has_absolute = self.patterns.iter().any(|pattern| pattern.starts_with('/'));
-        let is_absolute = |index: usize| self.patterns[index / 2].starts_with('/');
-        path.strip_prefix(prefix.below_root()).is_some_and(|below| self.matches(below))
-            || has_absolute && self.set.matches(format!("/{path}")).into_iter().any(is_absolute)
+        let matches_absolute = || {
+            let is_absolute = |index: usize| self.patterns[index].starts_with('/');
+            Path::new("/").join(path).ancestors().flat_map(|path| self.set.matches(path)).any(is_absolute)
+        };
+        !self.is_empty() && path.strip_prefix(prefix.below_root()).is_some_and(|below| self.matches(below))
+            || self.has_absolute && matches_absolute()
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use components::scan::Tree;
 use components::split::{Globs, Staged};
 use components::{Prefix, TreePath};
 
@@ -34,47 +33,78 @@ pub fn packages(project: &ProjectSpec, stages: &[Staged], prefix: &Prefix) -> Ve
     if !project.split {
         return vec![runtime];
     }
-    let globs = |patterns: Vec<&str>| Globs::new(patterns).expect("the conventional globs are valid");
-    let part = |suffix, files, exclude| PackageSpec {
+    let on_runtime = vec![Varying::everywhere(Relation::on(name.as_str()))];
+    let links = Links::of(stages, prefix);
+    let part = |suffix, patterns: &[&str], exclude: &[&str], more: Vec<String>| PackageSpec {
         name: name.with_suffix(suffix),
-        files: globs(files),
-        exclude: globs(exclude),
+        files: globs(
+            patterns.iter().map(ToString::to_string).chain(links.leading_to(patterns, exclude)).chain(more),
+        ),
+        exclude: globs(exclude.iter().copied()),
         optional: true,
         ..PackageSpec::default()
     };
-    let on_runtime = vec![Varying::everywhere(Relation::on(name.as_str()))];
-    let name_links: Vec<_> = stages.iter().flat_map(|stage| name_links(&stage.tree, prefix)).collect();
-    let devel_files = DEVEL.into_iter().chain(name_links.iter().map(String::as_str)).collect();
     let devel = PackageSpec {
         rename: Varying::default().with("deb", &name.with_suffix("-dev")).unwrap_or_default(),
         depends: on_runtime.clone(),
-        ..part("-devel", devel_files, DOC.to_vec())
+        ..part("-devel", &DEVEL, &DOC, links.for_linkers())
     };
     let tests =
-        PackageSpec { depends: on_runtime, ..part("-tests", TESTS.to_vec(), [&DEVEL[..], &DOC].concat()) };
-    vec![runtime, devel, tests, part("-doc", DOC.to_vec(), LICENSES.to_vec())]
+        PackageSpec { depends: on_runtime, ..part("-tests", &TESTS, &[&DEVEL[..], &DOC].concat(), vec![]) };
+    vec![runtime, devel, tests, part("-doc", &DOC, &LICENSES, vec![])]
 }
 
-/// Globs of the `libx.so` links that only a linker opens.
-fn name_links(tree: &Tree, prefix: &Prefix) -> Vec<String> {
-    let needed: HashSet<&str> = tree
-        .iter()
-        .filter_map(|(_, entry)| entry.elf())
-        .flat_map(|it| &it.needed)
-        .map(String::as_str)
-        .collect();
-    let is_name_link = |path: &TreePath| {
-        let soname = tree.follow(path.as_str()).and_then(|(_, library)| library.elf()?.soname.as_deref());
-        soname.is_some_and(|soname| soname != path.file_name()) && !needed.contains(path.file_name())
-    };
-    // A link in a private folder is there for `dlopen`.
-    let public = Globs::new(["{lib,lib64,lib/*-linux-gnu}/lib*.so"]).expect("a valid glob");
-    tree.iter()
-        .filter(|(path, entry)| {
-            entry.link_target().is_some() && public.matches_installed(path, prefix) && is_name_link(path)
-        })
-        .filter_map(|(path, _)| {
-            Some(globset::escape(path.strip_prefix(prefix.below_root())?.as_str()).replace('\\', r"\\"))
-        })
-        .collect()
+fn globs(patterns: impl IntoIterator<Item = impl Into<String>>) -> Globs {
+    Globs::new(patterns).expect("the conventional globs are valid")
+}
+
+/// The symbolic links that the globs leave to the runtime package. Some belong elsewhere.
+struct Links<'a> {
+    /// Each link and its end, below the prefix, with the soname of that end.
+    links: Vec<(TreePath, TreePath, Option<&'a str>)>,
+    needed: HashSet<&'a str>,
+}
+
+impl<'a> Links<'a> {
+    fn of(stages: &'a [Staged], prefix: &Prefix) -> Self {
+        let entries =
+            || stages.iter().flat_map(|stage| stage.tree.iter().map(move |entry| (&stage.tree, entry)));
+        let claimed = globs([&DEVEL[..], &TESTS, &DOC].concat());
+        let links = entries().filter(|(_, (_, entry))| entry.link_target().is_some()).filter_map(
+            |(tree, (link, _))| {
+                let (end, entry) = tree.follow(link.as_str())?;
+                let [link, end] = [link, end].map(|path| path.strip_prefix(prefix.below_root()));
+                Some((
+                    link.filter(|link| !claimed.matches(link))?,
+                    end?,
+                    entry.elf().and_then(|it| it.soname.as_deref()),
+                ))
+            },
+        );
+        let needed = entries().filter_map(|(_, (_, entry))| entry.elf()).flat_map(|facts| &facts.needed);
+        Self { links: links.collect(), needed: needed.map(String::as_str).collect() }
+    }
+
+    /// A link goes with its end. Left behind, it would make the runtime package depend on that one.
+    fn leading_to(&self, patterns: &[&str], exclude: &[&str]) -> Vec<String> {
+        let (files, exclude) = (globs(patterns.iter().copied()), globs(exclude.iter().copied()));
+        let links = self.links.iter().filter(|(link, end, _)| {
+            files.matches(end) && !exclude.matches(end) && !self.needed.contains(link.file_name())
+        });
+        links.map(|(link, ..)| literal(link)).collect()
+    }
+
+    /// The `libx.so` that only a linker opens. One in a private folder is there for `dlopen`.
+    fn for_linkers(&self) -> Vec<String> {
+        let public = globs(["{lib,lib64,lib/*-linux-gnu}/lib*.so"]);
+        let links = self.links.iter().filter(|(link, _, soname)| {
+            let name = link.file_name();
+            public.matches(link) && soname.is_some_and(|soname| soname != name) && !self.needed.contains(name)
+        });
+        links.map(|(link, ..)| literal(link)).collect()
+    }
+}
+
+fn literal(path: &TreePath) -> String {
+    globset::escape(path.as_str()).replace('\\', r"\\")
 }

@@ -1,4 +1,6 @@
-//! Moves debug information into packages of its own. objcopy works on copies in the work folder, and before
+//! Strips files, and moves debug information into packages of its own.
+//!
+//! objcopy works on copies in the work folder, and before
 //! any run path is edited. GPU code is never stripped: the runtime reads its symbols.
 
 use std::collections::{HashMap, HashSet};
@@ -27,42 +29,47 @@ struct Split {
     names: Vec<TreePath>,
     build_id: Option<String>,
     stripped: Entry,
-    debug: Entry,
+    debug: Option<Entry>,
 }
 
 pub fn split_off(release: &mut Release, observer: &dyn Observer) -> Result<Option<Diagnostic>> {
     let groups = contents::file_groups(release);
     let machine = main_machine(groups.iter().filter_map(|group| group.entry.elf()));
-    let is_wanted = |facts: &ElfFacts| {
-        let is_linked = facts.kind.takes_run_path() || facts.kind == ElfKind::StaticExecutable;
-        facts.has_debug_info && is_linked && Some(facts.machine) == machine
-    };
-    let groups = groups.iter().filter(|group| group.entry.elf().is_some_and(is_wanted)).collect_vec();
-    if groups.is_empty() {
-        let finding = Diagnostic::warning(
-            "no-debug-info",
-            "no file has debug information, so there is no debug package",
-        );
-        return Ok(Some(finding.help("build with -g, as the build type RelWithDebInfo does")));
+    let settings = release.settings();
+    let is_linked = |facts: &ElfFacts| facts.kind.takes_run_path() || facts.kind == ElfKind::StaticExecutable;
+    let jobs = groups.iter().filter_map(|group| {
+        let facts = group.entry.elf().filter(|facts| is_linked(facts) && Some(facts.machine) == machine)?;
+        let keeps_debug = settings.debug_packages && facts.has_debug_info;
+        (keeps_debug || settings.strip).then_some((group, keeps_debug))
+    });
+    let jobs = jobs.collect_vec();
+    let lack = (settings.debug_packages && !jobs.iter().any(|&(_, keeps_debug)| keeps_debug)).then(|| {
+        Diagnostic::warning("no-debug-info", "no file has debug information, so there is no debug package")
+            .help("build with -g, as the build type RelWithDebInfo does")
+    });
+    if jobs.is_empty() {
+        return Ok(lack);
     }
     let objcopy = std::env::var("OBJCOPY").unwrap_or("objcopy".to_owned());
     let objcopy = process::require(&objcopy, "split off debug information", "binutils")?;
-    observer.step("Stripping", &format!("{} files", groups.len()));
+    observer.step("Stripping", &format!("{} files", jobs.len()));
     let cache = release.input.work_dir.join("debug");
     fs_err::create_dir_all(&cache)?;
-    let splits: Vec<_> =
-        groups.par_iter().map(|group| split(group, &objcopy, &cache)).collect::<Result<_>>()?;
+    let splits: Vec<_> = jobs
+        .par_iter()
+        .map(|&(group, keeps_debug)| split(group, keeps_debug, &objcopy, &cache))
+        .collect::<Result<_>>()?;
     place(release, splits)?;
-    Ok(release.layout.take_conflicts())
+    Ok(release.layout.take_conflicts().or(lack))
 }
 
 /// The cache has a folder for each source path, and in it one for the file's present state.
-fn split(group: &FileGroup, objcopy: &Path, cache: &Path) -> Result<Split> {
+fn split(group: &FileGroup, keeps_debug: bool, objcopy: &Path, cache: &Path) -> Result<Split> {
     interrupt::check()?;
     let digest = |text: String| format!("{:.16}", blake3::hash(text.as_bytes()).to_hex());
     let source = std::path::absolute(&group.file.source)?;
     let home = cache.join(digest(format!("{source:?}")));
-    let folder = home.join(digest(format!("{:?} {objcopy:?}", group.file.stamp)));
+    let folder = home.join(digest(format!("{:?} {objcopy:?} {keeps_debug}", group.file.stamp)));
     let debug_name = PathBuf::from(format!("./{}.debug", group.names[0].file_name()));
     if !folder.exists() {
         let partial = tempfile::tempdir_in(cache)?;
@@ -72,11 +79,13 @@ fn split(group: &FileGroup, objcopy: &Path, cache: &Path) -> Result<Split> {
             )
             .with_context(|| format!("cannot split {}; set OBJCOPY to an objcopy that can", source.display()))
         };
-        run(&["--only-keep-debug"], &debug_name)?;
-        run(
-            &["--strip-debug", &format!("--add-gnu-debuglink={}", debug_name.display())],
-            Path::new(STRIPPED),
-        )?;
+        let link = format!("--add-gnu-debuglink={}", debug_name.display());
+        if keeps_debug {
+            run(&["--only-keep-debug"], &debug_name)?;
+            run(&["--strip-unneeded", &link], Path::new(STRIPPED))?;
+        } else {
+            run(&["--strip-unneeded"], Path::new(STRIPPED))?;
+        }
         if home.exists() {
             fs_err::remove_dir_all(&home)?;
         }
@@ -92,7 +101,7 @@ fn split(group: &FileGroup, objcopy: &Path, cache: &Path) -> Result<Split> {
         names: group.names.iter().map(|&name| name.clone()).collect(),
         build_id: group.entry.elf().and_then(|facts| facts.build_id.clone()),
         stripped,
-        debug: Entry { mode: 0o644, ..Entry::read_file(&folder.join(debug_name))? },
+        debug: keeps_debug.then(|| Entry::read_file(&folder.join(debug_name))).transpose()?,
     })
 }
 
@@ -102,6 +111,7 @@ fn place(release: &mut Release, splits: Vec<Split>) -> Result<()> {
         for name in &names {
             release.layout.tree.insert(name.clone(), stripped.clone());
         }
+        let Some(debug) = debug else { continue };
         let holder = *debug_packages.entry(package).or_insert_with(|| add_package(release, package));
         // Packages that install side by side may hold the same build, and dpkg lets only one of them have its
         // build-id's path. gdb also looks under the file's own path, by the name in its debug link.
@@ -118,7 +128,11 @@ fn place(release: &mut Release, splits: Vec<Split>) -> Result<()> {
             }
             None => names[0].to_string(),
         };
-        release.layout.place(format!("usr/lib/debug/{path}.debug").parse()?, debug, holder);
+        release.layout.place(
+            format!("usr/lib/debug/{path}.debug").parse()?,
+            Entry { mode: 0o644, ..debug },
+            holder,
+        );
     }
     Ok(())
 }

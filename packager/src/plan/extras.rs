@@ -11,7 +11,7 @@ use components::{Prefix, TreePath};
 use flate2::write::GzEncoder;
 use itertools::Itertools;
 
-use super::release::{Release, Status};
+use super::release::Release;
 use super::{Project, contents, folders, relations};
 use crate::model::{Body, Contents, Entry, EntryKind, Format, Metadata, Role, Version};
 
@@ -69,7 +69,7 @@ pub fn of_package(
 ) -> Result<Vec<Entry>> {
     let mut extras = Extras { contents, prefix: release.prefix(), entries: BTreeMap::new() };
     let name = &metadata.name;
-    if format == Format::Deb && release.packages[package].status == Status::Shipped {
+    if format == Format::Deb {
         let changelog =
             if metadata.version.release.is_some() { "changelog.Debian.gz" } else { "changelog.gz" };
         extras.add_file(

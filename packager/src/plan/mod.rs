@@ -54,7 +54,7 @@ pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
     let bases = Bases::scan(input, &release.layout.tree)?;
     findings.extend(inspect::check_and_repair(&mut release, &bases)?);
     findings.extend(inspect::prove_gpu_targets(&release));
-    if settings.debug_packages {
+    if settings.debug_packages || settings.strip {
         findings.extend(debug::split_off(&mut release, observer)?);
     }
 

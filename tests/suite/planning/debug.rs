@@ -65,4 +65,8 @@ fn debug_data_is_left_alone_unless_asked() {
         mkdir x && tar xf out/*.tar.gz -C x
         same "$(readelf -x .debug_info tree/lib/libw.so.1)" "$(readelf -x .debug_info x/lib/libw.so.1)"
     "#);
+
+    lab.pack(&widget("[release]\nstrip = true"), "--format deb --out stripped").succeeds();
+    lab.sh("dpkg-deb -x stripped/widget_*.deb y; fails ls stripped/*dbgsym*; y/opt/rocm/bin/w; diff -r {tree,y/opt/rocm}/share");
+    lab.sh("readelf -S y/opt/rocm/lib/*").says(".hip_fatbin").omits(".debug_info").omits(".symtab");
 }

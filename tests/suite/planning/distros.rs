@@ -30,14 +30,14 @@ fn without_a_distribution_the_packages_state_their_minimums() {
 
 #[test]
 fn each_distribution_gets_its_own_names_and_release() {
-    let lab = Lab::new("library tree/lib/libw.so.1 -l:libelf.so.1");
+    let lab = Lab::new("library tree/lib/libw.so.1 -nostdlib -l:libelf.so.1");
     let manifest = widget_package(
         "depends = [{ ubuntu = 'only-in-ubuntu', debian = 'python3', rhel = 'red', sles = 'green' }]",
     );
     lab.pack(&manifest, "--distro debian-12,ubuntu-24.04,rhel-8,sles-15.6 --format deb,rpm").succeeds();
     lab.sh("
-        same 'python3, libc6, libelf1' \"$(dpkg-deb -f out/widget_1.0-1~deb12_*.deb Depends)\"
-        same 'only-in-ubuntu, libc6, libelf1t64' \"$(dpkg-deb -f out/widget_1.0-1~24.04_*.deb Depends)\"
+        same 'python3, libelf1' \"$(dpkg-deb -f out/widget_1.0-1~deb12_*.deb Depends)\"
+        same 'only-in-ubuntu, libelf1t64' \"$(dpkg-deb -f out/widget_1.0-1~24.04_*.deb Depends)\"
         same gzip \"$(HOME=$PWD rpm -qp --qf '%{PAYLOADCOMPRESSOR}' out/widget-1.0-1.el8.*.rpm)\"
     ");
     lab.sh("HOME=$PWD rpm -qp --requires out/widget-1.0-1.sles156.*.rpm").says("green").omits("red");

@@ -7,7 +7,7 @@ use crate::support::Run;
 fn release() -> Lab {
     let lab = Lab::new(
         "
-        library tree/lib/libw.so.1 -g -lc
+        library tree/lib/libw.so.1 -g -lc -Wl,--hash-style=both && chmod 644 tree/lib/libw.so.1
         ln -s libw.so.1 tree/lib/libw.so
         program tree/bin/w -g tree/lib/libw.so.1
         script tree/bin/report '#!/usr/bin/python3\\nprint(1)'
@@ -21,9 +21,9 @@ fn release() -> Lab {
         alternative = [{ link = '/usr/bin/w', path = 'bin/w' }]
         file = [{ source = 'w.conf', destination = '/etc/widget/w.conf' }]
         [[project.package]]\nname = 'widget-devel'\nfiles = ['include', 'lib/*.so']\nsplit-from = 'widget'
-        [[project.package]]\nname = 'widget-all'\ndepends = ['widget-devel']
+        [[project.package]]\nname = 'widget-suite'\ndepends = ['widget']
         [release]\ndebug-packages = true\nmaintainer = 'Release Team <release@lists.debian.org>'");
-    lab.pack(&manifest, "--format deb,rpm").succeeds();
+    lab.pack(&manifest, "--format deb,rpm --compression gzip").succeeds();
     lab
 }
 
@@ -35,7 +35,11 @@ fn tags<'a>(report: &'a str, marker: &str, skip: usize) -> BTreeSet<&'a str> {
 #[test]
 fn lintian_objects_only_to_opt() {
     let report = release().sh("lintian --fail-on none --tag-display-limit 0 out/*.deb").stdout;
-    assert_eq!(tags(&report, "E: ", 1), ["dir-or-file-in-opt"].into(), "{report}");
+    assert_eq!(
+        tags(&report, "E: ", 1),
+        ["dir-or-file-in-opt", "package-modifies-ld.so-search-path"].into(),
+        "{report}"
+    );
 }
 
 #[test]

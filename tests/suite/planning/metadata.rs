@@ -36,7 +36,7 @@ fn versions_and_releases_can_differ_by_format() {
     let manifest = widget(
         "epoch = 2
          version-suffix = { rpm = '${env:ROCM_LIBPATCH_VERSION}' }
-         release = { default = '', deb = '${env:CPACK_DEBIAN_PACKAGE_RELEASE}' }",
+         release = { default = '', deb = '${env:CPACK_DEBIAN_PACKAGE_RELEASE:-}' }",
     );
     lab.pack(&manifest, "--out unset")
         .env("ROCM_LIBPATCH_VERSION", "")

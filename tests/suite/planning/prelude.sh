@@ -32,20 +32,20 @@ same() { [[ $1 == "$2" ]] || { printf 'line %s: expected\n%s\nbut got\n%s\n' "${
 # fails COMMAND...: unlike `!`, this ends the script.
 fails() { if "$@"; then echo "line ${BASH_LINENO[0]}: succeeded: $*" && false; fi; }
 
-# Everything that packages could leave behind.
-snapshot() { find /opt /etc /usr/{bin,lib/debug,lib64,local,share/doc} /usr/share/widget* 2>/dev/null | sort || true; }
+# Everything that packages could leave behind. dpkg removes an empty /opt, which no package of Debian owns.
+snapshot() { find /opt/* /etc /usr/{bin,lib/debug,lib64,local,share/doc} /usr/share/widget* 2>/dev/null | sort || true; }
 
 # serve FOLDER: makes it apt's only source.
 serve() {
   for deb in "$1"/*.deb; do
     dpkg-deb -f "$deb"
-    printf 'Filename: ./%s\nSize: %s\n\n' "${deb##*/}" "$(stat -c %s "$deb")"
+    printf 'Filename: ./%s\nSize: %s\nSHA256: %.64s\n\n' "${deb##*/}" "$(stat -c %s "$deb")" "$(sha256sum <"$deb")"
   done >"$1/Packages"
   echo "deb [trusted=yes] file:$PWD/$1 ./" >/etc/apt/sources.list
   apt-get -qq update 2>/dev/null
 }
 
-apt() { apt-get -qq -y --allow-downgrades "$@"; }
+apt() { apt-get -q -y --allow-downgrades "$@"; }
 dnf() { command dnf -q -y --releasever=1 --noplugins --nogpgcheck "$@"; }
 
 # Tells rpm's empty database of the Debian system that it runs on.

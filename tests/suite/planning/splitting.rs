@@ -15,6 +15,7 @@ fn the_conventional_split() {
         library tree/lib/w/libplug.so.1
         ln -s libplug.so.1 tree/lib/w/libplug.so
         cd tree
+        ln -s ../include lib/headers
         put lib/cmake/w/w-config.cmake '' && put lib/libw.a && put lib/clang/17/include/stddef.h
         put share/w/tests/case && put share/doc/widget/LICENSE && put share/doc/widget/tests/index.html
     ");
@@ -32,7 +33,7 @@ fn the_conventional_split() {
     );
     assert_eq!(
         lab.files("widget-dev"),
-        ["include/w.h", "lib/cmake/w/w-config.cmake", "lib/libw.a", "lib/libw.so"]
+        ["include/w.h", "lib/cmake/w/w-config.cmake", "lib/headers", "lib/libw.a", "lib/libw.so"]
     );
     assert_eq!(lab.files("widget-tests"), ["share/w/tests/case"]);
     assert_eq!(lab.files("widget-doc"), ["share/doc/widget/tests/index.html"]);

@@ -47,6 +47,8 @@ pub struct Settings {
     pub fold: Globs,
     /// Moves debug information into dbgsym and debuginfo packages.
     pub debug_packages: bool,
+    /// Takes symbols and debug information out of every program and library.
+    pub strip: bool,
     /// The dynamic entry that holds run paths; `runpath` by default.
     pub run_path_tag: Option<RunPathTag>,
     /// The packages that hold libraries, by soname. An empty text means that none is needed.
