@@ -4,6 +4,7 @@
 //! the terms of [`model`], and only [`cli`] prints. `docs/architecture.md` has the reasons.
 
 pub mod build;
+pub mod check;
 pub mod cli;
 pub mod error;
 pub mod event;

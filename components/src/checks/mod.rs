@@ -14,15 +14,16 @@ mod text;
 
 use std::path::PathBuf;
 
-pub use modes::WORLD_WRITABLE;
 pub use report::{Check, Repair, Report};
 
 use crate::scan::Tree;
-use crate::{Prefix, TreePath};
+use crate::{Diagnostic, Prefix, Severity, TreePath};
 use locate::Locator;
 use report::Hits;
 
-const EXAMINERS: [fn(&Locator, &mut Hits); 5] =
+type Examiner = fn(&Locator, &mut Hits);
+
+const EXAMINERS: [Examiner; 5] =
     [modes::examine, links::examine, binaries::examine, programs::examine, text::examine];
 
 /// What is checked. Both trees are keyed by installed path.
@@ -47,9 +48,24 @@ pub struct Mount {
     pub installed: TreePath,
 }
 
+/// For a tree that is about to be packed.
 pub fn run(subject: &Subject) -> Report {
+    examine(subject, &EXAMINERS)
+}
+
+/// For the contents of finished packages, whose run paths are final and in which nothing will be repaired.
+pub fn run_on_shipped(subject: &Subject) -> Vec<Diagnostic> {
+    let mut findings = examine(subject, &[&EXAMINERS[..], &[programs::examine_run_paths]].concat()).findings;
+    let is_grave = |code: &str| [modes::WORLD_WRITABLE.code, modes::STRICT_UMASK.code].contains(&code);
+    for finding in findings.iter_mut().filter(|finding| is_grave(&finding.code)) {
+        finding.severity = Severity::Error;
+    }
+    findings
+}
+
+fn examine(subject: &Subject, examiners: &[Examiner]) -> Report {
     let locator = Locator::new(*subject);
     let mut hits = Hits::default();
-    EXAMINERS.iter().for_each(|examine| examine(&locator, &mut hits));
+    examiners.iter().for_each(|examine| examine(&locator, &mut hits));
     hits.into_report()
 }

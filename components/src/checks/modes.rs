@@ -26,7 +26,7 @@ const GROUP_WRITABLE: Check = Check {
     fix: "rocpack packs them without that right; nothing to do",
 };
 
-const STRICT_UMASK: Check = Check {
+pub const STRICT_UMASK: Check = Check {
     code: "strict-umask",
     severity: Severity::Warning,
     cause: "the whole tree is closed to other users, as after a build under umask 077",

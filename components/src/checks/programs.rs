@@ -12,6 +12,13 @@ const BAD_SHEBANG: Check = Check {
     fix: "save them with LF line ends, and name the interpreter as in `#!/usr/bin/env python3`",
 };
 
+const UNSAFE_RUN_PATH: Check = Check {
+    code: "unsafe-run-path",
+    severity: Severity::Error,
+    cause: "run paths lead to the working directory or to the build machine, where anybody could put a library",
+    fix: "run `rpath-fixer` on the tree before packaging it; rocpack does",
+};
+
 pub fn examine(locator: &Locator, hits: &mut Hits) {
     for (path, entry) in locator.tree.iter() {
         let opened: Vec<&str> = match entry.content() {
@@ -30,6 +37,19 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
             if let Location::Staged(_) | Location::Build | Location::Elsewhere = locator.locate(name) {
                 hits.add(&HOST_PATH, format!("{}: {name}", locator.show(path)));
             }
+        }
+    }
+}
+
+pub fn examine_run_paths(locator: &Locator, hits: &mut Hits) {
+    let is_safe = |entry: &str| match entry.as_bytes().first() {
+        Some(b'/') => entry.starts_with("/opt/") || locator.locate(entry) != Location::Elsewhere,
+        _ => rpath_fixer::after_origin(entry).is_some(),
+    };
+    for (path, entry) in locator.tree.iter() {
+        let entries = entry.elf().and_then(|facts| facts.run_path.as_ref()).map_or(&[][..], |it| &it.entries);
+        for entry in entries.iter().filter(|entry| !is_safe(entry)) {
+            hits.add(&UNSAFE_RUN_PATH, format!("{}: {entry:?}", locator.show(path)));
         }
     }
 }

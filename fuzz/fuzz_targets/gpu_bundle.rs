@@ -1,0 +1,8 @@
+//! Any bytes as an offload bundle, a code object, a host binary or a static library.
+#![no_main]
+
+use components::gpu::GpuCode;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let _ = GpuCode::read(bytes, &rocpack::gpus::TABLE).map(|code| code.targets());
+});

@@ -1,0 +1,115 @@
+//! Whether finished packages declare what their files need.
+
+use std::collections::{BTreeSet, HashMap};
+
+use components::checks::Check;
+use components::deps::Needs;
+use components::split::{Layout, PackageId};
+use components::{Diagnostic, Severity};
+
+use super::Set;
+use crate::formats::read::Package;
+use crate::model::{Format, RelationKind};
+use crate::plan::{self, tables::LIBRARIES};
+
+const UNRESOLVED: Check = Check {
+    code: "unresolved-library",
+    severity: Severity::Error,
+    cause: "files need libraries that are not in these packages, the base or the system",
+    fix: "check the packages that hold them together with these, or name their folder with --base",
+};
+
+const UNDECLARED_PACKAGE: Check = Check {
+    code: "undeclared-package",
+    severity: Severity::Error,
+    cause: "packages use files of other packages that they do not depend on",
+    fix: "add the dependencies; rocpack derives them",
+};
+
+const UNDECLARED_LIBRARY: Check = Check {
+    code: "undeclared-library",
+    severity: Severity::Warning,
+    cause: "packages use system or ROCm libraries that their dependencies do not name",
+    fix: "add the dependencies; rocpack derives them",
+};
+
+pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> {
+    let providers = providers(set);
+    let (mut unresolved, mut packages, mut libraries) = (vec![], vec![], vec![]);
+    for (package, needs) in needs.iter().enumerate() {
+        let name = layout.name(package);
+        let brought = Brought::by(package, set, &providers);
+        if set.format.is_native() {
+            let missing = needs.packages.difference(&brought.packages);
+            packages.extend(missing.map(|other| format!("{name} needs {}", layout.name(*other))));
+        }
+        for (soname, need) in needs.system_libraries.iter().filter(|(it, _)| !brought.has(it, set.format)) {
+            let hit = format!("{name}: {} needs {soname}", layout.show(&need.user));
+            let is_system = needs.machine.is_some_and(|machine| plan::is_system_library(soname, machine));
+            if !is_system && LIBRARIES.rocm_package(soname).is_none() {
+                unresolved.push(hit);
+            } else if set.format == Format::Rpm
+                || (set.format == Format::Deb && !debian_names(soname).is_empty())
+            {
+                libraries.push(hit);
+            }
+        }
+    }
+    let findings =
+        [(UNRESOLVED, unresolved), (UNDECLARED_PACKAGE, packages), (UNDECLARED_LIBRARY, libraries)];
+    findings.into_iter().filter_map(|(check, hits)| check.finding(hits)).collect()
+}
+
+fn named<'a>(package: &'a Package, kinds: &'a [RelationKind]) -> impl Iterator<Item = &'a str> {
+    let relations = kinds.iter().filter_map(|kind| package.metadata.relations.get(kind)).flatten();
+    relations.flat_map(|relation| &relation.0).map(|target| target.name.as_str())
+}
+
+fn providers(set: &Set) -> HashMap<&str, PackageId> {
+    let names = set.packages.iter().enumerate().flat_map(|(id, package)| {
+        let names = named(package, &[RelationKind::Provides]).chain([package.metadata.name.as_str()]);
+        names.map(move |name| (name, id))
+    });
+    names.collect()
+}
+
+/// What installing one package brings, as far as the set shows.
+struct Brought<'a> {
+    packages: BTreeSet<PackageId>,
+    /// Everything that those packages depend on.
+    names: BTreeSet<&'a str>,
+}
+
+impl<'a> Brought<'a> {
+    fn by(package: PackageId, set: &'a Set, providers: &HashMap<&str, PackageId>) -> Self {
+        let mut brought = Self { packages: BTreeSet::new(), names: BTreeSet::new() };
+        let mut pending = vec![package];
+        while let Some(package) = pending.pop() {
+            if brought.packages.insert(package) {
+                for name in named(&set.packages[package], &[RelationKind::PreDepends, RelationKind::Depends])
+                {
+                    brought.names.insert(name);
+                    pending.extend(providers.get(name));
+                }
+            }
+        }
+        brought
+    }
+
+    /// An RPM requires `libz.so.1()(64bit)`, and ROCm's versioned packages are named as `hsa-rocr7.1.0`.
+    fn has(&self, soname: &str, format: Format) -> bool {
+        let rocm_rpm = LIBRARIES.rocm_package(soname).map(|it| it.rpm.as_deref().unwrap_or(&it.deb));
+        let wanted = match format {
+            Format::Deb => debian_names(soname),
+            _ => rocm_rpm.into_iter().chain([soname]).collect(),
+        };
+        wanted.into_iter().any(|stem| self.names.range(stem..).next().is_some_and(|it| it.starts_with(stem)))
+    }
+}
+
+/// The Debian packages that the table knows to hold `soname`.
+fn debian_names(soname: &str) -> Vec<&'static str> {
+    let system = LIBRARIES.system(soname).into_iter().flat_map(|it| [Some(&it.deb), it.time64.as_ref()]);
+    let relations = system.flatten().chain(LIBRARIES.rocm_package(soname).map(|it| &it.deb));
+    relations.flat_map(|it| it.split('|')).filter_map(|target| target.split_whitespace().next()).collect()
+}

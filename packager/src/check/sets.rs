@@ -1,0 +1,64 @@
+//! Which packages would be installed together, and where.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use components::Prefix;
+use itertools::Itertools;
+
+use crate::formats::read::Package;
+use crate::index::{Index, Record};
+use crate::model::Format;
+
+/// Packages of one format and one distribution, none of which excludes another.
+pub struct Set {
+    pub format: Format,
+    pub distro: Option<String>,
+    /// As the release's index or the packages state it.
+    pub prefix: Option<Prefix>,
+    pub packages: Vec<Package>,
+}
+
+pub fn sets(paths: &[PathBuf]) -> Result<Vec<Set>> {
+    let records = records(paths)?;
+    let mut sets: Vec<Set> = Vec::new();
+    for path in paths.iter().unique() {
+        let package = Package::open(path)?;
+        let record = records.get(path);
+        let distro = record.and_then(|record| record.distro.clone());
+        let prefix = record.map(|record| record.prefix.clone()).or_else(|| package.prefix.clone());
+        let fits = |set: &&mut Set| {
+            (set.format, &set.distro) == (package.format, &distro)
+                && !set.packages.iter().any(|other| are_rivals(&package, other))
+        };
+        match sets.iter_mut().find(fits) {
+            Some(set) => {
+                set.prefix = set.prefix.take().or(prefix);
+                set.packages.push(package);
+            }
+            None => sets.push(Set { format: package.format, distro, prefix, packages: vec![package] }),
+        }
+    }
+    Ok(sets)
+}
+
+/// What the indexes beside `paths` list.
+fn records(paths: &[PathBuf]) -> Result<BTreeMap<PathBuf, Record>> {
+    let mut records = BTreeMap::new();
+    for folder in paths.iter().filter_map(|path| path.parent()).collect::<BTreeSet<_>>() {
+        let listed = Index::read(folder)?.unwrap_or_default().artifacts;
+        records.extend(listed.into_iter().map(|record| (folder.join(&record.file_name), record)));
+    }
+    Ok(records)
+}
+
+/// Two versions of one package, or two packages of which one refuses every version of the other.
+fn are_rivals(a: &Package, b: &Package) -> bool {
+    let refuses = |a: &Package, b: &Package| {
+        let conflicts =
+            a.metadata.relations.get(&crate::model::RelationKind::Conflicts).into_iter().flatten();
+        conflicts.flat_map(|it| &it.0).any(|it| it.bound.is_none() && it.name == b.metadata.name)
+    };
+    a.metadata.name == b.metadata.name || refuses(a, b) || refuses(b, a)
+}

@@ -1,0 +1,37 @@
+use super::{assert_findings, pack_and_move, tree};
+use crate::support::Scratch;
+
+fn modes(scratch: &Scratch, paths: &str) -> String {
+    scratch.sh(&format!("cd moved; stat -c %a {paths} | xargs")).stdout.trim().to_owned()
+}
+
+#[test]
+fn setuid_and_setgid_files_block() {
+    for bit in ["u+s", "g+s"] {
+        assert_findings(&tree(&format!("program bin/x; chmod {bit} bin/x")), "tree", &["error setuid"]);
+    }
+}
+
+#[test]
+fn only_root_can_write_what_is_packed() {
+    let scratch = tree("touch lib/a lib/b; chmod 666 lib/a; chmod 664 lib/b; chmod 2775 lib");
+    assert_findings(&scratch, "tree", &["warning world-writable"]);
+    pack_and_move(&scratch, "").says("group-writable");
+    assert_eq!(modes(&scratch, "lib lib/a lib/b"), "755 644 644");
+}
+
+#[test]
+fn one_private_file_stays_private() {
+    let scratch = tree("touch lib/private; chmod 600 lib/private");
+    assert_findings(&scratch, "tree", &["warning unreadable-mode"]).says("lib/private (0600)");
+    pack_and_move(&scratch, "");
+    assert_eq!(modes(&scratch, "lib/private"), "600");
+}
+
+#[test]
+fn a_tree_built_under_a_strict_umask_is_packed_for_everybody() {
+    let scratch = tree("program bin/x; chmod -R go= .");
+    assert_findings(&scratch, "tree", &["warning strict-umask"]);
+    pack_and_move(&scratch, "");
+    assert_eq!(modes(&scratch, "bin bin/x share/data"), "755 755 644");
+}

@@ -1,0 +1,75 @@
+//! `rocpack check` on finished packages.
+
+use super::{assert_findings, tree};
+use crate::support::{Run, Scratch};
+
+/// Makes `NAME.deb` with dpkg-deb, of the given paths below `tree`.
+fn deb(scratch: &Scratch, name: &str, depends: &str, paths: &str) {
+    let control =
+        format!("Package: {name}\nVersion: 1\nArchitecture: all\nDepends: {depends}\nDescription: d\n");
+    scratch.write(&format!("{name}/DEBIAN/control"), control);
+    scratch.sh(&format!(
+        "umask 022; mkdir -p {name}/opt/kit; chmod 755 {name} {name}/DEBIAN; tar -C tree -c {paths} | tar -xpC {name}/opt/kit
+         dpkg-deb -Znone --root-owner-group -b {name}"
+    ));
+}
+
+const LINKED: &str =
+    "library lib/libx.so.1 libx.so.1; ln -s libx.so.1 lib/libx.so; program bin/x lib/libx.so.1";
+
+#[test]
+fn rocpacks_own_packages_are_clean() {
+    let scratch = tree(LINKED);
+    scratch
+        .rocpack("pack --tree tree --name demo --version 1 --split --distro debian-12,debian-13,rhel-10")
+        .succeeds();
+    assert_findings(&scratch, "out", &[]).says("(deb, debian-13)").says("(rpm, rhel-10)").says("(stgz");
+}
+
+#[test]
+fn packages_must_declare_what_they_use() {
+    let scratch = tree(LINKED);
+    deb(&scratch, "libs", "libc6", "lib");
+    deb(&scratch, "tool", "dash", "bin");
+    assert_findings(
+        &scratch,
+        "tool.deb libs.deb",
+        &["error undeclared-package", "warning undeclared-library"],
+    )
+    .says("tool needs libs")
+    .says("tool: bin/x needs libc.so.6");
+    deb(&scratch, "tool", "libs", "bin");
+    assert_findings(&scratch, "tool.deb libs.deb", &[]);
+    assert_findings(&scratch, "tool.deb", &["error unresolved-library", "warning undeclared-library"]);
+}
+
+#[test]
+fn two_packages_with_one_file_conflict() {
+    let scratch = tree("");
+    deb(&scratch, "one", "dash", "share");
+    deb(&scratch, "two", "dash", "share");
+    assert_findings(&scratch, "one.deb two.deb", &["error file-conflict"])
+        .says("share/data: in both one and two");
+}
+
+#[test]
+fn what_pack_would_have_repaired_is_a_fault_in_a_package() {
+    let scratch =
+        tree("program bin/x -Wl,-rpath,/build/lib:; chmod 4755 bin/x; chmod 777 lib; mkfifo share/pipe");
+    scratch.sh("tar --owner=ci:1004 -C tree -czf demo.tar.gz .");
+    let expected = [
+        "error foreign-owner",
+        "error setuid",
+        "error special-file",
+        "error unsafe-run-path",
+        "error world-writable",
+    ];
+    assert_findings(&scratch, "demo.tar.gz", &expected).says("bin/x: \"/build/lib\"").says("bin/x: \"\"");
+}
+
+#[test]
+fn a_path_that_is_no_package_is_named() {
+    let scratch = tree("");
+    scratch.rocpack("check nowhere").exits(1).says("nowhere");
+    scratch.rocpack("check tree/share/data").exits(1).says("not a package or a tarball");
+}
