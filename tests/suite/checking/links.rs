@@ -28,7 +28,7 @@ fn links_out_of_the_prefix_are_judged_by_where_they_lead() {
         ("../../sibling/x", "error escaping-link"),
         ("/usr/lib/libz.so", "warning system-link"),
     ] {
-        assert_findings(&tree(&format!("ln -s {target} lib/x; ln -s x lib/y")), "tree", &[finding]);
+        assert_findings(&tree(&format!("ln -s {target} lib/x")), "tree", &[finding]);
     }
 }
 

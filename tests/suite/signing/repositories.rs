@@ -39,9 +39,9 @@ fn apt_and_dnf_install_what_is_signed_and_refuse_what_is_altered() {
          apt-get update -o APT::Update::Error-Mode=any; apt-get install -y demo; /opt/rocm/bin/demo; apt-get purge -y demo
          dnf install demo; /opt/rocm/bin/demo; dnf remove --noautoremove demo
          alter out/repo/apt/*.deb; refused apt-get install -y demo
-         alter out/repo/dnf/*.rpm; refused dnf install demo
+         alter out/repo/dnf/*.rpm; refused dnf install demo; refused rpm --install out/repo/dnf/*.rpm
          sed -i s/^Date:/Data:/ out/repo/apt/InRelease; rm -r /var/lib/apt/lists/*; refused apt-get update
-         echo >> out/repo/dnf/repodata/repomd.xml; dnf clean all; refused dnf makecache
+         echo >> out/repo/dnf/repodata/repomd.xml; dnf clean all; refused dnf install demo
          test ! -e /opt/rocm/bin/demo"
     );
     as_client(&workshop, &printed, &script)

@@ -5,7 +5,7 @@ use crate::support::Run;
 fn the_bill_of_materials_is_valid_true_and_reproducible() {
     let workshop = Workshop::new();
     workshop.write("tree/include/demo.h", "");
-    workshop.write("tree/share/demo/data", "");
+    workshop.write("tree/bin/demo", "");
     workshop.write(
         "rocpack.toml",
         r#"
