@@ -49,12 +49,12 @@ fn links_that_name_the_stage_or_the_prefix_survive_a_move() {
 
 #[test]
 fn a_link_into_another_package_brings_that_package() {
-    let scratch = tree("library lib/libx.so.1 libx.so.1; ln -s $PWD/lib/libx.so.1 lib/libx.so");
+    let scratch = tree("mkdir share/doc; ln -s $PWD/share/data share/doc/data");
     scratch.rocpack("pack --tree tree --name demo --version 1 --split --format deb").succeeds();
     scratch.rocpack("repo out").succeeds();
     let script = "echo 'deb [trusted=yes] file:/work/out/repo/apt ./' > /etc/apt/sources.list
-        apt-get update; apt-get install -y demo-dev; dpkg -S /opt/rocm/lib/libx.so; test -f /opt/rocm/lib/libx.so";
-    Root::sh(&scratch, script).says("demo-dev: /opt/rocm/lib/libx.so");
+        apt-get update; apt-get install -y demo-doc; cd /opt/rocm/share; test -f doc/data; dpkg -S $PWD/data";
+    Root::sh(&scratch, script).says("demo: /opt/rocm/share/data");
 }
 
 #[test]
