@@ -46,7 +46,8 @@ impl Release {
             return Err(Refusal::usage(Diagnostic::error("no-packages", cause).help(help)));
         }
         let index = Index::read(folder)?.unwrap_or_default();
-        let mut packages = paths.into_par_iter().map(|path| Listed::open(path, &index)).collect::<Result<Vec<_>>>()?;
+        let mut packages =
+            paths.into_par_iter().map(|path| Listed::open(path, &index)).collect::<Result<Vec<_>>>()?;
         packages.sort_by(|a, b| a.name.cmp(&b.name));
         let name = fs_err::canonicalize(folder)?.file_name().unwrap_or_default().display().to_string();
         Ok(Self { name, packages, findings: index.findings })

@@ -32,7 +32,8 @@ impl Workshop {
 
 /// Clang has stopped writing version 1, but its bundler still reads it.
 fn version_1(plain: &[u8], method: u16) -> Vec<u8> {
-    let header = [&b"CCOB\x01\0"[..], &method.to_le_bytes(), &(plain.len() as u32).to_le_bytes(), &[0; 8]].concat();
+    let header =
+        [&b"CCOB\x01\0"[..], &method.to_le_bytes(), &(plain.len() as u32).to_le_bytes(), &[0; 8]].concat();
     if method == 1 {
         return [header, zstd::encode_all(plain, 3).unwrap()].concat();
     }

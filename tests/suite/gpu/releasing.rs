@@ -45,8 +45,10 @@ fn a_source_file_compiled_for_fewer_targets_is_found() {
 #[test]
 fn standalone_files_are_judged_as_a_set() {
     let shop = Workshop::new();
-    shop.sh("code_object tree/share/fft/a.hsaco gfx90a; bundle tree/share/fft/no-suffix gfx942 --offload-compress
-        code_object tree/share/blas/a.co gfx90a");
+    shop.sh(
+        "code_object tree/share/fft/a.hsaco gfx90a; bundle tree/share/fft/no-suffix gfx942 --offload-compress
+        code_object tree/share/blas/a.co gfx90a",
+    );
     shop.pack("gfx90a gfx942", "", 0).omits("gpu-target");
     shop.pack("gfx90a gfx942 gfx1030", "", 1).says("is for gfx1030").says("share/fft/no-suffix: gfx942");
     shop.pack("gfx90a gfx942", "gpu.required = ['share/fft', 'share/blas']", 1)
@@ -57,8 +59,10 @@ fn standalone_files_are_judged_as_a_set() {
 #[test]
 fn features_and_generic_targets_count_as_the_runtime_counts_them() {
     let shop = Workshop::new();
-    shop.sh("object a.o gfx906,gfx908:xnack-,gfx90a:xnack+,gfx90a:xnack-,gfx11-generic -mcode-object-version=6
-        library tree/lib/liba.so a.o");
+    shop.sh(
+        "object a.o gfx906,gfx908:xnack-,gfx90a:xnack+,gfx90a:xnack-,gfx11-generic -mcode-object-version=6
+        library tree/lib/liba.so a.o",
+    );
     shop.pack("gfx906:xnack+ gfx908:xnack- gfx90a GFX110X-all", "", 0).omits("gpu-target");
     for wanted in ["gfx908", "gfx908:xnack+", "gfx9-generic", "gfx1201"] {
         shop.pack(wanted, "", 1).says(&format!("it has no code for {wanted};"));
@@ -69,7 +73,9 @@ fn features_and_generic_targets_count_as_the_runtime_counts_them() {
 fn an_unreadable_container_is_no_pass() {
     let shop = Workshop::new();
     shop.sh("bundle tree/share/kernels.hipfb gfx942; truncate -s -100 tree/share/kernels.hipfb");
-    shop.pack("gfx942", "", 1).says("share/kernels.hipfb").says("its GPU targets are unknown: it is cut short");
+    shop.pack("gfx942", "", 1)
+        .says("share/kernels.hipfb")
+        .says("its GPU targets are unknown: it is cut short");
 }
 
 #[test]
@@ -103,7 +109,10 @@ fn a_project_that_builds_no_kernels_is_refused_only_if_it_promised_some() {
 #[test]
 fn hipcc_gets_the_targets_and_a_project_that_overrides_them_is_caught() {
     let shop = Workshop::new();
-    shop.0.write("kernels/scale.cpp", "#include <hip/hip_runtime.h>\n__global__ void scale(float *x) { *x *= 2; }\n");
+    shop.0.write(
+        "kernels/scale.cpp",
+        "#include <hip/hip_runtime.h>\n__global__ void scale(float *x) { *x *= 2; }\n",
+    );
     let body = "if(STUBBORN)
           set(GPU_TARGETS gfx906)
         endif()

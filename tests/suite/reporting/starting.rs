@@ -18,9 +18,13 @@ fn a_cpack_project_keeps_its_packages() {
 
     let fields = "Package Version Maintainer Homepage";
     for (theirs, ours) in [("runtime", "widget_"), ("Development", "widget-dev_")] {
-        scratch.sh(&format!("diff <(dpkg-deb -f v1/*-{theirs}.deb {fields}) <(dpkg-deb -f out/{ours}*.deb {fields})"));
+        scratch.sh(&format!(
+            "diff <(dpkg-deb -f v1/*-{theirs}.deb {fields}) <(dpkg-deb -f out/{ours}*.deb {fields})"
+        ));
         let files = "| awk '!/^d/ && /opt/ { print $6 }' | sort";
-        scratch.sh(&format!("diff <(dpkg-deb -c v1/*-{theirs}.deb {files}) <(dpkg-deb -c out/{ours}*.deb {files})"));
+        scratch.sh(&format!(
+            "diff <(dpkg-deb -c v1/*-{theirs}.deb {files}) <(dpkg-deb -c out/{ours}*.deb {files})"
+        ));
     }
     let query = "rpm -qp --qf '%{nevr} %{vendor} %{license} %{url}\n'";
     scratch.sh(&format!("diff <({query} v1/*.rpm | sort) <({query} out/*.rpm | sort)"));
@@ -37,7 +41,11 @@ fn a_cpack_project_keeps_its_packages() {
 fn components_become_conventional_packages() {
     let scratch = Scratch::new();
     copy_widget(&scratch);
-    scratch.rocpack("init -D WITHOUT_CPACK=ON").current_dir(scratch.path("widget")).succeeds().omits("warning");
+    scratch
+        .rocpack("init -D WITHOUT_CPACK=ON")
+        .current_dir(scratch.path("widget"))
+        .succeeds()
+        .omits("warning");
     scratch.rocpack("pack widget --format deb").succeeds();
     let names = scratch.sh("for deb in out/*.deb; do dpkg-deb -f $deb Package; done | sort | xargs").stdout;
     assert_eq!(names, "widget widget-dev widget-internal\n");
@@ -48,7 +56,10 @@ fn components_become_conventional_packages() {
 fn a_tree_gives_its_name_version_and_prefix() {
     let scratch = Scratch::new();
     scratch.write("My_Tool-2.1.0/opt/tool/share/tool/data", "1");
-    scratch.rocpack("init My_Tool-2.1.0 --out packaging/tool.toml").succeeds().says("release packaging/tool.toml");
+    scratch
+        .rocpack("init My_Tool-2.1.0 --out packaging/tool.toml")
+        .succeeds()
+        .says("release packaging/tool.toml");
     scratch.rocpack("pack packaging/tool.toml --format deb").succeeds();
     scratch.sh("dpkg-deb -c out/my-tool_2.1.0-1_all.deb").says("./opt/tool/share/tool/data");
 

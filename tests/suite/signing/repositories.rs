@@ -19,7 +19,7 @@ const SYSTEM_FOR_RPM: &str = r#"
     {
         printf '%s\n' 'Name: system' 'Version: 1' 'Release: 1' 'Summary: system' 'License: MIT'
         { ls /usr/lib/*-linux-gnu/{ld-linux*,lib{c,m,z,gcc_s,stdc++}.so.?} | /usr/lib/rpm/elfdeps --provides
-          ls /bin/{,ba}sh /usr/bin/{bash,env,python3} /sbin/ldconfig; echo 'rtld(GNU_HASH)'; } | sed 's/^/Provides: /'
+          ls /bin/{,ba}sh /usr/bin/{bash,env,python3} /sbin/ldconfig; printf '%s\n' python3 'rtld(GNU_HASH)'; } | sed 's/^/Provides: /'
         printf '%s\n' %description %files
     } > /tmp/system.spec
     rpmbuild --quiet -bb /tmp/system.spec && rpm --install ~/rpmbuild/RPMS/*/system-*.rpm"#;
