@@ -9,11 +9,11 @@ use super::cmake::Configured;
 use super::cpack::Cpack;
 use super::draft::{Draft, package_name};
 use super::{Request, packages, refusal};
+use crate::build::GPU_TARGET_OPTIONS;
 use crate::event::Observer;
 use crate::interrupt::Shield;
 use crate::manifest::{Define, escape};
 
-const GPU_OPTIONS: [&str; 3] = ["GPU_TARGETS", "AMDGPU_TARGETS", "CMAKE_HIP_ARCHITECTURES"];
 const LICENSE_NAMES: [&str; 3] = ["license", "licence", "copying"];
 
 pub fn describe(draft: &mut Draft, source: &Path, request: &Request, observer: &dyn Observer) -> Result<()> {
@@ -59,7 +59,7 @@ fn describe_release(draft: &mut Draft, request: &Request, project: &Configured, 
     draft.set_identity(&prefix.unwrap_or_default(), maintainer, license);
     draft.release.set_some("vendor", cpack.text(&["PACKAGE_VENDOR", "RPM_PACKAGE_VENDOR"]));
     draft.release.set_list("formats", cpack.formats());
-    let targets = GPU_OPTIONS.iter().find_map(|option| project.cache.get(option));
+    let targets = GPU_TARGET_OPTIONS.iter().find_map(|option| project.cache.get(option));
     draft.release.set_some("gpu-targets", targets.map(|targets| targets.replace(';', " ")));
 }
 

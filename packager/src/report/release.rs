@@ -17,8 +17,8 @@ use crate::index::{Index, Record};
 use crate::model::{Format, Metadata};
 
 pub struct Release {
-    /// The last part of the folder's path.
-    pub name: String,
+    /// Absolute.
+    pub folder: PathBuf,
     /// Sorted by name, and never empty.
     pub packages: Vec<Listed>,
     pub findings: Vec<Diagnostic>,
@@ -49,8 +49,12 @@ impl Release {
         let mut packages =
             paths.into_par_iter().map(|path| Listed::open(path, &index)).collect::<Result<Vec<_>>>()?;
         packages.sort_by(|a, b| a.name.cmp(&b.name));
-        let name = fs_err::canonicalize(folder)?.file_name().unwrap_or_default().display().to_string();
-        Ok(Self { name, packages, findings: index.findings })
+        Ok(Self { folder: fs_err::canonicalize(folder)?, packages, findings: index.findings })
+    }
+
+    /// The folder's name. The rest of its path belongs to the machine, and not to the release.
+    pub fn name(&self) -> String {
+        self.folder.file_name().unwrap_or_default().display().to_string()
     }
 
     pub fn sets(&self) -> BTreeMap<Set, Vec<&Listed>> {

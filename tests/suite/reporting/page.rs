@@ -64,6 +64,44 @@ fn text_from_packages_stays_text_and_a_cycle_is_drawn() {
 }
 
 #[test]
+fn the_records_of_a_release_are_shown_and_old_verdicts_are_marked() {
+    let scratch = Scratch::new();
+    scratch.write("tree/share/demo/data", "1");
+    scratch
+        .rocpack("pack --tree tree --name demo --version 1.0 --format deb,rpm")
+        .env_remove("DEBEMAIL")
+        .succeeds();
+    let digest = scratch.sh("sha256sum out/*.deb | cut -c-64").stdout.trim().to_owned();
+    let group = |format: &str, file_name: &str| {
+        let verdicts = json!([
+            { "scenario": "install", "outcome": "passed", "milliseconds": 1 },
+            { "scenario": "smoke", "outcome": "failed", "cause": "<b>demo</b> crashed", "milliseconds": 1 },
+            { "scenario": "remove", "outcome": "not-run", "milliseconds": 0 },
+        ]);
+        let row =
+            json!({ "package": "demo", "file-name": file_name, "sha256": digest, "verdicts": verdicts });
+        json!({ "format": format, "engine": "bwrap", "stand-in": false, "notes": [], "rows": [row] })
+    };
+    let groups = [group("deb", "demo_1.0-1_all.deb"), group("rpm", "demo-1.0-1.noarch.rpm")];
+    scratch.write("out/verification.json", json!({ "outcome": "failed", "groups": groups }).to_string());
+    scratch.rocpack("report").succeeds();
+
+    let places = json!([
+        "h1",
+        ".digest",
+        "#findings code",
+        ".verdict",
+        "#verification .card > details > summary",
+        "#verification .finding p"
+    ]);
+    let seen = ask(&scratch, "out/report.html", &format!("return {places}.map(texts);"));
+    assert_eq!([&seen[0][0], &seen[1][0], &seen[2][0]], ["demo 1.0", &digest, "no-maintainer"]);
+    assert_eq!(seen[3], json!(["✓", "✗", "○", "✓", "✗", "○"]));
+    assert_eq!(seen[4], json!(["DEB failed", "RPM failed out of date"]));
+    assert_eq!(seen[5][0], "smoke: <b>demo</b> crashed");
+}
+
+#[test]
 fn only_an_earlier_page_is_replaced() {
     let scratch = Scratch::new();
     scratch.sh("mkdir out; echo mine > notes.html; tar -cf out/notes.tar notes.html");

@@ -56,7 +56,7 @@ pub fn since(previous: &Release, sample: &[Opened], observer: &dyn Observer) -> 
     let old_size = diffs.iter().map(|(_, diff)| installed(&diff.old)).sum();
     let new_size = diffs.iter().map(|(_, diff)| installed(&diff.new)).sum();
     Ok(Changes {
-        previous: previous.name.clone(),
+        previous: previous.name(),
         tally: text::tally(diffs.iter().map(|(_, diff)| diff.status)),
         growth: text::growth(old_size, new_size),
         packages: diffs.into_iter().filter(|(_, diff)| diff.status != Status::Same).map(package).collect(),

@@ -9,6 +9,7 @@ mod gpu;
 mod graph;
 mod overview;
 mod sizes;
+mod verification;
 
 use std::io::Read;
 use std::path::Path;
@@ -24,7 +25,7 @@ use rayon::prelude::*;
 use super::{Inventory, Listed, Release, text};
 use crate::error::Refusal;
 use crate::event::Observer;
-use crate::save;
+use crate::{save, verify};
 
 pub const FILE_NAME: &str = "report.html";
 /// How a page of ours begins, in every version.
@@ -71,6 +72,7 @@ fn ensure_replaceable(path: &Path) -> Result<()> {
 }
 
 fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer) -> Result<String> {
+    let verdicts = verify::Report::read(&release.folder)?;
     let sample = release.sample().into_par_iter().map(|listed| {
         observer.step("Reading", &listed.file_name);
         Ok(Opened { listed, inventory: Inventory::read(&listed.path)? })
@@ -85,6 +87,7 @@ fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer
         overview => Serde(overview::of(release, &sample)),
         gpu => Serde(gpu::table(&sample)),
         findings => Serde(findings.collect_vec()),
+        verification => Serde(verdicts.as_ref().map(|report| verification::tables(report, release))),
         changes => Serde(changes),
         // Only a `<` could end the script element that holds it.
         drawn => drawn.replace('<', "\\u003c"),

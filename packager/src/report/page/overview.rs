@@ -87,7 +87,7 @@ fn family_name(release: &Release) -> String {
     let first_words = release.packages.iter().filter_map(|package| package.name.split('-').next());
     match first_words.dedup().exactly_one() {
         Ok(word) => word.to_owned(),
-        Err(_) => release.name.clone(),
+        Err(_) => release.name(),
     }
 }
 

@@ -1,0 +1,96 @@
+//! The verdicts of `rocpack verify`, as a table of packages and scenarios for each root.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::index::Outcome;
+use crate::report::Release;
+use crate::verify::{self, Group, Report, Scenario, Verdict};
+
+#[derive(Serialize)]
+pub struct Table<'a> {
+    title: String,
+    outcome: Outcome,
+    notes: &'a [String],
+    scenarios: Vec<Scenario>,
+    rows: Vec<Row<'a>>,
+    /// The verdicts that have something to say, failures first.
+    remarks: Vec<Remark<'a>>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    package: &'a str,
+    /// Whether the file has been replaced or removed since.
+    is_stale: bool,
+    /// For each scenario, where it applies.
+    outcomes: Vec<Option<Outcome>>,
+}
+
+#[derive(Serialize)]
+struct Remark<'a> {
+    outcome: Outcome,
+    scenario: String,
+    packages: Vec<&'a str>,
+    cause: &'a Option<String>,
+    details: Vec<&'a String>,
+}
+
+pub fn tables<'a>(report: &'a Report, release: &Release) -> Vec<Table<'a>> {
+    report.groups.iter().map(|group| table(group, release)).collect()
+}
+
+fn table<'a>(group: &'a Group, release: &Release) -> Table<'a> {
+    let scenarios = group.verdicts().map(|(_, verdict)| verdict.scenario).sorted().dedup().collect_vec();
+    let row = |row: &'a verify::Row| {
+        let outcome = |scenario: &Scenario| {
+            verify::worst(row.verdicts.iter().filter(|it| it.scenario == *scenario).map(|it| it.outcome))
+        };
+        Row {
+            package: &row.package,
+            is_stale: is_stale(row, release),
+            outcomes: scenarios.iter().map(outcome).collect(),
+        }
+    };
+    Table {
+        title: group.title(),
+        outcome: Report::new(vec![group.clone()]).outcome,
+        notes: &group.notes,
+        rows: group.rows.iter().map(row).collect(),
+        remarks: remarks(group),
+        scenarios,
+    }
+}
+
+fn is_stale(row: &verify::Row, release: &Release) -> bool {
+    let Some(file_name) = &row.file_name else { return false };
+    let Some(package) = release.packages.iter().find(|package| package.file_name == *file_name) else {
+        return true;
+    };
+    package.record.as_ref().zip(row.sha256.as_ref()).is_some_and(|(record, tested)| record.sha256 != *tested)
+}
+
+/// One cause often holds for many packages, and is told once.
+fn remarks(group: &Group) -> Vec<Remark<'_>> {
+    let has_to_say = |verdict: &Verdict| verdict.cause.is_some() || !verdict.warnings.is_empty();
+    let mut remarks: Vec<Remark> = Vec::new();
+    for (row, verdict) in group.verdicts().filter(|(_, verdict)| has_to_say(verdict)) {
+        let (scenario, cause) = (verdict.name(), &verdict.cause);
+        let details = verdict.details.iter().chain(&verdict.warnings).collect_vec();
+        match remarks
+            .iter_mut()
+            .find(|it| (&it.scenario, it.cause, &it.details) == (&scenario, cause, &details))
+        {
+            Some(earlier) => earlier.packages.push(&row.package),
+            None => remarks.push(Remark {
+                outcome: verdict.outcome,
+                scenario,
+                packages: vec![&row.package],
+                cause,
+                details,
+            }),
+        }
+    }
+    remarks.sort_by_key(|remark| remark.outcome != Outcome::Failed);
+    remarks
+}
