@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use super::artifact::{ArtifactWriter, Folder, Item, Manifest, checksum};
 use super::stream::{Archive, Staging};
 use crate::model::Compression;
+use crate::plan::source_date_epoch;
 
 /// Several folders share one manifest, since TheRock's reader knows only the first.
 pub fn archive(
@@ -21,7 +22,7 @@ pub fn archive(
         .iter()
         .flat_map(|folder| &folder.manifest.basedirs)
         .for_each(|basedir| manifest.add(basedir.clone()));
-    let mtime = folders.iter().map(Folder::mtime).max().unwrap_or(0);
+    let mtime = source_date_epoch()?.or(folders.iter().map(Folder::mtime).max()).unwrap_or(0);
 
     let (staging, staged) = stage(output)?;
     let mut merge = ArtifactWriter::create(&staged, manifest, compression, mtime)?;

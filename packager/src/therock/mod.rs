@@ -9,16 +9,23 @@
 mod archive;
 mod artifact;
 mod descriptor;
+mod dist;
 mod export;
 mod fileset;
 mod flatten;
 mod glob;
+mod linking;
+mod packages;
 mod slice;
 mod stream;
+mod version;
 
 pub use archive::archive;
+pub use dist::{Dist, Family};
 pub use export::export;
 pub use fileset::{Copying, Fileset, Strictness};
 pub use flatten::{flatten, split_artifacts};
+pub use packages::{Packaged, Packaging};
 pub use slice::Slicing;
 pub use stream::{Archive, Placement};
+pub use version::RocmVersion;

@@ -1,7 +1,9 @@
 //! `rocpack therock`. The commands take the arguments of the TheRock scripts that they replace.
 
 mod artifact;
+mod dist;
 mod fileset;
+mod packages;
 
 use std::process::ExitCode;
 
@@ -33,6 +35,10 @@ enum Command {
     List(fileset::Selection),
     /// Link or copy the files that match into a folder
     Copy(fileset::CopyArgs),
+    /// Stream artifacts into the distribution tarball, or lay a release over one
+    Dist(dist::Args),
+    /// Write the DEB or RPM packages that package.json describes
+    Packages(packages::Args),
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
@@ -43,6 +49,8 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
         Command::ArtifactFlattenSplit(args) => args.run(console),
         Command::List(args) => args.list(console),
         Command::Copy(args) => args.run(console),
+        Command::Dist(args) => args.run(console),
+        Command::Packages(args) => args.run(console),
     }?;
     Ok(ExitCode::SUCCESS)
 }
@@ -55,6 +63,13 @@ fn report(findings: &[Diagnostic], console: &Console) -> Result<()> {
 
 fn lines(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     items.into_iter().map(|item| format!("{item}\n")).collect()
+}
+
+/// TheRock's scripts take lists with spaces, commas or semicolons.
+fn words(lists: &[String]) -> impl Iterator<Item = &str> {
+    let words =
+        lists.iter().flat_map(|list| list.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';')));
+    words.filter(|word| !word.is_empty())
 }
 
 fn compression(codec: Codec, level: Option<u32>) -> Result<Compression> {
