@@ -190,7 +190,7 @@ impl<'a> Site<'a> {
     }
 
     fn stage(&self, root: &Root, step: &Step, access: Access) -> Result<Root> {
-        self.sandbox.stage(root, step, root.key(), access, || ())
+        self.sandbox.stage(root, step, &step.key(), access, || ())
     }
 
     fn extras(&self, manager: Manager) -> &Extras {

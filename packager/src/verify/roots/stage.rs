@@ -49,7 +49,7 @@ impl Sandbox {
         access: Access,
         announce: impl FnOnce(),
     ) -> Result<Root> {
-        let next = root.after((step.key(), identity));
+        let next = root.after((&step.words, identity));
         self.once(&next, || {
             announce();
             self.perform(root, step, access, Some(&next)).map(drop)

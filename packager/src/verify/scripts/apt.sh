@@ -84,7 +84,8 @@ case $verb in
     touch Packages preferences versions
     for file in *.deb; do
       dpkg-deb --field "$file" | sed '/^$/d' >>Packages
-      printf 'Filename: ./%s\nSize: %s\n\n' "$file" "$(stat -c %s "$file")" >>Packages
+      digest=$(sha256sum <"$file")
+      printf 'Filename: %s\nSize: %s\nSHA256: %s\n\n' "$file" "$(stat -c %s "$file")" "${digest%% *}" >>Packages
     done
     awk '$1 == "Package:" { name = $2 } $1 == "Version:" { version = $2 } /^$/ { print name "=" version }' Packages >versions
     sed 's/\(.*\)=\(.*\)/Package: \1\nPin: version \2\nPin-Priority: 1001\n/' versions >preferences
