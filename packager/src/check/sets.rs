@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use crate::formats::read::Package;
 use crate::index::{Index, Record};
-use crate::model::Format;
+use crate::model::{Format, RelationKind};
 
 /// Packages of one format and one distribution, none of which excludes another.
 pub struct Set {
@@ -53,12 +53,13 @@ fn records(paths: &[PathBuf]) -> Result<BTreeMap<PathBuf, Record>> {
     Ok(records)
 }
 
-/// Two versions of one package, or two packages of which one refuses every version of the other.
+/// Two versions of one package, packages for two processors, or a package and one that it always refuses.
 fn are_rivals(a: &Package, b: &Package) -> bool {
     let refuses = |a: &Package, b: &Package| {
-        let conflicts =
-            a.metadata.relations.get(&crate::model::RelationKind::Conflicts).into_iter().flatten();
+        let conflicts = a.metadata.relations.get(&RelationKind::Conflicts).into_iter().flatten();
         conflicts.flat_map(|it| &it.0).any(|it| it.bound.is_none() && it.name == b.metadata.name)
     };
-    a.metadata.name == b.metadata.name || refuses(a, b) || refuses(b, a)
+    let machines = [a, b].map(|package| package.metadata.architecture.as_str());
+    let are_alien = machines[0] != machines[1] && !machines.iter().any(|it| ["all", "noarch"].contains(it));
+    a.metadata.name == b.metadata.name || are_alien || refuses(a, b) || refuses(b, a)
 }

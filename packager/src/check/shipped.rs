@@ -53,7 +53,8 @@ pub fn packages(set: &Set, options: &Options, scratch: &Path) -> Result<Vec<Diag
     }
     let base = options.base.as_ref().map(|base| Tree::scan(base, prefix.below_root())).transpose()?;
     let mut findings = member_findings(set, &members);
-    findings.extend(layout.take_conflicts());
+    // Tarballs overwrite each other without complaint, and may well be two versions of one project.
+    findings.extend(layout.take_conflicts().filter(|_| set.format.is_native()));
     findings.extend(tree_findings(set, &layout, &base.unwrap_or_default(), options));
     Ok(plan::waive(findings, &options.settings.allow))
 }

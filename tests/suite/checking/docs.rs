@@ -21,9 +21,12 @@ fn matches(pattern: &str, text: &str) -> BTreeSet<String> {
 
 /// The product's code, without its tests.
 fn sources() -> String {
-    let entries = ["components/src", "packager/src"].into_iter().flat_map(|it| walkdir::WalkDir::new(checkout(it)));
+    let entries =
+        ["components/src", "packager/src"].into_iter().flat_map(|it| walkdir::WalkDir::new(checkout(it)));
     let paths = entries.map(|entry| entry.unwrap().into_path());
-    let texts = paths.filter(|it| it.extension() == Some("rs".as_ref())).map(|it| fs_err::read_to_string(it).unwrap());
+    let texts = paths
+        .filter(|it| it.extension() == Some("rs".as_ref()))
+        .map(|it| fs_err::read_to_string(it).unwrap());
     texts.map(|text| text.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned()).collect()
 }
 
@@ -35,6 +38,10 @@ fn every_code_has_a_row_and_every_row_a_code() {
     let mut defined = matches(DEFINITIONS, &sources);
     defined.extend(COMPOSED.map(str::to_owned));
     let missing: Vec<_> = defined.difference(&documented).collect();
-    let stale: Vec<_> = documented.difference(&defined).filter(|it| !sources.contains(&format!("\"{it}\""))).collect();
-    assert!(missing.is_empty() && stale.is_empty(), "docs/checks.md lacks {missing:?}, and should drop {stale:?}");
+    let stale: Vec<_> =
+        documented.difference(&defined).filter(|it| !sources.contains(&format!("\"{it}\""))).collect();
+    assert!(
+        missing.is_empty() && stale.is_empty(),
+        "docs/checks.md lacks {missing:?}, and should drop {stale:?}"
+    );
 }

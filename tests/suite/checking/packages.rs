@@ -70,6 +70,6 @@ fn what_pack_would_have_repaired_is_a_fault_in_a_package() {
 #[test]
 fn a_path_that_is_no_package_is_named() {
     let scratch = tree("");
-    scratch.rocpack("check nowhere").exits(1).says("nowhere");
+    scratch.rocpack("check nowhere").exits(1).says("cannot open nowhere: No such file");
     scratch.rocpack("check tree/share/data").exits(1).says("not a package or a tarball");
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 
 use anyhow::{Result, bail, ensure};
+use components::Diagnostic;
 use liblzma::stream::{CONCATENATED, Stream};
 use sha2::digest::{Digest, Output};
 
@@ -23,7 +24,10 @@ pub struct Extent {
 
 impl Extent {
     pub fn whole(path: &Path) -> Result<Self> {
-        let metadata = fs_err::metadata(path)?;
+        let metadata = std::fs::metadata(path).map_err(|error| {
+            Diagnostic::error("unreadable", format!("cannot open {}: {error}", path.display()))
+                .help("check the path, and name a DEB, RPM, STGZ or tarball")
+        })?;
         ensure!(metadata.is_file(), "{} is not a regular file: name a package or a tarball", path.display());
         Ok(Self { path: path.to_owned(), start: 0, len: metadata.len() })
     }
