@@ -38,12 +38,10 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
 }
 
 fn compare(Args { old, new }: &Args) -> Result<Vec<PackageDiff>> {
-    match (fs_err::metadata(old)?.is_dir(), fs_err::metadata(new)?.is_dir()) {
-        (true, true) => diff::releases(&Release::open(old)?, &Release::open(new)?),
-        (false, false) => Ok(vec![diff::packages(Some(old), Some(new))?]),
-        _ => Err(Diagnostic::error("usage", "a package cannot be compared with a folder")
-            .help("name two packages, or two folders of packages")
-            .into()),
+    if old.is_dir() || new.is_dir() {
+        diff::releases(&Release::open(old)?, &Release::open(new)?)
+    } else {
+        Ok(vec![diff::packages(Some(old), Some(new))?])
     }
 }
 

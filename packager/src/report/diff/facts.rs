@@ -56,17 +56,16 @@ pub fn compare(old: Facts, new: Facts) -> Vec<Change> {
         let [old, new] = [old, new].map(|fact| fact.map(|fact| fact.value.clone()));
         Change { status: Status::of(old.as_ref(), new.as_ref()), what: what.to_owned(), old, new }
     };
-    let mut come = new.without(&old).into_iter().rev().into_group_map_by(|fact| (&fact.what, &fact.key));
+    let come = new.without(&old);
+    let mut unpaired = come.iter().copied().rev().into_group_map_by(|fact| (&fact.what, &fact.key));
     let mut changes = Vec::new();
     for gone in old.without(&new) {
-        changes.push(change(
-            &gone.what,
-            Some(gone),
-            come.get_mut(&(&gone.what, &gone.key)).and_then(Vec::pop),
-        ));
+        let successor = unpaired.get_mut(&(&gone.what, &gone.key)).and_then(Vec::pop);
+        changes.push(change(&gone.what, Some(gone), successor));
     }
-    let come = come.into_values().flatten().sorted_by_key(|fact| &fact.value);
-    changes.extend(come.map(|fact| change(&fact.what, None, Some(fact))));
+    let added: HashSet<_> = unpaired.into_values().flatten().collect();
+    let added = come.into_iter().filter(|fact| added.contains(fact));
+    changes.extend(added.map(|fact| change(&fact.what, None, Some(fact))));
 
     let subjects = new.0.iter().chain(&old.0).map(|fact| fact.what.as_str()).unique();
     let places: HashMap<_, _> = subjects.zip(0..).collect();

@@ -61,6 +61,10 @@ fn align<'a>(package: &'a Inventory, root: &TreePath, lead: &str) -> Vec<Aligned
 }
 
 fn changed(old: &Aligned, new: &Aligned, scope: Scope) -> Option<FileChange> {
+    // Most files are untouched, and listing their facts would be most of the work.
+    if essence(old.file) == essence(new.file) {
+        return None;
+    }
     let changes = facts::compare(facts::of_file(old.file, scope), facts::of_file(new.file, scope));
     let contents_differ = old.file.digest != new.file.digest;
     (contents_differ || !changes.is_empty()).then(|| FileChange {
@@ -68,6 +72,11 @@ fn changed(old: &Aligned, new: &Aligned, scope: Scope) -> Option<FileChange> {
         changes,
         ..FileChange::new(new, Some(old), Some(new))
     })
+}
+
+/// All that a file's facts are derived from.
+fn essence(file: &File) -> impl PartialEq {
+    (file.digest, &file.member.kind, file.member.mode, &file.member.owner, file.is_config)
 }
 
 impl FileChange {
