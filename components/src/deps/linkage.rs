@@ -3,11 +3,15 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use rpath_fixer::{ElfFacts, Owner, Resolver, Seeker};
+use rpath_fixer::{ElfFacts, Found, Owner, Resolver, Seeker, normalize};
 
+use super::LibraryTable;
 use crate::scan::{Entry, Tree};
 use crate::split::{Layout, PackageId};
 use crate::{Prefix, TreePath};
+
+/// Where projects put libraries for each other.
+const SHARED_FOLDERS: [&str; 4] = ["lib", "lib64", "lib/llvm/lib", "lib/rocm_sysdeps/lib"];
 
 pub struct Linkage<'a> {
     pub layout: &'a Layout,
@@ -19,6 +23,7 @@ pub struct Linkage<'a> {
     owners: Vec<Owner>,
     /// The release's files outside the prefix, by name. The resolver knows only those inside.
     outside: HashMap<&'a str, &'a TreePath>,
+    system: Option<&'a LibraryTable>,
 }
 
 #[derive(Debug)]
@@ -53,7 +58,31 @@ impl<'a> Linkage<'a> {
                 None => drop(outside.insert(path.file_name(), path)),
             }
         }
-        Self { layout, base, base_prefix, resolver, owners, outside }
+        Self { layout, base, base_prefix, resolver, owners, outside, system: None }
+    }
+
+    /// Lets a library of the system beat the copy that another project keeps for itself.
+    pub fn preferring_system(self, table: &'a LibraryTable) -> Self {
+        Self { system: Some(table), ..self }
+    }
+
+    /// Whether `found` is somebody else's private copy of a system library, which `seeker` was not linked with.
+    fn is_strangers_copy(&self, soname: &str, found: &Found, seeker: Seeker) -> bool {
+        let Some(library) = self.system.and_then(|table| table.system(soname)) else { return false };
+        let folder = found.path.parent().unwrap_or(found.path);
+        let home = seeker.path.parent().unwrap_or(seeker.path);
+        let leads_there =
+            |entry: &String| normalize(home.join(entry.replace("$ORIGIN", "."))).ends_with(folder);
+        found.owner != seeker.owner
+            && !SHARED_FOLDERS.iter().any(|shared| folder == Path::new(shared))
+            && !seeker.facts.run_path.iter().flat_map(|run_path| &run_path.entries).any(leads_there)
+            && seeker
+                .facts
+                .version_needs
+                .get(soname)
+                .into_iter()
+                .flatten()
+                .all(|version| library.may_define(version))
     }
 
     pub fn owner(&self, package: PackageId) -> &Owner {
@@ -70,7 +99,11 @@ impl<'a> Linkage<'a> {
     ) -> Option<Provider<'a>> {
         let below = path.strip_prefix(self.layout.prefix.below_root()).unwrap_or_default();
         let seeker = Seeker { path: below.as_ref(), facts, owner: self.owner(package) };
-        let Some(found) = self.resolver.resolve(soname, seeker) else {
+        let found = self
+            .resolver
+            .resolve(soname, seeker)
+            .filter(|found| !self.is_strangers_copy(soname, found, seeker));
+        let Some(found) = found else {
             let path = *self.outside.get(soname)?;
             let library =
                 self.layout.tree.follow(path.as_str())?.1.elf().filter(|it| it.machine == facts.machine)?;

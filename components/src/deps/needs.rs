@@ -1,6 +1,6 @@
 //! Collects, for each package, what its ELF files, scripts, links and configs need.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
 
@@ -59,6 +59,7 @@ pub fn derive(linkage: &Linkage) -> (Vec<Needs>, Vec<Diagnostic>) {
         configs: configs::index(&layout.tree),
         base_configs: configs::index(linkage.base),
         needs: machines(layout).into_iter().map(|machine| Needs { machine, ..Needs::default() }).collect(),
+        settled: HashSet::new(),
         foreign: vec![],
         undefined_versions: vec![],
     };
@@ -96,6 +97,8 @@ struct Collector<'a> {
     configs: HashMap<Config, Vec<&'a TreePath>>,
     base_configs: HashMap<Config, Vec<&'a TreePath>>,
     needs: Vec<Needs>,
+    /// The folders that each package's need of is settled, which spares a walk for each further link to one.
+    settled: HashSet<(PackageId, &'a TreePath)>,
     foreign: Vec<String>,
     undefined_versions: Vec<String>,
 }
@@ -221,7 +224,7 @@ impl Collector<'_> {
         if let Some((folder, _)) = layout.tree.follow(path).filter(|(_, entry)| entry.is_directory()) {
             let holders = || layout.tree.below(folder).filter_map(|(below, _)| layout.owner(below.as_str()));
             let is_sibling = |holder: &PackageId| self.linkage.owner(*holder) == self.linkage.owner(package);
-            if !holders().any(|holder| holder == package) {
+            if self.settled.insert((package, folder)) && !holders().any(|holder| holder == package) {
                 self.needs[package].packages.extend(holders().find(is_sibling).or_else(|| holders().next()));
             }
         }

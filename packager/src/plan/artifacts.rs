@@ -3,15 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use components::Diagnostic;
 use components::deps::Needs;
 use components::split::PackageId;
-use components::{Diagnostic, Place};
 use itertools::Itertools;
 
 use super::external::External;
 use super::relations::Relater;
 use super::release::{Release, Status};
-use super::{Architecture, Flavor, Settings, environment, extras, inspect, metadata, naming, scripts};
+use super::{
+    Architecture, Flavor, Settings, architecture, environment, extras, inspect, metadata, naming, preflight,
+    scripts,
+};
 use crate::error::Refusal;
 use crate::model::{Artifact, Codec, Compression, Contents, Format, Metadata};
 use crate::verify::Checks;
@@ -87,9 +90,7 @@ impl<'a> Cutter<'a> {
             external,
             contents,
             maintainer: environment::maintainer(release.settings().maintainer.as_deref(), findings),
-            architectures: packages()
-                .map(|package| architecture(release, package, &needs[package]))
-                .try_collect()?,
+            architectures: architecture::of_packages(release, needs)?,
             checks: packages().map(|package| checks(release, package)).try_collect()?,
             gpu_targets: inspect::gpu_targets(release),
         })
@@ -99,6 +100,9 @@ impl<'a> Cutter<'a> {
         let mut artifacts = Vec::new();
         for &flavor in flavors {
             if flavor.format.is_native() {
+                let names =
+                    self.release.written().map(|package| self.release.name(package, flavor)).collect_vec();
+                preflight::refuse_duplicates(names.iter().map(String::as_str))?;
                 artifacts.extend(
                     self.release
                         .written()
@@ -110,14 +114,6 @@ impl<'a> Cutter<'a> {
                     (0..self.release.projects.len()).filter_map(|project| self.archive(project, flavor)),
                 );
             }
-        }
-        if let Some(name) =
-            artifacts.iter().map(|it| (&it.metadata.name, it.format, &it.distro)).duplicates().next()
-        {
-            let cause = format!("two {} packages are named `{}`", name.1, name.0);
-            return Err(Refusal::usage(
-                Diagnostic::error("duplicate-package", cause).help("rename one of them"),
-            ));
         }
         Ok(artifacts)
     }
@@ -146,7 +142,7 @@ impl<'a> Cutter<'a> {
                 metadata.control_fields.extend(fields.map(|(name, value)| (name.to_owned(), value)));
             }
         }
-        let extras = extras::of_package(release, package, contents, &metadata, flavor.format)?;
+        let extras = extras::of_package(release, package, contents, &metadata, flavor)?;
         Ok(Artifact { extras, ..self.artifact(&[package], metadata, architecture, flavor) })
     }
 
@@ -221,21 +217,6 @@ impl<'a> Cutter<'a> {
             checks,
         }
     }
-}
-
-fn architecture(release: &Release, package: PackageId, needs: &Needs) -> Result<Architecture, Diagnostic> {
-    let spec = &release.packages[package].spec;
-    let (None, Some(machine)) = (spec.architecture, needs.machine) else {
-        return Ok(spec.architecture.unwrap_or(Architecture::ALL));
-    };
-    Architecture::of(machine).ok_or_else(|| {
-        Diagnostic::error(
-            "unknown-architecture",
-            format!("its files are for {machine}, which has no package architecture"),
-        )
-        .at(Place::package(&spec.name))
-        .help("if they are data, such as firmware, give the package `architecture = \"all\"`")
-    })
 }
 
 fn checks(release: &Release, package: PackageId) -> Result<Checks, Diagnostic> {

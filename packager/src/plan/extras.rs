@@ -11,8 +11,8 @@ use components::{Prefix, TreePath};
 use flate2::write::GzEncoder;
 use itertools::Itertools;
 
-use super::release::Release;
-use super::{Project, contents, folders, relations};
+use super::release::{Release, Status};
+use super::{Flavor, Project, contents, folders, relations};
 use crate::model::{Body, Contents, Entry, EntryKind, Format, Metadata, Role, Version};
 
 /// A larger file is a collection of notices, and no text to show in an installer.
@@ -65,11 +65,14 @@ pub fn of_package(
     package: PackageId,
     contents: &Contents,
     metadata: &Metadata,
-    format: Format,
+    flavor: Flavor,
 ) -> Result<Vec<Entry>> {
     let mut extras = Extras { contents, prefix: release.prefix(), entries: BTreeMap::new() };
-    let name = &metadata.name;
-    if format == Format::Deb {
+    let (name, format) = (&metadata.name, flavor.format);
+    if let (Format::Deb, Status::Debug { of, .. }) = (format, &release.packages[package].status) {
+        let target = release.name(*of, flavor);
+        extras.add(format!("usr/share/doc/{name}").parse()?, 0o777, EntryKind::Symlink { target });
+    } else if format == Format::Deb {
         let changelog =
             if metadata.version.release.is_some() { "changelog.Debian.gz" } else { "changelog.gz" };
         extras.add_file(
@@ -93,7 +96,11 @@ pub fn of_package(
         }
     }
     for alternative in release.specs(package).flat_map(|spec| &spec.alternatives) {
-        extras.add_folders(&alternative.link.installed(release.prefix()));
+        extras.add_folder(&alternative.link.installed(release.prefix()).parent().unwrap_or_default());
+    }
+    // rpm tells a package's scripts of `--prefix` only if it has something there to move.
+    if format == Format::Rpm && metadata.relocatable && !metadata.scripts.is_empty() {
+        extras.add_folder(release.prefix().below_root());
     }
     Ok(extras.entries.into_values().collect())
 }
@@ -123,15 +130,17 @@ impl Extras<'_> {
     fn add(&mut self, path: TreePath, mode: u32, kind: EntryKind) {
         let is_no_folder =
             |folder| self.shipped(&folder).is_some_and(|it| !matches!(it.kind, EntryKind::Directory { .. }));
-        let is_hard_link = self.contents.entries.iter().flat_map(Entry::names).contains(&path);
-        if !is_hard_link && !path.ancestors().any(is_no_folder) {
-            self.add_folders(&path);
+        let is_shipped = self.contents.entries.iter().flat_map(Entry::names).contains(&path);
+        if !is_shipped && !path.ancestors().any(is_no_folder) {
+            self.add_folder(&path.parent().unwrap_or_default());
             self.entries.insert(path.clone(), Entry { path, mode, kind });
         }
     }
 
-    fn add_folders(&mut self, path: &TreePath) {
-        for folder in path.ancestors().filter(|folder| self.shipped(folder).is_none()).collect_vec() {
+    /// With those that lead to it.
+    fn add_folder(&mut self, folder: &TreePath) {
+        let folders = folder.ancestors().chain([folder.clone()]);
+        for folder in folders.filter(|it| !it.is_root() && self.shipped(it).is_none()).collect_vec() {
             self.entries.insert(folder.clone(), folders::entry(folder, 0o755, self.prefix));
         }
     }

@@ -10,7 +10,7 @@ use components::{Diagnostic, Place, TreePath};
 use itertools::Itertools;
 
 use super::release::{ProjectFacts, Release, Status};
-use super::{Input, PackageSpec, Project, Stage, Upstream, convention, environment, extras};
+use super::{Input, PackageSpec, Project, Stage, Upstream, convention, environment, extras, preflight};
 use crate::error::Refusal;
 use crate::event::Observer;
 use crate::generate;
@@ -26,10 +26,7 @@ pub fn release<'a>(
         observer.detail(&format!("scanning {}", project.spec.name));
         add_project(&mut release, index, findings)?;
     }
-    if let Some(name) = release.packages.iter().map(|package| &package.spec.name).duplicates().next() {
-        let cause = format!("two packages are named `{name}`");
-        return Err(Refusal::usage(Diagnostic::error("duplicate-package", cause).help("rename one of them")));
-    }
+    preflight::refuse_duplicates(release.packages.iter().map(|package| package.spec.name.as_str()))?;
     fold(&mut release);
     let is_contested = findings.iter().any(|finding| finding.code == CLAIMED_TWICE.code);
     for index in 0..input.projects.len() {

@@ -1,21 +1,35 @@
-//! Runs the checks that judge files rather than packages: repairs, and the proof of GPU targets.
+//! Runs the checks that judge the release's files, and applies their repairs.
 
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf, absolute};
 
-use components::checks::{self, Mount, Subject};
+use components::checks::{self, Check, Mount, Subject};
 use components::gpu::{GpuCode, Proof};
 use components::scan::{Content, File};
 use components::split::PackageId;
-use components::{Diagnostic, TreePath};
+use components::{Diagnostic, Severity, TreePath};
 use rayon::prelude::*;
 use rpath_fixer::{ElfKind, normalize};
 
-use super::Input;
 use super::base::Bases;
 use super::release::Release;
+use super::{Flavor, Input};
 use crate::gpus;
+
+const BAD_ALTERNATIVE: Check = Check {
+    code: "bad-alternative",
+    severity: Severity::Error,
+    cause: "`update-alternatives` would fail or do nothing when these packages are installed",
+    fix: "`path` must name something that is shipped, and `link` something that is not",
+};
+
+const OUTSIDE_PREFIX: Check = Check {
+    code: "outside-prefix",
+    severity: Severity::Note,
+    cause: "files outside the prefix are in no TGZ or STGZ",
+    fix: "if the archives need them, install them below the prefix",
+};
 
 pub fn check_and_repair(release: &mut Release, bases: &Bases) -> io::Result<Vec<Diagnostic>> {
     let (layout, prefix) = (&release.layout, release.prefix());
@@ -67,6 +81,32 @@ fn spellings(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let written = normalize(absolute(folder)?);
     let real = folder.canonicalize().ok().filter(|real| *real != written);
     Ok([written].into_iter().chain(real).collect())
+}
+
+pub fn alternatives(release: &Release, bases: &Bases) -> Option<Diagnostic> {
+    let (layout, prefix) = (&release.layout, release.prefix());
+    let alternatives =
+        release.written().flat_map(|package| release.specs(package)).flat_map(|spec| &spec.alternatives);
+    let faults = alternatives.filter_map(|alternative| {
+        let [link, path] = [&alternative.link, &alternative.path].map(|it| it.installed(prefix));
+        let is_there = [&layout.tree, &bases.tree].iter().any(|tree| tree.follow(path.as_str()).is_some());
+        // What a metapackage points at comes from its dependencies, which need not be of this release.
+        if !is_there && !layout.tree.is_empty() && path.strip_prefix(prefix.below_root()).is_some() {
+            return Some(format!("{}: is not shipped", layout.show(&path)));
+        }
+        layout
+            .tree
+            .get(link.as_str())
+            .map(|_| format!("{}: is shipped, so it cannot become a link", layout.show(&link)))
+    });
+    BAD_ALTERNATIVE.finding(faults.collect())
+}
+
+pub fn outside_archives(release: &Release, flavors: &[Flavor]) -> Option<Diagnostic> {
+    let has_archive = flavors.iter().any(|flavor| !flavor.format.is_native());
+    let paths = release.layout.tree.iter().filter(|(_, entry)| has_archive && !entry.is_directory());
+    let outside = paths.filter(|(path, _)| path.strip_prefix(release.prefix().below_root()).is_none());
+    OUTSIDE_PREFIX.finding(outside.map(|(path, _)| release.layout.show(path)).collect())
 }
 
 pub fn prove_gpu_targets(release: &Release) -> Vec<Diagnostic> {

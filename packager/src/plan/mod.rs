@@ -3,6 +3,7 @@
 //! [`plan`] reads as the list of steps. Each adds its findings to one list, so that a single run shows all that
 //! is wrong; only what makes the later steps meaningless ends it early.
 
+mod architecture;
 mod artifacts;
 mod base;
 mod compatibility;
@@ -20,11 +21,13 @@ mod inspect;
 mod keys;
 mod metadata;
 mod naming;
+mod preflight;
 mod relations;
 mod release;
 mod run_paths;
 mod scripts;
 pub mod tables;
+mod user_script;
 mod waivers;
 
 use anyhow::Result;
@@ -36,6 +39,7 @@ pub use environment::source_date_epoch;
 pub use external::is_system_library;
 pub use input::{Base, Input, Project, Stage};
 pub use keys::*;
+pub use preflight::preflight;
 pub use waivers::waive;
 
 use crate::error::Refusal;
@@ -47,18 +51,22 @@ use external::External;
 
 pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
     let settings = &input.settings;
+    preflight(input)?;
     let flavors = artifacts::flavors(settings)?;
     let mut findings = Vec::new();
 
     let mut release = gather::release(input, observer, &mut findings)?;
     let bases = Bases::scan(input, &release.layout.tree)?;
     findings.extend(inspect::check_and_repair(&mut release, &bases)?);
+    findings.extend(inspect::alternatives(&release, &bases));
+    findings.extend(inspect::outside_archives(&release, &flavors));
     findings.extend(inspect::prove_gpu_targets(&release));
     if settings.debug_packages || settings.strip {
         findings.extend(debug::split_off(&mut release, observer)?);
     }
 
-    let linkage = Linkage::new(&release.layout, &release.project_names(), &bases.tree, &bases.prefix);
+    let linkage = Linkage::new(&release.layout, &release.project_names(), &bases.tree, &bases.prefix)
+        .preferring_system(&tables::LIBRARIES);
     let (needs, linkage_findings) = deps::derive(&linkage);
     findings.extend(linkage_findings);
     let external = External::look_up(&release.layout, &needs, &bases, settings, &mut findings);

@@ -98,7 +98,13 @@ impl Judge<'_> {
             base_prefix: Some(&self.base_prefix),
             ..Rule::new(&self.linkage.resolver)
         };
+        // The rule must not lead to a copy that the dependencies pass over.
+        let is_passed_over = |soname: &str| {
+            !self.linkage.resolver.candidates(soname, facts.machine).is_empty()
+                && self.linkage.provider(soname, group.names[0], facts, group.package).is_none()
+        };
         let mut facts = facts.clone();
+        facts.needed.retain(|soname| !is_passed_over(soname));
         facts
             .run_path
             .iter_mut()

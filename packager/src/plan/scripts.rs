@@ -2,21 +2,18 @@
 //! by working out `ROCPACK_ACTION` (install, upgrade, remove, purge) and `ROCPACK_PREFIX`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use components::TreePath;
 use components::deps::version_numbers;
 use components::split::PackageId;
-use components::{Diagnostic, Place, TreePath};
 use itertools::Itertools;
 
 use super::release::Release;
+use super::tables::LIBRARIES;
+use super::user_script::{UserScript, quoted};
 use super::{Alternative, Flavor, extras};
-use crate::error::Refusal;
 use crate::model::{Contents, Format, Hook, Relation};
-
-/// A user's script is one argument of its interpreter, and Linux takes at most 128 KiB for one.
-const MAX_SCRIPT_BYTES: usize = 120 << 10;
 
 #[derive(Default)]
 pub struct Scripts {
@@ -54,11 +51,6 @@ struct Writer<'a> {
     flavor: Flavor,
     steps: BTreeMap<Hook, Vec<String>>,
     tools: Vec<Relation>,
-}
-
-/// `text` as one word of a shell script.
-fn quoted(text: &str) -> String {
-    shlex::try_quote(&text.replace('\0', "")).expect("only NUL cannot be quoted").into_owned()
 }
 
 impl Writer<'_> {
@@ -131,7 +123,7 @@ impl Writer<'_> {
     fn add_alternative(&mut self, alternative: &Alternative) {
         let prefix = self.release.prefix();
         let link = alternative.link.installed(prefix);
-        let name = quoted(alternative.name.as_deref().unwrap_or(link.file_name()));
+        let name = quoted(alternative.name());
         let (link, path) = (self.word(&link), self.word(&alternative.path.installed(prefix)));
         let priority = alternative.priority.map_or_else(|| self.priority_of_version(), i64::from);
         let install = format!("update-alternatives --install {link} {name} {path} {priority}");
@@ -183,57 +175,11 @@ impl Writer<'_> {
         for (hook, file) in scripts.filter(|(hook, _)| hooks.contains(hook)) {
             let Some(file) = file.get(self.flavor) else { continue };
             let script = UserScript::read(&self.release.project_of(self.package).manifest_dir.join(file))?;
-            let tool = super::tables::LIBRARIES.interpreter(script.interpreter);
+            let tool = LIBRARIES.interpreter(script.interpreter);
             let tool = tool.and_then(|tool| if self.is_rpm() { Some(tool.rpm) } else { tool.deb });
             self.tools.extend(tool.map(Relation::on));
             self.add(hook, script.command());
         }
         Ok(())
-    }
-}
-
-/// It runs in a process of its own, so its `exit` and its options leave the steps around it alone.
-struct UserScript {
-    interpreter: &'static str,
-    options: Vec<String>,
-    text: String,
-}
-
-impl UserScript {
-    fn read(file: &Path) -> Result<Self> {
-        let refuse = |cause: String, help| {
-            Refusal::usage(Diagnostic::error("bad-script", cause).at(Place::file(file.display())).help(help))
-        };
-        let text = fs_err::read_to_string(file).context("cannot read a package's script")?;
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        if text.len() > MAX_SCRIPT_BYTES {
-            return Err(refuse(
-                format!("it is over {} KiB", MAX_SCRIPT_BYTES >> 10),
-                "ship it as a file, and call that from a short script",
-            ));
-        }
-        let shebang =
-            text.strip_prefix("#!").and_then(|line| components::scan::Shebang::parse(line.as_bytes()));
-        let program = shebang.as_ref().map_or("sh", |shebang| shebang.program());
-        let Some(interpreter) =
-            ["sh", "bash", "python3"].into_iter().find(|&known| program.rsplit('/').next() == Some(known))
-        else {
-            return Err(refuse(
-                format!("rocpack cannot embed a script for `{program}`"),
-                "write it for sh, bash or python3",
-            ));
-        };
-        let options =
-            shebang.iter().flat_map(|it| it.arguments.iter().rev().take_while(|word| *word != it.program()));
-        let mut options = options.cloned().collect_vec();
-        options.reverse();
-        Ok(Self { interpreter, options, text })
-    }
-
-    fn command(&self) -> String {
-        // A shell takes its first argument for `$0`.
-        let name = if self.interpreter == "python3" { "" } else { "\"$0\" " };
-        let options = self.options.iter().map(|option| quoted(option) + " ").join("");
-        format!("{} {options}-c '{}' {name}\"$@\"", self.interpreter, self.text.replace('\'', r"'\''"))
     }
 }

@@ -53,6 +53,26 @@ fn only_public_libraries_are_provided() {
     assert_eq!(lab.sh("dpkg-deb -I out/*.deb shlibs").stdout, "libw 1 widget (>= 1.0)\n");
 }
 
+#[test]
+fn another_projects_private_copy_does_not_stand_in_for_the_system() {
+    let lab = Lab::new(
+        "
+        library gear/lib/gear/libz.so.1
+        program gear/bin/gear gear/lib/gear/libz.so.1
+        program tree/bin/w -l:libz.so.1
+    ",
+    );
+    lab.pack(&widget("[[project]]\nname = 'gear'\nversion = '2'\ntree = 'gear'"), "--format deb").succeeds();
+    assert!(
+        lab.field("widget", "Depends").ends_with(", zlib1g")
+            && !lab.field("widget", "Depends").contains("gear")
+    );
+    assert_eq!(
+        lab.root("dpkg -i out/*.deb >&2; /opt/rocm/bin/w; /opt/rocm/bin/gear").stdout,
+        "value 0\nvalue 1\n"
+    );
+}
+
 /// A program that needs the C and C++ runtimes, and system libraries that ROCm uses.
 const NEEDY: &str = "
     mkdir -p tree/bin

@@ -89,6 +89,14 @@ fn an_rpm_can_be_moved() {
 }
 
 #[test]
+fn a_metapackage_follows_its_moved_prefix() {
+    let lab = hooked_lab();
+    let meta = "[[project.package]]\nname = 'meta'\ndepends = ['widget']\nalternative = [{ link = '/usr/bin/w', path = 'bin/w' }]";
+    pack_version(&lab, "1", meta, "");
+    lab.root("seed_rpm; rpm -i --prefix /srv/rocm 1/*.rpm; realpath /usr/bin/w").says("/srv/rocm/bin/w");
+}
+
+#[test]
 fn a_users_scripts_hear_the_same_story_in_both_formats() {
     let lab = Lab::new(
         r#"

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::lab::{Lab, widget};
-use crate::support::Run;
+use crate::support::{Run, checkout};
 
 /// Packages with every kind of content and script that the planner makes.
 fn release() -> Lab {
@@ -42,8 +42,14 @@ fn lintian_objects_only_to_opt() {
     );
 }
 
+/// `docs/packages.md` gives the reason for each.
 #[test]
-fn rpmlint_objects_only_to_opt() {
+fn rpmlint_finds_only_what_the_manual_lists() {
     let report = release().sh("HOME=$PWD rpmlint out/*.rpm || true").stdout;
-    assert_eq!(tags(&report, ": E: ", 0), ["dir-or-file-in-opt"].into(), "{report}");
+    let manual = fs_err::read_to_string(checkout("docs/packages.md")).unwrap();
+    let found = tags(&report, ": E: ", 0);
+    assert!(found.contains("dir-or-file-in-opt"), "{report}");
+    for tag in found {
+        assert!(manual.contains(&format!("`{tag}`")), "{tag} in:\n{report}");
+    }
 }

@@ -91,6 +91,20 @@ fn an_illegal_value_is_refused_at_its_line() {
 }
 
 #[test]
+fn keys_that_cannot_work_together_are_refused() {
+    let lab = Lab::new("put tree/bin/a; put hook '#!/usr/bin/perl'");
+    for (keys, status, cause) in [
+        ("[[project.package]]\nname = 'more'\nrest = true", 2, "widget, more all have `rest = true`"),
+        ("[[project.package]]\nname = 'more'\nrename.rpm = 'widget'", 2, "two packages are named `widget`"),
+        ("scripts.post-install = 'hook'", 2, "write it for sh, bash or python3"),
+        ("scripts.post-install = 'absent'", 2, "cannot read this script"),
+        ("alternative = [{ link = '/usr/bin/b', path = 'bin/b' }]", 1, "bin/b: is not shipped"),
+    ] {
+        lab.pack(&widget_package(keys), "").exits(status).says(cause);
+    }
+}
+
+#[test]
 fn prose_and_paths_stay_text() {
     let lab = Lab::new(
         r#"put 'tree/lib/it'\''s $(touch pwned) 100%/m.py' ''; script 'tree/bin/a "b" $x' '#!/bin/sh'"#,
@@ -131,7 +145,7 @@ fn the_architecture_comes_from_the_contents() {
         cc -c f.c && ar rc tree/lib/libf.a f.o
         cc -shared -nostdlib f.c -o tree/lib/arm/libf.so
         printf '\\267' | dd of=tree/lib/arm/libf.so bs=1 seek=18 conv=notrunc status=none
-        put tree/share/data
+        put tree/share/data && put tree/lib/pkgconfig/w.pc 'Name: w'
     ",
     );
     let manifest = widget(
@@ -139,12 +153,13 @@ fn the_architecture_comes_from_the_contents() {
         [[project.package]]\nname = 'widget'\nrest = true
         [[project.package]]\nname = 'widget-static'\nfiles = ['lib/*.a']
         [[project.package]]\nname = 'widget-arm'\nfiles = ['lib/arm']
+        [[project.package]]\nname = 'widget-devel'\nfiles = ['lib/pkgconfig']
         [[project.package]]\nname = 'widget-data'\nfiles = ['share']
         [[project.package]]\nname = 'widget-all'\ndepends = ['widget', 'widget-data']",
     );
     lab.pack(&manifest, "--format deb,rpm").succeeds().says("lib/i386/libf.so (i386)");
     lab.sh("
-        ls out/widget{_*_amd64,-static_*_amd64,-arm_*_arm64,-data_*_all,-all_*_all}.deb out/widget-{arm-*.aarch64,data-*.noarch}.rpm
+        ls out/widget{_*_amd64,-{static,devel}_*_amd64,-arm_*_arm64,-data_*_all,-all_*_all}.deb out/widget-{arm-*.aarch64,data-*.noarch}.rpm
         dpkg-deb -x out/widget_*.deb x && cmp foreign x/opt/rocm/lib/i386/libf.so
     ");
     lab.root("serve out; apt install widget-all; ls /opt/rocm/{bin/w,share/data}");

@@ -15,6 +15,10 @@ pub struct Destination {
 }
 
 impl Destination {
+    pub fn file_name(&self) -> &str {
+        self.path.file_name()
+    }
+
     pub fn installed(&self, prefix: &Prefix) -> TreePath {
         if self.is_absolute { self.path.clone() } else { prefix.below_root().join(&self.path) }
     }

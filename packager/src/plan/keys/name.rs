@@ -125,8 +125,12 @@ impl Architecture {
     /// For packages that hold no host code.
     pub const ALL: Self = Self { deb: "all", rpm: "noarch", machine: "" };
 
-    const KNOWN: [Self; 9] = [
+    /// In a manifest: that of the project's host code.
+    pub const ANY: Self = Self { deb: "any", rpm: "any", machine: "" };
+
+    const KNOWN: [Self; 10] = [
         Self::ALL,
+        Self::ANY,
         Self { deb: "amd64", rpm: "x86_64", machine: "x86_64" },
         Self { deb: "arm64", rpm: "aarch64", machine: "aarch64" },
         Self { deb: "i386", rpm: "i686", machine: "i386" },

@@ -25,7 +25,7 @@ pub struct PackageSpec {
     pub description: Option<String>,
     /// A DEB's section and an RPM's group.
     pub section: Option<String>,
-    /// In place of the one that the files give.
+    /// In place of the one that the files give. `any` is that of the project's host code.
     pub architecture: Option<Architecture>,
 
     /// Takes what no other package claims.
@@ -131,6 +131,12 @@ pub struct Alternative {
     pub name: Option<String>,
     /// The highest wins. By default it grows with the version.
     pub priority: Option<i32>,
+}
+
+impl Alternative {
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or(self.link.file_name())
+    }
 }
 
 /// Files with the user's own scripts, relative to the manifest.

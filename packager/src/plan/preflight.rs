@@ -1,0 +1,86 @@
+//! Finds the mistakes in a manifest that no single value shows, and that need no built file to be seen.
+
+use anyhow::Result;
+use components::{Diagnostic, Place};
+use itertools::Itertools;
+
+use super::user_script::UserScript;
+use super::{Input, PackageSpec, Project, artifacts, environment};
+use crate::error::Refusal;
+
+/// Looks at no stage, so it can run before the build does.
+pub fn preflight(input: &Input) -> Result<()> {
+    artifacts::flavors(&input.settings)?;
+    environment::source_date_epoch()?;
+    let packages = || input.projects.iter().flat_map(|project| &project.spec.packages);
+    refuse_duplicates(packages().map(|spec| spec.name.as_str()))?;
+    let mut mistakes = Vec::new();
+    for project in &input.projects {
+        mistakes
+            .extend(project_mistakes(project).map(|mistake| mistake.at(Place::package(&project.spec.name))));
+        for spec in &project.spec.packages {
+            mistakes.extend(package_mistakes(spec).into_iter().map(|it| it.at(Place::package(&spec.name))));
+            let scripts = spec.scripts.by_hook().into_iter().flat_map(|(_, files)| files.values());
+            mistakes
+                .extend(scripts.filter_map(|file| UserScript::read(&project.manifest_dir.join(file)).err()));
+        }
+    }
+    if mistakes.is_empty() { Ok(()) } else { Err(Refusal::Usage(mistakes).into()) }
+}
+
+pub fn refuse_duplicates<'a>(names: impl Iterator<Item = &'a str>) -> Result<()> {
+    let Some(name) = names.duplicates().next() else { return Ok(()) };
+    let mistake = Diagnostic::error("duplicate-package", format!("two packages are named `{name}`"));
+    Err(Refusal::usage(mistake.help("rename one of them")))
+}
+
+fn mistake(cause: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("bad-package", cause).help(help)
+}
+
+fn project_mistakes(project: &Project) -> impl Iterator<Item = Diagnostic> {
+    let spec = &project.spec;
+    let rests =
+        spec.packages.iter().filter(|it| it.rest && it.exclude.is_empty()).map(|it| &it.name).collect_vec();
+    let license = spec.license_file.as_ref().map(|file| project.manifest_dir.join(file));
+    [
+        (spec.split && !spec.packages.is_empty()).then(|| {
+            mistake("`split = true` and package tables both say how to split", "keep one of the two")
+        }),
+        (rests.len() > 1).then(|| {
+            mistake(format!("{} all have `rest = true`", rests.iter().join(", ")), "keep it in one")
+        }),
+        spec.packages
+            .iter()
+            .any(|it| it.name.is_empty())
+            .then(|| mistake("a package has no name", "give each a `name`")),
+        license.filter(|file| !file.is_file()).map(|file| {
+            mistake(
+                format!("there is no licence file {}", file.display()),
+                "`license-file` is relative to the manifest",
+            )
+        }),
+    ]
+    .into_iter()
+    .flatten()
+}
+
+fn package_mistakes(spec: &PackageSpec) -> Vec<Diagnostic> {
+    let mut mistakes = Vec::new();
+    if spec.split_from.as_ref() == Some(&spec.name) {
+        mistakes.push(mistake("it is split from itself", "name the package that used to hold its files"));
+    }
+    for alternative in &spec.alternatives {
+        let name = alternative.name();
+        if name.is_empty()
+            || name.starts_with('-')
+            || name.contains(|c: char| c == '/' || c.is_whitespace() || c.is_control())
+        {
+            mistakes.push(mistake(
+                format!("{name:?} cannot name an alternative"),
+                "give it a `name` without spaces or slashes",
+            ));
+        }
+    }
+    mistakes
+}
