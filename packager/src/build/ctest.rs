@@ -43,6 +43,7 @@ impl Job<'_> {
             return Ok(());
         }
         (self.state.tested, self.report.tests) = (None, None);
+        self.junit().filter(|earlier| earlier.exists()).map(fs_err::remove_file).transpose()?;
         let count = self.count_tests(&filter, &selection)?;
         if count == 0 {
             return self.check_filter(&filter);

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use rustix::fs::Mode;
 
+use super::digest::Digest;
 use crate::manifest::{PROGRAM_FOLDERS, Project};
 
 pub type Variables = BTreeMap<String, OsString>;
@@ -19,7 +20,7 @@ const SEARCH_PATHS: [(&str, &[&str]); 4] = [
 ];
 
 /// Variables that compilers, linkers and CMake read by themselves.
-const TOOLCHAIN: [&str; 20] = [
+const TOOLCHAIN: [&str; 17] = [
     "CC",
     "CXX",
     "HIPCXX",
@@ -37,7 +38,13 @@ const TOOLCHAIN: [&str; 20] = [
     "CMAKE_TOOLCHAIN_FILE",
     "ROCM_PATH",
     "HIP_PATH",
+];
+
+/// Variables that hipcc turns into flags.
+const HIPCC: [&str; 5] = [
     "HIP_PLATFORM",
+    "HIP_CLANG_PATH",
+    "HCC_AMDGPU_TARGET",
     "HIPCC_COMPILE_FLAGS_APPEND",
     "HIPCC_LINK_FLAGS_APPEND",
 ];
@@ -71,7 +78,23 @@ pub fn of(project: &Project, has_base: bool) -> Result<Variables> {
     if let Some(folder) = llvm.iter().find(|folder| folder.is_dir()) {
         point("LLVM_DIR", folder);
     }
+    separate_caches(&mut variables);
     Ok(variables)
+}
+
+/// A compiler cache that did not know of hipcc's variables would hand back objects for other flags or GPUs.
+fn separate_caches(variables: &mut Variables) {
+    let value = |name: &str| variables.get(name).cloned().or_else(|| std::env::var_os(name));
+    let hidden = HIPCC.map(value);
+    if hidden.iter().any(Option::is_some) {
+        let key = Digest::of(&hidden).to_string();
+        let keys = ["CCACHE_NAMESPACE", "SCCACHE_C_CUSTOM_CACHE_BUSTER"].map(|name| {
+            let mut own = value(name).unwrap_or_default();
+            own.push(&key);
+            (name.to_owned(), own)
+        });
+        variables.extend(keys);
+    }
 }
 
 /// LD_LIBRARY_PATH outranks a build tree's run paths. So where it holds a namesake of one of the `built`
@@ -87,7 +110,7 @@ pub fn prefer_libraries<'a>(variables: &mut Variables, built: impl Iterator<Item
 }
 
 pub fn toolchain() -> Vec<Option<OsString>> {
-    TOOLCHAIN.iter().map(std::env::var_os).collect()
+    TOOLCHAIN.iter().chain(&HIPCC).map(std::env::var_os).collect()
 }
 
 /// Keeps the user's umask out of the modes that packages get, for as long as it lives.

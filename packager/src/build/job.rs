@@ -175,8 +175,11 @@ impl Job<'_> {
         let hidden: Vec<_> = projects.iter().map(|project| &project.spec.replaces).collect();
         let patterns: Vec<_> =
             hidden.iter().filter(|_| base.is_some()).flat_map(|globs| globs.patterns()).collect();
-        let digest = Digest::of(&(self.shared.base, patterns, stages.digest(), prefix, base_prefix));
         let folder = self.project.folders.view();
+        let staged = upstream.iter().flat_map(|earlier| &earlier.stages);
+        let places =
+            (&folder, staged.clone().map(|stage| &stage.folder).collect::<Vec<_>>(), prefix, base_prefix);
+        let digest = Digest::of(&(self.shared.base, patterns, stages.digest(), places));
         if self.state.view == Some(digest) && folder.exists() {
             return Ok(());
         }
@@ -184,7 +187,6 @@ impl Job<'_> {
         self.save()?;
         let base =
             base.iter().map(|base| Layer { folder: base.folder(), prefix: base_prefix, hidden: &hidden });
-        let staged = upstream.iter().flat_map(|earlier| &earlier.stages);
         let layers = base.chain(staged.map(|stage| Layer { folder: &stage.folder, prefix, hidden: &[] }));
         view::merge(&folder, &layers.collect::<Vec<_>>())?;
         self.state.view = Some(digest);

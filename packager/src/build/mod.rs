@@ -114,6 +114,7 @@ impl From<Goal> for Request {
 }
 
 /// What the planner needs. Its stages are safe from other runs for as long as it lives.
+#[derive(Default)]
 pub struct Built {
     pub input: plan::Input,
     /// `Passed` or `NotRun`, since a failed test is an error.

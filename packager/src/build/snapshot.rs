@@ -42,7 +42,11 @@ impl Snapshot {
             };
             let entry = match previous.0.get(&path) {
                 Some(known) if known.stamp == stamp => *known,
-                _ => Entry { stamp, contents: contents(&file, &metadata), modified: metadata.modified()? },
+                _ => Entry {
+                    stamp,
+                    contents: contents(&file, &metadata),
+                    modified: metadata.modified()?.max(SystemTime::UNIX_EPOCH),
+                },
             };
             Ok((path, entry))
         });

@@ -32,6 +32,8 @@ impl Tools {
         let launcher = match recipe.launcher.as_deref() {
             Some(NO_LAUNCHER) => None,
             Some(path) => Some(path.into()),
+            // CMake reads this one by itself.
+            None if std::env::var_os("CMAKE_CXX_COMPILER_LAUNCHER").is_some() => None,
             None => which::which("ccache").or_else(|_| which::which("sccache")).ok(),
         };
         let compilers = [("CC", "cc"), ("CXX", "c++")].map(|(variable, usual)| {

@@ -149,7 +149,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
 }
 
 fn summary(report: &Report) -> String {
-    let mut facts = vec![if report.stages.is_empty() { "not staged" } else { "staged" }.to_owned()];
+    let mut facts = Vec::from_iter((!report.stages.is_empty()).then(|| "staged".to_owned()));
     facts.push(match &report.tests {
         Some(tests) => format!("{} test{} passed", tests.count, if tests.count == 1 { "" } else { "s" }),
         None => "no tests run".to_owned(),

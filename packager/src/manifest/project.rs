@@ -145,6 +145,7 @@ impl<'a> Resolver<'a> {
         tree::remove(&mut table, "remove");
         scope.expand(&mut table)?;
         let switch = table.get_ref().get("package").and_then(|package| package.get_ref().as_bool());
+        let ships = switch.unwrap_or(true);
         if switch.is_some() {
             tree::remove(&mut table, "package");
         }
@@ -154,9 +155,9 @@ impl<'a> Resolver<'a> {
             name: name.to_owned(),
             place: sources.place(defined_at.clone()),
             components: components.map(|component| component.to_string()).collect(),
-            version: self.version(schema::take::<ProjectKeys>(&mut table), &origin)?,
+            version: self.version(schema::take::<ProjectKeys>(&mut table), &origin, ships)?,
             upstream,
-            ships: switch.unwrap_or(true),
+            ships,
             recipe,
             spec: sources.deserialize(table)?,
             manifest_dir: sources.folder(defined_at).to_owned(),
@@ -196,7 +197,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn version(&self, keys: Value, origin: &Origin) -> Result<Option<String>, Diagnostic> {
+    fn version(&self, keys: Value, origin: &Origin, ships: bool) -> Result<Option<String>, Diagnostic> {
         let sources = &self.manifest.sources;
         let place = sources.place(
             ["version", "version-file"]
@@ -218,10 +219,10 @@ impl<'a> Resolver<'a> {
             _ if file.is_file() => version::read(&file).map(Some),
             _ if keys.version_file.is_some() => Err(unknown(format!("there is no file {}", file.display()))
                 .help("`version-file` is relative to the project's source")),
-            (None, Origin::Tree(_)) => {
-                Err(unknown("this tree has no version".into()).help("add version = \"1.0.0\""))
-            }
-            (None, Origin::CMake(_)) => Ok(None),
+            (None, Origin::CMake(source)) if version::is_in_cmake(source) => Ok(None),
+            _ if !ships => Ok(None),
+            _ => Err(unknown("this project has no version".into())
+                .help("add version = \"1.0.0\", a VERSION file, or a VERSION to CMake's project()")),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use components::{Diagnostic, Place};
+use regex::bytes::Regex;
 
 use super::sources::read_text;
 
@@ -12,6 +13,13 @@ pub fn read(path: &Path) -> Result<String, Diagnostic> {
             .at(Place::file(path.display()))
             .help("write one such as 1.2.0 on its first line, or set `version` in the manifest")
     })
+}
+
+/// Whether CMake may give this source a version. Without one of its own it reports a vendored project's.
+pub fn is_in_cmake(source: &Path) -> bool {
+    let code = std::fs::read(source.join("CMakeLists.txt")).unwrap_or_default();
+    let call = Regex::new(r"(?mi-u)^[^#\n]*\bproject\s*\([^)]*\bVERSION\b").expect("the pattern is valid");
+    call.is_match(&code)
 }
 
 /// Keeps the leading X.Y.Z, as the projects' own CMake code does.

@@ -33,6 +33,7 @@ const MISTAKES: &[(&str, usize, &str, &str)] = &[
     ("source = '.'", 3, "has no CMakeLists.txt", "submodules"),
     ("source = 'widget'\ntree = 'widget'", 4, "not both", "keep `source`"),
     ("tree = 'widget'", 1, "has no version", "add version"),
+    ("source = 'unversioned'", 1, "has no version", "a VERSION file"),
     ("source = '${build}'", 3, "not known yet", "${source-root}"),
     ("env.A = '${env:NOT_SET}'", 3, "NOT_SET is not set", "${env:NOT_SET:-DEFAULT}"),
     ("options.A = '${which:no-such-program}'", 3, "no program", "install it"),
@@ -58,6 +59,10 @@ const MISTAKES: &[(&str, usize, &str, &str)] = &[
 fn a_mistake_shows_its_line_and_a_way_out() {
     let scratch = Scratch::new();
     script_project(&scratch, "widget", "");
+    scratch.write(
+        "unversioned/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.16)\nproject(a)\n# project(a VERSION 1)",
+    );
     for (keys, line, cause, help) in MISTAKES {
         widget(&scratch, keys);
         let outcome = rocpack(&scratch, "build").exits(2);

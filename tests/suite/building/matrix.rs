@@ -101,5 +101,5 @@ fn the_example_workflows_commands_build_each_cell_alone_and_merge_them() {
         "widget-asan-gfx110x 1.2.3-93 gfx1100;gfx1101;gfx1102;gfx1103\nwidget-asan-gfx94x 1.2.3-93 gfx942
 widget-gfx110x 1.2.3-93 gfx1100;gfx1101;gfx1102;gfx1103\nwidget-gfx94x 1.2.3-93 gfx942\n"
     );
-    assert!(scratch.read("summary").contains("widget-asan-gfx94x"));
+    assert!(scratch.read("summary").replace('\\', "").contains("widget-asan-gfx94x_1.2.3-93"));
 }

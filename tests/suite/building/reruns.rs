@@ -30,7 +30,7 @@ fn a_change_reaches_the_projects_that_come_after_it_and_no_others() {
 fn a_file_that_changes_without_becoming_newer_is_not_missed() {
     let scratch = Scratch::new();
     low_and_high(&scratch);
-    scratch.sh("touch -d 2020-01-01 low/low.[ch]");
+    scratch.sh("touch -d 2020-01-01 low/low.[ch]; touch -d 1969-12-31 low/README");
     build(&scratch, "");
     scratch
         .sh("for f in low/low.[ch]; do text=$(tr 1 7 <$f); echo \"$text\" >$f; touch -d 2020-01-01 $f; done");

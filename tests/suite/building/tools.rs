@@ -58,3 +58,18 @@ fn a_missing_tool_is_named_before_any_project_is_configured() {
         rocpack(&scratch, "build").env("PATH", scratch.path(path)).exits(2).says(tool).omits("Configuring");
     }
 }
+
+#[test]
+fn ccache_keeps_objects_apart_that_hipccs_variables_have_shaped() {
+    let scratch = Scratch::new();
+    c_project(&scratch, "widget", "add_executable(widget main.c)\ninstall(TARGETS widget)");
+    scratch.write("widget/main.c", "int main(void) { return STATUS; }");
+    scratch.write("driver", "#!/bin/sh\nexec gcc $HIPCC_COMPILE_FLAGS_APPEND \"$@\"\n");
+    // ccache does not store what a file this new has gone into.
+    scratch.sh("chmod +x driver; touch -d 2020-01-01 widget/main.c");
+    widget(&scratch, "cc = './driver'\nenv.CCACHE_SLOPPINESS = 'include_file_ctime'");
+    for status in [3, 4] {
+        rocpack(&scratch, "build").env("HIPCC_COMPILE_FLAGS_APPEND", format!("-DSTATUS={status}")).succeeds();
+        scratch.command(scratch.path(stage("widget") + "/bin/widget")).exits(status);
+    }
+}
