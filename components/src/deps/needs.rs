@@ -69,6 +69,16 @@ pub fn derive(linkage: &Linkage) -> (Vec<Needs>, Vec<Diagnostic>) {
     collector.finish()
 }
 
+/// Whether `folder`, below a prefix, is where public libraries go.
+pub fn is_library_folder(folder: &str) -> bool {
+    match folder.split_once('/') {
+        Some((parent, triplet)) => {
+            parent == "lib" && triplet.contains("-linux-gnu") && !triplet.contains('/')
+        }
+        None => matches!(folder, "lib" | "lib64"),
+    }
+}
+
 fn machines(layout: &Layout) -> Vec<Option<Machine>> {
     let mut linked = vec![vec![]; layout.package_count()];
     let mut unlinked = vec![vec![]; layout.package_count()];
@@ -132,12 +142,7 @@ impl Collector<'_> {
     fn is_in_public_folder(&self, path: &TreePath) -> bool {
         let folder = path.as_str().contains(".so").then(|| path.parent()).flatten();
         let below = folder.and_then(|folder| folder.strip_prefix(self.linkage.layout.prefix.below_root()));
-        below.is_some_and(|folder| match folder.as_str().split_once('/') {
-            Some((parent, triplet)) => {
-                parent == "lib" && triplet.ends_with("-linux-gnu") && !triplet.contains('/')
-            }
-            None => matches!(folder.as_str(), "lib" | "lib64"),
-        })
+        below.is_some_and(|folder| is_library_folder(folder.as_str()))
     }
 
     fn add_elf(&mut self, path: &TreePath, facts: &ElfFacts, package: PackageId) {

@@ -8,11 +8,11 @@ use std::path::Path;
 use std::process::Command;
 
 use components::checks::Check;
-use components::deps::{BasePackage, LibraryNeed, Needs, SystemLibrary};
+use components::deps::{BasePackage, LibraryNeed, Needs, SystemLibrary, is_library_folder};
 use components::split::Layout;
 use components::{Diagnostic, Severity, TreePath};
 use itertools::Itertools;
-use rpath_fixer::{Machine, is_library_on_host};
+use rpath_fixer::{Machine, is_library_on_host, normalize};
 
 use super::base::Bases;
 use super::tables::LIBRARIES;
@@ -57,20 +57,20 @@ pub struct External<'a> {
 
 /// Whether the embedded table, or else this host, has `soname` as a library of the system.
 pub fn is_system_library(soname: &str, machine: Machine) -> bool {
-    LIBRARIES.system(soname).is_some() || host_package(soname, machine).is_some()
+    LIBRARIES.system(soname).is_some() || host_package(soname, machine, &[]).is_some()
 }
 
-/// The package that has `soname` in a folder where the loader looks by itself.
-fn host_package(soname: &str, machine: Machine) -> Option<String> {
+/// The package that has `soname` where the loader looks by itself, or in a folder of `run_path`.
+fn host_package(soname: &str, machine: Machine, run_path: &[String]) -> Option<String> {
     let listing =
         process::output(Command::new("dpkg-query").arg("--search").arg(format!("*/{soname}"))).ok()?;
     String::from_utf8_lossy(&listing).lines().find_map(|line| {
         let (package, path) = line.split_once(": ").filter(|(package, _)| !package.contains(' '))?;
-        let folder = path.strip_suffix(soname)?.trim_start_matches("/usr").trim_matches('/');
-        let is_searched = matches!(folder, "lib" | "lib64")
-            || (folder.matches('/').count() == 1 && folder.contains("-linux-gnu"));
-        (is_searched && is_library_on_host(Path::new(path), machine))
-            .then(|| package.split(':').next().unwrap_or(package).to_owned())
+        let folder = path.strip_suffix(soname)?;
+        let is_searched = is_library_folder(folder.trim_start_matches("/usr").trim_matches('/'))
+            || run_path.iter().any(|entry| normalize(entry) == Path::new(folder));
+        let name = package.split_once(':').map_or(package, |(name, _)| name);
+        (is_searched && is_library_on_host(Path::new(path), machine)).then(|| name.to_owned())
     })
 }
 
@@ -101,8 +101,8 @@ impl<'a> External<'a> {
             wanted.filter(|((soname, _), _)| !self.is_listed(soname) && LIBRARIES.system(soname).is_none());
         let mut unresolved = Vec::new();
         for ((soname, need), machine) in unknown.unique_by(|((soname, _), _)| *soname).collect_vec() {
-            // The host's own ROCm is never the one that these packages are for.
-            match LIBRARIES.rocm_package(soname).is_none().then(|| host_package(soname, machine)).flatten() {
+            let run_path = layout.tree.get(need.user.as_str()).and_then(|user| user.elf()?.run_path.as_ref());
+            match host_package(soname, machine, run_path.map_or(&[], |run_path| &run_path.entries)) {
                 Some(package) => drop(self.from_host.insert(soname.clone(), package)),
                 None => unresolved.push((soname.as_str(), layout.show(&need.user))),
             }
@@ -171,7 +171,7 @@ impl<'a> External<'a> {
         let is_public = path
             .parent()
             .and_then(|it| it.strip_prefix(self.bases.prefix.below_root()))
-            .is_some_and(|it| it.as_str() == "lib");
+            .is_some_and(|it| is_library_folder(it.as_str()));
         let soname = (wanted.flavor.format == Format::Rpm && is_public).then(|| wanted.capabilities(true));
         [self.on_base_package(package, wanted.flavor)]
             .into_iter()

@@ -54,6 +54,16 @@ fn project_mistakes(project: &Project) -> impl Iterator<Item = Diagnostic> {
             .iter()
             .any(|it| it.name.is_empty())
             .then(|| mistake("a package has no name", "give each a `name`")),
+        (spec.epoch > i32::MAX as u32)
+            .then(|| mistake("the epoch is more than dpkg can hold", "count it from 1")),
+        spec.package_version.values().find(|it| !it.to_string().starts_with(char::is_numeric)).map(
+            |version| {
+                mistake(
+                    format!("the package version `{version}` does not start with a digit"),
+                    "write one such as 1.2.0",
+                )
+            },
+        ),
         license.filter(|file| !file.is_file()).map(|file| {
             mistake(
                 format!("there is no licence file {}", file.display()),

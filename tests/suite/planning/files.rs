@@ -112,3 +112,10 @@ fn the_date_is_the_epoch_else_the_last_commit_else_the_newest_file() {
     lab.pack("[[project]]\nname = 'widget'\nsource = 'source'", "--format rpm").succeeds();
     assert_eq!(dates(), ["1650000000".to_owned()].into());
 }
+
+#[test]
+fn a_deliberate_copy_of_a_library_can_be_allowed_by_its_path() {
+    let lab = Lab::new("library tree/lib/libw.so.1; library tree/lib64/libw.so.1");
+    lab.pack_tree("--format tgz --allow duplicate-soname:share").exits(1).says("error[duplicate-soname]");
+    lab.pack_tree("--format tgz --allow duplicate-soname:lib64").succeeds().says("warning[duplicate-soname]");
+}

@@ -149,3 +149,27 @@ fn an_rpm_owns_its_own_folders_and_none_of_the_systems() {
     let expected = ["/opt/rocm", "/opt/rocm/core-1", "/opt/rocm/core-1/include", "/usr/lib64/cmake/w"];
     assert_eq!(folders, expected.map(|folder| format!("drwxr-xr-x {folder}\n")).concat());
 }
+
+#[test]
+fn a_system_prefix_and_files_that_cmake_installs_outside_it() {
+    let lab = Lab::new("put source/w.c 'int value(void) { return 1; }'; put source/w.conf");
+    lab.write(
+        "source/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.16)
+         project(widget VERSION 1.0 LANGUAGES C)
+         add_library(w SHARED w.c)
+         set_target_properties(w PROPERTIES SOVERSION 1)
+         install(TARGETS w DESTINATION lib)
+         install(FILES w.conf DESTINATION /etc/widget)",
+    );
+    lab.pack("[[project]]\nname = 'widget'\nsource = 'source'", "--prefix /usr --out 1")
+        .succeeds()
+        .says("outside-prefix");
+    lab.sh("dpkg-deb -I 1/*.deb conffiles").says("/etc/widget/w.conf");
+    lab.sh("HOME=$PWD rpm -qpl 1/*.rpm").says("/etc/widget\n").omits("/usr\n").omits("/usr/lib\n");
+    for tools in TOOLS {
+        lab.root(&format!(
+            "{tools}; install 1; grep libw.so.1 <(ldconfig -p); remove; fails grep libw.so <(ldconfig -p)"
+        ));
+    }
+}

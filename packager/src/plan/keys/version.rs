@@ -14,10 +14,11 @@ use crate::model::Format;
 const MAX_VERSION_BYTES: usize = 100;
 
 /// Each is applied once, in this order, to what follows the leading numbers.
-static RESPELLINGS: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
+static RESPELLINGS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
     [
         // `git describe` counts commits after the release.
         (r"^-([0-9]+-g[0-9a-f]+)", "+git$1"),
+        (r"^[-._]?post", "+post"),
         // After a tilde dpkg sorts digits before letters, and rpm after them. A word settles it.
         (r"^(?:[-~]|a)([0-9]{8})", "~nightly$1"),
         (r"^[._]?(?i)((?:alpha|beta|dev|pre|rc)(?:[^a-z]|$)|[ab][0-9])", "~$1"),
@@ -111,6 +112,7 @@ mod tests {
             ("7.10.0a20251124", "7.10.0~nightly20251124"),
             ("1.2.3-4-gabc123", "1.2.3+git4.gabc123"),
             ("1.2.3+git5", "1.2.3+git5"),
+            ("1.0.post1", "1.0+post1"),
             ("1.1.1w", "1.1.1w"),
         ] {
             assert_eq!(typed.parse::<Upstream>().unwrap().to_string(), spelled);
