@@ -32,6 +32,12 @@ impl Report {
             let cause = "libraries use symbols that nothing they need defines, which suits only a plug-in";
             findings.push(Diagnostic::warning("undefined-symbol", cause).details(warnings));
         }
+        if self.verdicts().all(|(.., verdict)| verdict.outcome == Outcome::NotRun) {
+            let nothing =
+                Diagnostic::error("nothing-verified", "no scenario applies to these packages and could run");
+            findings
+                .push(nothing.help("see the reasons above, and whether --scenario names one that applies"));
+        }
         findings.sort_by_key(|finding| finding.severity);
         findings
     }

@@ -9,8 +9,8 @@ use crate::formats::read::{Kind, Member};
 use crate::verify::packages::Subject;
 use crate::verify::session::{Step, zero_terminated};
 
-/// From here on, ids belong to whoever a machine has given them to.
-const FIRST_USER_ID: u32 = 1000;
+/// These belong to whoever a machine has given them to. The others are the same everywhere.
+const LOCAL_IDS: std::ops::Range<u32> = 100..65_534;
 
 /// What `find` prints of a file. A kind is `f`, `d` or `l`; for a link that leads nowhere, `N` or `L`.
 struct Seen<'a> {
@@ -62,7 +62,8 @@ fn difference(member: &Member, seen: &Seen) -> Option<String> {
 
 /// A sandbox without root has no other owners, so they are read from the archive.
 fn wrong_owner(subject: &Subject, member: &Member) -> Option<String> {
-    let is_personal = |id: &String| id.parse::<u32>().is_ok_and(|id| id >= FIRST_USER_ID);
+    let is_personal =
+        |id: &String| id.parse::<u32>().is_ok_and(|id| LOCAL_IDS.contains(&id) || id > u16::MAX.into());
     // A package's scripts may create an account by name, and an archive has none.
     let may_have_accounts = subject.format.is_native();
     let owner = &member.owner;

@@ -80,17 +80,17 @@ impl Set {
     pub fn compatible(&self) -> Self {
         let mut kept = Self::default();
         for subject in self.iter() {
-            let closure = self.closure(std::slice::from_ref(subject));
             let present = self.closure(&kept);
-            if !closure
-                .iter()
-                .cartesian_product(present.iter())
-                .any(|(a, b)| excludes(a, b) || excludes(b, a))
-            {
+            if self.closure(std::slice::from_ref(subject)).iter().all(|needed| present.admits(needed)) {
                 kept.0.push(subject.clone());
             }
         }
         kept
+    }
+
+    /// Whether no conflict is declared between `newcomer` and any of these.
+    pub fn admits(&self, newcomer: &Subject) -> bool {
+        !self.iter().any(|subject| excludes(subject, newcomer) || excludes(newcomer, subject))
     }
 
     /// Each as `NAME=VERSION`.

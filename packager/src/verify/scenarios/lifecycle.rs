@@ -105,13 +105,15 @@ impl<'a> Planner<'a> {
         Some(script.job)
     }
 
-    /// Packages with a version in their names must install beside the previous ones, and outlive them.
+    /// Packages with a version in their names must install beside the previous ones, and outlive them,
+    /// unless they declare that they cannot.
     fn side_by_side(self, all: &Set) -> Option<Job> {
         let family = |subject: &Subject| subject.name().replace(|c: char| c.is_ascii_digit() || c == '.', "");
-        let is_sibling =
-            |new: &Subject, old: &Subject| family(new) == family(old) && new.prefix != old.prefix;
+        let is_sibling = |new: &Subject, old: &Subject| family(new) == family(old);
         let old = self.site.previous.only(|old| {
-            self.site.current.named(old.name()).is_none() && all.iter().any(|new| is_sibling(new, old))
+            self.site.current.named(old.name()).is_none()
+                && all.admits(old)
+                && all.iter().any(|new| is_sibling(new, old))
         });
         let new = all.only(|new| old.iter().any(|old| is_sibling(new, old)));
         if new.is_empty() {

@@ -20,14 +20,14 @@ cmake --no-warn-unused-cli -S "$source" -B . "${options[@]}"
 cmake --build . --parallel "$JOBS"
 [[ $gpu != needs-gpu ]] || not_run "it builds, but its tests need a GPU"
 
-listed() { ctest --show-only "$@" | sed -n 's/^ *Test *#\([0-9]*\):.*/\1/p' | sort; }
+listed() { ctest --show-only "$@" | sed -n 's/^ *Test *#[0-9]*: //p' | sort; }
 listed "$@" >selected
+if [[ ! -s selected ]] && (($#)); then fail "the filters of ctest select no test"; fi
 if [[ $gpu == no-gpu ]]; then listed -L '^gpu$' | comm -12 selected - >left-out; else : >left-out; fi
-numbers=$(comm -23 selected left-out | paste -sd,)
-if [[ $numbers ]]; then
-  ctest --output-on-failure -I "0,0,0,$numbers" | tee said ||
-    fail "ctest fails:$(sed -n '/^The following tests FAILED/,$s/^\t *[0-9]* -//p' said | head -n 5 | paste -sd,)"
-  skipped=$(grep -c '(Skipped)$' said) && not_run "the other tests pass, but $skipped skipped themselves"
-fi
+# A second -LE would not add to the user's.
+sed 's/.*/list(APPEND CTEST_CUSTOM_TESTS_IGNORE [==[&]==])/' left-out >>CTestCustom.cmake
+
+ctest --output-on-failure "$@" | tee said ||
+  fail "ctest fails:$(sed -n '/^The following tests FAILED/,$s/^\t *[0-9]* -//p' said | head -n 5 | paste -sd,)"
+skipped=$(grep -c '(Skipped)$' said) && not_run "the other tests pass, but $skipped skipped themselves"
 [[ ! -s left-out ]] || not_run "the other tests pass, but $(wc -l <left-out) need a GPU"
-[[ $numbers ]] || (($# == 0)) || fail "the filters of ctest select no test"

@@ -11,10 +11,12 @@ ignored=(
   /dev /proc /sys /run /tmp /rocpack /var/{cache,log,tmp,backups} /var/lib/{apt,dpkg,dnf,rpm,zypp,systemd,ucf,rhsm}
   /usr/lib/sysimage /usr/share/info/dir{,.old} /etc/{ld.so.cache,.pwd.lock} /etc/{passwd,group,shadow,gshadow}{,-}
 )
+# On the host, the session is a link into rocpack's cache.
+if [[ -L /rocpack/session ]]; then ignored+=("$(realpath /rocpack/session/../..)"); fi
 pruned=(-false)
 for path in "${ignored[@]}"; do pruned+=(-o -path "$path"); done
 list() {
-  find / \( "${pruned[@]}" \) -prune -o -type d -printf '%p\t%m\n' -o -printf '%p\t%m %s %l\n' | LC_ALL=C sort
+  find / -xdev \( "${pruned[@]}" \) -prune -o -type d -printf '%p\t%m\n' -o -printf '%p\t%m %s %l\n' | LC_ALL=C sort
 }
 
 case $1 in

@@ -1,0 +1,62 @@
+//! Packages and roots that are as real as can be had.
+
+use super::{Scratch, make, verify};
+
+#[test]
+fn slow_debians_rocminfo_is_sound() {
+    let scratch = Scratch::new();
+    scratch.sh("mkdir out; cd out; apt-get download rocminfo libhsa-runtime64-1 libhsakmt1");
+    verify(&scratch, "out --strict", 0).passed("deb rocminfo loads").passed("deb (all together) remove");
+}
+
+#[test]
+fn slow_cpacks_googletest_works_only_where_the_loader_looks() {
+    let scratch = Scratch::new();
+    make(
+        &scratch,
+        r"put CMakeLists.txt 'cmake_minimum_required(VERSION 3.16)' 'project(gtest VERSION 1.0)' \
+          'add_subdirectory(/usr/src/googletest googletest)' 'set(CPACK_PACKAGE_CONTACT release@example.org)' 'include(CPack)'
+        cmake -B build -DBUILD_SHARED_LIBS=ON -DCMAKE_INSTALL_PREFIX=/usr; cmake --build build --parallel 2
+        cpack --config build/CPackConfig.cmake -G 'DEB;TGZ;STGZ' -B out",
+    );
+    let verdicts = verify(&scratch, "out", 1);
+    verdicts
+        .passed("deb gtest loads")
+        .passed("deb gtest cmake")
+        .passed("deb gtest pkg-config")
+        .passed("deb gtest remove");
+    // CPack gives libgmock no run path to libgtest, and the .pc files name /usr.
+    verdicts
+        .failed("tgz gtest-Linux loads", "needs libgtest.so")
+        .failed("stgz gtest-Linux pkg-config", "-lg");
+}
+
+/// No RPM-based distribution can be had from Debian's mirror, so this is a Debian without its apt.
+#[test]
+fn slow_dnf_and_zypper_as_the_roots_own_managers() {
+    let scratch = Scratch::new();
+    make(
+        &scratch,
+        r#"mkdir root
+        mmdebstrap --quiet --variant=apt --include=rpm,dnf,zypper --dpkgopt=force-unsafe-io --format=tar bookworm - |
+          tar -x -C root --no-same-owner --exclude './dev/*'
+        rm root/usr/bin/apt-get
+        put root/etc/dnf/dnf.conf '[main]' 'releasever=0'
+        put root/etc/rpm/macros '%_dbpath /var/lib/rpm'
+        put helper/opt/helper/data; rpm_of repo helper 1
+        put tool/opt/tool/old; rpm_of old tool 1
+        put tool/opt/tool/new; rpm_of out tool 2 'Requires: helper'
+        rpm_of out needy 1 'Requires: nowhere'"#,
+    );
+    for _manager in ["zypper", "dnf"] {
+        let verdicts = verify(&scratch, "out --rootfs root --repo repo", 1);
+        verdicts
+            .passed("rpm tool files")
+            .passed("rpm tool remove")
+            .failed("rpm needy install", "nothing provides");
+        assert!(!verdicts.0.groups[0].stand_in);
+        let upgraded = verify(&scratch, "out/tool-2-1.rpm --rootfs root --repo repo --previous old", 0);
+        upgraded.passed("rpm tool upgrade").passed("rpm tool reinstall");
+        scratch.sh("rm -f root/usr/bin/zypper");
+    }
+}

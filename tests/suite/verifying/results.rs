@@ -1,0 +1,91 @@
+//! Which packages of a folder are verified, and how the results are told.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use rocpack::index::Index;
+
+use super::{Outcome, Report, Run, Scratch, command, make, verify};
+
+#[test]
+fn the_newest_of_each_cut_is_taken_and_cuts_are_not_mixed() {
+    let scratch = Scratch::new();
+    make(
+        &scratch,
+        r#"for tag in 22.04 24.04; do
+          deb out core "1.9-1~$tag" 'Depends: libnowhere1'
+          deb out core "1.10-1~$tag"
+          deb out tool "1.10-1~$tag" "Depends: core (= 1.10-1~$tag)"
+        done
+        ARCH=s390x deb out mainframe 1"#,
+    );
+    let root = super::root_archive();
+    let verdicts = verify(&scratch, &format!("out --scenario install --rootfs '{}'", root.display()), 0);
+    let files = |group: &rocpack::verify::Group| -> Vec<_> {
+        group.rows.iter().filter_map(|row| row.file_name.clone()).collect()
+    };
+    let expected =
+        |tag| [format!("core_1.10-1~{tag}.deb"), format!("tool_1.10-1~{tag}.deb"), "mainframe_1.deb".into()];
+    assert_eq!(verdicts.0.groups.iter().map(files).collect::<Vec<_>>(), ["22.04", "24.04"].map(expected));
+    verdicts.not_run("deb mainframe install", "it is for s390x");
+}
+
+#[test]
+fn packages_that_declare_a_conflict_are_not_installed_together() {
+    let scratch = Scratch::new();
+    make(&scratch, "deb out core 1; deb out core-asan 1 'Conflicts: core'; deb out tool 1 'Depends: core'");
+    let run = command(&scratch, "out --scenario install --isolate").succeeds();
+    run.says("(all together) leaves out core-asan").says("4 passed, 0 failed, 0 not run");
+}
+
+#[test]
+fn a_failure_has_its_cause_its_log_a_junit_case_and_a_shell() {
+    let scratch = Scratch::new();
+    make(&scratch, "script bad/DEBIAN/postinst 'echo \"<why>\" | tee /etc/evidence' false; deb out bad 1");
+    let mut run = command(&scratch, "out --junit report.xml --logs logs --shell");
+    let mut run = run.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    run.stdin.take().unwrap().write_all(b"echo found $(cat /etc/evidence)\nexit\n").unwrap();
+    let output = run.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    let said = crate::support::Outcome { stdout, stderr };
+    said.says("bad (deb), install: ").says("  bad  FAIL    not run").says("found <why>");
+    scratch.sh("grep -x '<why>' logs/deb-bad-install-*.log");
+    let junit = scratch.read("report.xml");
+    assert!(
+        junit.contains(r#"failures="1""#) && junit.contains("&lt;why&gt;") && junit.contains("<skipped"),
+        "{junit}"
+    );
+}
+
+#[test]
+fn a_release_folder_keeps_its_verification() {
+    let scratch = Scratch::new();
+    make(&scratch, "script tree/bin/tool");
+    scratch.rocpack("pack --tree tree --name tool --version 1 --format deb,tgz").succeeds();
+    verify(&scratch, "out --scenario install", 0);
+    assert!(Report::read(&scratch.path("out")).unwrap().is_none());
+
+    verify(&scratch, "out", 0);
+    assert_eq!(Report::read(&scratch.path("out")).unwrap().unwrap().outcome, Outcome::Passed);
+    let index = Index::read(&scratch.path("out")).unwrap().unwrap();
+    assert_eq!(
+        index.artifacts.iter().map(|record| record.verification).collect::<Vec<_>>(),
+        [Outcome::Passed; 2]
+    );
+
+    make(&scratch, "deb other tool 1; cp other/*.deb out/tool_*.deb");
+    command(&scratch, "out").exits(1).says("not the file that release.json lists");
+}
+
+#[test]
+fn wrong_usage_is_refused_before_anything_starts() {
+    let scratch = Scratch::new();
+    make(&scratch, "mkdir empty; deb out tool 1; head -c 100 out/*.deb >cut.deb");
+    command(&scratch, "empty").exits(2).says("empty holds no package");
+    command(&scratch, "missing.deb").exits(2).says("missing.deb does not exist");
+    command(&scratch, "out --format rpm").exits(2).says("no package is for these formats");
+    command(&scratch, "out --repo nowhere").exits(2).says("not a folder, a URL");
+    command(&scratch, "out --distro rehl-9").exits(2).says("did you mean `rhel-9`");
+    command(&scratch, "cut.deb").exits(1).says("cut.deb");
+}

@@ -1,0 +1,84 @@
+//! The rest of ROCm: absent, as a base, or from a repository.
+
+use super::{Run, Scratch, Verdicts, command, make, verify};
+
+/// A tool that needs ROCm's runtime, in three formats, and the runtime as a tarball.
+fn tool() -> Scratch {
+    let scratch = Scratch::new();
+    make(
+        &scratch,
+        r#"library dist/lib/libhsa-runtime64.so.1
+        tar -czf base.tar.gz dist
+        tool() { program tool/opt/rocm/bin/tool dist/lib/libhsa-runtime64.so.1 -Wl,-rpath,'$ORIGIN/../lib'; }
+        tool; deb out tool 1 'Depends: hsa-rocr (>= 1.14)'
+        tool; tar -C tool/opt/rocm --owner=0 --group=0 -czf out/tool-1.0.tar.gz .
+        rpm_of out tool 1 'Requires: hsa-rocr >= 1.14' 'Prefix: /opt/rocm'"#,
+    );
+    scratch
+}
+
+#[test]
+fn a_missing_part_of_rocm_needs_a_base() {
+    let scratch = tool();
+    verify(&scratch, "out", 1)
+        .failed("deb tool install", "needs a base: hsa-rocr")
+        .failed("rpm tool install", "needs a base")
+        .failed("tgz tool loads", "needs a base: libhsa-runtime64.so.1");
+}
+
+#[test]
+fn a_base_tarball_supplies_it() {
+    let verdicts = verify(&tool(), "out --base base.tar.gz --format deb,tgz --strict", 0);
+    verdicts.passed("deb tool loads").passed("deb tool remove").passed("tgz tool loads");
+    assert!(verdicts.0.groups[0].notes[0].contains("base.tar.gz"));
+}
+
+#[test]
+fn slow_a_base_tarball_provides_sonames_to_rpm() {
+    verify(&tool(), "out --base base.tar.gz --format rpm --strict", 0)
+        .passed("rpm tool loads")
+        .passed("rpm tool relocate");
+}
+
+/// ROCm's runtime itself needs a package of the release, of which its repository has another version.
+fn repository(scratch: &Scratch) {
+    make(
+        scratch,
+        r#"runtime() { library hsa-rocr/opt/rocm/lib/libhsa-runtime64.so.1; }
+        register() { put register/opt/rocm/version "$1"; }
+        runtime; deb repo/pool hsa-rocr 1.15 'Depends: register'
+        runtime; rpm_of repo hsa-rocr 1.15 'Requires: register'
+        register 9; deb repo/pool register 9
+        register 9; rpm_of repo register 9
+        register 2; deb out register 2
+        register 2; rpm_of out register 2"#,
+    );
+}
+
+#[test]
+fn a_repository_supplies_it_and_never_replaces_what_is_under_test() {
+    let scratch = tool();
+    repository(&scratch);
+    let verdicts = verify(&scratch, "out --repo repo --format deb --strict", 0);
+    verdicts.passed("deb tool loads").passed("deb tool remove").passed("deb (all together) files");
+}
+
+#[test]
+fn slow_a_repository_supplies_it_to_dnf() {
+    let scratch = tool();
+    repository(&scratch);
+    verify(&scratch, "out --repo repo --format rpm --strict", 0)
+        .passed("rpm tool loads")
+        .passed("rpm tool remove");
+}
+
+#[test]
+fn a_warm_cache_needs_no_network_even_for_a_new_version() {
+    let scratch = Scratch::new();
+    make(&scratch, "deb old needy 1 'Depends: libatomic1'; deb new needy 2 'Depends: libatomic1'");
+    verify(&scratch, "old", 0);
+    let online = command(&scratch, "new --json");
+    let mut offline = scratch.command("unshare");
+    offline.args(["--map-root-user", "--net"]).arg(online.get_program()).args(online.get_args());
+    Verdicts::of(&offline.env("XDG_CACHE_HOME", super::cache()).succeeds()).passed("deb needy install");
+}
