@@ -91,7 +91,7 @@ pub fn unpacked(tarball: &Path, work: &WorkFolder, observer: &dyn Observer) -> R
 }
 
 /// Steps into the `rocm-7.1/` or `opt/rocm/` that a tarball may wrap its files in.
-fn unwrapped(mut folder: PathBuf) -> Result<PathBuf> {
+pub fn unwrapped(mut folder: PathBuf) -> Result<PathBuf> {
     while !is_prefix(&folder) {
         let mut below = fs_err::read_dir(&folder)?
             .flatten()
@@ -104,6 +104,6 @@ fn unwrapped(mut folder: PathBuf) -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn is_prefix(folder: &Path) -> bool {
+pub fn is_prefix(folder: &Path) -> bool {
     PREFIX_FOLDERS.iter().any(|name| folder.join(name).is_dir())
 }

@@ -14,9 +14,15 @@ pub type Variables = BTreeMap<String, OsString>;
 
 const SEARCH_PATHS: [(&str, &[&str]); 4] = [
     ("PATH", &PROGRAM_FOLDERS),
-    ("LD_LIBRARY_PATH", &["lib", "lib64", "lib/llvm/lib", "llvm/lib"]),
-    ("CMAKE_PREFIX_PATH", &[".", "lib/llvm", "llvm"]),
-    ("PKG_CONFIG_PATH", &["lib/pkgconfig", "lib64/pkgconfig", "share/pkgconfig"]),
+    (
+        "LD_LIBRARY_PATH",
+        &["lib", "lib64", "lib/llvm/lib", "llvm/lib", "lib/rocm_sysdeps/lib", "lib/host-math/lib"],
+    ),
+    ("CMAKE_PREFIX_PATH", &[".", "lib/llvm", "llvm", "lib/rocm_sysdeps"]),
+    (
+        "PKG_CONFIG_PATH",
+        &["lib/pkgconfig", "lib64/pkgconfig", "share/pkgconfig", "lib/rocm_sysdeps/lib/pkgconfig"],
+    ),
 ];
 
 /// Variables that compilers, linkers and CMake read by themselves.

@@ -28,12 +28,10 @@ mod tools;
 mod view;
 mod work_folder;
 
-use std::path::PathBuf;
-
 use anyhow::Result;
-use components::Diagnostic;
+use components::{Diagnostic, Place};
 
-pub use base::{Base, unpacked};
+pub use base::{Base, is_prefix, unpacked, unwrapped};
 pub use cache::Cache;
 pub use ctest::TestReport;
 pub use dashboard::{Dashboard, Model};
@@ -127,6 +125,7 @@ impl Workspace {
     /// Reports on each project that the request concerns.
     pub fn build(&self, request: &Request, observer: &dyn Observer) -> Result<Vec<Report>> {
         self.check_work_folder().map_err(Refusal::usage)?;
+        self.preflight()?;
         let shared = Shared::new(self, request, observer)?;
         let _umask = environment::Umask::standard();
         let outcome = schedule::run_all(&shared);
@@ -158,9 +157,7 @@ impl Workspace {
         };
         let mut tests = Outcome::NotRun;
         for (project, report) in self.projects.iter().zip(&reports) {
-            let source =
-                matches!(project.origin, Origin::CMake(_)).then(|| project.origin.folder().to_owned());
-            if source.is_some() {
+            if let Origin::CMake(_) = project.origin {
                 input.views.push(project.folders.view());
                 input.build_folders.push(project.folders.build());
                 input.build_folders.push(project.folders.stage());
@@ -168,7 +165,13 @@ impl Workspace {
             input.build_folders.push(project.origin.folder().to_owned());
             if project.ships {
                 tests = if report.tests.is_some() { Outcome::Passed } else { tests };
-                input.projects.push(shipped(project, report, source));
+                let version =
+                    report.version.clone().expect("a shipped project has one once it is configured");
+                input.projects.push(plan::Project {
+                    version,
+                    stages: report.stages.clone(),
+                    ..for_planner(project)
+                });
             } else {
                 let packaged = self.base.as_ref().is_none_or(Base::is_packaged);
                 let folders = report.stages.iter().map(|stage| stage.folder.clone());
@@ -181,6 +184,25 @@ impl Workspace {
         }
         let findings = reports.into_iter().flat_map(|report| report.findings).collect();
         Ok(Built { input, tests, findings, work: Some(self.work) })
+    }
+
+    /// Has the planner find what it can before anything is built, and gives its findings their lines.
+    fn preflight(&self) -> Result<()> {
+        let shipping = || self.projects.iter().filter(|project| project.ships);
+        let projects = shipping().map(for_planner).collect();
+        let input =
+            plan::Input { settings: self.release.settings.clone(), projects, ..plan::Input::default() };
+        let Err(mut error) = plan::preflight(&input) else { return Ok(()) };
+        if let Some(Refusal::Usage(mistakes)) = error.downcast_mut() {
+            for mistake in mistakes {
+                if let Some(Place::Package { name }) = &mistake.place
+                    && let Some(line) = shipping().find_map(|project| project.place_of(name))
+                {
+                    mistake.place = Some(line.clone());
+                }
+            }
+        }
+        Err(error)
     }
 
     fn check_work_folder(&self) -> Result<(), Diagnostic> {
@@ -223,12 +245,12 @@ impl Workspace {
     }
 }
 
-fn shipped(project: &Project, report: &Report, source: Option<PathBuf>) -> plan::Project {
+/// All but what only a build can tell.
+fn for_planner(project: &Project) -> plan::Project {
     plan::Project {
         spec: project.spec.clone(),
-        version: report.version.clone().expect("a shipped project has a version once it is configured"),
-        stages: report.stages.clone(),
         manifest_dir: project.manifest_dir.clone(),
-        source,
+        source: matches!(project.origin, Origin::CMake(_)).then(|| project.origin.folder().to_owned()),
+        ..plan::Project::default()
     }
 }

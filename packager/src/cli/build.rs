@@ -88,6 +88,9 @@ pub struct SettingsArgs {
     /// Move debug information into dbgsym and debuginfo packages
     #[arg(long, help_heading = "Packages")]
     debug_packages: bool,
+    /// Take symbols and debug information out of every program and library
+    #[arg(long, help_heading = "Packages")]
+    strip: bool,
     /// Names or globs of packages to merge back into the ones that they are split from
     #[arg(long, value_name = "LIST", value_parser = globs, help_heading = "Packages")]
     fold: Option<Globs>,
@@ -241,6 +244,7 @@ impl SettingsArgs {
         replace(&mut settings.fold, self.fold.as_ref());
         settings.run_path_tag = self.run_path_tag.or(settings.run_path_tag);
         settings.debug_packages |= self.debug_packages;
+        settings.strip |= self.strip;
         settings.allow.extend(self.allow.iter().cloned());
     }
 }

@@ -17,6 +17,7 @@ pub struct Project {
     pub name: String,
     /// Where the manifest defines it.
     pub place: Place,
+    package_places: BTreeMap<String, Place>,
     pub origin: Origin,
     /// `None` leaves it to CMake.
     pub version: Option<String>,
@@ -36,6 +37,13 @@ pub enum Origin {
     CMake(PathBuf),
     /// An install tree that is built already.
     Tree(PathBuf),
+}
+
+impl Project {
+    /// Where the manifest defines this project's package of that name, or this project.
+    pub fn place_of(&self, name: &str) -> Option<&Place> {
+        self.package_places.get(name).or((self.name == name).then_some(&self.place))
+    }
 }
 
 impl Origin {
@@ -150,12 +158,15 @@ impl<'a> Resolver<'a> {
             tree::remove(&mut table, "package");
         }
         let packages = tree::items(table.get_ref().get("package")).iter();
+        let names = packages.clone().filter_map(tree::name);
+        let package_places = names.map(|name| (name.to_string(), sources.place(name.span()))).collect();
         let components = packages.flat_map(|package| tree::strings(package.get_ref().get("components")));
         Ok(Project {
             name: name.to_owned(),
             place: sources.place(defined_at.clone()),
             components: components.map(|component| component.to_string()).collect(),
             version: self.version(schema::take::<ProjectKeys>(&mut table), &origin, ships)?,
+            package_places,
             upstream,
             ships,
             recipe,

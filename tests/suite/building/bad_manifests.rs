@@ -34,6 +34,7 @@ const MISTAKES: &[(&str, usize, &str, &str)] = &[
     ("source = 'widget'\ntree = 'widget'", 4, "not both", "keep `source`"),
     ("tree = 'widget'", 1, "has no version", "add version"),
     ("source = 'unversioned'", 1, "has no version", "a VERSION file"),
+    ("license-file = 'NONE'", 2, "NONE", ""),
     ("source = '${build}'", 3, "not known yet", "${source-root}"),
     ("env.A = '${env:NOT_SET}'", 3, "NOT_SET is not set", "${env:NOT_SET:-DEFAULT}"),
     ("options.A = '${which:no-such-program}'", 3, "no program", "install it"),
