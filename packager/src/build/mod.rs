@@ -155,7 +155,6 @@ impl Workspace {
             work_dir: self.work.path().to_owned(),
             ..plan::Input::default()
         };
-        let mut tests = Outcome::NotRun;
         for (project, report) in self.projects.iter().zip(&reports) {
             if let Origin::CMake(_) = project.origin {
                 input.views.push(project.folders.view());
@@ -164,7 +163,6 @@ impl Workspace {
             }
             input.build_folders.push(project.origin.folder().to_owned());
             if project.ships {
-                tests = if report.tests.is_some() { Outcome::Passed } else { tests };
                 let version =
                     report.version.clone().expect("a shipped project has one once it is configured");
                 input.projects.push(plan::Project {
@@ -182,8 +180,17 @@ impl Workspace {
                 }));
             }
         }
+        let tests = self.outcome_of_tests(&reports);
         let findings = reports.into_iter().flat_map(|report| report.findings).collect();
         Ok(Built { input, tests, findings, work: Some(self.work) })
+    }
+
+    /// One outcome stands for all shipped projects, so none of them may have had its tests turned off.
+    fn outcome_of_tests(&self, reports: &[Report]) -> Outcome {
+        let shipped = || self.projects.iter().zip(reports).filter(|(project, _)| project.ships);
+        let has_passed = shipped().any(|(_, report)| report.tests.is_some())
+            && shipped().all(|(project, _)| project.recipe.test.run != Some(false));
+        if has_passed { Outcome::Passed } else { Outcome::NotRun }
     }
 
     /// Has the planner find what it can before anything is built, and gives its findings their lines.

@@ -57,3 +57,22 @@ fn a_project_that_is_only_built_counts_as_base() {
     assert_eq!(scratch.sh(&script).stdout, "1 1");
     assert_eq!(scratch.sh("ls out/*.tar.gz").stdout.lines().count(), 1);
 }
+
+#[test]
+fn the_release_says_that_tests_have_passed_only_if_none_were_skipped() {
+    let scratch = Scratch::new();
+    script_project(&scratch, "widget", &(showing("") + "\nadd_test(NAME passes COMMAND true)"));
+    script_project(
+        &scratch,
+        "gadget",
+        "install(FILES CMakeLists.txt DESTINATION share)\nadd_test(NAME passes COMMAND true)",
+    );
+    for (keys, arguments, recorded) in
+        [("", "", "passed"), ("", "--no-test", "not-run"), ("test.run = false", "", "not-run")]
+    {
+        widget(&scratch, &format!("{keys}\n[[project]]\nname = 'gadget'"));
+        rocpack(&scratch, &format!("release --no-verify --format tgz {arguments}")).succeeds();
+        let index: serde_json::Value = serde_json::from_str(&scratch.read("out/release.json")).unwrap();
+        assert_eq!(index["artifacts"][1]["tests"], recorded, "{keys} {arguments}");
+    }
+}
