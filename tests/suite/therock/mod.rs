@@ -4,6 +4,7 @@ mod archives;
 mod dist;
 mod filesets;
 mod packages;
+mod real_binaries;
 mod releases;
 mod slicing;
 

@@ -57,3 +57,12 @@ fn a_release_over_a_tarball_wins_and_drops_what_it_replaces() {
     sh(&scratch, "sed -i s/2.0.0/2.1.0/ rocpack.toml; $ROCPACK pack --format tgz --out release");
     dist("--overlay release").exits(2).says("several releases of widget");
 }
+
+#[test]
+fn a_distribution_tarball_can_be_packed_as_a_tree() {
+    let scratch = Scratch::new();
+    let listing = sh(&scratch, "put $(artifact base_run_generic)/share/notes
+        therock dist artifacts --family gfx942 --version 7.1.0 --out tarball
+        $ROCPACK pack --tree tarball/*.tar.gz --name rocm --version 7.1.0 --format deb; dpkg-deb -c out/*.deb");
+    listing.says("./opt/rocm/share/notes\n").says("./opt/rocm/.info/version\n");
+}
