@@ -2,7 +2,7 @@
 SETUP ?= dist/setup.sh
 STACK := examples/profiler-stack
 
-.PHONY: demo test test-slow lint bench dist
+.PHONY: demo test test-slow lint lint-workflow bench dist
 
 demo: ## Build rocpack, and release the example stack into out/
 	$(SETUP) demo
@@ -22,6 +22,9 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+
+lint-workflow: ## Check the example GitHub workflow; needs actionlint, which conda-forge has
+	actionlint examples/ci/release.yml
 
 bench: ## rocpack beside its peers; BENCH names the suites to run
 	$(SETUP) bench

@@ -116,6 +116,51 @@ suite_rpath() {
 copy_tree() { clear_out; cp -a "$tree/." "$out"; }
 copy_small_file() { clear_out; cp "$tree/bin/rocminfo" "$out"; }
 
+suite_therock() {
+  local work=$bench/therock artifact
+  use_corpus medium
+  rm -rf "$work"
+  mkdir -p "$work/archives"
+  cd "$work"
+  printf '%s\n' '[components.lib.medium]' '[components.dev.medium]' '[components.dbg]' 'extends = "lib"' \
+    '[components.run]' 'extends = "dev"' 'medium = {}' >artifact.toml
+  rocpack -q therock artifact --root-dir "$bench" --descriptor artifact.toml --artifact-name rocm \
+    lib artifacts/rocm_lib_generic dev artifacts/rocm_dev_generic run artifacts/rocm_run_generic >/dev/null
+  for artifact in artifacts/*; do
+    rocpack -q therock artifact-archive "$artifact" -o "archives/${artifact##*/}.tar.zst" >/dev/null
+  done
+  table 'TheRock, medium tree'
+  row 'tar and zstd, with sha256sum' '' sh -c "tar -c artifacts | zstd -qT0 -o '$out/a.tar.zst' && sha256sum '$out/a.tar.zst'"
+  row 'rocpack therock artifact-archive' 'tar and zstd, with sha256sum' \
+    rocpack therock artifact-archive artifacts/* -o "$out/a.tar.zst" --compression-type zstd --hash-file "$out/a.sha256sum"
+  before=clear_flat row 'tar and pigz, after unpacking' '' sh -c \
+    "for a in archives/*.zst; do tar -C flat --strip-components=1 -xf \$a; done; tar -C flat -c . | pigz >'$out/a.tar.gz'"
+  row 'rocpack therock dist' 'tar and pigz, after unpacking' \
+    rocpack therock dist archives --family gfx90a --version 5.2.3 --out "$out"
+  cd "$repo"
+  rm -r "$work"
+}
+clear_flat() { clear_out; rm -rf flat; mkdir flat; }
+
+suite_stack() {
+  local stack=examples/profiler-stack targets
+  targets=$($stack/usable-gpu-targets.sh)
+  local options=("$stack/rocpack.toml" --gpu-targets "$targets" --work-dir "$out")
+  export CCACHE_DISABLE=1
+  table 'The example stack'
+  row 'cmake, one project after another' '' bash -ec "for project in register sdk decoder tools; do
+    cmake -S $stack/\$project -B '$out/'\$project -G Ninja -DCMAKE_BUILD_TYPE=Release -DGPU_TARGETS='${targets// /;}' \\
+      -DCMAKE_INSTALL_PREFIX='$out/prefix' -DCMAKE_PREFIX_PATH='$out/prefix'
+    cmake --build '$out/'\$project --parallel $(nproc); cmake --install '$out/'\$project
+  done"
+  row 'rocpack build, cold' 'cmake, one project after another' rocpack build --no-test "${options[@]}"
+  before=: row 'rocpack build, nothing changed' '' rocpack build --no-test "${options[@]}"
+  # The first run of each engine fills its cache, and is not the fastest.
+  rocpack -q pack "${options[@]}" --out "$out/packages" &>"$bench/log"
+  RUNS=2 before=: row 'podman, a fresh container for each scenario' '' rocpack verify "$out/packages" --engine podman --isolate
+  RUNS=2 before=: row 'rocpack verify' 'podman, a fresh container for each scenario' rocpack verify "$out/packages"
+}
+
 (($#)) || set -- small medium large many rpath therock stack
 echo "$(rocpack --version), $(nproc) cores of$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
 for suite; do

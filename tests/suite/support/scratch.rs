@@ -34,6 +34,8 @@ impl Scratch {
         }
         command.env("DEBFULLNAME", "Release Team").env("DEBEMAIL", "release@example.org");
         command.env("LC_ALL", "C.UTF-8").env("ROCPACK", env!("CARGO_BIN_EXE_rocpack"));
+        // All tests share one cache of roots, and leave the user's alone.
+        command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command.current_dir(self.0.path());
         command
     }
