@@ -82,6 +82,8 @@ impl<'a> Locator<'a> {
             Some(staged) if staged != installed => Location::Staged(staged),
             None if build_depth.is_some() && !self.holds(&installed) => Location::Build,
             _ if is_in_prefix => Location::Prefix(installed),
+            _ if path == prefix => Location::Provided,
+            // A top-level folder, such as /usr, is the system's whoever puts files in it.
             _ if self.holds(&installed) && installed.as_str().contains('/') => Location::Provided,
             _ if is_system(&path) => Location::System,
             _ if mount.is_some() => Location::Provided,

@@ -103,3 +103,13 @@ fn a_cmake_path_is_judged_by_what_becomes_of_it() {
         assert_findings(&scratch, "tree", expected);
     }
 }
+
+#[test]
+fn a_package_for_usr_keeps_its_absolute_paths() {
+    let text = "prefix=/usr\nlibdir=/usr/lib\n";
+    let scratch = with("tree/lib/pkgconfig/demo.pc", text);
+    assert_findings(&scratch, "tree", &["warning system-path"]);
+    assert_findings(&scratch, "tree --prefix /usr", &[]);
+    pack_and_move(&scratch, "--prefix /usr --format tgz");
+    assert_eq!(scratch.read("moved/lib/pkgconfig/demo.pc"), text);
+}

@@ -7,6 +7,8 @@ mod cmake;
 mod lexer;
 mod paths;
 mod pkg_config;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 use std::ops::Range;

@@ -1,0 +1,42 @@
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::Prefix;
+use crate::checks::{Mount, Report, Subject, run};
+use crate::scan::{Content, Entry, File, Node, Tree};
+
+fn check(name: &str, text: &[u8]) -> Report {
+    let stamp = (&std::fs::metadata(".").unwrap()).into();
+    let file = File { source: name.into(), stamp, link_group: None, content: Content::Text(text.to_vec()) };
+    let entry = Entry { mode: 0o644, mtime: 0, node: Node::File(Arc::new(file)) };
+    let tree = &Tree::from_iter([(format!("opt/rocm/lib/x/{name}").parse().unwrap(), entry)]);
+    let prefix = &Prefix::default();
+    let mounts = &[Mount { folder: "/my stage".into(), installed: prefix.below_root().clone() }];
+    run(&Subject { tree, base: &Tree::default(), prefix, mounts, build_folders: &[], setuid: &|_| false })
+}
+
+fn repaired(name: &str, text: &[u8]) -> Option<Vec<u8>> {
+    check(name, text).repairs.into_values().next()?.text
+}
+
+#[test]
+fn only_the_path_changes_in_a_file_that_is_not_utf8() {
+    let text = repaired("a.cmake", b"# \xe9\r\nset(a \"/my stage/lib/a b;/opt/rocm-7/x\")\r\n").unwrap();
+    assert_eq!(text, b"# \xe9\r\nset(a \"${CMAKE_CURRENT_LIST_DIR}/../a b;/opt/rocm-7/x\")\r\n");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_repaired_file_needs_no_second_repair(
+        name in r"a\.(pc|cmake)",
+        text in r#"(set\(a |macro\(|Libs: |prefix=|/opt/rocm|/my stage|/lib|/\.\.|-L|\$\{a\}|\[=?\[|\]=?\]|[()"\\#;é/ \n]){0,16}"#,
+    ) {
+        if let Some(once) = repaired(&name, text.as_bytes()) {
+            prop_assert_eq!(repaired(&name, &once), None, "{}", String::from_utf8_lossy(&once));
+        }
+    }
+}
