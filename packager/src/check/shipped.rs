@@ -12,7 +12,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Options, Set, relations};
+use crate::build::unwrapped;
 use crate::formats::read::{Kind, Member, Package, Unpacker};
+use crate::model::Format;
 use crate::plan;
 
 const FOREIGN_OWNER: Check = Check {
@@ -35,12 +37,11 @@ pub fn packages(set: &Set, options: &Options, scratch: &Path) -> Result<Vec<Diag
     let numbered = set.packages.par_iter().enumerate();
     let members: Vec<_> = numbered.map(|(number, it)| unpack(it, &folder(number))).collect::<Result<_>>()?;
     let prefix = options.prefix.clone().or(set.prefix.clone()).unwrap_or_else(|| guess_prefix(set, &members));
-    let mount = if set.format.is_native() { &TreePath::default() } else { prefix.below_root() };
 
     let mut layout = Layout::new(prefix.clone());
     for (package, members) in set.packages.iter().zip(&members) {
         let id = layout.add_package(&package.metadata.name);
-        let tree = scan(&folder(id), mount, members)?;
+        let tree = scan(&folder(id), set.format, &prefix, members)?;
         // A folder with contents is nobody's in particular.
         let is_leaf = |path: &TreePath| tree.below(path).next().is_none();
         for (path, entry) in tree.iter() {
@@ -69,10 +70,17 @@ fn unpack(package: &Package, folder: &Path) -> Result<Vec<Member>> {
     Ok(members)
 }
 
-fn scan(folder: &Path, mount: &TreePath, members: &[Member]) -> Result<Tree> {
-    let mut tree = Tree::scan(folder, mount)?;
+/// The unpacked files by their installed paths, with the modes that the package gives them.
+fn scan(folder: &Path, format: Format, prefix: &Prefix, members: &[Member]) -> Result<Tree> {
+    let (top, mount) = match format.is_native() {
+        true => (folder.to_owned(), &TreePath::default()),
+        false => (unwrapped(folder.to_owned())?, prefix.below_root()),
+    };
+    let wrapper = TreePath::from_path(top.strip_prefix(folder)?)?;
+    let mut tree = Tree::scan(&top, mount)?;
     for member in members {
-        if let Some(entry) = tree.get_mut(mount.join(&member.path).as_str()) {
+        let installed = member.path.strip_prefix(&wrapper).map(|below| mount.join(&below));
+        if let Some(entry) = installed.and_then(|path| tree.get_mut(path.as_str())) {
             entry.mode = member.mode;
         }
     }

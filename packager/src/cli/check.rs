@@ -7,6 +7,7 @@ use anyhow::Result;
 use components::{Diagnostic, Prefix, Severity};
 
 use super::console::Console;
+use crate::build::{is_prefix, unwrapped};
 use crate::check::{self, Options};
 use crate::event::Observer;
 use crate::formats::read::{Package, packages_in};
@@ -67,18 +68,20 @@ fn base_folder(base: PathBuf, scratch: &Path) -> Result<PathBuf> {
         return Ok(base);
     }
     Package::open(&base)?.unpack(&scratch.join("base"))?;
-    Ok(scratch.join("base"))
+    unwrapped(scratch.join("base"))
 }
 
 /// Trees, and packages. A folder is a tree if it has `bin` or the like, or if it holds no package.
 fn sort_out(paths: Vec<PathBuf>) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let (mut trees, mut packages) = (vec![], vec![]);
     for path in paths {
-        let is_prefix = ["bin", "include", "lib", "share"].iter().any(|name| path.join(name).is_dir());
-        match path.is_dir().then(|| if is_prefix { Ok(vec![]) } else { packages_in(&path) }).transpose()? {
-            None => packages.push(path),
-            Some(found) if found.is_empty() => trees.push(path),
-            Some(found) => packages.extend(found),
+        let found = if path.is_dir() && !is_prefix(&path) { packages_in(&path)? } else { vec![] };
+        if !found.is_empty() {
+            packages.extend(found);
+        } else if path.is_dir() {
+            trees.push(path);
+        } else {
+            packages.push(path);
         }
     }
     Ok((trees, packages))

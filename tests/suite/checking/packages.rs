@@ -56,7 +56,7 @@ fn two_packages_with_one_file_conflict() {
 fn what_pack_would_have_repaired_is_a_fault_in_a_package() {
     let scratch =
         tree("program bin/x -Wl,-rpath,/build/lib:; chmod 4755 bin/x; chmod 777 lib; mkfifo share/pipe");
-    scratch.sh("tar --owner=ci:1004 -C tree -czf demo.tar.gz .");
+    scratch.sh("tar --owner=ci:1004 -czf demo.tar.gz tree");
     let expected = [
         "error foreign-owner",
         "error setuid",
@@ -64,7 +64,7 @@ fn what_pack_would_have_repaired_is_a_fault_in_a_package() {
         "error unsafe-run-path",
         "error world-writable",
     ];
-    assert_findings(&scratch, "demo.tar.gz", &expected).says("bin/x: \"/build/lib\"").says("bin/x: \"\"");
+    assert_findings(&scratch, "demo.tar.gz", &expected).says("= bin/x: \"/build/lib\"").says("bin/x: \"\"");
 }
 
 #[test]
