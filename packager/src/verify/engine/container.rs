@@ -94,12 +94,16 @@ impl Containers {
     }
 }
 
-/// By default podman raises these limits, which fails where even root may not.
+/// By default podman raises these limits, which fails where even root may not. It lowers its own limit of
+/// processes to the kernel's first.
 fn own_limits() -> impl Iterator<Item = String> {
     use rustix::process::{Resource, getrlimit};
-    [("nofile", Resource::Nofile), ("nproc", Resource::Nproc)].into_iter().filter_map(|(name, resource)| {
-        getrlimit(resource).maximum.map(|limit| format!("--ulimit={name}={limit}:{limit}"))
-    })
+    let most_processes = std::fs::read_to_string("/proc/sys/kernel/pid_max").unwrap_or_default();
+    let processes = getrlimit(Resource::Nproc).maximum.into_iter().chain(most_processes.trim().parse()).min();
+    let limits = [("nofile", getrlimit(Resource::Nofile).maximum), ("nproc", processes)];
+    limits
+        .into_iter()
+        .filter_map(|(name, limit)| limit.map(|limit| format!("--ulimit={name}={limit}:{limit}")))
 }
 
 impl Engine for Containers {

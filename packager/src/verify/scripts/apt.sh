@@ -51,8 +51,9 @@ update_lists() {
     echo "deb [trusted=yes] ${url/#file:/copy:} ${suite:-./} $components"
   done <"$INPUT" >"$STATE/sources/rocpack.list"
   stamp=$(date +%F; cat /etc/apt/sources.lis[t] "$STATE"/sources/* | cksum)
-  [[ -e $downloads/stamp && $(<"$downloads/stamp") == "$stamp" ]] && return
+  [[ -e $downloads/names && -e $downloads/stamp && $(<"$downloads/stamp") == "$stamp" ]] && return
   online update --error-on=any || unreachable "apt cannot read its repositories"
+  /usr/lib/apt/apt-helper cat-file "$downloads"/lists/*Packages* | grep '^Package: ' | cut -c 10- >"$downloads/names"
   echo "$stamp" >"$downloads/stamp"
 }
 
@@ -106,15 +107,13 @@ case $verb in
     done
     ((${#wanted[@]})) || exit 0
     update_lists
-    sed -n 's/^Package: //p' < <(for list in "$downloads"/lists/*Packages*; do
-      /usr/lib/apt/apt-helper cat-file "$list"
-    done) >"$STATE/known"
     names=()
     for choices in "${wanted[@]}"; do
       for name in ${choices//|/ }; do
-        if grep -qxF -e "$name" "$STATE/known"; then names+=("$name") && break; fi
+        if grep -qxF -e "$name" "$downloads/names"; then names+=("$name") && break; fi
       done
     done
+    ((${#names[@]})) || exit 0
     online --simulate install "${names[@]}" | tee "$STATE/plan"
     download /dev/null <"$STATE/plan"
     ;;
