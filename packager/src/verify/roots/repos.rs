@@ -98,7 +98,7 @@ impl Extras {
         }
         let key = Key::of(files.iter().map(|file| Key::of_files(file)).collect::<Result<Vec<_>>>()?);
         let copy = sandbox.cache.entry(&key, |copy| stock(sandbox, origin, copy, &files, format))?;
-        self.lines += &format!("file:/rocpack/{key}\n");
+        self.lines += &format!("file:///rocpack/{key}\n");
         self.mounts.push(Mount::new(&key.to_string(), &copy));
         Ok(())
     }
