@@ -50,14 +50,14 @@ use_corpus() {
 }
 
 all_four() {
-  local peers='native, all four'
+  local against='native, all four'
   table "$1: $(find "$tree" -type f | wc -l) files, $(du -sm --apparent-size "$tree" | cut -f1) MiB"
   peer_row native 'all four'
   if [[ $2 == with-cpack ]]; then
     RUNS=1 peer_row cpack 'all four'
-    peers+=';cpack, all four'
+    against+=';cpack, all four'
   fi
-  pack_row 'rocpack, all four' "$peers"
+  pack_row 'rocpack, all four' "$against"
   before=: pack_row 'rocpack, nothing changed' 'rocpack, all four'
 }
 

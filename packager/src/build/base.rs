@@ -19,7 +19,8 @@ const PREFIX_FOLDERS: [&str; 6] = ["bin", "include", "lib", "lib64", "libexec", 
 #[derive(Clone, Debug)]
 pub struct Base {
     folder: PathBuf,
-    is_tarball: bool,
+    /// Where copies of a folder's files go, for builds to see in their place. A tarball's files are copies already.
+    copies: Option<PathBuf>,
 }
 
 impl Base {
@@ -39,7 +40,9 @@ impl Base {
         if !is_prefix(&folder) {
             return Err(refuse("has no bin, include, lib or share folder", advice));
         }
-        Ok(Self { folder, is_tarball })
+        let copies =
+            (!is_tarball).then(|| work.path().join("base-copies").join(Digest::of(&folder).to_string()));
+        Ok(Self { folder, copies })
     }
 
     pub fn folder(&self) -> &Path {
@@ -47,7 +50,11 @@ impl Base {
     }
 
     pub fn is_packaged(&self) -> bool {
-        !self.is_tarball
+        self.copies.is_some()
+    }
+
+    pub(super) fn copies(&self) -> Option<&Path> {
+        self.copies.as_deref()
     }
 
     pub fn for_planner(&self, prefix: &Prefix) -> plan::Base {
@@ -58,7 +65,7 @@ impl Base {
         stamps(&self.folder)
     }
 
-    /// A view links to the base's files, so a build that rewrites one in place reaches the base.
+    /// A build that rewrites a file of its view reaches an unpacked tarball, which the planner goes on to read.
     pub(super) fn check_unchanged(&self, before: Digest) -> Result<(), Diagnostic> {
         if self.digest() == before {
             return Ok(());

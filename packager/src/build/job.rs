@@ -185,9 +185,18 @@ impl Job<'_> {
         }
         self.state.view = None;
         self.save()?;
-        let base =
-            base.iter().map(|base| Layer { folder: base.folder(), prefix: base_prefix, hidden: &hidden });
-        let layers = base.chain(staged.map(|stage| Layer { folder: &stage.folder, prefix, hidden: &[] }));
+        let base = base.iter().map(|base| Layer {
+            folder: base.folder(),
+            prefix: base_prefix,
+            hidden: &hidden,
+            copies: base.copies(),
+        });
+        let layers = base.chain(staged.map(|stage| Layer {
+            folder: &stage.folder,
+            prefix,
+            hidden: &[],
+            copies: None,
+        }));
         view::merge(&folder, &layers.collect::<Vec<_>>())?;
         self.state.view = Some(digest);
         Ok(())

@@ -2,13 +2,16 @@
 //!
 //! Files are hard links, so that `$ORIGIN`, `/proc/self/exe` and CMake's REALPATH all stay inside the view.
 
-use std::os::unix::fs::PermissionsExt;
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 use components::Prefix;
 use components::split::Globs;
 use regex::{Captures, Regex};
+use rustix::fs::{Access, access};
+use rustix::process::geteuid;
 use walkdir::{DirEntry, WalkDir};
 
 use super::work_folder;
@@ -21,6 +24,8 @@ pub struct Layer<'a> {
     /// Where its files expect to be.
     pub prefix: &'a Prefix,
     pub hidden: &'a [&'a Globs],
+    /// For a layer that is the user's: the view links to copies in this folder, so no build can write to it.
+    pub copies: Option<&'a Path>,
 }
 
 /// A later layer's file replaces an earlier one's.
@@ -61,10 +66,31 @@ impl Layer<'_> {
             fs_err::create_dir(path)?;
         } else if kind.is_symlink() {
             fs_err::os::unix::fs::symlink(self.link_target(entry, view)?, path)?;
-        } else if kind.is_file() && std::fs::hard_link(entry.path(), path).is_err() {
+        } else if kind.is_file() && std::fs::hard_link(self.expendable(entry)?, path).is_err() {
             stand_in(entry, path)?;
         }
         Ok(())
+    }
+
+    /// The file itself if no harm can come to it, else a copy, which all views and later runs share.
+    fn expendable(&self, file: &DirEntry) -> Result<PathBuf> {
+        let original = fs_err::metadata(file.path())?;
+        let is_ours = original.uid() == geteuid().as_raw() || access(file.path(), Access::WRITE_OK).is_ok();
+        let Some(copies) = self.copies.filter(|_| is_ours) else { return Ok(file.path().to_owned()) };
+        let copy = copies.join(file.path().strip_prefix(self.folder)?);
+        let looks = |it: &Metadata| (it.len(), it.mode(), it.mtime(), it.mtime_nsec());
+        let changed = |it: &Metadata| (it.ctime(), it.ctime_nsec());
+        if !copy
+            .metadata()
+            .is_ok_and(|it| looks(&it) == looks(&original) && changed(&it) >= changed(&original))
+        {
+            let folder = copy.parent().expect("it lies below the folder of copies");
+            fs_err::create_dir_all(folder)?;
+            let fresh = tempfile::NamedTempFile::new_in(folder)?;
+            copy_with_date(file.path(), fresh.path())?;
+            fresh.persist(&copy)?;
+        }
+        Ok(copy)
     }
 
     /// A link into the layer leads into the view, and any other to where it led.
@@ -87,12 +113,16 @@ impl Layer<'_> {
 fn stand_in(file: &DirEntry, path: &Path) -> Result<()> {
     let metadata = fs_err::metadata(file.path())?;
     let is_library = file.file_name().to_string_lossy().contains(".so");
-    if metadata.permissions().mode() & 0o111 == 0 || is_library || metadata.len() > LARGEST_COPY {
+    if metadata.mode() & 0o111 == 0 || is_library || metadata.len() > LARGEST_COPY {
         return Ok(fs_err::os::unix::fs::symlink(file.path(), path)?);
     }
-    fs_err::copy(file.path(), path)?;
-    // With its date kept, a copied compiler driver is the same one to ccache and to the next run.
-    Ok(std::fs::File::open(path)?.set_modified(metadata.modified()?)?)
+    copy_with_date(file.path(), path)
+}
+
+/// With its date kept, a copied compiler driver is the same one to ccache and to the next run.
+fn copy_with_date(from: &Path, to: &Path) -> Result<()> {
+    fs_err::copy(from, to)?;
+    Ok(std::fs::File::open(to)?.set_modified(fs_err::metadata(from)?.modified()?)?)
 }
 
 /// Points pkg-config and CMake files that spell out their prefix at the view, where it has what they name.

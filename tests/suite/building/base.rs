@@ -115,6 +115,20 @@ add_test(NAME check COMMAND check)\ninstall(TARGETS low)";
 }
 
 #[test]
+fn a_build_cannot_write_into_a_base_folder() {
+    let scratch = Scratch::new();
+    scratch.write("base/share/text", "old");
+    widget(&scratch, "");
+    script_project(
+        &scratch,
+        "widget",
+        &("file(APPEND $ENV{ROCM_PATH}/share/text new)\n".to_owned() + &showing("done")),
+    );
+    build(&scratch, "--base base");
+    assert_eq!(scratch.read("base/share/text"), "old");
+}
+
+#[test]
 fn a_build_that_writes_into_the_base_fails_and_the_tarball_is_unpacked_afresh() {
     let scratch = Scratch::new();
     scratch.sh("mkdir share; printf old >share/text; tar cf base.tar share");
