@@ -28,6 +28,7 @@ printf '%s\n' 'Package: d1' 'Version: 1:1-1' 'Architecture: all' 'Maintainer: m'
   'Description: d' ' more' >root/DEBIAN/control
 dpkg-deb -Znone -b root "$corpus/package/deb"
 
+# shellcheck disable=SC2016 # The variable is CMake's.
 printf '%s\n' 'if(A) # c' 'set_target_properties(t PROPERTIES INTERFACE_A "/opt/rocm/a;$<X:/build/b/c>" [=[x]=])' \
   'endif()' 'macro(m)' 'set(a "/usr/st age/${b}")' 'endmacro()' 'prefix=/opt/rocm' 'Libs: -L/usr/lib' >"$corpus/config/both"
 

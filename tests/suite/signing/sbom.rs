@@ -1,5 +1,5 @@
 use super::Workshop;
-use crate::support::Run;
+use crate::support::{Run, checkout};
 
 #[test]
 fn the_bill_of_materials_is_valid_true_and_reproducible() {
@@ -23,7 +23,9 @@ fn the_bill_of_materials_is_valid_true_and_reproducible() {
     for out in ["out", "again"] {
         workshop.rocpack(&format!("pack --out {out}")).succeeds();
     }
-    workshop.sh("cmp {out,again}/sbom.spdx.json; pyspdxtools --infile out/sbom.spdx.json --version SPDX-2.3");
+    workshop.sh("cmp {out,again}/sbom.spdx.json");
+    let validator = checkout("target/tools/python/bin/pyspdxtools");
+    workshop.command(validator).args(["--infile", "out/sbom.spdx.json", "--version", "SPDX-2.3"]).succeeds();
 
     let sbom: serde_json::Value = serde_json::from_str(&workshop.read("out/sbom.spdx.json")).unwrap();
     let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
