@@ -115,7 +115,7 @@ pub fn worst(outcomes: impl IntoIterator<Item = Outcome>) -> Option<Outcome> {
 
 impl Verdict {
     /// The cause of a verdict that only follows from another.
-    pub const BLOCKED: &str = "an earlier step failed";
+    pub const BLOCKED: &str = "an earlier step did not pass";
 
     /// Takes in another trial of the same scenario. The first of the worst gives the cause.
     pub(super) fn merge(&mut self, mut other: Self) {

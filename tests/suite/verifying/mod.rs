@@ -31,9 +31,7 @@ fn cache() -> std::path::PathBuf {
 }
 
 fn command(scratch: &Scratch, arguments: &str) -> Command {
-    let mut command = scratch.rocpack(&format!("verify {arguments}"));
-    command.env("XDG_CACHE_HOME", cache());
-    command
+    scratch.rocpack(&format!("verify {arguments}"))
 }
 
 #[track_caller]

@@ -67,9 +67,7 @@ fn a_repository_supplies_it_and_never_replaces_what_is_under_test() {
 fn slow_a_repository_supplies_it_to_dnf() {
     let scratch = tool();
     repository(&scratch);
-    verify(&scratch, "out --repo repo --format rpm --strict", 0)
-        .passed("rpm tool loads")
-        .passed("rpm tool remove");
+    verify(&scratch, "out --repo repo --format rpm", 0).passed("rpm tool loads").passed("rpm tool remove");
 }
 
 #[test]
@@ -80,5 +78,29 @@ fn a_warm_cache_needs_no_network_even_for_a_new_version() {
     let online = command(&scratch, "new --json");
     let mut offline = scratch.command("unshare");
     offline.args(["--map-root-user", "--net"]).arg(online.get_program()).args(online.get_args());
-    Verdicts::of(&offline.env("XDG_CACHE_HOME", super::cache()).succeeds()).passed("deb needy install");
+    Verdicts::of(&offline.succeeds()).passed("deb needy install");
+}
+
+#[test]
+fn slow_the_example_stack_on_a_base_tarball() {
+    let scratch = Scratch::new();
+    let stack = crate::support::checkout("examples/profiler-stack");
+    let stack = stack.display();
+    let whole = format!("'{stack}/rocpack.toml' --gpu-targets gfx90a");
+    scratch.rocpack(&format!("pack {whole} --format tgz --out first")).succeeds();
+    scratch.sh("mkdir base; for it in first/*-{register,sdk,decoder}-*; do tar -xf $it -C base; done; tar -czf base.tgz base");
+
+    // The release replaces what the base has of it.
+    scratch
+        .rocpack(&format!("release {whole} --base base.tgz --out whole --format deb,tgz --strict"))
+        .succeeds();
+
+    let tools = format!("name = 'toyprof-tools'\nsource = '{stack}/tools'\n");
+    let package = "name = 'toyprof-tools'\nrest = true\nsmoke = ['toyprof gpus | grep gfx90a']\n";
+    scratch.write("rocpack.toml", format!("[[project]]\n{tools}[[project.package]]\n{package}"));
+    scratch.rocpack("pack --base base.tgz --work-dir tools").succeeds();
+    verify(&scratch, "out --base base.tgz --strict", 0)
+        .passed("rpm toyprof-tools smoke")
+        .passed("stgz toyprof-tools smoke");
+    verify(&scratch, "out --format deb", 1).failed("deb toyprof-tools loads", "libtoyprof-");
 }

@@ -47,6 +47,24 @@ struct Trace<'a> {
     refused: bool,
 }
 
+impl Trace<'_> {
+    /// All that is wrong, but for missing libraries.
+    fn report(&self, path: &str, facts: &ElfFacts, findings: &mut Findings) {
+        findings.faults.extend(self.complaints.iter().map(|line| format!("{path} does not load: {line}")));
+        if self.refused && self.complaints.is_empty() {
+            findings.faults.push(format!("the loader fails on {path}"));
+        }
+        if let (Some(first), true) = (self.undefined.first(), self.missing.is_empty()) {
+            let more = Some(self.undefined.len() - 1).filter(|more| *more > 0);
+            let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
+            // A library may be a plug-in, which gets them from the program that loads it.
+            let list =
+                if facts.kind == ElfKind::Executable { &mut findings.faults } else { &mut findings.warnings };
+            list.push(format!("{path} uses the undefined symbol {first}{more}"));
+        }
+    }
+}
+
 impl Loads {
     pub fn step(&self) -> Step {
         let binaries = self.subject.binaries.iter();
@@ -69,7 +87,14 @@ impl Loads {
                 findings.faults.push(format!("{path} was not traced"));
                 continue;
             };
-            self.judge_trace(&path, facts, trace, &mut findings);
+            findings.faults.extend(trace.missing.iter().map(|soname| {
+                if known::is_rocm(soname) && !self.has_rest_of_rocm && !shipped.contains_key(soname) {
+                    format!("{path} {}", needs_a_base(soname))
+                } else {
+                    format!("{path} needs {soname}, which the loader does not find")
+                }
+            }));
+            trace.report(&path, facts, &mut findings);
             for (soname, from) in
                 facts.needed.iter().filter_map(|it| Some((it, *trace.found.get(it.as_str())?)))
             {
@@ -87,28 +112,6 @@ impl Loads {
             }
         }
         findings
-    }
-
-    fn judge_trace(&self, path: &str, facts: &ElfFacts, trace: &Trace, findings: &mut Findings) {
-        findings.faults.extend(trace.missing.iter().map(|soname| {
-            if known::is_rocm(soname) && !self.has_rest_of_rocm && !self.shipped().contains_key(soname) {
-                format!("{path} {}", needs_a_base(soname))
-            } else {
-                format!("{path} needs {soname}, which the loader does not find")
-            }
-        }));
-        findings.faults.extend(trace.complaints.iter().map(|line| format!("{path} does not load: {line}")));
-        if trace.refused && trace.complaints.is_empty() {
-            findings.faults.push(format!("the loader fails on {path}"));
-        }
-        if let (Some(first), true) = (trace.undefined.first(), trace.missing.is_empty()) {
-            let more = Some(trace.undefined.len() - 1).filter(|more| *more > 0);
-            let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
-            // A library may be a plug-in, which gets them from the program that loads it.
-            let list =
-                if facts.kind == ElfKind::Executable { &mut findings.faults } else { &mut findings.warnings };
-            list.push(format!("{path} uses the undefined symbol {first}{more}"));
-        }
     }
 
     /// The libraries that are meant for the subject's files: its own, and the public ones of its company.

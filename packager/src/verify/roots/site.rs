@@ -177,7 +177,7 @@ impl<'a> Site<'a> {
         let install = manager.step("supply").args(files.lines().sorted());
         let access =
             Access { mounts: vec![Mount::new("pool", &downloads.join("pool"))], ..Access::default() };
-        let subject = format!("a root with {} more packages of {}", files.lines().count(), self.origin.name);
+        let subject = format!("a root of {} (packages to add: {})", self.origin.name, files.lines().count());
         let announce = || self.around.observer.step("Preparing", &subject);
         self.sandbox.stage(root, &install, &self.downloads, access, announce).map_err(|error| match error
             .downcast::<Unsupplied>(

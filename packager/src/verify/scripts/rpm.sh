@@ -39,6 +39,7 @@ rpm_verb() {
       fi
       ;;
     relocate)
+      for file in "$deferred"/*.rpm; do not_run "${file##*/} needs this release where it is meant to be"; done
       for file in /rocpack/repo/current/rocpack-base*.rpm; do rpm -i "$file"; done
       transact rpm -i --prefix "$1" "${@:2}"
       ;;
