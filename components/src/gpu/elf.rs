@@ -23,8 +23,11 @@ pub(super) fn read_into(code: &mut GpuCode, file: &Window, table: &GpuTable) -> 
     let headers = &ReadCache::new(file.clone());
     let header = FileHeader64::<LE>::parse(headers)?;
     if header.e_machine(LE) == EM_AMDGPU {
-        let target = table.target_in_header(header).map_or_else(|| target_in_note(file, header), Ok)?;
-        code.standalone.insert(target);
+        // Machine 0 is no processor at all: the objects of a device library have it.
+        if machine(header) != 0 {
+            let target = table.target_in_header(header).map_or_else(|| target_in_note(file, header), Ok)?;
+            code.standalone.insert(target);
+        }
         return Ok(());
     }
     // With -fgpu-rdc an object has a section for each target, whose name is the bundle's magic and an ID.
@@ -41,6 +44,10 @@ pub(super) fn read_into(code: &mut GpuCode, file: &Window, table: &GpuTable) -> 
     })?;
     code.add_linked(relocatable);
     Ok(())
+}
+
+fn machine(header: &FileHeader64<LE>) -> u8 {
+    header.e_flags(LE).0 as u8
 }
 
 fn for_each_section(
@@ -83,7 +90,7 @@ fn target_in_note(file: &Window, header: &FileHeader64<LE>) -> Result<GpuTarget,
         }
         Ok(())
     })?;
-    target.ok_or(Unreadable::Unsupported("GPU machine number", u64::from(header.e_flags(LE).0 & 0xff)))
+    target.ok_or(Unreadable::Unsupported("GPU machine number", machine(header).into()))
 }
 
 impl GpuTable {
@@ -91,7 +98,7 @@ impl GpuTable {
     fn target_in_header(&self, header: &FileHeader64<LE>) -> Option<GpuTarget> {
         let flags = header.e_flags(LE).0;
         let (&processor, traits) =
-            self.processors.iter().find(|(_, traits)| traits.machine == flags as u8)?;
+            self.processors.iter().find(|(_, traits)| traits.machine == machine(header))?;
         let has_two_bits_a_feature = header.e_ident.abi_version >= 2;
         let setting = |feature| {
             let (two_bits, one_bit) = match feature {

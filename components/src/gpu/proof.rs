@@ -45,16 +45,20 @@ impl Proof<'_> {
         if self.wanted.is_empty() && self.rules.required.is_empty() {
             return vec![];
         }
-        let holders = self.read(tree);
+        let exempt = self.files_matching(tree, &self.rules.exempt);
+        let holders = self.read(tree, &exempt);
         let mut findings = self.judge(&holders);
         let is_set_complete = self.judge_set(&holders, "", |_| true).is_none();
         // Each pattern compiled as one of the list, so none fails alone.
         for glob in self.rules.required.patterns().iter().flat_map(|pattern| Globs::new([pattern])) {
-            findings.extend(self.judge_required(tree, &holders, &glob));
+            let files = self.files_matching(tree, &glob);
+            let pattern = glob.patterns().concat();
+            findings.extend(self.judge_required(&pattern, &files, |path| {
+                exempt.contains(path) || holders.contains_key(path)
+            }));
             if is_set_complete {
-                let which = format!(" in `{}`", glob.patterns().concat());
                 findings.extend(
-                    self.judge_set(&holders, &which, |path| glob.matches_installed(path, self.prefix)),
+                    self.judge_set(&holders, &format!(" in `{pattern}`"), |path| files.contains(path)),
                 );
             }
         }
@@ -67,19 +71,24 @@ impl Proof<'_> {
         files.chain(self.judge_set(holders, "", |_| true)).chain(self.extras(holders)).collect()
     }
 
-    fn read(&self, tree: &Tree) -> Holders {
+    fn read(&self, tree: &Tree, exempt: &BTreeSet<&TreePath>) -> Holders {
         let candidates: Vec<_> = tree
             .iter()
             .filter_map(|(path, entry)| Some((path, entry.file()?)))
-            .filter(|(path, file)| may_hold_code(&file.content) && !self.is_exempt(path))
+            .filter(|(path, file)| may_hold_code(&file.content) && !exempt.contains(path))
             .collect();
         let read = |file: &File| GpuCode::read(fs_err::File::open(&file.source)?.file(), self.table);
         let codes = candidates.into_par_iter().map(|(path, file)| (path.clone(), read(file)));
         codes.filter(|(_, code)| !code.as_ref().is_ok_and(GpuCode::is_empty)).collect()
     }
 
-    fn is_exempt(&self, path: &TreePath) -> bool {
-        self.rules.exempt.matches_installed(path, self.prefix)
+    /// A link stands for its file, so that `lib/libx.so` goes on matching when the version changes.
+    fn files_matching<'t>(&self, tree: &'t Tree, globs: &Globs) -> BTreeSet<&'t TreePath> {
+        tree.iter()
+            .filter(|(path, _)| globs.matches_installed(path, self.prefix))
+            .filter_map(|(path, _)| tree.follow(path.as_str()))
+            .filter_map(|(path, entry)| entry.file().and(Some(path)))
+            .collect()
     }
 
     fn judge_file(&self, path: &TreePath, code: &Result<GpuCode, Unreadable>) -> Option<Diagnostic> {
@@ -142,16 +151,13 @@ impl Proof<'_> {
         Some(finding.at(Place::file(self.shown(first))))
     }
 
-    fn judge_required(&self, tree: &Tree, holders: &Holders, glob: &Globs) -> Option<Diagnostic> {
-        let pattern = glob.patterns().concat();
-        let files: Vec<_> = tree
-            .iter()
-            .filter(|(path, _)| glob.matches_installed(path, self.prefix))
-            .filter_map(|(path, _)| tree.follow(path.as_str()))
-            .filter(|(path, entry)| entry.file().is_some() && !self.is_exempt(path))
-            .map(|(path, _)| path)
-            .collect();
-        let bare: BTreeSet<_> = files.iter().filter(|path| !holders.contains_key(**path)).collect();
+    fn judge_required(
+        &self,
+        pattern: &str,
+        files: &BTreeSet<&TreePath>,
+        passes: impl Fn(&TreePath) -> bool,
+    ) -> Option<Diagnostic> {
+        let bare: Vec<_> = files.iter().filter(|path| !passes(path)).collect();
         let fault = match (files.is_empty(), bare.is_empty()) {
             (true, _) => "no such file is installed",
             (false, false) => "these files have none",

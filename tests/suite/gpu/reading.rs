@@ -104,6 +104,7 @@ fn archives_are_read_member_by_member() {
         object new-driver.o gfx906,gfx1030 -fgpu-rdc --offload-new-driver
         code_object bare.o gfx1100
         cc -c -x c /dev/null -o host.o
+        llvm-mc -triple amdgcn-amd-amdhsa -filetype=obj /dev/null -o any-gpu.o
         llvm-ar rc libkernels.a *.o unit.hip");
     let code = shop.code("libkernels.a");
     let units = ["gfx906 gfx908", "gfx906 gfx90a:xnack-", "gfx906 gfx1030"].map(|list| (targets(list), 1));

@@ -23,7 +23,7 @@ impl Workshop {
 fn each_host_file_must_hold_every_target() {
     let shop = Workshop::new();
     shop.sh("object good.o gfx90a,gfx942; object bad.o gfx1100,gfx90a --offload-compress
-        library tree/lib/libgood.so good.o; library tree/lib/libbad.so bad.o");
+        library tree/lib/libgood.so good.o; library tree/lib/libbad.so.1 bad.o; ln -s libbad.so.1 tree/lib/libbad.so");
     shop.pack("gfx90a;gfx942", "", 1)
         .says("gpu-target-missing")
         .says("lib/libbad.so")
@@ -32,7 +32,7 @@ fn each_host_file_must_hold_every_target() {
     shop.sh("test -z \"$(ls -A out 2>/dev/null)\"");
 
     shop.pack("gfx90a;gfx942", "gpu.exempt = ['lib/libbad.so']", 0).omits("gpu-target");
-    shop.pack("gfx90a", "", 0).says("gpu-target-extra").says("lib/libbad.so: gfx1100");
+    shop.pack("gfx90a", "", 0).says("gpu-target-extra").says("lib/libbad.so.1: gfx1100");
 }
 
 #[test]
@@ -114,13 +114,19 @@ fn hipcc_gets_the_targets_and_a_project_that_overrides_them_is_caught() {
         "#include <hip/hip_runtime.h>\n__global__ void scale(float *x) { *x *= 2; }\n",
     );
     let body = "if(STUBBORN)
-          set(GPU_TARGETS gfx906)
+          set(GPU_TARGETS gfx906 CACHE STRING \"\" FORCE)
         endif()
         find_package(hip REQUIRED)
         add_library(scale SHARED scale.cpp)
         target_link_libraries(scale PRIVATE hip::device)
         install(TARGETS scale DESTINATION lib)";
-    shop.cmake_project(body, "cxx = 'hipcc'\ngpu.required = ['lib/libscale.so']");
+    shop.cmake_project(
+        body,
+        "cxx = 'hipcc'
+        gpu.required = ['lib/libscale.so']
+        [libraries]
+        'libamdhip64.so.5' = 'libamdhip64-5'",
+    );
     let pack = "pack --format tgz --gpu-targets gfx906,gfx90a:xnack-";
     shop.0.rocpack(pack).succeeds().omits("gpu-target");
     let stubborn = shop.0.rocpack(&format!("{pack} -D STUBBORN=ON")).exits(1);
