@@ -1,0 +1,190 @@
+//! The embedded manifests, on projects that install the paths of ROCm's. The real sources are not built here.
+
+use super::monorepo::{self, add_project};
+use crate::support::{Outcome, Root, Run, Scratch};
+
+const ROCM_7_2_4: [(&str, &str); 3] = [
+    ("ROCM_LIBPATCH_VERSION", "70204"),
+    ("CPACK_DEBIAN_PACKAGE_RELEASE", "93~24.04"),
+    ("CPACK_RPM_PACKAGE_RELEASE", "93.el9"),
+];
+
+#[track_caller]
+fn pack(scratch: &Scratch, arguments: &str, environment: &[(&str, &str)]) {
+    scratch.sh("rm -rf out");
+    let mut command = scratch.rocpack(&format!("pack {arguments} --format deb,rpm"));
+    for (name, _) in ROCM_7_2_4 {
+        command.env_remove(name);
+    }
+    command.envs(environment.iter().copied()).succeeds();
+}
+
+#[track_caller]
+fn field(scratch: &Scratch, package: &str, name: &str) -> Outcome {
+    scratch.sh(&format!("dpkg-deb --field out/{package}_*.deb {name}"))
+}
+
+/// The cache of the one build of `project` that the work folder holds.
+#[track_caller]
+fn cache(scratch: &Scratch, project: &str) -> Outcome {
+    scratch.sh(&format!(
+        "find .rocpack -path '*/{project}/*' -name CMakeCache.txt | xargs -r sed 's/:[A-Z]*=/=/'"
+    ))
+}
+
+#[test]
+fn every_path_goes_to_its_package() {
+    let scratch = monorepo::checkout();
+    pack(&scratch, "rocm-profiler", &[]);
+    let listing = scratch.sh("for deb in out/*.deb; do
+          dpkg-deb --fsys-tarfile $deb | tar -t | sed \"s|^./opt/rocm/|$(dpkg-deb --field $deb Package) |\"
+        done");
+    for file in monorepo::installed() {
+        let owners: Vec<_> = listing
+            .stdout
+            .lines()
+            .filter_map(|line| line.strip_suffix(file.path)?.strip_suffix(' '))
+            .collect();
+        assert_eq!(owners, Vec::from_iter(file.package), "{}", file.path);
+    }
+    listing.says("rocprofiler-sdk lib/librocprofiler-sdk.so\n");
+}
+
+#[test]
+fn file_names_and_versions_are_todays() {
+    let scratch = monorepo::checkout();
+    pack(&scratch, "rocm-profiler", &ROCM_7_2_4);
+    scratch.sh("cd out; ls rocprofiler-register_0.6.0.70204-93~24.04_amd64.deb \
+        rocprofiler-sdk-roctx_1.1.0-93~24.04_amd64.deb rocprofiler-sdk-1.1.0.70204-93.el9.x86_64.rpm \
+        rocprofiler-systems_1.3.0.70204-93~24.04_amd64.deb rocprofiler-sdk-devel-1.1.0.70204-93.el9.x86_64.rpm \
+        rocprof-trace-decoder-devel_0.2.7_amd64.deb rocprof-trace-decoder-0.2.7-1.x86_64.rpm");
+
+    pack(&scratch, "rocprofiler-sdk", &[]);
+    scratch.sh("cd out; ls rocprofiler-sdk_1.1.0_amd64.deb rocprofiler-sdk-1.1.0.99999-1.x86_64.rpm \
+        rocprofiler-register_0.6.0-Linux_amd64.deb");
+    scratch.sh("ls out").omits("systems").omits("decoder").omits("docs");
+}
+
+#[test]
+fn relations_are_todays_and_the_maintainer_is_the_users() {
+    let scratch = monorepo::checkout();
+    scratch.write("projects/rocprofiler-sdk/install/rocattach/share/rocprofiler-sdk-rocattach/readme", "");
+    scratch.write("rocpack.toml", "extends = 'rocm-profiler'\n[release]\ndepends = ['rocm-core']");
+    pack(&scratch, "", &[]);
+
+    let sdk = field(&scratch, "rocprofiler-sdk", "Depends Recommends Maintainer");
+    for text in
+        ["rocm-core", "sdk-roctx (", "sdk-rocpd (", "sdk-rocattach (", "Recommends: rocprofiler-sdk-dev"]
+    {
+        sdk.says(text);
+    }
+    sdk.says("release@example.org");
+    field(&scratch, "rocprofiler-sdk-roctx", "Depends").says("rocprofiler-register");
+    field(&scratch, "rocprof-trace-decoder", "Depends").omits("rocm-core");
+    for name in ["Provides", "Replaces", "Breaks"] {
+        field(&scratch, "rocprofiler-systems", name).says("omnitrace");
+    }
+    scratch.sh("rpm -qp --obsoletes out/rocprofiler-systems-1*.rpm").says("omnitrace <= 1.13.0");
+    scratch.sh("rpm -qp --conflicts out/rocprofiler-systems-1*.rpm").says("omnitrace");
+}
+
+#[test]
+fn devel_folds_into_runtime_and_takes_its_files_over_on_upgrade() {
+    let scratch = monorepo::checkout();
+    scratch.write("rocpack.toml", "extends = 'rocm-profiler'\n[release]\nfold = ['rocprofiler-*-devel']");
+    let build = |number| [("CPACK_DEBIAN_PACKAGE_RELEASE", number)];
+    pack(&scratch, "", &build("92"));
+    scratch.sh("ls out").says("rocprof-trace-decoder-devel").omits("sdk-dev").omits("systems-dev");
+    scratch.sh("mv out today");
+
+    pack(&scratch, "rocm-profiler", &build("93"));
+    let owner = "dpkg --search /opt/rocm/include/rocprofiler-sdk/rocprofiler.h | cut -d: -f1";
+    let script = format!(
+        "apt-get install -y ./today/*.deb >&2; {owner}; apt-get install -y ./out/*.deb >&2; {owner}; dpkg --verify rocprofiler-sdk"
+    );
+    assert_eq!(Root::sh(&scratch, &script).stdout, "rocprofiler-sdk\nrocprofiler-sdk-dev\n");
+}
+
+#[test]
+fn the_workflows_options_reach_only_the_ci_variant_which_does_not_ship() {
+    let scratch = monorepo::checkout();
+    pack(&scratch, "rocm-profiler", &ROCM_7_2_4);
+    cache(&scratch, "rocprofiler-sdk")
+        .says("ROCPROFILER_BUILD_TESTS=ON")
+        .says("gfx1201")
+        .omits("RCCL_API_TRACE");
+    cache(&scratch, "rocprofiler-systems")
+        .says("ROCPROFSYS_MAX_THREADS=2048")
+        .says("CMAKE_BUILD_TYPE=Release");
+
+    scratch.sh("rm -rf .rocpack");
+    for variant in ["ci", "ci,asan", "sanitizer-ci"] {
+        scratch
+            .rocpack(&format!("pack rocm-profiler --variant {variant}"))
+            .exits(2)
+            .says("unshippable-variant");
+    }
+    pack(&scratch, "rocm-profiler --variant ci --allow unshippable-variant", &ROCM_7_2_4);
+    cache(&scratch, "rocprofiler-sdk").says("ROCPROFILER_INTERNAL_RCCL_API_TRACE=ON");
+    cache(&scratch, "rocprofiler-systems").says("ROCPROFSYS_MAX_THREADS=64");
+    field(&scratch, "rocprofiler-sdk", "Version").says("ci");
+}
+
+#[test]
+fn optional_projects_are_built_on_request_and_not_shipped() {
+    let scratch = monorepo::checkout();
+    for folder in ["projects/rocr-runtime", "projects/clr", "projects/aqlprofile", "rocDecode", "rocJPEG"] {
+        add_project(&scratch, folder, "1.0.0");
+        scratch.write(&format!("{folder}/install/binary/share/{folder}/readme"), "");
+    }
+    scratch.write(
+        "projects/hip/VERSION",
+        "#HIP_VERSION_MAJOR\n7\n#HIP_VERSION_MINOR\n2\n#HIP_VERSION_PATCH\n0\n",
+    );
+    scratch.sh("mkdir -p rocm/bin; ln -s $(type -P c++) rocm/bin/amdclang++");
+    pack(&scratch, "rocprofiler-sdk --base rocm --with rocr-runtime,hip,aqlprofile,rocdecode,rocjpeg", &[]);
+    cache(&scratch, "hip").says("/projects/hip\n").says("HIP_PLATFORM=amd");
+    cache(&scratch, "rocjpeg").says("bin/amdclang++");
+    assert_eq!(scratch.sh("ls out | grep -E 'deb$|rpm$' | cut -d- -f1 | uniq").stdout, "rocprofiler\n");
+}
+
+#[test]
+fn every_variant_of_every_manifest_resolves() {
+    let scratch = monorepo::checkout();
+    for name in [
+        "rocprofiler-register",
+        "rocprofiler-sdk",
+        "rocprof-trace-decoder",
+        "rocprofiler-systems",
+        "rocm-profiler",
+    ] {
+        let matrix = scratch.rocpack(&format!("matrix {name}")).succeeds().json();
+        assert!(matrix["include"].as_array().unwrap().len() >= 3, "{matrix}");
+    }
+    for variant in
+        ["tsan", "lsan", "ubsan", "sanitizer-ci,asan,llvm-disasm", "coverage,pythons,no-rocm,no-disasm"]
+    {
+        scratch.rocpack(&format!("build rocm-profiler --variant {variant} --step configure")).succeeds();
+    }
+    cache(&scratch, "rocprofiler-sdk").says("MEMCHECK=ThreadSanitizer").says("PYTHON_VERSIONS=3.8;3.9");
+    cache(&scratch, "rocprofiler-systems").says("libasan.so.").says("SANITIZER_TYPE=undefined");
+    cache(&scratch, "rocprof-trace-decoder").says("USE_LLVM_DISASM=ON").says("DISABLE_COMGR=ON");
+}
+
+/// Slow because the checks fetch their distribution and pip packages.
+#[test]
+fn slow_the_install_checks_run_and_those_that_need_a_gpu_say_so() {
+    let scratch = monorepo::checkout();
+    let script =
+        "test $# = 6; rocprof-sys-avail; test -f examples/python/source.py; python3 -c 'import numpy'";
+    scratch.write("projects/rocprofiler-systems/scripts/test-install.sh", script);
+    pack(&scratch, "rocm-profiler", &[]);
+    let outcome = scratch.sh("$ROCPACK verify out/*.deb --json");
+    let results: String = outcome.stdout.split_whitespace().collect();
+    for check in ["installed-tests", "test-install", "user-api"] {
+        assert!(results.contains(&format!(r#"{check}","outcome":"passed""#)), "{check}: {results}");
+    }
+    for check in ["installed-samples", "installed-tests"] {
+        outcome.says(&format!("{check}: it builds, but its tests need a GPU"));
+    }
+}
