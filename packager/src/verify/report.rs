@@ -129,6 +129,9 @@ impl Verdict {
         if !adds_nothing && (is_placeholder || worst([self.outcome, other.outcome]) != Some(self.outcome)) {
             *self = other;
         } else {
+            let further =
+                other.cause.filter(|it| other.outcome == Outcome::Failed && self.cause.as_ref() != Some(it));
+            self.details.extend(further.map(|cause| format!("also: {cause}")));
             (self.milliseconds, self.warnings) = (other.milliseconds, other.warnings);
         }
     }

@@ -61,7 +61,8 @@ rpms() {
   program unknown-soname/opt/soname/bin/tool "$(either ./libnowhere.so.1 -lm)"
   rpm_of "$STATE" unknown-soname 1
 
-  rpm_of "$STATE" failing-script 1 %post "$(either 'exit 3' true)"
+  rpm_of "$STATE" failing-script 1 'Requires(post): /usr/sbin/update-alternatives' \
+    %post "$(either 'exit 3' '/usr/sbin/update-alternatives --version')"
 
   # rpm itself needs libpopt, so the stand-in has it.
   library libpopt.so.0

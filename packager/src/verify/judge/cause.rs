@@ -52,5 +52,5 @@ fn most_telling(lines: &[String]) -> Option<String> {
         let message = lines[at + 1..].iter().take_while(|line| line.is_empty() || line.starts_with(' '));
         return Some(format!("{line} {}", message.take(6).join(" ")));
     }
-    Some(line.strip_prefix(OWN_WORDS).unwrap_or(line).to_owned())
+    Some(line.strip_prefix(OWN_WORDS).unwrap_or(line).trim_start_matches([' ', '-']).to_owned())
 }

@@ -9,6 +9,8 @@ mkdir -p /etc/rpm /etc/dnf/vars
 echo '%_dbpath /var/lib/rpm' >/etc/rpm/macros.rocpack
 printf '[main]\nreleasever=0\n' >/etc/dnf/dnf.conf
 echo 0 >/etc/dnf/vars/releasever
+# Where RPM-based systems have it.
+[[ -e /usr/sbin/update-alternatives ]] || ln -s /usr/bin/update-alternatives /usr/sbin
 enter_new_folder
 
 dpkg-query -W -f '${db:Status-Status} ${Package} ${source:Upstream-Version}\n' |
