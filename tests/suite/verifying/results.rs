@@ -89,3 +89,16 @@ fn wrong_usage_is_refused_before_anything_starts() {
     command(&scratch, "out --distro rehl-9").exits(2).says("did you mean `rhel-9`");
     command(&scratch, "cut.deb").exits(1).says("cut.deb");
 }
+
+#[test]
+fn a_moved_rpm_may_rewrite_what_leads_to_it() {
+    let scratch = Scratch::new();
+    make(&scratch, "library tree/lib/libtool.so.1");
+    let project = "[[project]]\nname = 'tool'\nversion = '1'\ntree = 'tree'\n";
+    scratch.write(
+        "rocpack.toml",
+        format!("{project}[[project.package]]\nname = 'tool'\nrest = true\nldconfig = true"),
+    );
+    scratch.rocpack("pack --format rpm").succeeds();
+    verify(&scratch, "out --scenario relocate", 0).passed("rpm tool relocate");
+}

@@ -33,7 +33,10 @@ pub fn judge(subject: &Subject, placement: &Placement, result: &str) -> Findings
         })
         .collect();
     let mut findings = Findings::default();
-    for member in subject.members.iter().filter(|member| member.kind != Kind::Special) {
+    // Outside a moved prefix, a package's scripts may rightly rewrite its files to lead there.
+    let is_judged =
+        |it: &&Member| it.kind != Kind::Special && it.path.strip_prefix(&placement.from).is_some();
+    for member in subject.members.iter().filter(is_judged) {
         let path = placement.of(&member.path);
         let fault =
             seen.get(path.as_str()).map_or(Some("is missing".into()), |seen| difference(member, seen));

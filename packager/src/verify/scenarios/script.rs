@@ -139,7 +139,7 @@ impl Script<'_> {
             let (step, judge) = Judge::files(subject, &self.placement(subject));
             self.judged(step, judge);
         }
-        if self.site.format.is_native() {
+        if !self.moved {
             self.probe(self.manager("verify").args(subjects.iter().map(|subject| subject.name())));
         }
     }

@@ -9,7 +9,8 @@ mkdir -p /etc/rpm /etc/dnf/vars
 echo '%_dbpath /var/lib/rpm' >/etc/rpm/macros.rocpack
 printf '[main]\nreleasever=0\n' >/etc/dnf/dnf.conf
 echo 0 >/etc/dnf/vars/releasever
-# Where RPM-based systems have it.
+# RPM-based systems have these, so packages rightly do not bring them.
+mkdir -p /usr/lib/debug /usr/lib64 /usr/libexec /usr/share/licenses
 [[ -e /usr/sbin/update-alternatives ]] || ln -s /usr/bin/update-alternatives /usr/sbin
 enter_new_folder
 
