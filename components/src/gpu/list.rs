@@ -38,6 +38,8 @@ impl GpuTable {
         let names = || processors.iter().map(String::as_str).chain(self.family_names().map(|(name, _)| name));
         names()
             .find(|name| name.strip_prefix("gfx").is_some_and(|number| number.eq_ignore_ascii_case(typed)))
+            // Many names are one digit apart, so swapped digits are the better guess.
+            .or_else(|| closest(typed, names().filter(|name| sorted(name) == sorted(typed))))
             .or_else(|| closest(typed, names()))
             .map(str::to_owned)
     }
@@ -57,4 +59,10 @@ impl GpuTable {
             None => Ok(()),
         }
     }
+}
+
+fn sorted(name: &str) -> Vec<u8> {
+    let mut letters = name.to_ascii_lowercase().into_bytes();
+    letters.sort_unstable();
+    letters
 }
