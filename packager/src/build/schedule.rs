@@ -5,7 +5,8 @@ use std::sync::{Condvar, Mutex, OnceLock};
 use anyhow::Result;
 use components::Diagnostic;
 
-use super::job::{self, Report, Shared};
+use super::job::{self, Report};
+use super::shared::Shared;
 use crate::error::Refusal;
 
 const POISON: &str = "nothing panics under this lock";

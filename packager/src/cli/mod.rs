@@ -10,6 +10,7 @@ mod inspect;
 mod manual;
 mod matrix;
 mod merge;
+mod options;
 mod pack;
 mod plan;
 mod release;

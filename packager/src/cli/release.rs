@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::build::{ManifestArgs, TestArgs};
 use super::console::Console;
+use super::options::{ManifestArgs, TestArgs};
 use super::pack::{OutArgs, Packed};
 use super::plan::FormatArgs;
 use super::verify::{SandboxArgs, Target};

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use components::Diagnostic;
 
-use super::build::{ManifestArgs, SettingsArgs};
 use super::console::Console;
+use super::options::{ManifestArgs, SettingsArgs};
 use crate::build::{self, Built, WorkFolder};
 use crate::error::Refusal;
 use crate::generate;

@@ -1,0 +1,118 @@
+//! Turns a workspace's projects into the planner's input.
+
+use anyhow::Result;
+use components::{Diagnostic, Place};
+
+use super::{Base, Goal, Report, Request, WorkFolder, Workspace};
+use crate::error::Refusal;
+use crate::event::Observer;
+use crate::index::Outcome;
+use crate::manifest::{Origin, Project};
+use crate::plan;
+
+/// What the planner needs. Its stages are safe from other runs for as long as it lives.
+#[derive(Default)]
+pub struct Built {
+    pub input: plan::Input,
+    /// `Passed` or `NotRun`, since a failed test is an error.
+    pub tests: Outcome,
+    pub findings: Vec<Diagnostic>,
+    pub work: Option<WorkFolder>,
+}
+
+impl Workspace {
+    /// Builds for a request that stages every project.
+    pub fn into_built(self, request: &Request, observer: &dyn Observer) -> Result<Built> {
+        self.check_shippable(request.goal)?;
+        let reports = self.build(request, observer)?;
+        let base_prefix = self.release.base_prefix();
+        let mut input = plan::Input {
+            settings: self.release.settings.clone(),
+            bases: self.base.iter().map(|base| base.for_planner(base_prefix)).collect(),
+            variant: self.release.mark.clone(),
+            work_dir: self.work.path().to_owned(),
+            ..plan::Input::default()
+        };
+        for (project, report) in self.projects.iter().zip(&reports) {
+            if let Origin::CMake(_) = project.origin {
+                input.views.push(project.folders.view());
+                input.build_folders.push(project.folders.build());
+                input.build_folders.push(project.folders.stage());
+            }
+            input.build_folders.push(project.origin.folder().to_owned());
+            if project.ships {
+                let version =
+                    report.version.clone().expect("a shipped project has one once it is configured");
+                input.projects.push(plan::Project {
+                    version,
+                    stages: report.stages.clone(),
+                    ..for_planner(project)
+                });
+            } else {
+                let packaged = self.base.as_ref().is_none_or(Base::is_packaged);
+                let folders = report.stages.iter().map(|stage| stage.folder.clone());
+                input.bases.extend(folders.map(|folder| plan::Base {
+                    folder,
+                    prefix: base_prefix.clone(),
+                    packaged,
+                }));
+            }
+        }
+        let tests = self.outcome_of_tests(&reports);
+        let findings = reports.into_iter().flat_map(|report| report.findings).collect();
+        Ok(Built { input, tests, findings, work: Some(self.work) })
+    }
+
+    /// One outcome stands for all shipped projects, so none of them may have had its tests turned off.
+    fn outcome_of_tests(&self, reports: &[Report]) -> Outcome {
+        let shipped = || self.projects.iter().zip(reports).filter(|(project, _)| project.ships);
+        let has_passed = shipped().any(|(_, report)| report.tests.is_some())
+            && shipped().all(|(project, _)| project.recipe.test.run != Some(false));
+        if has_passed { Outcome::Passed } else { Outcome::NotRun }
+    }
+
+    /// Has the planner find what it can before anything is built, and gives its findings their lines.
+    pub(super) fn preflight(&self) -> Result<()> {
+        let shipping = || self.projects.iter().filter(|project| project.ships);
+        let projects = shipping().map(for_planner).collect();
+        let input =
+            plan::Input { settings: self.release.settings.clone(), projects, ..plan::Input::default() };
+        let Err(mut error) = plan::preflight(&input) else { return Ok(()) };
+        if let Some(Refusal::Usage(mistakes)) = error.downcast_mut() {
+            for mistake in mistakes {
+                if let Some(Place::Package { name }) = &mistake.place
+                    && let Some(line) = shipping().find_map(|project| project.place_of(name))
+                {
+                    mistake.place = Some(line.clone());
+                }
+            }
+        }
+        Err(error)
+    }
+
+    fn check_shippable(&self, goal: Goal) -> Result<()> {
+        const CODE: &str = "unshippable-variant";
+        if !self.projects.iter().any(|project| project.ships) {
+            let none = Diagnostic::error("no-project", "every chosen project says package = false");
+            return Err(Refusal::usage(none.help("use `rocpack build`, or ship one of them")));
+        }
+        match &self.release.unshippable {
+            Some(place) if goal != Goal::AsStaged && !self.allows(CODE) => Err(Refusal::usage(
+                Diagnostic::error(CODE, "this variant is not to be packaged")
+                    .at(place.clone())
+                    .help(format!("use `rocpack build`, or make test packages with --allow {CODE}")),
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// All but what only a build can tell.
+fn for_planner(project: &Project) -> plan::Project {
+    plan::Project {
+        spec: project.spec.clone(),
+        manifest_dir: project.manifest_dir.clone(),
+        source: matches!(project.origin, Origin::CMake(_)).then(|| project.origin.folder().to_owned()),
+        ..plan::Project::default()
+    }
+}

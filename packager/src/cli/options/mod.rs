@@ -1,0 +1,9 @@
+//! The options that `release`, `build`, `pack` and `plan` share.
+
+mod manifest;
+mod settings;
+mod testing;
+
+pub use manifest::ManifestArgs;
+pub use settings::SettingsArgs;
+pub use testing::TestArgs;

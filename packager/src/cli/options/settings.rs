@@ -1,0 +1,124 @@
+//! The options that stand for keys of `[release]`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use components::Prefix;
+use components::split::Globs;
+
+use crate::build::{Base, WorkFolder};
+use crate::cli::console::Console;
+use crate::gpus::TargetList;
+use crate::manifest::Release;
+use crate::model::Compression;
+use crate::plan::{self, Distro, NameSuffix, RunPathTag, Varying, VersionPart};
+
+/// What overrides `[release]`, or stands in for it where there is no manifest.
+#[derive(clap::Args)]
+pub struct SettingsArgs {
+    /// The folder for builds and stages
+    #[arg(long, value_name = "DIR", default_value = ".rocpack", help_heading = "Building")]
+    pub work_dir: PathBuf,
+    /// The ROCm to build against and to depend on
+    #[arg(long, value_name = "DIR_OR_TARBALL", help_heading = "Building")]
+    pub(super) base: Option<PathBuf>,
+    /// Where the base lives once installed [default: the prefix]
+    #[arg(long, value_name = "DIR", help_heading = "Building")]
+    base_prefix: Option<Prefix>,
+    /// GPU targets and families, split at spaces, commas or semicolons
+    #[arg(long, value_name = "LIST", help_heading = "Building")]
+    gpu_targets: Option<TargetList>,
+    /// The folder that the packages install into [default: /opt/rocm]
+    #[arg(long, value_name = "DIR", help_heading = "Packages")]
+    prefix: Option<Prefix>,
+    /// The packages' release [default: 1]
+    #[arg(long, value_name = "R", help_heading = "Packages")]
+    release: Option<Varying<VersionPart>>,
+    /// Ends every package's name, after the manifest's own suffix
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Packages")]
+    name_suffix: Option<NameSuffix>,
+    /// "Name <address>" [default: from DEBFULLNAME and DEBEMAIL]
+    #[arg(long, value_name = "TEXT", help_heading = "Packages")]
+    maintainer: Option<String>,
+    /// Distributions to cut one set of packages for each
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Packages")]
+    distro: Vec<Distro>,
+    /// Of DEB and RPM: zstd, gzip or xz [default: zstd]
+    #[arg(long, value_name = "CODEC[:LEVEL]", help_heading = "Packages")]
+    compression: Option<Compression>,
+    /// Move debug information into dbgsym and debuginfo packages
+    #[arg(long, help_heading = "Packages")]
+    debug_packages: bool,
+    /// Take symbols and debug information out of every program and library
+    #[arg(long, help_heading = "Packages")]
+    strip: bool,
+    /// Names or globs of packages to merge back into the ones that they are split from
+    #[arg(long, value_name = "LIST", value_parser = globs, help_heading = "Packages")]
+    fold: Option<Globs>,
+    /// The dynamic entry that holds run paths; LD_LIBRARY_PATH overrides runpath, but not rpath [default: runpath]
+    #[arg(long, value_name = "runpath|rpath", value_parser = run_path_tag, help_heading = "Packages")]
+    run_path_tag: Option<RunPathTag>,
+    /// Let findings with this code pass
+    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Packages")]
+    allow: Vec<String>,
+}
+
+impl SettingsArgs {
+    /// The planner's input for a tree, less its project. The work folder is touched only to unpack a base.
+    pub fn without_manifest(&self, console: &Console) -> Result<(plan::Input, Option<WorkFolder>)> {
+        let mut release = Release::default();
+        self.override_settings(&mut release.settings);
+        let mut input =
+            plan::Input { work_dir: std::path::absolute(&self.work_dir)?, ..plan::Input::default() };
+        let mut lock = None;
+        if self.base.is_some() {
+            let (work, base) = self.apply(&mut release, console)?;
+            input.bases.extend(base.map(|base| base.for_planner(release.base_prefix())));
+            lock = Some(work);
+        }
+        Ok((plan::Input { settings: release.settings, ..input }, lock))
+    }
+
+    /// Overrides `release`, locks the work folder and opens the base.
+    pub(super) fn apply(
+        &self,
+        release: &mut Release,
+        console: &Console,
+    ) -> Result<(WorkFolder, Option<Base>)> {
+        self.override_settings(&mut release.settings);
+        release.base_prefix = self.base_prefix.clone().or(release.base_prefix.take());
+        let work = WorkFolder::lock(&self.work_dir, console)?;
+        release.base = self.base.clone().or(release.base.take());
+        let base = release.base.as_ref().map(|path| Base::open(path, &work, console)).transpose()?;
+        Ok((work, base))
+    }
+
+    fn override_settings(&self, settings: &mut plan::Settings) {
+        fn replace<T: Clone>(setting: &mut T, given: Option<&T>) {
+            given.inspect(|value| setting.clone_from(value));
+        }
+        replace(&mut settings.prefix, self.prefix.as_ref());
+        replace(&mut settings.gpu_targets, self.gpu_targets.as_ref());
+        replace(&mut settings.distros, Some(&self.distro).filter(|given| !given.is_empty()));
+        settings.release = self.release.clone().or(settings.release.take());
+        settings.maintainer = self.maintainer.clone().or(settings.maintainer.take());
+        settings.compression = self.compression.or(settings.compression);
+        if let Some(suffix) = &self.name_suffix {
+            let both = [&*settings.name_suffix, &**suffix].concat();
+            settings.name_suffix = both.parse().expect("two suffixes make one");
+        }
+        replace(&mut settings.fold, self.fold.as_ref());
+        settings.run_path_tag = self.run_path_tag.or(settings.run_path_tag);
+        settings.debug_packages |= self.debug_packages;
+        settings.strip |= self.strip;
+        settings.allow.extend(self.allow.iter().cloned());
+    }
+}
+
+fn globs(list: &str) -> Result<Globs, String> {
+    Globs::new(list.split(',').filter(|glob| !glob.is_empty()))
+}
+
+fn run_path_tag(name: &str) -> Result<RunPathTag, serde::de::value::Error> {
+    serde::Deserialize::deserialize(serde::de::value::StrDeserializer::new(&name.to_lowercase()))
+}
