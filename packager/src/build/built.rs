@@ -3,10 +3,9 @@
 use anyhow::Result;
 use components::{Diagnostic, Place};
 
-use super::{Base, Goal, Report, Request, WorkFolder, Workspace};
+use super::{Base, Goal, Request, WorkFolder, Workspace};
 use crate::error::Refusal;
 use crate::event::Observer;
-use crate::index::Outcome;
 use crate::manifest::{Origin, Project};
 use crate::plan;
 
@@ -14,8 +13,8 @@ use crate::plan;
 #[derive(Default)]
 pub struct Built {
     pub input: plan::Input,
-    /// `Passed` or `NotRun`, since a failed test is an error.
-    pub tests: Outcome,
+    /// The projects that have tests, and have passed them. A failed test is an error.
+    pub tested: Vec<String>,
     pub findings: Vec<Diagnostic>,
     pub work: Option<WorkFolder>,
 }
@@ -58,17 +57,10 @@ impl Workspace {
                 }));
             }
         }
-        let tests = self.outcome_of_tests(&reports);
+        let passed = reports.iter().filter(|report| report.tests.is_some());
+        let tested = passed.map(|report| report.name.clone()).collect();
         let findings = reports.into_iter().flat_map(|report| report.findings).collect();
-        Ok(Built { input, tests, findings, work: Some(self.work) })
-    }
-
-    /// One outcome stands for all shipped projects, so none of them may have had its tests turned off.
-    fn outcome_of_tests(&self, reports: &[Report]) -> Outcome {
-        let shipped = || self.projects.iter().zip(reports).filter(|(project, _)| project.ships);
-        let has_passed = shipped().any(|(_, report)| report.tests.is_some())
-            && shipped().all(|(project, _)| project.recipe.test.run != Some(false));
-        if has_passed { Outcome::Passed } else { Outcome::NotRun }
+        Ok(Built { input, tested, findings, work: Some(self.work) })
     }
 
     /// Has the planner find what it can before anything is built, and gives its findings their lines.

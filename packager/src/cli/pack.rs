@@ -72,7 +72,7 @@ impl OutArgs {
             vec![]
         };
         plan.artifacts.retain(|artifact| formats.wants(artifact));
-        let options = pack::Options { out: &self.out, signer, tests: built.tests };
+        let options = pack::Options { out: &self.out, signer, tested: &built.tested };
         let artifacts =
             if plan.artifacts.is_empty() { vec![] } else { pack::write(&plan, &options, console)? };
         Ok(Packed { artifacts, therock_artifacts, findings: plan.findings })

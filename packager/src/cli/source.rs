@@ -10,7 +10,6 @@ use super::options::{ManifestArgs, SettingsArgs};
 use crate::build::{self, Built, WorkFolder};
 use crate::error::Refusal;
 use crate::generate;
-use crate::index::Outcome;
 use crate::plan::{self, PackageName, ProjectSpec, Stage};
 
 #[derive(clap::Args)]
@@ -101,6 +100,6 @@ impl TreeArgs {
             stages,
             ..plan::Project::default()
         });
-        Ok(Built { input, tests: Outcome::NotRun, findings: vec![], work })
+        Ok(Built { input, work, ..Built::default() })
     }
 }

@@ -29,8 +29,8 @@ use reuse::Recipes;
 pub struct Options<'a> {
     pub out: &'a Path,
     pub signer: Option<&'a Signer>,
-    /// How the projects' own tests went, for the index.
-    pub tests: Outcome,
+    /// The projects whose own tests have passed, for the index.
+    pub tested: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -67,7 +67,9 @@ pub fn write(plan: &Plan, options: &Options, observer: &dyn Observer) -> Result<
     let mut written = Vec::new();
     for (index, artifact) in plan.artifacts.iter().enumerate() {
         let receipt: &Receipt = kept.get(&index).unwrap_or_else(|| &made[&index]);
-        let record = Record::new(artifact, receipt.size, receipt.sha256.clone(), options.tests);
+        let tests =
+            if options.tested.contains(&artifact.project) { Outcome::Passed } else { Outcome::NotRun };
+        let record = Record::new(artifact, receipt.size, receipt.sha256.clone(), tests);
         written.push(Written { record, unchanged: kept.contains_key(&index) });
         out.ledger.note(&artifact.file_name, receipt.clone());
     }

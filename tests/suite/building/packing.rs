@@ -59,7 +59,7 @@ fn a_project_that_is_only_built_counts_as_base() {
 }
 
 #[test]
-fn the_release_says_that_tests_have_passed_only_if_none_were_skipped() {
+fn the_release_says_of_each_project_whether_its_tests_have_passed() {
     let scratch = Scratch::new();
     script_project(&scratch, "widget", &(showing("") + "\nadd_test(NAME passes COMMAND true)"));
     script_project(
@@ -67,12 +67,17 @@ fn the_release_says_that_tests_have_passed_only_if_none_were_skipped() {
         "gadget",
         "install(FILES CMakeLists.txt DESTINATION share)\nadd_test(NAME passes COMMAND true)",
     );
-    for (keys, arguments, recorded) in
-        [("", "", "passed"), ("", "--no-test", "not-run"), ("test.run = false", "", "not-run")]
-    {
-        widget(&scratch, &format!("{keys}\n[[project]]\nname = 'gadget'"));
+    script_project(&scratch, "untested", "install(FILES CMakeLists.txt DESTINATION share/untested)");
+    for (keys, arguments, [of_gadget, of_widget]) in [
+        ("", "", ["passed", "passed"]),
+        ("", "--no-test", ["not-run", "not-run"]),
+        ("test.run = false", "--name-suffix -x", ["passed", "not-run"]),
+    ] {
+        widget(&scratch, &format!("{keys}\n[[project]]\nname = 'gadget'\n[[project]]\nname = 'untested'"));
+        scratch.sh("rm -rf out");
         rocpack(&scratch, &format!("release --no-verify --format tgz {arguments}")).succeeds();
         let index: serde_json::Value = serde_json::from_str(&scratch.read("out/release.json")).unwrap();
-        assert_eq!(index["artifacts"][1]["tests"], recorded, "{keys} {arguments}");
+        let recorded: Vec<_> = index["artifacts"].as_array().unwrap().iter().map(|it| &it["tests"]).collect();
+        assert_eq!(recorded, [of_gadget, "not-run", of_widget], "{keys} {arguments}");
     }
 }

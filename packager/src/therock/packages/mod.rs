@@ -23,7 +23,6 @@ use super::stream::Staging;
 use super::version::RocmVersion;
 use crate::error::Refusal;
 use crate::event::Observer;
-use crate::index::Outcome;
 use crate::model::{Compression, Format};
 use crate::pack::{self, Written};
 use crate::plan;
@@ -87,7 +86,7 @@ impl Packaging<'_> {
             plan.findings.extend(store.left_over(&taken.collect()));
             plan.findings.extend(unbuilt_records(&records, &variants));
         }
-        let options = pack::Options { out: self.out, signer: None, tests: Outcome::NotRun };
+        let options = pack::Options { out: self.out, signer: None, tested: &[] };
         Ok(Packaged { packages: pack::write(&plan, &options, observer)?, targets, findings: plan.findings })
     }
 

@@ -11,7 +11,6 @@ use components::Prefix;
 use super::needs::soname_of;
 use crate::event::Observer;
 use crate::formats::read::Package;
-use crate::index::Outcome;
 use crate::model::{
     Artifact, Bound, Comparison, Contents, Format, Metadata, Plan, Relation, RelationKind, Target, Version,
 };
@@ -85,7 +84,7 @@ impl LaidBase {
         };
         let contents = Contents { package: PACKAGE.into(), mtime: 1, entries: vec![] };
         let plan = Plan { contents: vec![contents], artifacts: vec![artifact], findings: vec![] };
-        pack::write(&plan, &pack::Options { out: folder, signer: None, tests: Outcome::NotRun }, &())?;
+        pack::write(&plan, &pack::Options { out: folder, signer: None, tested: &[] }, &())?;
         Ok(folder.join(file_name))
     }
 
