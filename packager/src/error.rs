@@ -6,6 +6,8 @@
 use std::fmt;
 
 use components::Diagnostic;
+use components::diagnostic::closest;
+use itertools::Itertools;
 
 #[derive(Debug)]
 pub enum Refusal {
@@ -38,3 +40,22 @@ impl fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
+
+/// What to show the user of any error.
+pub fn diagnostics(error: &anyhow::Error) -> Vec<Diagnostic> {
+    match (error.downcast_ref::<Refusal>(), error.downcast_ref::<Diagnostic>()) {
+        (Some(refusal), _) => refusal.diagnostics().to_vec(),
+        (_, Some(diagnostic)) => vec![diagnostic.clone()],
+        _ => vec![Diagnostic::error("failed", format!("{error:#}"))],
+    }
+}
+
+/// Help for a name that is not among `known`.
+pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known = known.into_iter().collect_vec();
+    match closest(typed, known.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None if known.is_empty() => "the manifest defines none".to_owned(),
+        None => format!("use one of {}", known.join(", ")),
+    }
+}

@@ -3,11 +3,10 @@
 use std::sync::{Condvar, Mutex, OnceLock};
 
 use anyhow::Result;
-use components::Diagnostic;
 
 use super::job::{self, Report};
 use super::shared::Shared;
-use crate::error::Refusal;
+use crate::error::{Refusal, diagnostics};
 
 const POISON: &str = "nothing panics under this lock";
 
@@ -40,14 +39,6 @@ pub fn run_all(shared: &Shared<'_>) -> Result<Vec<Report>> {
         0 => Ok(reports),
         1 => Err(errors.remove(0)),
         _ => Err(Refusal::Blocked(errors.iter().flat_map(diagnostics).collect()).into()),
-    }
-}
-
-fn diagnostics(error: &anyhow::Error) -> Vec<Diagnostic> {
-    match (error.downcast_ref::<Refusal>(), error.downcast_ref::<Diagnostic>()) {
-        (Some(refusal), _) => refusal.diagnostics().to_vec(),
-        (_, Some(diagnostic)) => vec![diagnostic.clone()],
-        _ => vec![Diagnostic::error("failed", format!("{error:#}"))],
     }
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::ctest::TestReport;
 use super::digest::Digest;
 use super::snapshot::Snapshot;
-use super::work_folder;
+use crate::save;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {
@@ -61,6 +61,6 @@ impl State {
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        work_folder::replace(path, &serde_json::to_vec(self)?)
+        save::replace(path, serde_json::to_vec(self)?)
     }
 }

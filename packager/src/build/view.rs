@@ -15,7 +15,7 @@ use rustix::process::geteuid;
 use walkdir::{DirEntry, WalkDir};
 
 use super::work_folder;
-use crate::interrupt;
+use crate::{interrupt, save};
 
 const LARGEST_COPY: u64 = 16 << 20;
 
@@ -87,7 +87,7 @@ impl Layer<'_> {
             let folder = copy.parent().expect("it lies below the folder of copies");
             fs_err::create_dir_all(folder)?;
             let fresh = tempfile::NamedTempFile::new_in(folder)?;
-            copy_with_date(file.path(), fresh.path())?;
+            save::copy_with_date(file.path(), fresh.path())?;
             fresh.persist(&copy)?;
         }
         Ok(copy)
@@ -107,22 +107,18 @@ impl Layer<'_> {
     }
 }
 
-/// For another file system's file, or another user's. The loader takes a library's `$ORIGIN` from the link
-/// that it was found by, but a program's from its real path, so programs are copied, but for the
-/// compilers and test suites that would make up most of the bytes.
+/// Takes the place of a hard link, which another file system's file or another user's cannot have.
+///
+/// A symbolic link does for a library, whose `$ORIGIN` is the folder that it was found in. A program's is that
+/// of its real path, so programs are copied, except large ones such as compilers.
 fn stand_in(file: &DirEntry, path: &Path) -> Result<()> {
     let metadata = fs_err::metadata(file.path())?;
     let is_library = file.file_name().to_string_lossy().contains(".so");
     if metadata.mode() & 0o111 == 0 || is_library || metadata.len() > LARGEST_COPY {
         return Ok(fs_err::os::unix::fs::symlink(file.path(), path)?);
     }
-    copy_with_date(file.path(), path)
-}
-
-/// With its date kept, a copied compiler driver is the same one to ccache and to the next run.
-fn copy_with_date(from: &Path, to: &Path) -> Result<()> {
-    fs_err::copy(from, to)?;
-    Ok(std::fs::File::open(to)?.set_modified(fs_err::metadata(from)?.modified()?)?)
+    // With its date kept, a copied compiler driver is the same one to ccache and to the next run.
+    save::copy_with_date(file.path(), path)
 }
 
 /// Points pkg-config and CMake files that spell out their prefix at the view, where it has what they name.
@@ -142,7 +138,7 @@ fn redirect(files: &[(PathBuf, &Prefix)], view: &Path) -> Result<()> {
             }
         });
         // Writing in place would reach the base or the stage through the link.
-        work_folder::replace(file, redirected.as_bytes())?;
+        save::replace(file, redirected.as_bytes())?;
     }
     Ok(())
 }

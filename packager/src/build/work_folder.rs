@@ -1,7 +1,7 @@
 //! The work folder, which one run uses at a time.
 
 use std::fs::{File, Permissions, TryLockError};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -57,12 +57,4 @@ pub fn empty(folder: &Path) -> Result<()> {
         removed => removed?,
     }
     Ok(fs_err::create_dir_all(folder)?)
-}
-
-/// Replaces a file, whole or not at all.
-pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    file.write_all(contents)?;
-    file.persist(path)?;
-    Ok(())
 }

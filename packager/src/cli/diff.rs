@@ -4,11 +4,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use components::Diagnostic;
 use serde::Serialize;
 
 use super::console::Console;
-use crate::error::Refusal;
+use crate::error::{Refusal, diagnostics};
 use crate::report::diff::{self, PackageDiff, Status};
 use crate::report::{Release, text};
 
@@ -28,7 +27,8 @@ struct Comparison {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
-    let packages = compare(&args).map_err(as_usage)?;
+    // Status 1 means "they differ" here, so trouble has status 2, as it has in diff and cmp.
+    let packages = compare(&args).map_err(|error| Refusal::Usage(diagnostics(&error)))?;
     let comparison = Comparison { same: packages.iter().all(|diff| diff.status == Status::Same), packages };
     console.result(&comparison, || match comparison.packages.as_slice() {
         [only] if !args.old.is_dir() => text::package_diff(only),
@@ -43,12 +43,4 @@ fn compare(Args { old, new }: &Args) -> Result<Vec<PackageDiff>> {
     } else {
         Ok(vec![diff::packages(Some(old), Some(new))?])
     }
-}
-
-/// Status 1 means "they differ" here, so trouble has status 2, as it has in diff and cmp.
-fn as_usage(error: anyhow::Error) -> anyhow::Error {
-    if error.is::<Refusal>() {
-        return error;
-    }
-    Refusal::usage(error.downcast().unwrap_or_else(|error| Diagnostic::error("failed", format!("{error:#}"))))
 }

@@ -9,10 +9,9 @@ use components::Prefix;
 use super::console::Console;
 use crate::event::Observer;
 use crate::init::{self, Request};
-use crate::manifest::{self, Define};
+use crate::manifest::{self, DEFAULT_NAME, Define};
 use crate::plan::{PackageName, Upstream};
-
-const MANIFEST: &str = "rocpack.toml";
+use crate::save;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +22,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "defines")]
     tree: bool,
     /// The manifest to write; one that exists is never replaced
-    #[arg(long, short, value_name = "FILE", default_value = MANIFEST)]
+    #[arg(long, short, value_name = "FILE", default_value = DEFAULT_NAME)]
     out: PathBuf,
     /// The project's name [default: CPack's, CMake's or the folder's]
     #[arg(long)]
@@ -49,13 +48,14 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let Args { dir: folder, tree: is_tree, out, name, version, prefix, defines, .. } = args;
-    let manifest = if out.is_dir() { out.join(MANIFEST) } else { out };
+    let manifest = save::destination(out, DEFAULT_NAME);
     let version = version.map(|version| version.to_string());
     let written =
         init::write(&Request { folder, is_tree, manifest, name, version, prefix, defines }, console)?;
     console.findings(&written.findings);
     let path = written.manifest.display().to_string();
-    let argument = if path == MANIFEST { String::new() } else { format!(" {}", shlex::try_quote(&path)?) };
+    let argument =
+        if path == DEFAULT_NAME { String::new() } else { format!(" {}", shlex::try_quote(&path)?) };
     console
         .result(&written, || format!("Wrote {path}. Read it over, then run `rocpack release{argument}`."))?;
     Ok(ExitCode::SUCCESS)

@@ -116,18 +116,15 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
 }
 
 fn fail(error: &anyhow::Error, console: &Console) -> ExitCode {
-    let refusal = error.downcast_ref::<Refusal>();
-    let diagnostic = error.downcast_ref::<Diagnostic>();
-    let diagnostics = match (refusal, diagnostic) {
-        _ if interrupt::is_requested() => vec![Diagnostic::error("interrupted", "stopped by a signal")],
-        (Some(refusal), _) => refusal.diagnostics().to_vec(),
-        (_, Some(diagnostic)) => vec![diagnostic.clone()],
-        _ => vec![Diagnostic::error("failed", format!("{error:#}"))],
+    let diagnostics = if interrupt::is_requested() {
+        vec![Diagnostic::error("interrupted", "stopped by a signal")]
+    } else {
+        crate::error::diagnostics(error)
     };
     console.findings(&diagnostics);
     // The exit status reports the failure even if standard output cannot.
     let _ = console.result(&serde_json::json!({ "findings": diagnostics }), String::new);
-    match refusal {
+    match error.downcast_ref() {
         _ if interrupt::is_requested() => ExitCode::from(130),
         Some(Refusal::Usage(_)) => ExitCode::from(2),
         _ => ExitCode::FAILURE,

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::console::Console;
 use crate::report::{Release, page};
+use crate::save;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,8 +25,7 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let release = Release::open(&args.dir)?;
     let previous = args.previous.as_deref().map(Release::open).transpose()?;
-    let out = args.out.unwrap_or(args.dir);
-    let path = if out.is_dir() { out.join(page::FILE_NAME) } else { out };
+    let path = save::destination(args.out.unwrap_or(args.dir), page::FILE_NAME);
     page::write(&release, previous.as_ref(), &path, console)?;
     let shown = path.display().to_string();
     console.result(&serde_json::json!({ "page": shown }), || shown.clone())?;

@@ -22,7 +22,6 @@ mod version;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use components::diagnostic::closest;
 use components::{Diagnostic, Place, Prefix};
 
 pub use expand::escape;
@@ -34,10 +33,10 @@ pub use project::{Origin, Project};
 pub use recipe::NO_LAUNCHER;
 pub use schema::schema;
 pub use scope::PROGRAM_FOLDERS;
-pub use sources::embedded_names;
+pub use sources::{DEFAULT_NAME, embedded_names};
 pub use version::read as read_version;
 
-use crate::error::Refusal;
+use crate::error::{Refusal, suggest};
 use crate::plan::Settings;
 use keys::ReleaseKeys;
 use scope::Scope;
@@ -87,7 +86,7 @@ impl Release {
 
 /// Reads the manifest at `path`, the `rocpack.toml` in that folder, or the embedded manifest of that name.
 pub fn load(path: Option<&Path>) -> Result<Manifest> {
-    let path = path.unwrap_or(Path::new(sources::DEFAULT_NAME));
+    let path = path.unwrap_or(Path::new(DEFAULT_NAME));
     let (sources, documents) = Sources::read(path).map_err(Refusal::usage)?;
     let unknown = schema::unknown_keys(&documents, &sources);
     if !unknown.is_empty() {
@@ -139,16 +138,6 @@ impl Manifest {
     /// A copy of a top-level table, which is empty if the manifest has none.
     fn table(&self, key: &str) -> Value {
         self.root.get_ref().get(key).cloned().unwrap_or_else(|| tree::empty(self.root.span()))
-    }
-}
-
-/// Help for a name that is not among `known`.
-fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<_> = known.into_iter().collect();
-    match closest(typed, known.iter().copied()) {
-        Some(name) => format!("did you mean `{name}`?"),
-        None if known.is_empty() => "the manifest defines none".to_owned(),
-        None => format!("use one of {}", known.join(", ")),
     }
 }
 

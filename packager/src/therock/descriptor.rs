@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Result;
-use components::diagnostic::closest;
 use components::{Diagnostic, Place, TreePath};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -13,7 +12,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::glob::{Filter, Globs};
-use crate::error::Refusal;
+use crate::error::{Refusal, suggest};
 
 /// The components that always exist, with their default includes. Each extends the one before.
 pub const STANDARD_COMPONENTS: [(&str, &[&str]); 6] = [
@@ -226,10 +225,7 @@ fn parents_first(mut waiting: Vec<Component>) -> Result<Vec<Component>> {
     let names: Vec<_> = waiting.iter().map(|component| component.name.as_str()).collect();
     for component in &waiting {
         if let Some(parent) = component.extends.iter().find(|parent| !names.contains(&parent.as_str())) {
-            let help = match closest(parent, names.iter().copied()) {
-                Some(name) => format!("did you mean `{name}`?"),
-                None => format!("the components are {}", names.join(", ")),
-            };
+            let help = suggest(parent, names.iter().copied());
             return Err(bad_extends(component, format!("there is no component `{parent}` to extend"), help));
         }
     }

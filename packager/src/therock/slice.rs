@@ -7,14 +7,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use components::diagnostic::closest;
 use components::{Diagnostic, Place, TreePath};
 
 use super::artifact::Manifest;
 use super::descriptor::{Component, Descriptor};
 use super::fileset::{Strictness, shadowed_files};
 use super::stream::{FolderWriter, Found, Merge, Placement, Staging, ensure_outside, walk};
-use crate::error::Refusal;
+use crate::error::{Refusal, suggest};
 
 pub struct Slicing<'a> {
     /// What the descriptor's stage folders are relative to.
@@ -100,11 +99,7 @@ impl Slicing<'_> {
 
 fn component_named<'a>(descriptor: &'a Descriptor, name: &str) -> Result<&'a Component> {
     descriptor.components.iter().find(|component| component.name == name).ok_or_else(|| {
-        let names = || descriptor.components.iter().map(|component| component.name.as_str());
-        let help = match closest(name, names()) {
-            Some(name) => format!("did you mean `{name}`?"),
-            None => format!("it has {}", names().collect::<Vec<_>>().join(", ")),
-        };
+        let help = suggest(name, descriptor.components.iter().map(|component| component.name.as_str()));
         let cause = format!("the descriptor has no component `{name}`");
         Refusal::usage(Diagnostic::error("unknown-component", cause).help(help))
     })

@@ -1,14 +1,13 @@
 //! Writes members into an empty folder. Files that are on disk wait until the end, and go on all cores.
 
-use std::fs::{File, FileTimes};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{Bytes, Sink};
 use crate::formats::read::{Kind, Member, Unpacker};
-use crate::interrupt;
+use crate::{interrupt, save};
 
 /// How a file that is on disk gets to its new place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,7 +56,5 @@ fn place(from: &Path, to: &Path, placement: Placement) -> Result<()> {
     if placement == Placement::Link && std::fs::hard_link(from, to).is_ok() {
         return Ok(());
     }
-    fs_err::copy(from, to)?;
-    let times = FileTimes::new().set_modified(fs_err::metadata(from)?.modified()?);
-    File::open(to)?.set_times(times).with_context(|| format!("cannot set the time of {}", to.display()))
+    save::copy_with_date(from, to)
 }
