@@ -23,5 +23,6 @@ pub mod process;
 pub mod repo;
 pub mod report;
 pub mod save;
+mod text_file;
 pub mod therock;
 pub mod verify;

@@ -1,6 +1,5 @@
 //! The files of a manifest. Their texts are numbered as if they were one, so that a span tells its file too.
 
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -13,8 +12,8 @@ use toml::de::{DeTable, DeValue};
 use super::keys::Strings;
 use super::suggest;
 use super::tree::{self, Value};
+use crate::text_file::{self, unreadable};
 
-const MAX_BYTES: u64 = 1 << 20;
 const MAX_FILES: usize = 64;
 const MAX_DEPTH: usize = 32;
 pub const DEFAULT_NAME: &str = "rocpack.toml";
@@ -200,22 +199,11 @@ impl File {
             )
             .help(name.map_or(advice.to_owned(), |name| format!("did you mean `{name}`?"))));
         }
-        let text = read_text(path)?.leak();
+        let text = text_file::read(path)?.leak();
         let identity = std::fs::canonicalize(path).map_err(|error| unreadable(path, error))?;
         let folder = identity.parent().unwrap_or(&identity).to_owned();
         Ok(Self { name: path.display().to_string(), identity, folder, text, start: 0, rank: 0 })
     }
-}
-
-/// A small text file, less its byte order mark.
-pub fn read_text(path: &Path) -> Result<String, Diagnostic> {
-    let mut bytes = vec![];
-    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| unreadable(path, error))? as u64 > MAX_BYTES {
-        return Err(over_limit(format!("{} is larger than {} MiB", path.display(), MAX_BYTES >> 20)));
-    }
-    let text = String::from_utf8(bytes).map_err(|error| unreadable(path, error).help("save it as UTF-8"))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
 /// What to write instead, for the mistakes that serde words in its own terms.
@@ -230,10 +218,6 @@ fn advice(message: &str) -> Option<String> {
         _ => return None,
     };
     Some(advice.to_owned())
-}
-
-fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error("unreadable", format!("cannot read {}: {cause}", path.display()))
 }
 
 pub fn over_limit(cause: String) -> Diagnostic {

@@ -5,10 +5,10 @@ use std::path::Path;
 use components::{Diagnostic, Place};
 use regex::bytes::Regex;
 
-use super::sources::read_text;
+use crate::text_file;
 
 pub fn read(path: &Path) -> Result<String, Diagnostic> {
-    parse(&read_text(path)?).ok_or_else(|| {
+    parse(&text_file::read(path)?).ok_or_else(|| {
         Diagnostic::error("invalid-version", "this file does not start with a version")
             .at(Place::file(path.display()))
             .help("write one such as 1.2.0 on its first line, or set `version` in the manifest")
@@ -27,12 +27,13 @@ fn parse(text: &str) -> Option<String> {
     let lines: Vec<_> =
         text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     // HIP has each number on a line of its own.
-    let is_hip_style = lines.len() == 3 && lines.iter().all(|line| line.parse::<u64>().is_ok());
-    let line =
-        if is_hip_style { lines.join(".") } else { lines.first()?.trim_start_matches(['v', 'V']).to_owned() };
-    let numeric = line.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
-    let numbers: Vec<_> = numeric.split('.').take_while(|number| !number.is_empty()).collect();
-    (!numbers.is_empty()).then(|| numbers.join("."))
+    let is_hip_style = lines.iter().all(|line| line.parse::<u64>().is_ok());
+    let line = if is_hip_style { lines.join(".") } else { lines.first()?.to_string() };
+    let pattern = regex::Regex::new(r"^[vV]?([0-9]+(?:\.[0-9]+)*)(\W+[0-9]|_[0-9])?");
+    let found = pattern.expect("the pattern is valid").captures(&line)?;
+    // In `1_2_3`, `1,2` or `2024-01-05`, the leading number is not the whole version.
+    let is_cut_short = found.get(2).is_some() && found[1].split('.').count() < 3;
+    (!is_cut_short).then(|| found[1].to_owned())
 }
 
 #[cfg(test)]
@@ -46,6 +47,13 @@ mod tests {
             ("\n v1.3.0dev0", Some("1.3.0")),
             ("1.3.0.dev0", Some("1.3.0")),
             ("#MAJOR\n7\n#MINOR\n12\n#PATCH\n60430\n", Some("7.12.60430")),
+            ("6.4.0-43", Some("6.4.0")),
+            ("2.1-rc1", Some("2.1")),
+            ("7\n12\n", Some("7.12")),
+            ("1_2_3", None),
+            ("1,2", None),
+            ("1..2", None),
+            ("2024-01-05", None),
             ("next\n1.0", None),
             ("", None),
         ] {

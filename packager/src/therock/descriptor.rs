@@ -13,6 +13,7 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::glob::{Filter, Globs};
 use crate::error::{Refusal, suggest};
+use crate::text_file;
 
 /// The components that always exist, with their default includes. Each extends the one before.
 pub const STANDARD_COMPONENTS: [(&str, &[&str]); 6] = [
@@ -117,7 +118,7 @@ impl Strings {
 
 impl Descriptor {
     pub fn load(path: &Path, artifact: &str) -> Result<Self> {
-        let text = fs_err::read_to_string(path)?;
+        let text = text_file::read(path).map_err(Refusal::usage)?;
         Reader { path, text: &text, artifact }.descriptor()
     }
 }
@@ -195,7 +196,9 @@ impl Reader<'_> {
     }
 
     fn error(&self, span: Range<usize>, cause: String) -> Diagnostic {
-        Diagnostic::error("bad-descriptor", cause).at(self.place(span))
+        Diagnostic::error("bad-descriptor", cause)
+            .at(self.place(span))
+            .help("docs/therock.md lists a descriptor's tables and keys")
     }
 
     fn place(&self, span: Range<usize>) -> Place {

@@ -150,3 +150,14 @@ fn wrong_outputs_are_refused_before_anything_is_replaced() {
         assert_eq!(files(&scratch, "."), "artifact.toml build/s/x.so o/kept");
     }
 }
+
+#[test]
+fn a_descriptor_from_windows_reads_as_any_other_unless_it_is_utf_16() {
+    let scratch = Scratch::new();
+    scratch.write("build/s/x.so", "");
+    slice(&scratch, "\u{feff}\r\n[components.lib.s]\r\n", "lib o").succeeds();
+    assert_eq!(files(&scratch, "o"), "artifact_manifest.txt s/x.so");
+    scratch.write("wide.toml", b"\xff\xfe[\0");
+    let arguments = "therock artifact --root-dir build --descriptor wide.toml --artifact-name a lib o";
+    scratch.rocpack(arguments).exits(2).says("save it as UTF-8");
+}

@@ -6,6 +6,7 @@ use anyhow::Result;
 use components::{Diagnostic, Place};
 
 use crate::payload::sha256_of;
+use crate::text_file;
 
 pub fn path_for(archive: &Path) -> PathBuf {
     archive.with_added_extension("sha256sum")
@@ -17,8 +18,8 @@ pub fn while_checking(archive: &Path, read: impl FnOnce() -> Result<()>) -> Resu
     if !hash_file.exists() {
         return read();
     }
-    let text = fs_err::read_to_string(&hash_file)?;
-    let expected = text.trim_start_matches('\u{feff}').split_whitespace().next().unwrap_or_default();
+    let text = text_file::read(&hash_file)?;
+    let expected = text.split_whitespace().next().unwrap_or_default();
     let (outcome, found) = std::thread::scope(|scope| {
         let hashing = scope.spawn(|| sha256_of(archive));
         (read(), hashing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

@@ -11,6 +11,7 @@ use serde_json::Value;
 use crate::error::Refusal;
 use crate::model::{Format, Relation, RelationKind};
 use crate::plan::{PackageName, Spelled};
+use crate::text_file;
 
 const TRUE_WORDS: [&str; 9] = ["1", "true", "t", "yes", "y", "on", "enable", "enabled", "found"];
 
@@ -57,14 +58,17 @@ pub struct Subproject {
 
 /// The records whose packaging is not disabled.
 pub fn load(path: &Path) -> Result<Vec<Record>> {
-    let text = fs_err::read_to_string(path)?;
-    let text = text.trim_start_matches('\u{feff}');
+    let text = &text_file::read(path).map_err(Refusal::usage)?;
     let mut records: Vec<Record> = serde_json::from_str(text).map_err(|error| {
         let lines_before: usize =
             text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at = lines_before + error.column().saturating_sub(1);
         let place = Place::in_text(path.display(), text, at..at + 1);
-        Refusal::usage(Diagnostic::error("bad-package-list", error.to_string()).at(place))
+        Refusal::usage(
+            Diagnostic::error("bad-package-list", error.to_string())
+                .at(place)
+                .help("the file is a JSON list of records, each with a `Package`"),
+        )
     })?;
     records.retain(|record| !record.flag("DisablePackaging"));
     Ok(records)
@@ -97,7 +101,11 @@ impl Record {
         };
         parse_relations(self.others.get(key).unwrap_or(&Value::Null), format).map_err(|why| {
             let wrong = Diagnostic::error("bad-package-list", format!("{key}: {why}"));
-            Refusal::usage(wrong.at(Place::package(&self.package)))
+            Refusal::usage(
+                wrong
+                    .at(Place::package(&self.package))
+                    .help(r#"write a list such as ["libc6", "zlib1g (>= 1.2)"]"#),
+            )
         })
     }
 }
