@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use components::Diagnostic;
 use walkdir::WalkDir;
 
 use crate::event::Observer;
@@ -22,12 +23,10 @@ pub struct WorkFolder {
 impl WorkFolder {
     /// Makes the folder, and waits for any other run in it to end.
     pub fn lock(path: &Path, observer: &dyn Observer) -> Result<Self> {
-        if !path.exists() {
-            fs_err::create_dir_all(path)?;
-            fs_err::write(path.join(".gitignore"), "*\n")?;
-        }
-        let path = fs_err::canonicalize(path)?;
-        let lock = fs_err::File::create(path.join(MARKER))?.into_file();
+        let (path, lock) = open(path).map_err(|error| {
+            Diagnostic::error("invalid-work-dir", format!("cannot use the work folder: {error}"))
+                .help("choose another with --work-dir")
+        })?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => {
                 observer.step("Waiting", &format!("for another run in {}", path.display()));
@@ -41,6 +40,15 @@ impl WorkFolder {
     pub fn path(&self) -> &Path {
         &self.path
     }
+}
+
+/// The folder's real path, and its lock's file.
+fn open(path: &Path) -> std::io::Result<(PathBuf, File)> {
+    if !path.exists() {
+        fs_err::create_dir_all(path)?;
+        fs_err::write(path.join(".gitignore"), "*\n")?;
+    }
+    Ok((fs_err::canonicalize(path)?, fs_err::File::create(path.join(MARKER))?.into_file()))
 }
 
 /// Leaves `folder` there and empty, even if it held read-only folders.

@@ -182,10 +182,7 @@ impl Draft {
 
 impl fmt::Display for Draft {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "# `rocpack plan` shows the packages that this gives; `rocpack release` makes and tests them."
-        )?;
+        writeln!(f, "# `rocpack release` builds, packs and verifies what this file describes.")?;
         self.tables().try_for_each(|table| writeln!(f, "\n{}", table.lines.join("\n")))?;
         let mut left_out = self.left_out().into_iter().map(|setting| comment(&format!("  {setting}")));
         match left_out.join("\n") {

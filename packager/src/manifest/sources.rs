@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use components::diagnostic::closest;
 use components::{Diagnostic, Place};
 use include_dir::{Dir, include_dir};
 use serde::de::{DeserializeOwned, IntoDeserializer};
@@ -190,20 +191,26 @@ impl File {
     }
 
     fn open(path: &Path) -> Result<Self, Diagnostic> {
-        if !path.exists() || path.is_dir() {
-            let advice = "name a manifest, or write one with `rocpack init`";
-            let name = components::diagnostic::closest(&path.to_string_lossy(), embedded_names());
-            return Err(Diagnostic::error(
-                "no-manifest",
-                format!("there is no manifest at {}", path.display()),
-            )
-            .help(name.map_or(advice.to_owned(), |name| format!("did you mean `{name}`?"))));
+        if !path.exists() || path.is_dir() || path.ends_with("CMakeLists.txt") {
+            return Err(no_manifest(path));
         }
         let text = text_file::read(path)?.leak();
         let identity = std::fs::canonicalize(path).map_err(|error| unreadable(path, error))?;
         let folder = identity.parent().unwrap_or(&identity).to_owned();
         Ok(Self { name: path.display().to_string(), identity, folder, text, start: 0, rank: 0 })
     }
+}
+
+fn no_manifest(path: &Path) -> Diagnostic {
+    let is_project = path.ends_with("CMakeLists.txt") || path.join("CMakeLists.txt").is_file();
+    let help = match closest(&path.to_string_lossy(), embedded_names()) {
+        _ if is_project && Path::new(DEFAULT_NAME).is_file() => {
+            format!("that is a CMake project; leave it out to use the {DEFAULT_NAME} in this folder")
+        }
+        Some(name) => format!("did you mean `{name}`?"),
+        None => "name a manifest, or write one with `rocpack init PROJECT_OR_TREE`".to_owned(),
+    };
+    Diagnostic::error("no-manifest", format!("there is no manifest at {}", path.display())).help(help)
 }
 
 /// What to write instead, for the mistakes that serde words in its own terms.

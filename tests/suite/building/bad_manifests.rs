@@ -109,3 +109,15 @@ fn files_that_are_no_manifest_or_past_a_limit_are_refused() {
         rocpack(&scratch, "build").exits(2).says(cause);
     }
 }
+
+#[test]
+fn a_project_or_an_unusable_work_folder_on_the_command_line_gets_advice() {
+    let scratch = Scratch::new();
+    script_project(&scratch, "widget", "");
+    rocpack(&scratch, "build widget").exits(2).says("rocpack init");
+    widget(&scratch, "");
+    for project in ["widget", "widget/CMakeLists.txt"] {
+        rocpack(&scratch, &format!("build {project}")).exits(2).says("leave it out");
+    }
+    rocpack(&scratch, "build --work-dir rocpack.toml/work").exits(1).says("choose another with --work-dir");
+}
