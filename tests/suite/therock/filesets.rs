@@ -52,3 +52,14 @@ fn copy_neither_deletes_its_input_nor_copies_its_output() {
     sh(&scratch, "cd b; therock copy inner; therock copy inner");
     assert_eq!(files(&scratch, "b"), "bin/x inner/bin/x");
 }
+
+#[test]
+fn what_a_killed_run_has_left_goes_and_what_a_live_one_holds_stays() {
+    let scratch = two_trees();
+    sh(
+        &scratch,
+        "put out/.rocpack-partial-killed/half; put out/.rocpack-partial-live/half
+        flock out/.rocpack-partial-live \"$ROCPACK\" therock copy out b --no-remove-dest",
+    );
+    assert_eq!(files(&scratch, "out"), ".rocpack-partial-live/half bin/x stale");
+}

@@ -1,5 +1,9 @@
 //! A hidden folder inside a destination. What is made in it is moved up only once all of it is whole.
+//!
+//! TheRock's build runs several commands on one destination at once. So each holds a lock on its own folder,
+//! which tells it from one that a killed run has left.
 
+use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -10,8 +14,11 @@ use tempfile::TempDir;
 use crate::error::Refusal;
 use crate::interrupt::{self, Shield};
 
+const PREFIX: &str = ".rocpack-partial-";
+
 pub struct Staging {
     folder: TempDir,
+    _lock: Option<File>,
     destination: Destination,
     _shield: Shield,
 }
@@ -27,8 +34,13 @@ impl Staging {
         let shield = Shield::raise();
         let destination = Destination { path: destination.to_owned(), is_provisional: !destination.exists() };
         fs_err::create_dir_all(&destination.path)?;
-        let folder = TempDir::with_prefix_in(".rocpack-", &destination.path)?;
-        Ok(Self { folder, destination, _shield: shield })
+        // No other run may look for litter between the making of the folder and its locking.
+        let turn = lock(&destination.path);
+        if turn.is_some() {
+            remove_litter(&destination.path)?;
+        }
+        let folder = TempDir::with_prefix_in(PREFIX, &destination.path)?;
+        Ok(Self { _lock: lock(folder.path()), folder, destination, _shield: shield })
     }
 
     pub fn path(&self) -> &Path {
@@ -64,6 +76,23 @@ impl Drop for Destination {
             let _ = std::fs::remove_dir(&self.path);
         }
     }
+}
+
+/// Some network file systems cannot lock a folder.
+fn lock(folder: &Path) -> Option<File> {
+    File::open(folder).ok().filter(|folder| folder.lock().is_ok())
+}
+
+fn remove_litter(destination: &Path) -> Result<()> {
+    for entry in fs_err::read_dir(destination)? {
+        let path = entry?.path();
+        let is_staging = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
+        if is_staging && File::open(&path).is_ok_and(|folder| folder.try_lock().is_ok()) {
+            // Another user's litter is no reason to fail.
+            let _ = std::fs::remove_dir_all(path);
+        }
+    }
+    Ok(())
 }
 
 /// Refuses a destination whose replacement would delete one of `inputs`, or the working folder.
