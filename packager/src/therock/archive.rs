@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::artifact::{ArtifactWriter, Folder, Item, Manifest, checksum};
 use super::stream::{Archive, Staging};
+use crate::event::{Event, Observer};
 use crate::model::Compression;
 use crate::plan::source_date_epoch;
 
@@ -15,6 +16,7 @@ pub fn archive(
     output: &Path,
     compression: Compression,
     hash_file: Option<&Path>,
+    observer: &dyn Observer,
 ) -> Result<Archive> {
     let folders = folders.iter().map(|folder| Folder::read(folder)).collect::<Result<Vec<_>>>()?;
     let mut manifest = Manifest::default();
@@ -26,9 +28,15 @@ pub fn archive(
 
     let (staging, staged) = stage(output)?;
     let mut merge = ArtifactWriter::create(&staged, manifest, compression, mtime)?;
+    let (mut done, total) = (0, folders.iter().map(Folder::size).sum());
     for folder in folders {
-        folder.visit(|Item { origin, stored, bytes, .. }| merge.add(origin, stored, bytes))?;
+        folder.visit(|Item { origin, stored, bytes, .. }| {
+            observer.notify(Event::Progress { done, total });
+            done += stored.size;
+            merge.add(origin, stored, bytes)
+        })?;
     }
+    observer.notify(Event::Progress { done, total });
     let archive = merge.finish()?.finish(output.parent().unwrap_or(output))?;
 
     // One that an earlier run left would make readers refuse the new archive.

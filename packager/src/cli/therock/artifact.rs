@@ -82,8 +82,13 @@ enum ArchiveCodec {
 
 impl ArchiveArgs {
     pub fn run(self, console: &Console) -> Result<()> {
-        let archive =
-            therock::archive(&self.artifacts, &self.output, self.compression()?, self.hash_file.as_deref())?;
+        let archive = therock::archive(
+            &self.artifacts,
+            &self.output,
+            self.compression()?,
+            self.hash_file.as_deref(),
+            console,
+        )?;
         console.result(&archive, String::new)
     }
 

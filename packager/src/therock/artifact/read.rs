@@ -32,6 +32,11 @@ pub fn visit(artifact: &Path, mut each: impl FnMut(Item) -> Result<()>) -> Resul
     manifest.ok_or_else(|| malformed(artifact, "it is empty".to_owned()))
 }
 
+/// The bytes that reading an artifact takes.
+pub fn size(artifact: &Path) -> Result<u64> {
+    Ok(if artifact.is_dir() { Folder::read(artifact)?.size() } else { fs_err::metadata(artifact)?.len() })
+}
+
 fn visit_member(
     archive: &Path,
     manifest: &mut Option<Manifest>,
@@ -91,6 +96,11 @@ impl<'a> Folder<'a> {
     pub fn mtime(&self) -> u64 {
         let files = self.contents.iter().flatten().filter(|found| found.member.kind == Kind::File);
         files.map(|found| found.member.mtime).max().unwrap_or(0)
+    }
+
+    /// The bytes of all its files.
+    pub fn size(&self) -> u64 {
+        self.contents.iter().flatten().map(|found| found.member.size).sum()
     }
 
     /// Members get the time that they would have in the folder's archive.

@@ -19,7 +19,7 @@ use super::artifact::{self, Catalog, checksum};
 use super::stream::{Archive, Bytes, Merge, Naming, Staging, TarWriter};
 use super::version::RocmVersion;
 use crate::error::Refusal;
-use crate::event::Observer;
+use crate::event::{Event, Observer};
 use crate::formats::read::Package;
 use crate::model::Compression;
 use crate::plan::{source_date_epoch, waive};
@@ -97,14 +97,22 @@ impl Dist<'_> {
     ) -> Result<(TarWriter, Vec<Diagnostic>)> {
         let tar = TarWriter::create(path, self.compression, Naming::Dotted, source_date_epoch()?)?;
         let mut layers = Layers::new(Merge::new(Inspector::new(tar, &path.with_file_name(""))?), release)?;
-        for (_, artifact) in catalog.0.iter().filter(|(name, _)| family.takes(name, self.with_tests)) {
+        let taken = catalog.0.iter().filter(|(name, _)| family.takes(name, self.with_tests));
+        let artifacts =
+            taken.map(|(_, path)| Ok((path, artifact::size(path)?))).collect::<Result<Vec<_>>>()?;
+        let base_size = self.base.map(artifact::size).transpose()?.unwrap_or(0);
+        let (mut done, total) = (0, base_size + artifacts.iter().map(|(_, size)| size).sum::<u64>());
+        for (artifact, size) in artifacts {
             observer.detail(&artifact.display().to_string());
             layers.add_below(|each| {
                 artifact::visit(artifact, |it| each(it.origin, it.member, it.bytes)).map(drop)
             })?;
+            done += size;
+            observer.notify(Event::Progress { done, total });
         }
         if let Some(base) = self.base {
             layers.add_below(|each| checksum::while_checking(base, || visit_tarball(base, each)))?;
+            observer.notify(Event::Progress { done: total, total });
         }
         let mut merge = layers.into_merge();
         layout::complete(&mut merge, family, self.version)?;
