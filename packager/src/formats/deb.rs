@@ -8,40 +8,37 @@ use anyhow::{Result, bail, ensure};
 
 use super::Package;
 use crate::model::{Body, Codec, Entry, EntryKind, Hook, RelationKind, Role};
-use crate::payload::ParallelWriter;
 use crate::payload::archive::{Dialect, Member};
+use crate::payload::{Frame, ParallelWriter};
 
 /// `ar` gives a member's size ten decimal digits.
 const LARGEST_MEMBER: u64 = 9_999_999_999;
 
-pub fn write(package: &Package, out: &mut dyn Write) -> Result<()> {
-    let control = control_archive(package)?;
+pub fn frame(package: &Package) -> Result<Frame> {
+    let data_size = package.payload.size();
+    ensure!(
+        data_size <= LARGEST_MEMBER,
+        "its files compress to {data_size} bytes, and a DEB holds at most {LARGEST_MEMBER}: split the package"
+    );
     let data_name = match package.artifact.compression.codec() {
         Codec::Zstd => "data.tar.zst",
         Codec::Gzip => "data.tar.gz",
         Codec::Xz => "data.tar.xz",
     };
     let mtime = package.artifact.mtime;
-    out.write_all(b"!<arch>\n")?;
-    ar_member("debian-binary", mtime, 4, out, |out| out.write_all(b"2.0\n"))?;
-    ar_member("control.tar.gz", mtime, control.len() as u64, out, |out| out.write_all(&control))?;
-    ar_member(data_name, mtime, package.payload.size(), out, |out| package.payload.write_to(out))
-}
+    let header = |name: &str, size: u64| {
+        format!("{name:<16}{mtime:<12}0     0     100644  {size:<10}`\n").into_bytes()
+    };
+    let padding = |size: u64| vec![b'\n'; (size % 2) as usize];
 
-fn ar_member(
-    name: &str,
-    mtime: u64,
-    size: u64,
-    out: &mut dyn Write,
-    write_body: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
-) -> Result<()> {
-    ensure!(
-        size <= LARGEST_MEMBER,
-        "its files compress to {size} bytes, and a DEB holds at most {LARGEST_MEMBER}: split the package"
-    );
-    out.write_all(format!("{name:<16}{mtime:<12}0     0     100644  {size:<10}`\n").as_bytes())?;
-    write_body(out)?;
-    Ok(out.write_all(&b"\n"[..(size % 2) as usize])?)
+    let mut head = b"!<arch>\n".to_vec();
+    for (name, body) in [("debian-binary", b"2.0\n".to_vec()), ("control.tar.gz", control_archive(package)?)]
+    {
+        let size = body.len() as u64;
+        head.extend([header(name, size), body, padding(size)].concat());
+    }
+    head.extend(header(data_name, data_size));
+    Ok(Frame { head, tail: padding(data_size) })
 }
 
 fn control_archive(package: &Package) -> Result<Vec<u8>> {

@@ -7,7 +7,6 @@ mod rpm;
 mod stgz;
 
 use std::collections::BTreeSet;
-use std::io::Write;
 
 use anyhow::Result;
 
@@ -15,7 +14,7 @@ pub use limits::refusals;
 
 use crate::model::{Artifact, Entry, EntryKind, Format, Plan};
 use crate::payload::archive::{Dialect, Member};
-use crate::payload::{Digests, Payload};
+use crate::payload::{Digests, Frame, Payload};
 use crate::repo::Signer;
 
 /// An artifact whose files have been read.
@@ -26,12 +25,14 @@ pub struct Package<'a> {
     pub signer: Option<&'a Signer>,
 }
 
-pub fn write(package: &Package, out: &mut dyn Write) -> Result<()> {
+/// What a format puts before and after the payload.
+pub fn frame(package: &Package) -> Result<Frame> {
+    let head_only = |head| Frame { head, tail: vec![] };
     match package.artifact.format {
-        Format::Deb => deb::write(package, out),
-        Format::Rpm => rpm::write(package, out),
-        Format::Tgz => Ok(package.payload.write_to(out)?),
-        Format::Stgz => stgz::write(package, out),
+        Format::Deb => deb::frame(package),
+        Format::Rpm => rpm::head(package).map(head_only),
+        Format::Tgz => Ok(Frame::default()),
+        Format::Stgz => stgz::head(package).map(head_only),
     }
 }
 

@@ -1,7 +1,5 @@
 //! An STGZ: the installer script `stgz.sh` with its values filled in, then the bytes of the TGZ.
 
-use std::io::Write;
-
 use anyhow::{Context, Result};
 
 use super::Package;
@@ -11,7 +9,7 @@ const INSTALLER: &str = include_str!("stgz.sh");
 /// The installer has defaults between these lines, so that shellcheck can read it as it stands.
 const VALUES: (&str, &str) = ("# values begin\n", "# values end\n");
 
-pub fn write(package: &Package, out: &mut dyn Write) -> Result<()> {
+pub fn head(package: &Package) -> Result<Vec<u8>> {
     let (artifact, metadata) = (package.artifact, &package.artifact.metadata);
     let (opening, rest) = INSTALLER.split_once(VALUES.0).expect("the installer has its markers");
     let (_, program) = rest.split_once(VALUES.1).expect("the installer has its markers");
@@ -32,6 +30,5 @@ pub fn write(package: &Package, out: &mut dyn Write) -> Result<()> {
     }
     let lines = script.matches('\n').count() + 1 + program.matches('\n').count();
     script += &format!("first_archive_line={}\n{program}", lines + 1);
-    out.write_all(script.as_bytes())?;
-    Ok(package.payload.write_to(out)?)
+    Ok(script.into_bytes())
 }

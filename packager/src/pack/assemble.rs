@@ -14,7 +14,7 @@ use crate::formats::{self, Package};
 use crate::interrupt;
 use crate::model::{Artifact, Format, Plan};
 use crate::payload::archive::{self, Dialect};
-use crate::payload::{self, Compressed, Digests, Hashing, Payload, Request, Spool, StreamKind};
+use crate::payload::{self, Compressed, Digests, Payload, Request, Spool, StreamKind};
 use crate::repo::Signer;
 
 pub struct Job<'a> {
@@ -86,10 +86,10 @@ impl Job<'_> {
         sources.extras.end(&mut ending);
 
         let payload = Payload::new(self.spool, artifact.compression, &streams, &ending)?;
-        let mut file = Hashing::new(create(&self.folder.join(&artifact.file_name), artifact)?);
-        formats::write(&Package { artifact, files, payload, signer: self.signer }, &mut file)?;
-        let (file, sha256) = file.finish();
-        Ok((file.metadata()?.len(), sha256))
+        let package = Package { artifact, files, payload, signer: self.signer };
+        let path = self.folder.join(&artifact.file_name);
+        let sha256 = package.payload.save(&formats::frame(&package)?, create(&path, artifact)?)?;
+        Ok((fs_err::metadata(path)?.len(), sha256))
     }
 }
 

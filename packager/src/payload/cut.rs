@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use crate::model::{Entry, EntryKind};
 
-/// From this size on, sharing a file's runs between formats gains more than it loses in compression.
+/// No codec compresses a file of this size together with its neighbours.
 const LARGE_FILE: u64 = 1 << 20;
 const SLICE_SIZE: u64 = 32 << 20;
-const BATCH_SIZE: u64 = 4 << 20;
+const BATCH_SIZE: u64 = 8 << 20;
 /// Roughly what an entry adds to an archive beside its body.
 const ENTRY_OVERHEAD: u64 = 1024;
 

@@ -2,7 +2,7 @@
 //!
 //! A payload is a list of *runs*, each compressed without knowledge of the others. Large files are cut into
 //! slices and small ones gathered into batches, by the plan alone, so the bytes never depend on the number
-//! of jobs. A slice holds no archive header, so one run of it serves tar and cpio alike; no run holds
+//! of jobs. A large body's runs hold no archive header, so they serve tar and cpio alike; no run holds
 //! package metadata, so one stream serves every distribution.
 //!
 //! Runs land in a [`Spool`] in whatever order they finish. A format then frames them as a [`Payload`].
@@ -15,6 +15,7 @@ mod cut;
 mod digests;
 mod framed;
 mod relay;
+mod segments;
 mod spool;
 mod task;
 mod writer;
@@ -22,6 +23,6 @@ mod writer;
 pub use body::{read, read_whole};
 pub use compress::{Compressed, Request, Stream, StreamKind, compress};
 pub use digests::{Digests, Hashing, sha256_of};
-pub use framed::Payload;
+pub use framed::{Frame, Payload};
 pub use spool::Spool;
 pub use writer::ParallelWriter;

@@ -1,20 +1,18 @@
 //! One worker's job: read a piece once, digest it, and compress it for each stream.
 
-use std::io;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 
 use super::archive::{self, Member};
 use super::body;
-use super::codec::{self, Checksum, Tally};
-use super::compress::Request;
+use super::codec::{self, Checksum};
+use super::compress::{Request, StreamKind};
 use super::cut::Piece;
 use super::digests::{Digests, SliceTurn};
 use super::relay::Leg;
+use super::segments::{self, Segments, SpooledRun};
 use super::spool::Spool;
-use crate::model::Compression;
 
 pub struct Task<'a> {
     pub request: &'a Request<'a>,
@@ -34,58 +32,47 @@ pub struct Done {
     pub fingerprint: blake3::Hash,
 }
 
-#[derive(Clone)]
-pub struct SpooledRun {
-    pub place: Range<u64>,
-    pub tally: Tally,
-}
-
-/// What a piece adds to one stream: bytes of the stream's own around, perhaps, the slice that all share.
-#[derive(Default)]
-struct Addition {
-    before: Vec<u8>,
-    has_slice: bool,
-    after: Vec<u8>,
+/// All of an entry's body, or a slice of it.
+struct Window<'a> {
+    entry: usize,
+    range: Range<u64>,
+    bytes: &'a [u8],
 }
 
 impl Task<'_> {
     pub fn size(&self) -> u64 {
-        self.windows().iter().map(|(_, bytes)| bytes.end - bytes.start).sum()
+        self.ranges().iter().map(|(_, range)| range.end - range.start).sum()
     }
 
     pub fn run(self, buffer: &mut Vec<u8>, spool: &Spool) -> Result<Done> {
         let size = self.size() as usize;
         buffer.resize(size.max(buffer.len()), 0);
-        let (additions, digests) = {
-            let bodies = self.read(&mut buffer[..size])?;
-            (self.additions(&bodies), self.batch_digests(&bodies))
-        };
-        let raw = &buffer[..size];
+        let windows = self.read(&mut buffer[..size])?;
+        let streams: Vec<_> =
+            self.request.streams.iter().map(|stream| self.archive(stream, &windows)).collect();
         self.checksums.run(|checksums| {
-            for (checksum, addition) in checksums.iter_mut().zip(&additions) {
-                let slice = if addition.has_slice { raw } else { &[] };
-                [&addition.before, slice, &addition.after]
-                    .into_iter()
-                    .for_each(|bytes| checksum.update(bytes));
+            for (checksum, segments) in checksums.iter_mut().zip(&streams) {
+                segments.bytes().for_each(|bytes| checksum.update(bytes));
             }
         });
+        let digest = || match self.digests {
+            Some(turn) => {
+                turn.take(windows[0].bytes);
+                vec![]
+            }
+            None => {
+                let wanted = self.request.wanted_digests();
+                windows.iter().map(|window| (window.entry, wanted.digest(window.bytes))).collect()
+            }
+        };
         // The first half of a join stays on this worker, so no stolen job ever waits at a relay.
-        let (fingerprint, runs) = rayon::join(
-            || {
-                self.digests.into_iter().for_each(|turn| turn.take(raw));
-                blake3::hash(raw)
-            },
-            || encode_for_streams(self.request, &additions, raw, spool),
-        );
-        Ok(Done {
-            runs: runs.context("cannot store compressed data in the output folder")?,
-            digests,
-            fingerprint,
-        })
+        let (digests, runs) = rayon::join(digest, || segments::encode(&streams, spool));
+        let runs = runs.context("cannot store compressed data in the output folder")?;
+        Ok(Done { runs, digests, fingerprint: blake3::hash(&buffer[..size]) })
     }
 
     /// The entries of this piece, and which bytes of each.
-    fn windows(&self) -> Vec<(usize, Range<u64>)> {
+    fn ranges(&self) -> Vec<(usize, Range<u64>)> {
         let entries = &self.request.contents.entries;
         match &self.piece {
             Piece::Batch(batch) => {
@@ -99,85 +86,43 @@ impl Task<'_> {
         archive::member(&self.request.contents.entries, entry, 0, self.request.contents.mtime)
     }
 
-    fn read<'b>(&self, mut buffer: &'b mut [u8]) -> Result<Vec<(usize, &'b [u8])>> {
-        let mut bodies = Vec::new();
-        for (entry, bytes) in self.windows() {
-            let window =
-                buffer.split_off_mut(..(bytes.end - bytes.start) as usize).expect("it fits the piece");
-            if let Some(body) = self.request.contents.entries[entry].body() {
-                body::read(body, bytes.start, window)?;
+    fn read<'b>(&self, mut buffer: &'b mut [u8]) -> Result<Vec<Window<'b>>> {
+        let mut windows = Vec::new();
+        for (entry, range) in self.ranges() {
+            let bytes =
+                buffer.split_off_mut(..(range.end - range.start) as usize).expect("it fits the piece");
+            if let Some(body) = self.member(entry).entry.body() {
+                body::read(body, range.start, bytes)?;
             }
-            bodies.push((entry, &*window));
+            windows.push(Window { entry, range, bytes });
         }
-        Ok(bodies)
+        Ok(windows)
     }
 
-    fn batch_digests(&self, bodies: &[(usize, &[u8])]) -> Vec<(usize, Digests)> {
-        let wanted = self.request.wanted_digests();
-        match self.piece {
-            Piece::Batch(_) => bodies.iter().map(|&(entry, body)| (entry, wanted.digest(body))).collect(),
-            Piece::Slice { .. } => vec![],
+    /// What this piece adds to one stream.
+    fn archive<'b>(
+        &self,
+        StreamKind { dialect, compression }: &StreamKind,
+        windows: &[Window<'b>],
+    ) -> Segments<'b> {
+        let mut segments = Segments::new(*compression);
+        if self.is_first {
+            dialect.begin(self.request.contents.mtime, segments.own());
         }
-    }
-
-    fn additions(&self, bodies: &[(usize, &[u8])]) -> Vec<Addition> {
-        let addition_to = |dialect: &archive::Dialect| {
-            let mut addition = Addition::default();
-            if self.is_first {
-                dialect.begin(self.request.contents.mtime, &mut addition.before);
+        for window in windows.iter().filter(|window| dialect.holds(self.member(window.entry).entry)) {
+            let member = self.member(window.entry);
+            if window.range.start == 0 {
+                dialect.before_body(member, segments.own());
             }
-            match &self.piece {
-                Piece::Batch(_) => {
-                    for &(entry, body) in bodies {
-                        dialect.append(self.member(entry), body, &mut addition.before);
-                    }
-                }
-                Piece::Slice { entry, bytes } => {
-                    let member = self.member(*entry);
-                    addition.has_slice = dialect.holds(member.entry);
-                    if addition.has_slice && bytes.start == 0 {
-                        dialect.before_body(member, &mut addition.before);
-                    }
-                    if addition.has_slice && bytes.end == member.entry.body_size() {
-                        dialect.after_body(member, &mut addition.after);
-                    }
-                }
+            if window.bytes.len() >= codec::smallest_shared_body(compression.codec()) {
+                segments.share(window.entry, window.bytes);
+            } else {
+                segments.own().extend_from_slice(window.bytes);
             }
-            addition
-        };
-        self.request.streams.iter().map(|stream| addition_to(&stream.dialect)).collect()
-    }
-}
-
-/// Compresses the slice once for each compression, however many streams use that.
-fn encode_for_streams(
-    request: &Request,
-    additions: &[Addition],
-    slice: &[u8],
-    spool: &Spool,
-) -> io::Result<Vec<Vec<SpooledRun>>> {
-    let streams: Vec<_> = request.streams.iter().map(|stream| stream.compression).zip(additions).collect();
-    let mut compressions: Vec<_> =
-        streams.iter().filter(|(_, added)| added.has_slice).map(|(c, _)| *c).collect();
-    compressions.sort();
-    compressions.dedup();
-    let shared: Vec<_> =
-        compressions.par_iter().map(|&c| encode(c, slice, spool)).collect::<io::Result<_>>()?;
-    let runs_of = |&(compression, addition): &(Compression, &Addition)| {
-        let mut runs = encode(compression, &addition.before, spool)?;
-        if let (true, Ok(position)) = (addition.has_slice, compressions.binary_search(&compression)) {
-            runs.extend_from_slice(&shared[position]);
+            if window.range.end == member.entry.body_size() {
+                dialect.after_body(member, segments.own());
+            }
         }
-        runs.extend(encode(compression, &addition.after, spool)?);
-        Ok(runs)
-    };
-    streams.par_iter().map(runs_of).collect()
-}
-
-fn encode(compression: Compression, raw: &[u8], spool: &Spool) -> io::Result<Vec<SpooledRun>> {
-    let spool_run = |raw| {
-        let run = codec::encode(compression, raw)?;
-        Ok(SpooledRun { place: spool.put(&run.bytes)?, tally: run.tally })
-    };
-    raw.par_chunks(codec::run_size(compression.codec())).with_max_len(1).map(spool_run).collect()
+        segments
+    }
 }

@@ -6,8 +6,6 @@ mod files;
 mod relations;
 mod tags;
 
-use std::io::Write;
-
 use anyhow::Result;
 use rpm::{DigestAlgorithm, Header, IndexSignatureTag as Signature, IndexTag as Tag, Lead, PackageMetadata};
 use sha2::{Digest, Sha256};
@@ -31,7 +29,7 @@ fn is_large(entry: &Entry) -> bool {
     entry.body_size() >= u64::from(u32::MAX)
 }
 
-pub fn write(package: &Package, out: &mut dyn Write) -> Result<()> {
+pub fn head(package: &Package) -> Result<Vec<u8>> {
     let metadata = &package.artifact.metadata;
     let mut headers = PackageMetadata {
         lead: Lead::new(&format!("{}-{}", metadata.name, metadata.version)),
@@ -42,8 +40,7 @@ pub fn write(package: &Package, out: &mut dyn Write) -> Result<()> {
         signature(package, &headers.header_bytes()?)?.into_header(Signature::HEADER_SIGNATURES);
     let mut bytes = Vec::new();
     headers.write(&mut bytes)?;
-    out.write_all(&bytes)?;
-    Ok(package.payload.write_to(out)?)
+    Ok(bytes)
 }
 
 fn signature(package: &Package, header: &[u8]) -> Result<Tags> {

@@ -58,6 +58,15 @@ pub fn run_size(codec: Codec) -> usize {
     }
 }
 
+/// From this size on, a body that is compressed without its neighbours comes out hardly larger.
+pub fn smallest_shared_body(codec: Codec) -> usize {
+    match codec {
+        // Deflate looks back only 32 KiB.
+        Codec::Gzip => 64 << 10,
+        Codec::Zstd | Codec::Xz => 1 << 20,
+    }
+}
+
 pub fn encode(compression: Compression, raw: &[u8]) -> io::Result<Run> {
     let mut crc = crc32fast::Hasher::new();
     if compression.codec() != Codec::Zstd {
