@@ -13,9 +13,9 @@ test: ## Every test but the slow ones
 	$(SETUP) test
 	cargo test --workspace --locked -- --skip slow_
 
-test-slow: ## Files of several GiB, and other tests that take minutes
+test-slow: ## Files of several GiB (35 GB of free disk), and other tests that take minutes
 	$(SETUP) test
-	cargo test --workspace --locked slow_
+	cargo test --workspace --locked slow_ -- --test-threads 1
 
 lint:
 	$(SETUP) lint
