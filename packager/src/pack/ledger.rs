@@ -16,8 +16,23 @@ pub const FILE_NAME: &str = ".rocpack-ledger";
 #[derive(Default, Serialize, Deserialize)]
 pub struct Ledger {
     files: BTreeMap<String, Option<Receipt>>,
-    /// Sets of packages that were cut from one project together, in one format and for one distribution.
-    splits: Vec<BTreeSet<String>>,
+    splits: Vec<Split>,
+}
+
+/// Packages that were cut from one project together, in one format and for one distribution.
+#[derive(Default, Serialize, Deserialize)]
+struct Split {
+    names: BTreeSet<String>,
+    /// None, if all of them suit any machine.
+    architecture: Option<String>,
+}
+
+impl Split {
+    /// The cuts for two machines can share their architecture-independent packages, and still both stand.
+    fn replaces(&self, earlier: &Self) -> bool {
+        let machines = self.architecture.as_ref().zip(earlier.architecture.as_ref());
+        machines.is_none_or(|(now, then)| now == then) && !self.names.is_disjoint(&earlier.names)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,25 +83,25 @@ impl Ledger {
     /// Notes the splits that `artifacts` form, and gives the packages that an earlier form of one of them had
     /// and has lost. They would conflict with their former siblings, which are being replaced.
     pub fn note_splits(&mut self, artifacts: &[Artifact]) -> Vec<String> {
-        let mut splits: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        for Artifact { project, format, distro, file_name, .. } in artifacts {
-            splits.entry((project, format, distro)).or_default().insert(file_name.clone());
+        let mut splits: BTreeMap<_, Split> = BTreeMap::new();
+        for Artifact { project, format, distro, file_name, metadata, .. } in artifacts {
+            let split = splits.entry((project, format, distro)).or_default();
+            split.names.insert(file_name.clone());
+            if !matches!(metadata.architecture.as_str(), "all" | "noarch") {
+                split.architecture = Some(metadata.architecture.clone());
+            }
         }
-        let names: BTreeSet<_> = splits.values().flatten().cloned().collect();
-        // An architecture-independent package can be common to the cuts for two machines, so it ties none.
-        let is_tie = |name: &String| {
-            names.contains(name) && !name.ends_with("_all.deb") && !name.ends_with(".noarch.rpm")
-        };
         let replaced =
-            self.splits.extract_if(.., |earlier| earlier.iter().any(is_tie) || earlier.is_subset(&names));
-        let lost = replaced.flatten().filter(|name| !names.contains(name)).collect();
+            self.splits.extract_if(.., |earlier| splits.values().any(|split| split.replaces(earlier)));
+        let is_lost = |name: &String| splits.values().all(|split| !split.names.contains(name));
+        let lost = replaced.flat_map(|earlier| earlier.names).filter(is_lost).collect();
         self.splits.extend(splits.into_values());
         lost
     }
 
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         self.files.retain(|name, _| keep(name));
-        self.splits.iter_mut().for_each(|split| split.retain(|name| keep(name)));
-        self.splits.retain(|split| !split.is_empty());
+        self.splits.iter_mut().for_each(|split| split.names.retain(|name| keep(name)));
+        self.splits.retain(|split| !split.names.is_empty());
     }
 }
