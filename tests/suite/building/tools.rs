@@ -1,4 +1,4 @@
-//! ccache, clang-tidy and gcov.
+//! ccache, sccache, clang-tidy and gcov.
 
 use super::fixture::*;
 use crate::support::{Run, Scratch};
@@ -72,4 +72,21 @@ fn ccache_keeps_objects_apart_that_hipccs_variables_have_shaped() {
         rocpack(&scratch, "build").env("HIPCC_COMPILE_FLAGS_APPEND", format!("-DSTATUS={status}")).succeeds();
         scratch.command(scratch.path(stage("widget") + "/bin/widget")).exits(status);
     }
+}
+
+#[test]
+fn sccache_is_used_where_there_is_no_ccache() {
+    let scratch = Scratch::new();
+    half_tested(&scratch);
+    widget(&scratch, "");
+    // Its server is this test's own.
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let statistics = scratch.sh(&format!(
+        "mkdir few; ln -s $(command -v cmake ctest ninja sccache as ld) few; ln -s /usr/bin/cc few
+        export PATH=$PWD/few SCCACHE_DIR=$PWD/cache SCCACHE_SERVER_PORT={port}
+        trap 'sccache --stop-server >/dev/null' EXIT
+        $ROCPACK build >&2; $ROCPACK build -D UNUSED=1 >&2
+        sccache --show-stats --stats-format json"
+    ));
+    assert_eq!(statistics.json()["stats"]["cache_hits"]["counts"]["C/C++"], 1);
 }
