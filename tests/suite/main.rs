@@ -6,6 +6,7 @@ mod building;
 mod checking;
 mod examples;
 mod gpu;
+mod manual;
 mod planning;
 mod reading;
 mod reporting;

@@ -85,6 +85,11 @@ enum Command {
     Man(manual::ManArgs),
 }
 
+/// The definition of the command line, which the manual is tested against.
+pub fn command() -> clap::Command {
+    <Cli as clap::CommandFactory>::command()
+}
+
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.output);

@@ -1,0 +1,7 @@
+//! Keeps the README and the pages of `docs/` true.
+
+mod commands;
+mod links;
+mod output;
+mod page;
+mod tutorial;
