@@ -14,7 +14,7 @@ use regex::Regex;
 use crate::error::Refusal;
 use crate::formats::read::{Package, packages_in};
 use crate::index::{Index, Record};
-use crate::model::{Format, Metadata};
+use crate::model::{Format, Metadata, Version};
 
 pub struct Release {
     /// Absolute.
@@ -61,12 +61,14 @@ impl Release {
         self.packages.iter().map(|package| (package.set(), package)).into_group_map().into_iter().collect()
     }
 
-    /// Packages that hold every file once: each project's in one format, for one distribution.
+    /// Packages that hold every file once: each project's in one format, for one distribution, and of
+    /// several versions the newest.
     pub fn sample(&self) -> Vec<&Listed> {
         let projects = self.packages.iter().into_group_map_by(|package| package.project());
         let first_set = |packages: Vec<&Listed>| packages.into_iter().map(Listed::set).min();
         let chosen: HashMap<_, _> = projects.into_iter().map(|(name, all)| (name, first_set(all))).collect();
-        self.packages.iter().filter(|package| chosen[&package.project()] == Some(package.set())).collect()
+        let of_set = self.packages.iter().filter(|package| chosen[&package.project()] == Some(package.set()));
+        of_set.filter(|package| !self.packages.iter().any(|other| other.supersedes(package))).collect()
     }
 }
 
@@ -101,6 +103,18 @@ impl Listed {
 
     pub fn set(&self) -> Set {
         Set { format: self.format, distro: self.record.as_ref().and_then(|record| record.distro.clone()) }
+    }
+
+    /// A tarball has one only in its record.
+    pub fn version(&self) -> &Version {
+        self.record.as_ref().map_or(&self.metadata.version, |record| &record.version)
+    }
+
+    fn supersedes(&self, other: &Self) -> bool {
+        self.name == other.name
+            && self.set() == other.set()
+            && self.metadata.architecture == other.metadata.architecture
+            && rpm_version::rpm_evr_compare(&self.version().to_string(), &other.version().to_string()).is_gt()
     }
 
     fn project(&self) -> Option<&str> {

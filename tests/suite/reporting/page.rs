@@ -102,6 +102,16 @@ fn the_records_of_a_release_are_shown_and_old_verdicts_are_marked() {
 }
 
 #[test]
+fn of_two_versions_in_a_folder_only_the_newer_is_measured() {
+    let scratch = Scratch::new();
+    scratch.write("tree/share/demo/data", "1");
+    for version in ["1.9", "1.10"] {
+        scratch.rocpack(&format!("pack --tree tree --name demo --version {version} --format deb")).succeeds();
+    }
+    scratch.rocpack("report").succeeds().says("Reading demo_1.10-1").omits("Reading demo_1.9-1");
+}
+
+#[test]
 fn only_an_earlier_page_is_replaced() {
     let scratch = Scratch::new();
     scratch.sh("mkdir out; echo mine > notes.html; tar -cf out/notes.tar notes.html");

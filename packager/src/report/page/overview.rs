@@ -98,7 +98,7 @@ impl<'a> From<&'a Listed> for Row<'a> {
             name: &package.name,
             file_name: &package.file_name,
             summary: record.map_or(&package.metadata.summary, |record| &record.summary),
-            version: record.map_or(&package.metadata.version, |record| &record.version).to_string(),
+            version: package.version().to_string(),
             size: package.size,
             sha256: record.map(|record| record.sha256.as_str()),
             tests: record.map(|record| record.tests),
