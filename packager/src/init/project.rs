@@ -12,7 +12,7 @@ use super::{Request, packages, refusal};
 use crate::build::GPU_TARGET_OPTIONS;
 use crate::event::Observer;
 use crate::interrupt::Shield;
-use crate::manifest::{Define, escape};
+use crate::manifest::{Define, escape, has_cmake_version};
 
 const LICENSE_NAMES: [&str; 3] = ["license", "licence", "copying"];
 
@@ -37,7 +37,8 @@ pub fn describe(draft: &mut Draft, source: &Path, request: &Request, observer: &
     describe_release(draft, request, &project, &cpack);
     draft.project.set("name", name.as_str());
     let version = request.version.as_deref().or(cpack.version());
-    draft.set_version(source, version, project.cache.get("CMAKE_PROJECT_VERSION"));
+    let of_cmake = project.cache.get("CMAKE_PROJECT_VERSION").filter(|_| has_cmake_version(source));
+    draft.set_version(source, version, of_cmake);
     describe_project(draft, source, &project, &cpack);
     if !request.defines.is_empty() {
         let option = |define: &Define| (define.key.clone(), define.value.clone().into());

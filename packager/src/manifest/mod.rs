@@ -34,7 +34,7 @@ pub use recipe::NO_LAUNCHER;
 pub use schema::schema;
 pub use scope::PROGRAM_FOLDERS;
 pub use sources::{DEFAULT_NAME, embedded_names};
-pub use version::read as read_version;
+pub use version::{is_in_cmake as has_cmake_version, read as read_version};
 
 use crate::error::{Refusal, suggest};
 use crate::plan::Settings;

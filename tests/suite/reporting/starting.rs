@@ -118,3 +118,16 @@ fn a_refusal_writes_nothing() {
     }
     assert_eq!((scratch.sh("find . | sort").stdout, scratch.read("mine.toml")), (before, "mine".to_owned()));
 }
+
+#[test]
+fn a_vendored_projects_version_is_not_taken_for_the_projects_own() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "widget/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.16)\nproject(widget NONE)\nadd_subdirectory(zlib)
+        install(FILES CMakeLists.txt DESTINATION share)",
+    );
+    scratch.write("widget/zlib/CMakeLists.txt", "project(zlib VERSION 1.3.1 LANGUAGES NONE)");
+    scratch.rocpack("init widget").succeeds().says("no version was found");
+    scratch.rocpack("build").succeeds().says("widget 0.1.0: staged");
+}
