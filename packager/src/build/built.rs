@@ -99,7 +99,7 @@ impl Workspace {
     }
 }
 
-/// All but what only a build can tell.
+/// The planner's view of a project, without the version and the stages, which come from the build.
 fn for_planner(project: &Project) -> plan::Project {
     plan::Project {
         spec: project.spec.clone(),

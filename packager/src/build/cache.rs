@@ -15,7 +15,7 @@ struct Entry {
 }
 
 impl Cache {
-    /// That of a folder which is not configured is empty.
+    /// Empty if the folder is not configured.
     pub fn read(build: &Path) -> Self {
         let bytes = std::fs::read(build.join(FILE_NAME)).unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);

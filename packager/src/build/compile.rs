@@ -52,7 +52,7 @@ impl Job<'_> {
             .then(|| listing.lines().filter(|line| line.starts_with("job ")).count())
     }
 
-    /// The build folder, less the bookkeeping of CMake, ctest and Ninja.
+    /// A digest of the build folder, less the bookkeeping of CMake, ctest and Ninja.
     fn outputs(&self) -> Digest {
         snapshot::stamps(&self.project.folders.build(), |entry| {
             ["CMakeFiles", "Testing", ".ninja_log", ".ninja_deps"]

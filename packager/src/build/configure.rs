@@ -46,7 +46,7 @@ impl Job<'_> {
         options::arguments(self.project, &self.shared.workspace.release.settings, self.tools)
     }
 
-    /// All that a build folder is tied to.
+    /// When this changes, the build folder is made anew.
     pub fn setup(&self) -> Digest {
         let variables: Vec<_> =
             self.project.recipe.env.iter().map(|(name, value)| (name, &value.0)).collect();

@@ -10,7 +10,7 @@ use crate::manifest::Project;
 
 const CODE: &str = "foreign-rocm";
 
-/// It blocks where there is a base, since two ROCms are then mixed.
+/// An error where there is a base, since two ROCms are then mixed, and otherwise a warning.
 pub fn finding(cache: &Cache, project: &Project, workspace: &Workspace) -> Option<Diagnostic> {
     let is_input = |name: &str| !name.contains("INSTALL_") && !name.starts_with("CPACK_");
     let entries = cache.paths().filter(|(name, path)| is_input(name) && is_foreign(path, project, workspace));

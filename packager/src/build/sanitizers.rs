@@ -22,7 +22,7 @@ const KINDS: [(Sanitizer, &str, &str); 4] = [
     (Sanitizer::Undefined, "undefined", "UBSAN_OPTIONS"),
 ];
 
-/// A summary of the suppressions that were used is no report.
+/// The first lines of a report. A log that only lists the suppressions that were used has none of them.
 const REPORT: &str = r"(ERROR|FATAL|WARNING|SUMMARY): [A-Za-z]+Sanitizer: |==[0-9]+==ERROR|: runtime error: ";
 const LINES_PER_LOG: usize = 4;
 
@@ -97,7 +97,7 @@ pub fn finding(project: &Project, logs: &Path) -> Result<Option<Diagnostic>> {
     }))
 }
 
-/// It has the dashboard's tag in its name, if there is one.
+/// ctest puts the dashboard's tag in the log's name, if there is one.
 fn latest_test_log(build: &Path) -> Option<PathBuf> {
     let files = std::fs::read_dir(build.join("Testing/Temporary")).ok()?.flatten();
     let logs = files.filter(|file| {

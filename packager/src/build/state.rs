@@ -24,7 +24,7 @@ pub struct State {
     pub sources: Snapshot,
     /// The stages of the projects that it comes after.
     pub upstream: Snapshot,
-    /// No object file is newer.
+    /// When the last compilation ended, so that no object file is newer.
     pub compiled_at: Option<SystemTime>,
     /// Counts the compilations that changed something.
     pub generation: u64,

@@ -66,14 +66,15 @@ impl Layer<'_> {
             fs_err::create_dir(path)?;
         } else if kind.is_symlink() {
             fs_err::os::unix::fs::symlink(self.link_target(entry, view)?, path)?;
-        } else if kind.is_file() && std::fs::hard_link(self.expendable(entry)?, path).is_err() {
+        } else if kind.is_file() && std::fs::hard_link(self.link_source(entry)?, path).is_err() {
             stand_in(entry, path)?;
         }
         Ok(())
     }
 
-    /// The file itself if no harm can come to it, else a copy, which all views and later runs share.
-    fn expendable(&self, file: &DirEntry) -> Result<PathBuf> {
+    /// What to link to: the file itself, or a copy if a build could otherwise write to the user's file.
+    /// All views and later runs share the copy.
+    fn link_source(&self, file: &DirEntry) -> Result<PathBuf> {
         let original = fs_err::metadata(file.path())?;
         let is_ours = original.uid() == geteuid().as_raw() || access(file.path(), Access::WRITE_OK).is_ok();
         let Some(copies) = self.copies.filter(|_| is_ours) else { return Ok(file.path().to_owned()) };

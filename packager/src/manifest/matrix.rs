@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use components::Diagnostic;
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -151,14 +152,8 @@ impl Exclusion {
 
 /// Every way to take one item from each list. An item may name several variants.
 fn combinations(axes: &[Vec<String>]) -> Vec<Vec<String>> {
-    axes.iter().filter(|axis| !axis.is_empty()).fold(vec![vec![]], |choices, axis| {
-        let longer = |choice: &Vec<String>| {
-            let with =
-                |names: &String| choice.iter().cloned().chain(names.split(',').map(str::to_owned)).collect();
-            axis.iter().map(with).collect::<Vec<_>>()
-        };
-        choices.iter().flat_map(longer).collect()
-    })
+    let choices = axes.iter().filter(|axis| !axis.is_empty()).multi_cartesian_product();
+    choices.map(|items| items.iter().flat_map(|item| item.split(',')).map(str::to_owned).collect()).collect()
 }
 
 fn or_none(values: &[String]) -> Vec<Option<String>> {

@@ -67,7 +67,7 @@ pub struct Release {
     pub base_prefix: Option<Prefix>,
     /// The chosen variants, joined by `+`.
     variant: Option<String>,
-    /// Those of them that the packages' names do not tell.
+    /// Added to the packages' release: the chosen variants, less the one that sets `name-suffix`.
     pub mark: Option<String>,
     /// The chosen variant that forbids packages, if one does.
     pub unshippable: Option<Place>,

@@ -1,4 +1,4 @@
-//! The JSON Schema of a manifest. It also finds unknown keys, and tells whose a key is.
+//! The JSON Schema of a manifest. It also finds unknown keys, and tells which type a key belongs to.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

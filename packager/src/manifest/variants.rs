@@ -44,7 +44,7 @@ impl Manifest {
         self.root.get_ref().get("variant")?.get_ref().get(name)
     }
 
-    pub fn variant_names(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn variant_names(&self) -> impl Iterator<Item = &str> {
         self.root
             .get_ref()
             .get("variant")

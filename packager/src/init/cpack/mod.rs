@@ -32,7 +32,7 @@ static OF_CONSEQUENCE: LazyLock<Regex> = LazyLock::new(|| {
     )
     .expect("the pattern is valid")
 });
-/// Those of them whose job rocpack does unasked.
+/// Those of them that need no key, because rocpack does their job by default.
 static NEEDLESS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
         "FILE_NAME|SHLIBDEPS|GENERATE_SHLIBS|AUTO(REQ|PROV)|ARCHITECTURE|RELOCATABLE|_SOURCES|EXCLUDE_FROM_AUTO\

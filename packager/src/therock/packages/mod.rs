@@ -102,7 +102,7 @@ impl Packaging<'_> {
         prefix.parse().expect("it is absolute")
     }
 
-    /// A DEB may have none.
+    /// The part of the version after the hyphen, which a DEB may lack.
     fn release(&self) -> Option<String> {
         let suffix = self.version_suffix.filter(|suffix| !suffix.is_empty());
         suffix.or((self.format == Format::Rpm).then_some("1")).map(str::to_owned)

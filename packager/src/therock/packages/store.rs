@@ -16,7 +16,7 @@ use crate::therock::stream::{FolderWriter, Merge, Placement};
 pub struct Slice {
     pub artifact: ArtifactName,
     basedir: TreePath,
-    /// It need not exist.
+    /// Missing where the artifact took no file from it.
     pub folder: PathBuf,
 }
 
