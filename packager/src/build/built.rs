@@ -67,8 +67,12 @@ impl Workspace {
     pub(super) fn preflight(&self) -> Result<()> {
         let shipping = || self.projects.iter().filter(|project| project.ships);
         let projects = shipping().map(for_planner).collect();
-        let input =
-            plan::Input { settings: self.release.settings.clone(), projects, ..plan::Input::default() };
+        let input = plan::Input {
+            settings: self.release.settings.clone(),
+            projects,
+            work_dir: self.work.path().to_owned(),
+            ..plan::Input::default()
+        };
         let Err(mut error) = plan::preflight(&input) else { return Ok(()) };
         if let Some(Refusal::Usage(mistakes)) = error.downcast_mut() {
             for mistake in mistakes {
