@@ -20,6 +20,19 @@ pub fn read(path: &Path) -> Result<String, Diagnostic> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
+/// Help for a TOML syntax error at byte `at`. Some causes look right in an editor, so they are named.
+pub fn toml_advice(text: &str, at: usize) -> &'static str {
+    let start = text.get(..at).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
+    let line = text[start..].lines().next().unwrap_or_default();
+    if line.contains('\r') {
+        "save the file with LF or CRLF line ends"
+    } else if line.contains(['\u{a0}', '“', '”', '‘', '’']) {
+        "this line has a no-break space or curly quotes; type plain ones"
+    } else {
+        "the file is TOML: text needs quotes, and a key stands only once in its table"
+    }
+}
+
 pub fn unreadable(path: &Path, cause: impl Display) -> Diagnostic {
     Diagnostic::error("unreadable", format!("cannot read {}: {cause}", path.display()))
         .help("check the path and its permissions")

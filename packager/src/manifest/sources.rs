@@ -102,7 +102,7 @@ impl Sources {
         let table = DeTable::parse(text).map_err(|error| {
             let span = error.span().unwrap_or_default();
             self.error(start + span.start..start + span.end, "manifest-syntax", error.message())
-                .help("a manifest is TOML: text needs quotes, and a key stands only once in its table")
+                .help(text_file::toml_advice(text, span.start))
         })?;
         self.adopt(Spanned::new(table.span(), DeValue::Table(table.into_inner())), *start, 0)
     }

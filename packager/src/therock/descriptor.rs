@@ -131,7 +131,11 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn descriptor(&self) -> Result<Descriptor> {
-        let document = DeTable::parse(self.text).map_err(|error| self.toml_error(&error))?;
+        let document = DeTable::parse(self.text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            let advice = text_file::toml_advice(self.text, span.start);
+            Refusal::usage(self.error(span, error.message().to_owned()).help(advice))
+        })?;
         let document = Spanned::new(document.span(), DeValue::Table(document.into_inner()));
         let Options { unmatched_include, unmatched_exclude } = self.convert::<TopLevel>(&document)?.options;
         let written = document.get_ref().get("components").map(in_file_order).unwrap_or_default();

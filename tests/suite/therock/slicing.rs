@@ -128,6 +128,7 @@ fn a_wrong_descriptor_shows_its_line() {
         ("[components.run]\nextends = 'libs'", 2, "did you mean `lib`?"),
         ("[components.doc.s]\n[components.lib]\nextends = 'dbg'", 3, "lib -> dbg -> run -> lib"),
         ("[components.own]\nextends = 'own'", 2, "own -> own"),
+        ("[components.lib.s]\noptional\u{a0}= true", 2, "no-break space"),
         ("[components.lib.s", 1, "expected `]`"),
     ] {
         slice(&scratch, descriptor, "lib o").exits(2).says(&format!("artifact.toml:{line}")).says(cause);
