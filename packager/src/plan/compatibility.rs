@@ -51,6 +51,8 @@ pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagn
     if settings.distros.is_empty() && !uses.is_empty() {
         let (suited, others): (Vec<_>, Vec<_>) =
             Distro::all().partition(|&distro| obstacles(distro).is_empty());
+        let sonames = needs.iter().flat_map(|needs| needs.system_libraries.keys());
+        let unknown = sonames.filter(|soname| LIBRARIES.system(soname).is_none()).unique();
         let mut reasons = others.into_iter().map(|distro| obstacles(distro).swap_remove(0));
         findings.push(match suited.is_empty() {
             true => Diagnostic::warning(
@@ -61,6 +63,7 @@ pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagn
             .help("build them on the oldest distribution that they are for"),
             false => {
                 Diagnostic::note("suited-distros", format!("the packages suit {}", suited.iter().join(", ")))
+                    .details(unknown.map(|soname| format!("unchecked: whether they have {soname}")))
             }
         });
     }
