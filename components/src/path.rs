@@ -55,7 +55,12 @@ impl TreePath {
     }
 
     pub fn parent(&self) -> Option<Self> {
-        (!self.is_root()).then(|| Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned()))
+        (!self.is_root()).then(|| Self(self.folder().to_owned()))
+    }
+
+    /// The text of its parent, which takes no allocation.
+    pub fn folder(&self) -> &str {
+        self.0.rsplit_once('/').map_or("", |(folder, _)| folder)
     }
 
     /// The folders that hold this path, nearest first, without the root.
@@ -67,15 +72,19 @@ impl TreePath {
         match (self.is_root(), below.is_root()) {
             (true, _) => below.clone(),
             (_, true) => self.clone(),
-            _ => Self(format!("{self}/{below}")),
+            _ => Self([self.as_str(), below.as_str()].join("/")),
         }
     }
 
     /// The rest of this path, if it is `folder` or lies below it.
     pub fn strip_prefix(&self, folder: &Self) -> Option<Self> {
+        self.below(folder).map(|rest| Self(rest.to_owned()))
+    }
+
+    /// The text of [`Self::strip_prefix`], which takes no allocation.
+    pub fn below(&self, folder: &Self) -> Option<&str> {
         let rest = self.0.strip_prefix(&folder.0)?;
-        let rest = if folder.is_root() || rest.is_empty() { rest } else { rest.strip_prefix('/')? };
-        Some(Self(rest.to_owned()))
+        if folder.is_root() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
     }
 }
 
@@ -122,6 +131,21 @@ impl Prefix {
     /// The prefix as a path below `/`.
     pub fn below_root(&self) -> &TreePath {
         &self.0
+    }
+
+    /// Whether the installed `path` is the prefix or lies below it.
+    pub fn holds(&self, path: &TreePath) -> bool {
+        path.below(&self.0).is_some()
+    }
+
+    /// Whether the system has files here too, and the loader searches its `lib` without being told.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.0.as_str(), "" | "usr" | "usr/local")
+    }
+
+    /// An installed path as messages give it: relative to the prefix if it is inside, else absolute.
+    pub fn show(&self, path: &TreePath) -> String {
+        path.below(&self.0).filter(|rest| !rest.is_empty()).map_or_else(|| format!("/{path}"), str::to_owned)
     }
 }
 

@@ -10,13 +10,25 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use crate::paths::{entry_below_prefix, folder_of, relative_path};
+use crate::paths::{after_origin, entry_below_prefix, folder_of, normalize, relative_path};
 use crate::{ElfFacts, ElfKind, Machine};
 
 /// The folders that every file searches.
 pub(crate) const STANDARD_FOLDERS: [&str; 2] = ["lib", "lib/llvm/lib"];
+/// Where projects put libraries for each other, beside the public folders.
+const SHARED_FOLDERS: [&str; 2] = ["lib/llvm/lib", "lib/rocm_sysdeps/lib"];
 /// The most symlinks that Linux follows in one path.
 const MAX_LINKS: usize = 40;
+
+/// Whether `folder`, below a prefix, is where public libraries go.
+pub fn is_library_folder(folder: &str) -> bool {
+    match folder.split_once('/') {
+        Some((parent, triplet)) => {
+            parent == "lib" && triplet.contains("-linux-gnu") && !triplet.contains('/')
+        }
+        None => matches!(folder, "lib" | "lib64"),
+    }
+}
 
 /// Who ships a file.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
@@ -109,26 +121,58 @@ impl Resolver {
         }
     }
 
-    /// The copy of `soname` that `seeker` should load: its own project's, else the release's, else the
-    /// base's. Among equals, the first on its present run path, then in a standard folder, then the nearest.
+    /// The copy of `soname` that `seeker` should load: its own project's, else one that is not private, else
+    /// any; the release's before the base's. Among equals, the first on its present run path, then in a
+    /// standard folder, then the nearest.
     pub fn resolve(&self, soname: &str, seeker: Seeker) -> Option<Found<'_>> {
         let mut candidates = self.candidates(soname, seeker.facts.machine);
+        candidates.retain(|found| !(self.is_private(found, seeker) && self.is_for_linkers(found, seeker)));
         if candidates.len() < 2 {
             return candidates.pop();
         }
-        let from = folder_of(seeker.path);
-        let present = seeker.facts.run_path.iter().flat_map(|run_path| &run_path.entries);
-        let searched: Vec<PathBuf> = present
-            .filter_map(|entry| entry_below_prefix(entry, from, &self.prefix))
-            .chain(STANDARD_FOLDERS.map(PathBuf::from))
-            .filter_map(|folder| self.follow(&folder))
-            .collect();
+        let searched = self.searched(seeker);
         candidates.into_iter().min_by_key(|found| {
             let folder = folder_of(found.path);
+            let is_foreign = found.owner != seeker.owner;
+            let rank =
+                (is_foreign, is_foreign && self.is_private(found, seeker), *found.owner == Owner::Base);
             let position = searched.iter().position(|it| it == folder).unwrap_or(usize::MAX);
-            let distance = relative_path(from, folder).components().count();
-            (found.owner != seeker.owner, *found.owner == Owner::Base, position, distance, found.path)
+            let distance = relative_path(folder_of(seeker.path), folder).components().count();
+            (rank, position, distance, found.path)
         })
+    }
+
+    /// Whether nothing suggests that `seeker` was linked with `found`: it is in no shared folder, not beside
+    /// `seeker`, and not on its run path.
+    pub fn is_private(&self, found: &Found, seeker: Seeker) -> bool {
+        let (folder, home) = (folder_of(found.path), folder_of(seeker.path));
+        let is_shared = |folder: &str| is_library_folder(folder) || SHARED_FOLDERS.contains(&folder);
+        // An entry may name the folder as it was in a build tree.
+        let ends_there = |entry: &String| {
+            normalize(after_origin(entry).map_or_else(|| entry.into(), |rest| home.join(rest)))
+                .ends_with(folder)
+        };
+        !(folder.to_str().is_some_and(is_shared)
+            || folder == home
+            || seeker.facts.run_path.iter().flat_map(|run_path| &run_path.entries).any(ends_there)
+            || self.searched(seeker).iter().any(|searched| searched == folder))
+    }
+
+    /// Whether `found` is a stub or part of a sysroot. A program that loaded it would fail.
+    fn is_for_linkers(&self, found: &Found, seeker: Seeker) -> bool {
+        let folder = folder_of(found.path);
+        folder.ends_with("stubs")
+            || self.library_at(&folder.join("libc.so.6"), seeker.facts.machine).is_some()
+    }
+
+    /// The folders of the present run path of `seeker`, then the standard ones.
+    fn searched(&self, seeker: Seeker) -> Vec<PathBuf> {
+        let present = seeker.facts.run_path.iter().flat_map(|run_path| &run_path.entries);
+        present
+            .filter_map(|entry| entry_below_prefix(entry, folder_of(seeker.path), &self.prefix))
+            .chain(STANDARD_FOLDERS.map(PathBuf::from))
+            .filter_map(|folder| self.follow(&folder))
+            .collect()
     }
 
     /// Every copy of `soname` for `machine`, in the order in which they were added.

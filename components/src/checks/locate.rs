@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rpath_fixer::{normalize, relative_path};
 
-use super::{Check, Subject};
+use super::{Check, Mount, Subject};
 use crate::scan::{Entry, Node, Tree};
 use crate::{Severity, TreePath};
 
@@ -22,8 +22,6 @@ const SYSTEM_FOLDERS: [&str; 13] =
     ["bin", "dev", "etc", "lib", "lib32", "lib64", "libx32", "proc", "run", "sbin", "sys", "usr", "var"];
 /// Folders inside those that hold builds all the same.
 const SCRATCH_FOLDERS: [&str; 3] = ["/var/tmp", "/dev/shm", "/var/lib/jenkins"];
-/// Prefixes that the system has files in too.
-const SHARED_PREFIXES: [&str; 3] = ["", "usr", "usr/local"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Location {
@@ -69,16 +67,15 @@ impl<'a> Locator<'a> {
         let Some(installed) = below(&path, Path::new("/")) else { return Location::Elsewhere };
         let depth = |folder: &PathBuf| path.starts_with(folder).then(|| folder.components().count());
         let prefix = PathBuf::from(self.prefix.to_string());
-        let is_in_prefix = !self.is_shared() && path.starts_with(&prefix);
+        let is_in_prefix = !self.prefix.is_shared() && path.starts_with(&prefix);
         // A build folder that holds the prefix, as `/opt` or `/` might, says nothing of the prefix or the system.
         let is_installed = is_in_prefix || is_system(&path);
         let build = self.build_folders.iter().filter(|folder| !(is_installed && prefix.starts_with(folder)));
         let build_depth = build.filter_map(depth).max();
 
-        let mount = self.mounts.iter().filter_map(|mount| Some((depth(&mount.folder)?, mount)));
-        let mount = mount.max_by_key(|(depth, _)| *depth).filter(|(depth, _)| Some(*depth) >= build_depth);
-        let staged = mount.and_then(|(_, mount)| Some(mount.installed.join(&below(&path, &mount.folder)?)));
-        match staged {
+        let mount = Mount::find(self.mounts, &path).filter(|(mount, _)| depth(&mount.folder) >= build_depth);
+        let is_mounted = mount.is_some();
+        match mount.map(|(_, staged)| staged) {
             Some(staged) if staged != installed => Location::Staged(staged),
             None if build_depth.is_some() && !self.holds(&installed) => Location::Build,
             _ if is_in_prefix => Location::Prefix(installed),
@@ -86,7 +83,7 @@ impl<'a> Locator<'a> {
             // A top-level folder, such as /usr, is the system's whoever puts files in it.
             _ if self.holds(&installed) && installed.as_str().contains('/') => Location::Provided,
             _ if is_system(&path) => Location::System,
-            _ if mount.is_some() => Location::Provided,
+            _ if is_mounted => Location::Provided,
             _ => Location::Elsewhere,
         }
     }
@@ -115,7 +112,7 @@ impl<'a> Locator<'a> {
     pub fn way(&self, file: &TreePath, target: &TreePath) -> Option<String> {
         let way = relative_path(file.parent()?, target).display().to_string();
         let way = if way.is_empty() { ".".to_owned() } else { way };
-        (self.is_in_prefix(file) && self.is_in_prefix(target)).then_some(way)
+        (self.prefix.holds(file) && self.prefix.holds(target)).then_some(way)
     }
 
     /// A target that works wherever the prefix is, for a link whose own does not.
@@ -136,23 +133,13 @@ impl<'a> Locator<'a> {
     /// Whether a relative link inside the prefix goes through a folder above it.
     pub fn climbs_out(&self, link: &TreePath, target: &str) -> bool {
         let folder = link.parent().and_then(|folder| folder.strip_prefix(self.prefix.below_root()));
-        !self.is_shared()
+        !self.prefix.is_shared()
             && folder
                 .is_some_and(|folder| normalize(Path::new(folder.as_str()).join(target)).starts_with(".."))
     }
 
-    pub fn is_in_prefix(&self, path: &TreePath) -> bool {
-        path.strip_prefix(self.prefix.below_root()).is_some()
-    }
-
-    /// A path as findings name it: relative to the prefix if it is inside, else absolute.
     pub fn show(&self, path: &TreePath) -> String {
-        let inside = path.strip_prefix(self.prefix.below_root()).filter(|rest| !rest.is_root());
-        inside.map_or_else(|| format!("/{path}"), |rest| rest.to_string())
-    }
-
-    fn is_shared(&self) -> bool {
-        SHARED_PREFIXES.contains(&self.prefix.below_root().as_str())
+        self.prefix.show(path)
     }
 }
 

@@ -5,6 +5,7 @@
 //! `docs/checks.md` has an entry for every code.
 
 mod binaries;
+mod bytecode;
 mod links;
 mod locate;
 mod modes;
@@ -12,8 +13,9 @@ mod programs;
 mod report;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+pub use modes::undo_strict_umask;
 pub use report::{Check, Repair, Report};
 
 use crate::scan::Tree;
@@ -23,8 +25,8 @@ use report::Hits;
 
 type Examiner = fn(&Locator, &mut Hits);
 
-const EXAMINERS: [Examiner; 5] =
-    [modes::examine, links::examine, binaries::examine, programs::examine, text::examine];
+const EXAMINERS: [Examiner; 6] =
+    [modes::examine, links::examine, binaries::examine, programs::examine, text::examine, bytecode::examine];
 
 /// What is checked. Both trees are keyed by installed path.
 #[derive(Clone, Copy)]
@@ -46,6 +48,15 @@ pub struct Mount {
     /// Absolute.
     pub folder: PathBuf,
     pub installed: TreePath,
+}
+
+impl Mount {
+    /// The innermost of `mounts` that holds the normalised `path`, and where that is installed.
+    pub fn find<'a>(mounts: &'a [Self], path: &Path) -> Option<(&'a Self, TreePath)> {
+        let holders = mounts.iter().filter_map(|mount| Some((mount, path.strip_prefix(&mount.folder).ok()?)));
+        let (mount, rest) = holders.max_by_key(|(mount, _)| mount.folder.components().count())?;
+        Some((mount, mount.installed.join(&TreePath::from_path(rest).ok()?)))
+    }
 }
 
 /// For a tree that is about to be packed.

@@ -2,8 +2,8 @@
 
 use super::locate::Locator;
 use super::{Check, Hits};
-use crate::Severity;
-use crate::scan::Entry;
+use crate::scan::{Entry, Tree};
+use crate::{Diagnostic, Prefix, Severity, TreePath};
 
 const SETUID: Check = Check {
     code: "setuid",
@@ -41,10 +41,9 @@ const UNREADABLE: Check = Check {
 };
 
 pub fn examine(locator: &Locator, hits: &mut Hits) {
-    let opens_folders = all_are_closed(locator, Entry::is_directory);
-    let opens_files = opens_folders && all_are_closed(locator, |entry| entry.file().is_some());
+    let umask = StrictUmask::of(locator.tree, locator.prefix);
     for (path, entry) in locator.tree.iter().filter(|(_, entry)| entry.link_target().is_none()) {
-        let mut hit = |check| hits.add(check, format!("{} ({:04o})", locator.show(path), entry.mode));
+        let mut hit = |check| hits.add(check, describe(path, entry, locator.prefix));
         // A folder is setgid by inheritance from wherever it was built.
         let mut mode = entry.mode & if entry.is_directory() { 0o1755 } else { 0o7755 };
         if mode & 0o6000 != 0 && !(locator.setuid)(path) {
@@ -55,8 +54,7 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
             0o020 => hit(&GROUP_WRITABLE),
             _ => hit(&WORLD_WRITABLE),
         }
-        let opens = if entry.is_directory() { opens_folders } else { opens_files };
-        if is_closed(entry) && opens && locator.is_in_prefix(path) {
+        if umask.explains(path, entry) {
             hit(&STRICT_UMASK);
             mode |= needed_bits(entry) * 0o111;
         } else if is_closed(entry) {
@@ -68,11 +66,44 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
     }
 }
 
+/// Repairs one install tree on its own. Once it is mixed with other files, it no longer looks wholly closed.
+pub fn undo_strict_umask(tree: &mut Tree, prefix: &Prefix) -> Option<Diagnostic> {
+    let umask = StrictUmask::of(tree, prefix);
+    let mut opened = Vec::new();
+    for (path, entry) in tree.iter_mut().filter(|(path, entry)| umask.explains(path, entry)) {
+        opened.push(describe(path, entry, prefix));
+        entry.mode |= needed_bits(entry) * 0o111;
+    }
+    STRICT_UMASK.finding(opened)
+}
+
 /// One closed file is somebody's choice. All of them are a umask.
-fn all_are_closed(locator: &Locator, is_counted: fn(&Entry) -> bool) -> bool {
-    let entries = locator.tree.below(locator.prefix.below_root()).map(|(_, entry)| entry);
-    let mut counted = entries.filter(|entry| is_counted(entry)).peekable();
-    counted.peek().is_some() && counted.all(is_closed)
+struct StrictUmask<'a> {
+    prefix: &'a Prefix,
+    closed_folders: bool,
+    closed_files: bool,
+}
+
+impl<'a> StrictUmask<'a> {
+    fn of(tree: &Tree, prefix: &'a Prefix) -> Self {
+        let are_all_closed = |is_counted: fn(&Entry) -> bool| {
+            let entries = tree.below(prefix.below_root()).map(|(_, entry)| entry);
+            let mut counted = entries.filter(|entry| is_counted(entry)).peekable();
+            counted.peek().is_some() && counted.all(is_closed)
+        };
+        let closed_folders = are_all_closed(Entry::is_directory);
+        let closed_files = closed_folders && are_all_closed(|entry| entry.file().is_some());
+        Self { prefix, closed_folders, closed_files }
+    }
+
+    fn explains(&self, path: &TreePath, entry: &Entry) -> bool {
+        let closes_its_kind = if entry.is_directory() { self.closed_folders } else { self.closed_files };
+        closes_its_kind && is_closed(entry) && self.prefix.holds(path)
+    }
+}
+
+fn describe(path: &TreePath, entry: &Entry, prefix: &Prefix) -> String {
+    format!("{} ({:04o})", prefix.show(path), entry.mode)
 }
 
 fn is_closed(entry: &Entry) -> bool {

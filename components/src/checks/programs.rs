@@ -3,7 +3,7 @@
 use super::locate::{HOST_PATH, Location, Locator};
 use super::{Check, Hits};
 use crate::Severity;
-use crate::scan::{Content, Shebang};
+use crate::scan::{Content, Entry, Shebang};
 
 const BAD_SHEBANG: Check = Check {
     code: "bad-shebang",
@@ -11,6 +11,16 @@ const BAD_SHEBANG: Check = Check {
     cause: "the kernel cannot start these scripts",
     fix: "save them with LF line ends, and name the interpreter as in `#!/usr/bin/env python3`",
 };
+
+const STAGED_INTERPRETER: Check = Check {
+    code: "staged-interpreter",
+    severity: Severity::Warning,
+    cause: "scripts name their interpreter by its place on the build machine",
+    fix: "rocpack packs them as shown, so they run only where the prefix is not moved",
+};
+
+/// A repaired script is held in memory. A larger one carries an archive, whose offset must stay.
+const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 
 const UNSAFE_RUN_PATH: Check = Check {
     code: "unsafe-run-path",
@@ -29,6 +39,12 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
                 if let Some(flaw) = flaw(shebang) {
                     hits.add(&BAD_SHEBANG, format!("{}: its #! line {flaw}", locator.show(path)));
                 }
+                if let Some(installed) = installed_interpreter(locator, entry, shebang) {
+                    let (script, staged) = (locator.show(path), &shebang.interpreter);
+                    hits.add(&STAGED_INTERPRETER, format!("{script}: {staged} becomes {installed}"));
+                    hits.repair(path).interpreter = Some(installed);
+                    continue;
+                }
                 vec![&shebang.interpreter, shebang.program()]
             }
             _ => continue,
@@ -39,6 +55,13 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
             }
         }
     }
+}
+
+/// Where an interpreter of a stage or the base will be, if a `#!` line can name that place.
+fn installed_interpreter(locator: &Locator, script: &Entry, shebang: &Shebang) -> Option<String> {
+    let Location::Staged(installed) = locator.locate(&shebang.interpreter) else { return None };
+    let fits = script.file()?.stamp.size <= MAX_SCRIPT_BYTES && !installed.as_str().contains(' ');
+    (fits && locator.holds(&installed)).then(|| format!("/{installed}"))
 }
 
 pub fn examine_run_paths(locator: &Locator, hits: &mut Hits) {

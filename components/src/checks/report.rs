@@ -29,6 +29,7 @@ pub struct Repair {
     /// It suits this name of the file only, so it ends a hard link.
     pub text: Option<Vec<u8>>,
     pub link_target: Option<String>,
+    pub interpreter: Option<String>,
     pub mode: Option<u32>,
 }
 
@@ -45,11 +46,16 @@ impl Report {
         for (path, repair) in &self.repairs {
             let Some(entry) = tree.get_mut(path.as_str()) else { continue };
             entry.mode = repair.mode.unwrap_or(entry.mode);
-            match (&mut entry.node, &repair.link_target, &repair.text) {
-                (Node::Symlink(target), Some(new), _) => target.clone_from(new),
-                (Node::File(file), _, Some(text)) => {
+            match (&mut entry.node, repair) {
+                (Node::Symlink(target), Repair { link_target: Some(new), .. }) => target.clone_from(new),
+                (Node::File(file), Repair { text: Some(text), .. }) => {
                     let file = Arc::make_mut(file);
                     (file.content, file.link_group) = (Content::Text(text.clone()), None);
+                }
+                (Node::File(file), Repair { interpreter: Some(new), .. }) => {
+                    if let Content::Script(shebang) = &mut Arc::make_mut(file).content {
+                        (shebang.interpreter, shebang.is_repaired) = (new.clone(), true);
+                    }
                 }
                 _ => {}
             }

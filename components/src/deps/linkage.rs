@@ -6,12 +6,10 @@ use std::path::Path;
 use rpath_fixer::{ElfFacts, Found, Owner, Resolver, Seeker, normalize};
 
 use super::LibraryTable;
+use crate::checks::Mount;
 use crate::scan::{Entry, Tree};
 use crate::split::{Layout, PackageId};
 use crate::{Prefix, TreePath};
-
-/// Where projects put libraries for each other.
-const SHARED_FOLDERS: [&str; 4] = ["lib", "lib64", "lib/llvm/lib", "lib/rocm_sysdeps/lib"];
 
 pub struct Linkage<'a> {
     pub layout: &'a Layout,
@@ -24,6 +22,7 @@ pub struct Linkage<'a> {
     /// The release's files outside the prefix, by name. The resolver knows only those inside.
     outside: HashMap<&'a str, &'a TreePath>,
     system: Option<&'a LibraryTable>,
+    mounts: Vec<Mount>,
 }
 
 #[derive(Debug)]
@@ -58,7 +57,12 @@ impl<'a> Linkage<'a> {
                 None => drop(outside.insert(path.file_name(), path)),
             }
         }
-        Self { layout, base, base_prefix, resolver, owners, outside, system: None }
+        Self { layout, base, base_prefix, resolver, owners, outside, system: None, mounts: vec![] }
+    }
+
+    /// Tells the folders of this machine that run paths may name.
+    pub fn built_in(self, mounts: Vec<Mount>) -> Self {
+        Self { mounts, ..self }
     }
 
     /// Lets a library of the system beat the copy that another project keeps for itself.
@@ -69,20 +73,21 @@ impl<'a> Linkage<'a> {
     /// Whether `found` is somebody else's private copy of a system library, which `seeker` was not linked with.
     fn is_strangers_copy(&self, soname: &str, found: &Found, seeker: Seeker) -> bool {
         let Some(library) = self.system.and_then(|table| table.system(soname)) else { return false };
-        let folder = found.path.parent().unwrap_or(found.path);
-        let home = seeker.path.parent().unwrap_or(seeker.path);
-        let leads_there =
-            |entry: &String| normalize(home.join(entry.replace("$ORIGIN", "."))).ends_with(folder);
+        let mut versions = seeker.facts.version_needs.get(soname).into_iter().flatten();
         found.owner != seeker.owner
-            && !SHARED_FOLDERS.iter().any(|shared| folder == Path::new(shared))
-            && !seeker.facts.run_path.iter().flat_map(|run_path| &run_path.entries).any(leads_there)
-            && seeker
-                .facts
-                .version_needs
-                .get(soname)
-                .into_iter()
-                .flatten()
-                .all(|version| library.may_define(version))
+            && self.resolver.is_private(found, seeker)
+            && versions.all(|version| library.may_define(version))
+    }
+
+    /// `facts`, with each run path entry that names a mount turned into the place where that is installed.
+    pub fn as_installed(&self, facts: &ElfFacts) -> ElfFacts {
+        let mut facts = facts.clone();
+        for entry in facts.run_path.iter_mut().flat_map(|run_path| &mut run_path.entries) {
+            if let Some((_, installed)) = Mount::find(&self.mounts, &normalize(&entry)) {
+                *entry = format!("/{installed}");
+            }
+        }
+        facts
     }
 
     pub fn owner(&self, package: PackageId) -> &Owner {
@@ -90,6 +95,7 @@ impl<'a> Linkage<'a> {
     }
 
     /// The copy of `soname` that the file at `path` will load, unless that is the system's.
+    /// `facts` come from [`Self::as_installed`].
     pub fn provider(
         &self,
         soname: &str,

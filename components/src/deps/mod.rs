@@ -10,6 +10,6 @@ mod symbol_version;
 mod table;
 
 pub use linkage::{Linkage, Provider};
-pub use needs::{LibraryNeed, Needs, derive, is_library_folder};
+pub use needs::{LibraryNeed, Needs, derive};
 pub use symbol_version::{SymbolVersion, version_numbers};
 pub use table::{BasePackage, Interpreter, LibraryTable, SystemLibrary};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
+use rpath_fixer::{ElfFacts, ElfKind, Machine, is_library_folder, main_machine};
 
 use super::configs::{self, Config, Reference};
 use super::{Linkage, Provider};
@@ -69,16 +69,6 @@ pub fn derive(linkage: &Linkage) -> (Vec<Needs>, Vec<Diagnostic>) {
     collector.finish()
 }
 
-/// Whether `folder`, below a prefix, is where public libraries go.
-pub fn is_library_folder(folder: &str) -> bool {
-    match folder.split_once('/') {
-        Some((parent, triplet)) => {
-            parent == "lib" && triplet.contains("-linux-gnu") && !triplet.contains('/')
-        }
-        None => matches!(folder, "lib" | "lib64"),
-    }
-}
-
 fn machines(layout: &Layout) -> Vec<Option<Machine>> {
     let mut linked = vec![vec![]; layout.package_count()];
     let mut unlinked = vec![vec![]; layout.package_count()];
@@ -107,7 +97,7 @@ struct Collector<'a> {
     configs: HashMap<Config, Vec<&'a TreePath>>,
     base_configs: HashMap<Config, Vec<&'a TreePath>>,
     needs: Vec<Needs>,
-    /// The folders that each package's need of is settled, which spares a walk for each further link to one.
+    /// The folders that a package is known to get. It spares a walk for each further link to one.
     settled: HashSet<(PackageId, &'a TreePath)>,
     foreign: Vec<String>,
     undefined_versions: Vec<String>,
@@ -150,6 +140,7 @@ impl Collector<'_> {
         if Some(facts.machine) != self.needs[package].machine {
             return self.foreign.push(format!("{} ({})", layout.show(path), facts.machine));
         }
+        let facts = &self.linkage.as_installed(facts);
         for soname in &facts.needed {
             let versions = facts.version_needs.get(soname).map_or(&[][..], Vec::as_slice);
             let provider = self.linkage.provider(soname, path, facts, package);
@@ -222,12 +213,12 @@ impl Collector<'_> {
         }
     }
 
-    /// A folder is there with any package that has something in it; the one that needs it comes first.
+    /// Any package with something in a folder supplies it: best `package` itself, then one of its project.
     fn need_path(&mut self, path: &str, package: PackageId) {
         let layout = self.linkage.layout;
         self.needs[package].packages.extend(self.linkage.packages_behind(path));
         if let Some((folder, _)) = layout.tree.follow(path).filter(|(_, entry)| entry.is_directory()) {
-            let holders = || layout.tree.below(folder).filter_map(|(below, _)| layout.owner(below.as_str()));
+            let holders = || layout.tree.below(folder).filter_map(|(_, entry)| entry.package);
             let is_sibling = |holder: &PackageId| self.linkage.owner(*holder) == self.linkage.owner(package);
             if self.settled.insert((package, folder)) && !holders().any(|holder| holder == package) {
                 self.needs[package].packages.extend(holders().find(is_sibling).or_else(|| holders().next()));

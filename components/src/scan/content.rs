@@ -24,6 +24,8 @@ pub enum Content {
     Script(Shebang),
     /// A whole `.pc` or `.cmake` file.
     Text(Vec<u8>),
+    /// A `.pyc` file that holds only while its module keeps its time (PEP 552).
+    DatedBytecode,
     Data,
 }
 
@@ -34,6 +36,8 @@ pub struct Shebang {
     pub arguments: Vec<String>,
     /// The line ends in CR LF, and the kernel takes the CR for part of a name.
     pub carriage_return: bool,
+    /// `interpreter` is a repair, and the file names another.
+    pub is_repaired: bool,
 }
 
 impl Content {
@@ -49,6 +53,7 @@ impl Content {
             },
             _ if is_text => Self::Text(head),
             [b'#', b'!', line @ ..] => Shebang::parse(line).map_or(Self::Data, Self::Script),
+            [_, _, b'\r', b'\n', 0, 0, 0, 0, ..] if name.ends_with(".pyc") => Self::DatedBytecode,
             _ if head.starts_with(b"!<arch>\n") => Self::Archive(archive_machine(file)),
             _ if head.starts_with(b"__CLANG_OFFLOAD_BUNDLE__") || head.starts_with(b"CCOB") => {
                 Self::OffloadBundle
@@ -82,7 +87,15 @@ impl Shebang {
             interpreter: words.next()?,
             arguments: words.collect(),
             carriage_return: line.ends_with('\r'),
+            is_repaired: false,
         })
+    }
+
+    /// The whole `script`, with this interpreter in place of the one that it names.
+    pub fn applied_to(&self, script: &[u8]) -> Vec<u8> {
+        let line = script.strip_prefix(b"#!").unwrap_or(script).trim_ascii_start();
+        let old_length = line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len());
+        [b"#!", self.interpreter.as_bytes(), &line[old_length..]].concat()
     }
 
     /// What runs the script: the interpreter's path, or the name that `env` looks up.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rpath_fixer::ElfFacts;
 
 use super::Content;
+use crate::split::PackageId;
 use crate::{Stamp, TreePath};
 
 /// As many as Linux follows.
@@ -26,6 +27,8 @@ pub struct Entry {
     /// Seconds since 1970.
     pub mtime: u64,
     pub node: Node,
+    /// Set in a layout, for each file, link and empty folder. Other folders go with what they hold.
+    pub package: Option<PackageId>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +66,7 @@ pub struct Resolution {
 impl Entry {
     /// A folder that no scan saw, but that leads to an entry.
     pub fn directory() -> Self {
-        Self { mode: 0o755, mtime: 0, node: Node::Directory }
+        Self { mode: 0o755, mtime: 0, node: Node::Directory, package: None }
     }
 
     pub fn is_directory(&self) -> bool {
@@ -114,6 +117,10 @@ impl Tree {
         self.entries.iter()
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&TreePath, &mut Entry)> {
+        self.entries.iter_mut()
+    }
+
     /// All that `folder` holds, at any depth.
     pub fn below(&self, folder: &TreePath) -> impl Iterator<Item = (&TreePath, &Entry)> + use<'_> {
         let start = if folder.is_root() { String::new() } else { format!("{folder}/") };
@@ -131,6 +138,12 @@ impl Tree {
             self.entries.insert(folder, Entry::directory());
         }
         self.entries.insert(path, entry)
+    }
+
+    /// Adds the entries of `other` whose paths are free.
+    pub fn fill_from(&mut self, mut other: Self) {
+        other.entries.append(&mut self.entries);
+        *self = other;
     }
 
     /// Drops the files and links that `keep` rejects, and the rejected folders that are then empty.
@@ -192,8 +205,17 @@ impl Extend<(TreePath, Entry)> for Tree {
 
 impl FromIterator<(TreePath, Entry)> for Tree {
     fn from_iter<I: IntoIterator<Item = (TreePath, Entry)>>(entries: I) -> Self {
-        let mut tree = Self::default();
-        tree.extend(entries);
+        // Built at once, a map takes half the memory and a fraction of the time that inserting would.
+        let mut tree = Self { entries: entries.into_iter().collect() };
+        let mut last_folder = "";
+        let mut missing = Vec::new();
+        for path in tree.entries.keys() {
+            if path.folder() != last_folder && tree.get(path.folder()).is_none() {
+                missing.extend(path.parent().filter(|folder| !folder.is_root()));
+            }
+            last_folder = path.folder();
+        }
+        tree.extend(missing.into_iter().map(|folder| (folder, Entry::directory())));
         tree
     }
 }

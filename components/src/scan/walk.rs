@@ -1,13 +1,16 @@
 //! Walks a folder, and reads its entries on all cores.
 
+use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::iter::{Either, IntoParallelIterator, ParallelIterator};
-use walkdir::WalkDir;
+use rayon::slice::ParallelSliceMut;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Content, Entry, File, LinkGroup, Node, Tree};
 use crate::path::PathError;
@@ -40,17 +43,16 @@ impl Tree {
                 .at(Place::file(folder.display()))
                 .help("name the folder that holds bin/, lib/ and the like")
         })?;
-        let below = |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_owned();
-        let walk =
-            WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|found| wanted(&below(found.path())));
-        let found: Vec<_> = walk.map(|found| found.map(walkdir::DirEntry::into_path)).collect();
+        let walk = WalkDir::new(folder).min_depth(1).into_iter();
+        let found: Vec<_> = walk.filter_entry(|found| wanted(below(found.path(), folder))).collect();
         let (mut entries, mut refused): (Vec<_>, Vec<_>) = found.into_par_iter().partition_map(|found| {
-            let source = match found {
-                Ok(source) => source,
+            let found = match found {
+                Ok(found) => found,
                 Err(error) => return Either::Right(error.to_string()),
             };
-            let path = TreePath::from_path(&below(&source)).map_err(Unfit::from);
-            match path.and_then(|path| Ok((mount.join(&path), Entry::examine(&source)?))) {
+            let source = found.path();
+            let path = TreePath::from_path(below(source, folder)).map_err(Unfit::from);
+            match path.and_then(|path| Ok((mount.join(&path), Entry::examine(&found)?))) {
                 Ok(entry) => Either::Left(entry),
                 Err(unfit) => Either::Right(format!("{}: {unfit}", source.to_string_lossy().escape_debug())),
             }
@@ -62,27 +64,34 @@ impl Tree {
                 .details(refused)
                 .help("remove or rename them, or make them readable"));
         }
-        entries.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
+        entries.par_sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         Ok(entries.into_iter().collect())
     }
+}
+
+/// The walk's paths all start with the very bytes of `folder`, which is quicker to use than their components.
+fn below<'a>(path: &'a Path, folder: &Path) -> &'a Path {
+    let rest = &path.as_os_str().as_bytes()[folder.as_os_str().len()..];
+    Path::new(OsStr::from_bytes(rest.strip_prefix(b"/").unwrap_or(rest)))
 }
 
 impl Entry {
     /// Reads the one regular file that `source` is, or links to.
     pub fn read_file(source: &Path) -> io::Result<Self> {
-        let metadata = fs_err::metadata(source)?;
-        if !metadata.is_file() {
+        if !fs_err::metadata(source)?.is_file() {
             return Err(io::Error::other(format!("`{}` is not a regular file", source.display())));
         }
-        Ok(Self::new(&metadata, Node::File(Arc::new(File::read(source.to_owned(), &metadata)?))))
+        Self::of_file(source)
     }
 
-    fn examine(source: &Path) -> Result<Self, Unfit> {
-        let metadata = fs::symlink_metadata(source)?;
+    fn examine(found: &DirEntry) -> Result<Self, Unfit> {
+        if found.file_type().is_file() {
+            return Ok(Self::of_file(found.path())?);
+        }
+        let metadata = fs::symlink_metadata(found.path())?;
         let node = match metadata.file_type() {
-            kind if kind.is_file() => Node::File(Arc::new(File::read(source.to_owned(), &metadata)?)),
             kind if kind.is_dir() => Node::Directory,
-            kind if kind.is_symlink() => Node::Symlink(link_target(source)?),
+            kind if kind.is_symlink() => Node::Symlink(link_target(found.path())?),
             kind if kind.is_socket() => return Err(Unfit::Special("a socket")),
             kind if kind.is_fifo() => return Err(Unfit::Special("a named pipe")),
             _ => return Err(Unfit::Special("a device")),
@@ -90,18 +99,20 @@ impl Entry {
         Ok(Self::new(&metadata, node))
     }
 
-    fn new(metadata: &Metadata, node: Node) -> Self {
-        Self { mode: metadata.mode() & 0o7777, mtime: metadata.mtime().try_into().unwrap_or(0), node }
-    }
-}
-
-impl File {
-    fn read(source: PathBuf, metadata: &Metadata) -> io::Result<Self> {
+    fn of_file(source: &Path) -> io::Result<Self> {
+        let opened = fs::File::open(source)?;
+        let metadata = &opened.metadata()?;
         let name = source.file_name().unwrap_or_default().to_string_lossy();
-        let content = Content::read(&fs::File::open(&source)?, &name, metadata.len())?;
+        let content = Content::read(&opened, &name, metadata.len())?;
         let link_group =
             (metadata.nlink() > 1).then(|| LinkGroup { device: metadata.dev(), inode: metadata.ino() });
-        Ok(Self { source, stamp: metadata.into(), link_group, content })
+        let file = File { source: source.to_owned(), stamp: metadata.into(), link_group, content };
+        Ok(Self::new(metadata, Node::File(Arc::new(file))))
+    }
+
+    fn new(metadata: &Metadata, node: Node) -> Self {
+        let mtime = metadata.mtime().try_into().unwrap_or(0);
+        Self { mode: metadata.mode() & 0o7777, mtime, node, package: None }
     }
 }
 

@@ -1,7 +1,5 @@
 //! Weighs the claims of one project's packages on its staged files.
 
-use std::collections::btree_map::{self, BTreeMap};
-
 use super::layout::are_identical;
 use super::{Globs, Layout, PackageId};
 use crate::checks::Check;
@@ -48,6 +46,7 @@ enum Strength {
 
 /// An entry, and the components that install it.
 struct Candidate<'a> {
+    path: TreePath,
     entry: Entry,
     components: Vec<&'a str>,
 }
@@ -72,11 +71,15 @@ impl Layout {
             stages.into_iter().map(|it| (it.component, it.tree)).unzip();
         let candidates = self.overlay(components.iter().map(Option::as_deref).zip(trees));
         let (mut unclaimed, mut contested, mut folders) = (vec![], vec![], vec![]);
-        for (path, Candidate { entry, components }) in candidates {
+        let mut files = Vec::with_capacity(candidates.len());
+        for Candidate { path, entry, components } in candidates {
             let winners = self.strongest(claims, &path, &components);
             match winners[..] {
                 _ if entry.is_directory() => folders.push((path, entry, winners.first().copied())),
-                [package] => self.place(path, entry, package),
+                [package] if self.admits(&path, package) => {
+                    files.push((path, Entry { package: Some(package), ..entry }));
+                }
+                [_] => {}
                 [] if components.is_empty() => unclaimed.push(self.show(&path)),
                 [] => unclaimed.push(format!("{} (component {})", self.show(&path), components.join(", "))),
                 _ => {
@@ -85,32 +88,32 @@ impl Layout {
                 }
             }
         }
+        self.tree.fill_from(files.into_iter().collect());
         self.place_folders(folders, claims.first().map(|claim| claim.package));
         UNCLAIMED.finding(unclaimed).into_iter().chain(CLAIMED_TWICE.finding(contested)).collect()
     }
 
-    fn overlay<'a>(
-        &mut self,
-        stages: impl Iterator<Item = (Option<&'a str>, Tree)>,
-    ) -> BTreeMap<TreePath, Candidate<'a>> {
-        let mut candidates = BTreeMap::new();
+    /// One candidate for each path, sorted.
+    fn overlay<'a>(&mut self, stages: impl Iterator<Item = (Option<&'a str>, Tree)>) -> Vec<Candidate<'a>> {
+        let mut candidates = Vec::new();
         for (component, tree) in stages {
-            for (path, entry) in tree {
-                match candidates.entry(path) {
-                    btree_map::Entry::Vacant(slot) => {
-                        slot.insert(Candidate { entry, components: component.into_iter().collect() });
-                    }
-                    btree_map::Entry::Occupied(mut slot) if are_identical(&slot.get().entry, &entry) => {
-                        slot.get_mut().components.extend(component);
-                    }
-                    btree_map::Entry::Occupied(slot) => {
-                        let names = [slot.get().components.first().copied(), component];
-                        let [first, second] = names.map(|name| name.unwrap_or("the install tree"));
-                        self.add_conflict(slot.key(), &format!("differs between {first} and {second}"));
-                    }
-                }
-            }
+            let candidate = |(path, entry)| Candidate { path, entry, components: Vec::from_iter(component) };
+            candidates.extend(tree.into_iter().map(candidate));
         }
+        candidates.sort_by(|a, b| a.path.cmp(&b.path));
+        candidates.dedup_by(|later, kept| {
+            if later.path != kept.path {
+                return false;
+            }
+            if are_identical(&kept.entry, &later.entry) {
+                kept.components.append(&mut later.components);
+            } else {
+                let names = [kept.components.first(), later.components.first()];
+                let [first, second] = names.map(|name| name.unwrap_or(&"the install tree"));
+                self.add_conflict(&kept.path, &format!("differs between {first} and {second}"));
+            }
+            true
+        });
         candidates
     }
 

@@ -56,7 +56,7 @@ impl Globs {
             let is_absolute = |index: usize| self.patterns[index].starts_with('/');
             Path::new("/").join(path).ancestors().flat_map(|path| self.set.matches(path)).any(is_absolute)
         };
-        !self.is_empty() && path.strip_prefix(prefix.below_root()).is_some_and(|below| self.matches(below))
+        !self.is_empty() && path.below(prefix.below_root()).is_some_and(|below| self.matches(below))
             || self.has_absolute && matches_absolute()
     }
 }

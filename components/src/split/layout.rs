@@ -1,6 +1,5 @@
 //! The installed tree of a whole release, and which package holds each part of it.
 
-use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader};
 
 use crate::checks::Check;
@@ -22,14 +21,12 @@ pub struct Layout {
     pub prefix: Prefix,
     pub tree: Tree,
     names: Vec<String>,
-    /// For every file, link and empty folder. Other folders belong to whoever has something in them.
-    owners: HashMap<TreePath, PackageId>,
     conflicts: Vec<String>,
 }
 
 impl Layout {
     pub fn new(prefix: Prefix) -> Self {
-        Self { prefix, tree: Tree::default(), names: vec![], owners: HashMap::new(), conflicts: vec![] }
+        Self { prefix, tree: Tree::default(), names: vec![], conflicts: vec![] }
     }
 
     pub fn add_package(&mut self, name: &str) -> PackageId {
@@ -46,43 +43,54 @@ impl Layout {
     }
 
     pub fn owner(&self, path: &str) -> Option<PackageId> {
-        self.owners.get(path).copied()
+        self.tree.get(path)?.package
     }
 
     pub fn is_empty(&self, package: PackageId) -> bool {
-        !self.owners.values().any(|&owner| owner == package)
+        !self.owned().any(|(.., owner)| owner == package)
     }
 
     /// Every file, link and empty folder, sorted by path.
     pub fn owned(&self) -> impl Iterator<Item = (&TreePath, &Entry, PackageId)> {
-        self.tree.iter().filter_map(|(path, entry)| Some((path, entry, self.owner(path.as_str())?)))
+        self.tree.iter().filter_map(|(path, entry)| Some((path, entry, entry.package?)))
     }
 
-    /// A path as messages give it: relative to the prefix, or else absolute.
     pub fn show(&self, path: &TreePath) -> String {
-        path.strip_prefix(self.prefix.below_root())
-            .map_or_else(|| format!("/{path}"), |below| below.to_string())
+        self.prefix.show(path)
     }
 
     /// Gives `package` an entry. If the path is taken, [`Self::take_conflicts`] will say so.
     pub fn place(&mut self, path: TreePath, entry: Entry, package: PackageId) {
-        let nearest = path.ancestors().find_map(|folder| Some((self.tree.get(folder.as_str())?, folder)));
-        if let Some((_, blocker)) = nearest.filter(|(entry, _)| !entry.is_directory()) {
-            return self.clash(&blocker, package);
-        }
-        match self.tree.get(path.as_str()) {
-            Some(present) if !(present.is_directory() && entry.is_directory()) => self.clash(&path, package),
-            Some(_) => drop(self.owners.entry(path).or_insert(package)),
-            None => {
-                self.owners.insert(path.clone(), package);
-                self.tree.insert(path, entry);
+        match self.tree.get_mut(path.as_str()) {
+            Some(present) if present.is_directory() && entry.is_directory() => {
+                present.package.get_or_insert(package);
+            }
+            _ => {
+                if self.admits(&path, package) {
+                    self.tree.insert(path, Entry { package: Some(package), ..entry });
+                }
             }
         }
     }
 
+    /// Whether `path` is free for `package`. If not, the conflict is recorded.
+    pub(super) fn admits(&mut self, path: &TreePath, package: PackageId) -> bool {
+        if self.tree.is_empty() {
+            return true;
+        }
+        let mut way = std::iter::once(path.clone()).chain(path.ancestors());
+        let nearest = way.find_map(|step| Some((self.tree.get(step.as_str())?, step)));
+        let blocker = nearest.filter(|(entry, step)| step == path || !entry.is_directory());
+        let Some((_, blocker)) = blocker else { return true };
+        self.clash(&blocker, package);
+        false
+    }
+
     /// Moves all that `from` holds into `to`.
     pub fn merge(&mut self, from: PackageId, to: PackageId) {
-        self.owners.values_mut().filter(|owner| **owner == from).for_each(|owner| *owner = to);
+        for (_, entry) in self.tree.iter_mut().filter(|(_, entry)| entry.package == Some(from)) {
+            entry.package = Some(to);
+        }
     }
 
     pub fn take_conflicts(&mut self) -> Option<Diagnostic> {
@@ -95,7 +103,7 @@ impl Layout {
     }
 
     fn clash(&mut self, path: &TreePath, newcomer: PackageId) {
-        let holders = || self.tree.below(path).find_map(|(below, _)| self.owner(below.as_str()));
+        let holders = || self.tree.below(path).find_map(|(_, entry)| entry.package);
         let first = self.owner(path.as_str()).or_else(holders).unwrap_or(newcomer);
         self.add_conflict(path, &format!("in both {} and {}", self.names[first], self.names[newcomer]));
     }

@@ -19,9 +19,6 @@ use crate::error::Refusal;
 use crate::model::{Artifact, Codec, Compression, Contents, Format, Metadata};
 use crate::verify::Checks;
 
-/// The prefixes whose `lib` the loader searches without being told.
-const SYSTEM_PREFIXES: [&str; 3] = ["", "usr", "usr/local"];
-
 /// Each format, for each of the chosen distributions that uses it.
 pub fn flavors(settings: &Settings) -> Result<Vec<Flavor>> {
     let distros = settings.distros.iter().copied().unique_by(|distro| distro.name()).collect_vec();
@@ -120,8 +117,7 @@ impl<'a> Cutter<'a> {
 
     fn package(&self, package: PackageId, flavor: Flavor) -> Result<Artifact> {
         let (release, needs, contents) = (self.release, &self.needs[package], &self.contents[&package]);
-        let is_searched =
-            !needs.provides.is_empty() && SYSTEM_PREFIXES.contains(&release.prefix().below_root().as_str());
+        let is_searched = !needs.provides.is_empty() && release.prefix().is_shared();
         let runs_ldconfig = is_searched || release.specs(package).any(|spec| spec.ldconfig);
         let scripts = scripts::of_package(release, package, contents, runs_ldconfig, flavor)?;
         let architecture = self.architectures[package];

@@ -1,6 +1,7 @@
 //! Turns the layout into each package's list of entries.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io;
 
 use components::TreePath;
 use components::scan::{self, Content, File, Node};
@@ -35,7 +36,7 @@ pub fn file_groups<'a>(release: &'a Release) -> Vec<FileGroup<'a>> {
         // A link is cut wherever its names can be installed apart, and dpkg cannot keep one to a config file.
         let index = match file.link_group.filter(|_| role != Role::Config) {
             Some(inode) => {
-                let is_in_prefix = path.strip_prefix(release.prefix().below_root()).is_some();
+                let is_in_prefix = release.prefix().holds(path);
                 *linked.entry((inode, package, role as u8, entry.mode, is_in_prefix)).or_insert(groups.len())
             }
             None => groups.len(),
@@ -69,13 +70,13 @@ pub fn of_packages(
     release: &Release,
     files: &[FileGroup],
     edits: Vec<Option<Edit>>,
-) -> BTreeMap<PackageId, Contents> {
+) -> io::Result<BTreeMap<PackageId, Contents>> {
     let layout = &release.layout;
     let mut entries = vec![Vec::new(); release.packages.len()];
     let mut folders = vec![HashSet::new(); release.packages.len()];
     for (group, edit) in files.iter().zip(edits) {
         let links = group.names[1..].iter().map(|&name| name.clone()).collect();
-        let kind = EntryKind::File { body: body(group.file, edit), links, role: group.role };
+        let kind = EntryKind::File { body: body(group.file, edit)?, links, role: group.role };
         entries[group.package].push(Entry { path: group.names[0].clone(), mode: group.entry.mode, kind });
     }
     for (path, entry, package) in layout.owned() {
@@ -86,10 +87,11 @@ pub fn of_packages(
                 kind: EntryKind::Symlink { target: target.clone() },
             });
         }
-        for folder in entry.is_directory().then(|| path.clone()).into_iter().chain(path.ancestors()) {
-            if !folders[package].insert(folder) {
-                break;
-            }
+        if entry.is_directory() {
+            folders[package].insert(path.clone());
+        }
+        if !folders[package].contains(path.folder()) {
+            folders[package].extend(path.ancestors());
         }
     }
     let contents = release.written().map(|package| {
@@ -98,7 +100,7 @@ pub fn of_packages(
             let mode = layout.tree.get(path.as_str()).map_or(0o755, |folder| folder.mode);
             folders::entry(path, mode, release.prefix())
         }));
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         (
             package,
             Contents {
@@ -108,16 +110,20 @@ pub fn of_packages(
             },
         )
     });
-    contents.collect()
+    Ok(contents.collect())
 }
 
-fn body(file: &File, edit: Option<Edit>) -> Body {
-    // The scan has the text already, and it may have been repaired since.
-    if let Content::Text(text) = &file.content {
-        return Body::generated(text.as_slice());
+fn body(file: &File, edit: Option<Edit>) -> io::Result<Body> {
+    match &file.content {
+        // The scan has the text already, and it may have been repaired since.
+        Content::Text(text) => return Ok(Body::generated(text.as_slice())),
+        Content::Script(shebang) if shebang.is_repaired => {
+            return Ok(Body::generated(shebang.applied_to(&fs_err::read(&file.source)?)));
+        }
+        _ => {}
     }
     let (size, patches) = edit.map_or((file.stamp.size, vec![]), |edit| (edit.final_size, edit.patches));
     let patches =
         patches.into_iter().map(|patch| Patch { offset: patch.offset, bytes: patch.bytes }).collect();
-    Body { source: Source::File { path: file.source.clone(), stamp: file.stamp }, patches, size }
+    Ok(Body { source: Source::File { path: file.source.clone(), stamp: file.stamp }, patches, size })
 }

@@ -109,7 +109,7 @@ fn place(release: &mut Release, splits: Vec<Split>) -> Result<()> {
     let (mut debug_packages, mut taken) = (HashMap::new(), HashSet::new());
     for Split { package, names, build_id, stripped, debug } in splits {
         for name in &names {
-            release.layout.tree.insert(name.clone(), stripped.clone());
+            release.layout.tree.insert(name.clone(), Entry { package: Some(package), ..stripped.clone() });
         }
         let Some(debug) = debug else { continue };
         let holder = *debug_packages.entry(package).or_insert_with(|| add_package(release, package));

@@ -8,11 +8,11 @@ use std::path::Path;
 use std::process::Command;
 
 use components::checks::Check;
-use components::deps::{BasePackage, LibraryNeed, Needs, SystemLibrary, is_library_folder};
+use components::deps::{BasePackage, LibraryNeed, Needs, SystemLibrary};
 use components::split::Layout;
 use components::{Diagnostic, Severity, TreePath};
 use itertools::Itertools;
-use rpath_fixer::{Machine, is_library_on_host, normalize};
+use rpath_fixer::{Machine, is_library_folder, is_library_on_host, normalize};
 
 use super::base::Bases;
 use super::tables::LIBRARIES;

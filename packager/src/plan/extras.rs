@@ -10,6 +10,7 @@ use components::split::PackageId;
 use components::{Prefix, TreePath};
 use flate2::write::GzEncoder;
 use itertools::Itertools;
+use rpath_fixer::is_library_folder;
 
 use super::release::{Release, Status};
 use super::{Flavor, Project, contents, folders, relations};
@@ -42,6 +43,14 @@ pub fn license_text<'a>(
 
 pub fn loader_config(package: &str) -> String {
     format!("etc/ld.so.conf.d/{package}.conf")
+}
+
+/// What the package's loader configuration lists: its public library folders, or else `lib`.
+pub fn loader_folders(contents: &Contents, prefix: &Prefix) -> Vec<TreePath> {
+    let paths = contents.entries.iter().map(|entry| &entry.path);
+    let public = paths.filter(|path| path.below(prefix.below_root()).is_some_and(is_library_folder));
+    let lib = |_| prefix.below_root().join(&"lib".parse().expect("a valid path"));
+    public.cloned().pad_using(1, lib).collect()
 }
 
 /// For `dpkg-shlibdeps`, when it builds other packages against this one.
@@ -82,17 +91,18 @@ pub fn of_package(
         extras.add_file(&format!("usr/share/doc/{name}/copyright"), copyright(metadata))?;
     }
     if release.specs(package).any(|spec| spec.ldconfig) {
-        let line = format!("/{}\n", release.prefix().below_root().join(&"lib".parse()?));
+        let folders = loader_folders(contents, release.prefix());
+        let lines = folders.iter().map(|folder| format!("/{folder}\n")).join("");
         if format == Format::Deb {
             // A file in /etc must be a conffile, which outlives the package's removal. A link does not.
-            extras.add_file(&format!("usr/share/{name}/ld.so.conf"), line)?;
+            extras.add_file(&format!("usr/share/{name}/ld.so.conf"), lines)?;
             extras.add(
                 loader_config(name).parse()?,
                 0o777,
                 EntryKind::Symlink { target: format!("/usr/share/{name}/ld.so.conf") },
             );
         } else {
-            extras.add_file(&loader_config(name), line)?;
+            extras.add_file(&loader_config(name), lines)?;
         }
     }
     for alternative in release.specs(package).flat_map(|spec| &spec.alternatives) {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use components::checks::undo_strict_umask;
 use components::diagnostic::closest;
 use components::scan::{Entry, Tree};
 use components::split::{CLAIMED_TWICE, Claim, Layout, PackageId, Staged};
@@ -50,8 +51,12 @@ fn add_project(release: &mut Release, index: usize, findings: &mut Vec<Diagnosti
     })?;
     let is_shipped =
         |stage: &&Stage| !stage.component.as_ref().is_some_and(|it| spec.exclude_components.contains(it));
-    let mut stages: Vec<_> =
-        project.stages.iter().filter(is_shipped).map(|it| scan(it, project, input)).try_collect()?;
+    let mut stages: Vec<_> = project
+        .stages
+        .iter()
+        .filter(is_shipped)
+        .map(|stage| scan(stage, project, input, findings))
+        .try_collect()?;
 
     let entries = || stages.iter().flat_map(|stage| stage.tree.iter());
     let newest = entries().filter(|(_, entry)| !entry.is_directory()).map(|(_, entry)| entry.mtime).max();
@@ -85,7 +90,7 @@ fn add_project(release: &mut Release, index: usize, findings: &mut Vec<Diagnosti
     Ok(())
 }
 
-fn scan(stage: &Stage, project: &Project, input: &Input) -> Result<Staged> {
+fn scan(stage: &Stage, project: &Project, input: &Input, findings: &mut Vec<Diagnostic>) -> Result<Staged> {
     let prefix = &input.settings.prefix;
     let (folder, mount) = match &stage.destdir {
         Some(destdir) => (destdir, &TreePath::default()),
@@ -98,7 +103,11 @@ fn scan(stage: &Stage, project: &Project, input: &Input) -> Result<Staged> {
             && TreePath::from_path(below)
                 .is_ok_and(|below| exclude.matches_installed(&mount.join(&below), prefix))
     };
-    let tree = Tree::scan_where(folder, mount, |below| !is_excluded(below))?;
+    let mut tree = Tree::scan_where(folder, mount, |below| !is_excluded(below))?;
+    // rocpack's own builds run under umask 022, so a component that is wholly closed is meant to be.
+    if stage.destdir.is_none() && stage.component.is_none() {
+        findings.extend(undo_strict_umask(&mut tree, prefix));
+    }
     Ok(Staged { component: stage.component.clone(), tree })
 }
 

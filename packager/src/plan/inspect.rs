@@ -91,7 +91,7 @@ pub fn alternatives(release: &Release, bases: &Bases) -> Option<Diagnostic> {
         let [link, path] = [&alternative.link, &alternative.path].map(|it| it.installed(prefix));
         let is_there = [&layout.tree, &bases.tree].iter().any(|tree| tree.follow(path.as_str()).is_some());
         // What a metapackage points at comes from its dependencies, which need not be of this release.
-        if !is_there && !layout.tree.is_empty() && path.strip_prefix(prefix.below_root()).is_some() {
+        if !is_there && !layout.tree.is_empty() && prefix.holds(&path) {
             return Some(format!("{}: is not shipped", layout.show(&path)));
         }
         layout
@@ -105,7 +105,7 @@ pub fn alternatives(release: &Release, bases: &Bases) -> Option<Diagnostic> {
 pub fn outside_archives(release: &Release, flavors: &[Flavor]) -> Option<Diagnostic> {
     let has_archive = flavors.iter().any(|flavor| !flavor.format.is_native());
     let paths = release.layout.tree.iter().filter(|(_, entry)| has_archive && !entry.is_directory());
-    let outside = paths.filter(|(path, _)| path.strip_prefix(release.prefix().below_root()).is_none());
+    let outside = paths.filter(|(path, _)| !release.prefix().holds(path));
     OUTSIDE_PREFIX.finding(outside.map(|(path, _)| release.layout.show(path)).collect())
 }
 

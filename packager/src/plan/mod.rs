@@ -66,6 +66,7 @@ pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
     }
 
     let linkage = Linkage::new(&release.layout, &release.project_names(), &bases.tree, &bases.prefix)
+        .built_in(inspect::mounts(input)?)
         .preferring_system(&tables::LIBRARIES);
     let (needs, linkage_findings) = deps::derive(&linkage);
     findings.extend(linkage_findings);
@@ -74,7 +75,7 @@ pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
 
     let files = contents::file_groups(&release);
     let edits = run_paths::edits(&release, &linkage, &needs, &files, &mut findings)?;
-    let contents = contents::of_packages(&release, &files, edits);
+    let contents = contents::of_packages(&release, &files, edits)?;
     let cutter = Cutter::new(&release, &needs, &external, &contents, &mut findings)?;
     let artifacts = cutter.artifacts(&flavors)?;
 

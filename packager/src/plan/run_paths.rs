@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use components::checks::{Check, Mount};
+use components::checks::Check;
 use components::deps::{Linkage, Needs};
-use components::{Diagnostic, Severity, TreePath};
+use components::{Diagnostic, Severity};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rpath_fixer::{Decision, Edit, ElfFacts, Note, Rule, RunPath, Tag, normalize};
+use rpath_fixer::{Decision, Edit, ElfFacts, Note, Rule, RunPath, Tag, after_origin, normalize};
 
 use super::contents::FileGroup;
 use super::release::Release;
@@ -46,7 +46,6 @@ pub fn edits(
     let judge = Judge {
         release,
         linkage,
-        mounts: inspect::mounts(release.input)?,
         build_folders: inspect::build_folders(release.input)?,
         base_prefix: linkage.base_prefix.to_string().into(),
     };
@@ -70,7 +69,6 @@ pub fn edits(
 struct Judge<'a> {
     release: &'a Release<'a>,
     linkage: &'a Linkage<'a>,
-    mounts: Vec<Mount>,
     build_folders: Vec<PathBuf>,
     base_prefix: PathBuf,
 }
@@ -98,48 +96,28 @@ impl Judge<'_> {
             base_prefix: Some(&self.base_prefix),
             ..Rule::new(&self.linkage.resolver)
         };
+        let facts = &self.linkage.as_installed(facts);
         // The rule must not lead to a copy that the dependencies pass over.
         let is_passed_over = |soname: &str| {
             !self.linkage.resolver.candidates(soname, facts.machine).is_empty()
                 && self.linkage.provider(soname, group.names[0], facts, group.package).is_none()
         };
-        let mut facts = facts.clone();
-        facts.needed.retain(|soname| !is_passed_over(soname));
-        facts
-            .run_path
-            .iter_mut()
-            .flat_map(|run_path| &mut run_path.entries)
-            .for_each(|entry| *entry = self.installed(entry));
-        match group
-            .names
-            .iter()
-            .map(|name| name.strip_prefix(prefix.below_root()))
-            .collect::<Option<Vec<_>>>()
-        {
-            Some(names) => rule.decide(&names, &facts, self.linkage.owner(group.package)),
-            None => self.decide_outside(&rule, group, facts),
+        let mut loaded = facts.clone();
+        loaded.needed.retain(|soname| !is_passed_over(soname));
+        let names: Option<Vec<_>> = group.names.iter().map(|name| name.below(prefix.below_root())).collect();
+        let is_privileged = group.entry.mode & 0o6000 != 0;
+        match names.filter(|_| !is_privileged) {
+            Some(names) => rule.decide(&names, &loaded, self.linkage.owner(group.package)),
+            None => self.decide_absolute(&rule, group, loaded),
         }
     }
 
-    /// An entry that names a stage, a view or the base's folder means the place where that is installed.
-    fn installed(&self, entry: &str) -> String {
-        let path = normalize(entry);
-        let mount = self
-            .mounts
-            .iter()
-            .filter(|mount| path.starts_with(&mount.folder))
-            .max_by_key(|mount| mount.folder.as_os_str().len());
-        let below = mount.and_then(|mount| {
-            Some(mount.installed.join(&TreePath::from_path(path.strip_prefix(&mount.folder).ok()?).ok()?))
-        });
-        below.map_or_else(|| entry.to_owned(), |installed| format!("/{installed}"))
-    }
-
-    /// A file outside the prefix does not move with it, so it gets the entries of one inside, made absolute.
-    fn decide_outside(&self, rule: &Rule, group: &FileGroup, mut facts: ElfFacts) -> Option<Decision> {
+    /// The entries of a file inside the prefix, made absolute. A file outside does not move with the prefix,
+    /// and the loader ignores `$ORIGIN` in a setuid or setgid program.
+    fn decide_absolute(&self, rule: &Rule, group: &FileGroup, mut facts: ElfFacts) -> Option<Decision> {
         let anchor = |entry: &mut String, origin: &Path| {
-            if let Some(rest) = entry.strip_prefix("$ORIGIN").or_else(|| entry.strip_prefix("${ORIGIN}")) {
-                *entry = normalize(origin.join(rest.trim_start_matches('/'))).display().to_string();
+            if let Some(rest) = after_origin(entry) {
+                *entry = normalize(origin.join(rest)).display().to_string();
             }
         };
         let home = Path::new("/").join(group.names[0].parent()?);

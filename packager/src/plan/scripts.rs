@@ -1,7 +1,7 @@
 //! Maintainer scripts. dpkg and rpm call them in different orders and with different arguments, so each opens
 //! by working out `ROCPACK_ACTION` (install, upgrade, remove, purge) and `ROCPACK_PREFIX`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use components::TreePath;
@@ -34,7 +34,7 @@ pub fn of_package(
     writer.add_users([Hook::PreInstall, Hook::PreRemove])?;
     // In a DEB a trigger does it.
     if runs_ldconfig && flavor.format == Format::Rpm {
-        writer.add_ldconfig();
+        writer.add_ldconfig(contents);
     }
     for alternative in release.specs(package).flat_map(|spec| &spec.alternatives) {
         writer.add_alternative(alternative);
@@ -101,16 +101,16 @@ impl Writer<'_> {
         )
     }
 
-    fn add_ldconfig(&mut self) {
+    fn add_ldconfig(&mut self, contents: &Contents) {
         if self.release.specs(self.package).any(|spec| spec.ldconfig) {
             let file =
                 quoted(&format!("/{}", extras::loader_config(&self.release.name(self.package, self.flavor))));
+            let folders = extras::loader_folders(contents, self.release.prefix());
+            let folders = folders.iter().map(|folder| self.word(folder)).join(" ");
             let planned = quoted(&self.release.prefix().to_string());
             self.add(
                 Hook::PostInstall,
-                format!(
-                    "[ \"$ROCPACK_PREFIX\" = {planned} ] || printf '%s/lib\\n' \"$ROCPACK_PREFIX\" >{file}"
-                ),
+                format!("[ \"$ROCPACK_PREFIX\" = {planned} ] || printf '%s\\n' {folders} >{file}"),
             );
         }
         self.add(Hook::PostInstall, "/sbin/ldconfig");
@@ -155,18 +155,32 @@ impl Writer<'_> {
     /// Python run as root leaves caches beside the modules, which would keep their folders from being removed.
     fn add_python_cleanup(&mut self, contents: &Contents) {
         let names = contents.entries.iter().flat_map(|entry| entry.names());
-        let folders: BTreeSet<_> =
-            names.filter(|path| path.as_str().ends_with(".py")).filter_map(TreePath::parent).collect();
-        let caches =
-            folders.iter().filter_map(|folder| format!("{folder}/__pycache__").parse::<TreePath>().ok());
-        let is_shipped = |cache: &TreePath| self.release.layout.tree.get(cache.as_str()).is_some();
-        let words = caches.filter(|cache| !is_shipped(cache)).map(|cache| self.word(&cache)).collect_vec();
+        let modules = names.filter(|path| path.as_str().ends_with(".py")).unique_by(|path| path.folder());
+        let (mut made, mut beside_shipped) = (vec![], vec![]);
+        for module in modules {
+            let Ok(cache) = format!("{}/__pycache__", module.folder()).parse() else { continue };
+            let tree = &self.release.layout.tree;
+            let mut owners = tree.below(&cache).filter_map(|(_, entry)| entry.package);
+            if tree.get(cache.as_str()).is_none() {
+                made.push(self.word(&cache));
+            } else if owners.all(|owner| owner == self.package) {
+                beside_shipped.push(self.word(module));
+            }
+        }
+        self.add_removal_loop("cache", &made, r#"[ ! -d "$cache" ] || rm -rf "$cache""#);
+        // All that is shipped has the module's time. In an upgrade rpm has put the new files there by now.
+        self.add_removal_loop(
+            "module",
+            &beside_shipped,
+            r#"[ "$ROCPACK_ACTION" = remove ] || break
+  for cache in "${module%/*}"/__pycache__/*.pyc; do [ ! "$cache" -nt "$module" ] || rm -f "$cache"; done"#,
+        );
+    }
+
+    fn add_removal_loop(&mut self, variable: &str, words: &[String], body: &str) {
         if !words.is_empty() {
-            let each = "[ ! -d \"$cache\" ] || rm -rf \"$cache\"";
-            self.add(
-                Hook::PreRemove,
-                format!("for cache in \\\n  {}\ndo\n  {each}\ndone", words.join(" \\\n  ")),
-            );
+            let words = words.join(" \\\n  ");
+            self.add(Hook::PreRemove, format!("for {variable} in \\\n  {words}\ndo\n  {body}\ndone"));
         }
     }
 

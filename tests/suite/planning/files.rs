@@ -119,3 +119,47 @@ fn a_deliberate_copy_of_a_library_can_be_allowed_by_its_path() {
     lab.pack_tree("--format tgz --allow duplicate-soname:share").exits(1).says("error[duplicate-soname]");
     lab.pack_tree("--format tgz --allow duplicate-soname:lib64").succeeds().says("warning[duplicate-soname]");
 }
+
+#[test]
+fn a_setuid_program_names_its_library_folders_in_full() {
+    let lab = Lab::new(
+        "library tree/lib/w/libw.so.1; program tree/bin/w tree/lib/w/libw.so.1 '-Wl,-rpath,$ORIGIN/../lib/w'; chmod u+s tree/bin/w",
+    );
+    lab.pack(&widget_package("setuid = ['bin/w']"), "--format tgz").succeeds();
+    lab.sh(&format!("{UNPACK}; readelf -d x/bin/w"))
+        .says("[/opt/rocm/lib:/opt/rocm/lib/llvm/lib:/opt/rocm/lib/w]");
+}
+
+#[test]
+fn the_umask_leaves_no_trace() {
+    let lab = Lab::new("library libw.so.1 -g");
+    let keys = "license-file = 'LICENSE'
+        [[project.package]]\nname = 'widget'\nrest = true\nldconfig = true\nscripts.post-install = 'hook'
+        file = [{ source = 'w.conf', destination = '/etc/widget/w.conf' }]
+        [release]\ndebug-packages = true";
+    lab.write("rocpack.toml", widget(keys));
+    lab.sh(r"
+        for mask in 002 022 077; do (
+          mkdir $mask; cd $mask; umask $mask; cp ../rocpack.toml .
+          put LICENSE; put w.conf; put hook true; put tree/share/w/data
+          mkdir tree/lib; cat ../libw.so.1 >tree/lib/libw.so.1; chmod +x tree/lib/libw.so.1
+          SOURCE_DATE_EPOCH=1700000000 $ROCPACK pack
+        ) done
+        diff {002,022}/out/SHA256SUMS; diff {077,022}/out/SHA256SUMS
+    ");
+    let modes = lab.sh("dpkg-deb --ctrl-tarfile 077/out/widget_*.deb | tar tv | awk '{ print $1, $NF }'");
+    for line in ["drwxr-xr-x ./\n", "-rw-r--r-- ./control", "-rw-r--r-- ./conffiles", "-rwxr-xr-x ./postinst"]
+    {
+        assert!(modes.stdout.contains(line), "{line} in:\n{}", modes.stdout);
+    }
+}
+
+#[test]
+fn a_script_follows_its_interpreter_from_the_tree_to_the_prefix() {
+    let lab = Lab::new(
+        r##"mkdir -p tree/bin; cp /bin/cat tree/bin/show; script tree/bin/w "#! $PWD/tree/bin/show -n\nbody""##,
+    );
+    lab.pack_tree("--format deb").succeeds().says("staged-interpreter").omits("interpreter-unknown");
+    lab.root("rm -r tree; dpkg -i out/*.deb; /opt/rocm/bin/w")
+        .says("1\t#!/opt/rocm/bin/show -n\n     2\tbody");
+}

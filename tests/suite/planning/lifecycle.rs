@@ -173,3 +173,26 @@ fn a_system_prefix_and_files_that_cmake_installs_outside_it() {
         ));
     }
 }
+
+#[test]
+fn caches_that_python_adds_to_shipped_ones_go_with_the_package() {
+    let lab = Lab::new(
+        "put tree/lib/w/a.py ''; put tree/lib/w/b.py ''; python3 -m compileall -q --invalidation-mode timestamp tree/lib/w/a.py",
+    );
+    let mut pack = lab.pack(&widget_package(""), "--format deb,rpm --out 1");
+    pack.env("SOURCE_DATE_EPOCH", "1600000000").succeeds().says("stale-bytecode");
+    for tools in TOOLS {
+        lab.root(&format!(
+            "{tools}; install 1; PYTHONPATH=/opt/rocm/lib/w python3 -c 'import a, b'
+            ls /opt/rocm/lib/w/__pycache__/b.*; remove; test ! -e /opt/rocm"
+        ));
+    }
+}
+
+#[test]
+fn the_loader_is_told_the_folder_that_holds_the_libraries() {
+    let lab = Lab::new("library tree/lib64/libw.so.1");
+    pack_version(&lab, "1", "ldconfig = true", "");
+    lab.root("dpkg -i 1/*.deb; ldconfig -p").says("/opt/rocm/lib64/libw.so.1");
+    lab.root("seed_rpm; rpm -i --prefix /opt/moved 1/*.rpm; ldconfig -p").says("/opt/moved/lib64/libw.so.1");
+}

@@ -1,6 +1,7 @@
 //! The planner's decisions, as apt, dpkg, dnf, rpm, gdb and the loader see them.
 
 mod base;
+mod copies;
 mod debug;
 mod dependencies;
 mod distros;

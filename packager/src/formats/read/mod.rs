@@ -111,9 +111,18 @@ impl Package {
 
     /// Writes every member below `destination`, by the rules of [`Unpacker`]. An error leaves a part there.
     pub fn unpack(&self, destination: &Path) -> Result<()> {
-        let mut unpacker = Unpacker::new(destination)?;
-        self.visit(|member, body| unpacker.write(member, body))?;
-        unpacker.finish()
+        self.unpack_listing_losses(destination).map(drop)
+    }
+
+    /// As [`Self::unpack`], with a line for each setuid bit, device or pipe that is left out.
+    pub fn unpack_listing_losses(&self, destination: &Path) -> Result<Vec<String>> {
+        let (mut unpacker, mut losses) = (Unpacker::new(destination)?, Vec::new());
+        self.visit(|member, body| {
+            losses.extend(Unpacker::loss(member).map(|loss| format!("{}: {loss}", member.path)));
+            unpacker.write(member, body)
+        })?;
+        unpacker.finish()?;
+        Ok(losses)
     }
 }
 

@@ -63,6 +63,15 @@ impl Unpacker {
         set_mtime(&path, member.mtime)
     }
 
+    /// What [`Self::write`] cannot keep of `member`.
+    pub(super) fn loss(member: &Member) -> Option<&'static str> {
+        match member.kind {
+            Kind::Special => Some("it is a device or a pipe"),
+            Kind::File if member.mode & 0o6000 != 0 => Some("it is setuid or setgid"),
+            _ => None,
+        }
+    }
+
     /// Gives the folders their times, which writing into them has changed.
     pub fn finish(self) -> Result<()> {
         self.folders.iter().try_for_each(|(folder, mtime)| set_mtime(&self.root.join(folder), *mtime))
