@@ -142,7 +142,8 @@ impl ElfFacts {
         let mut strings = dynamic.strings(image);
         self.interpreter = image.interpreter()?;
         self.has_gnu_hash = dynamic.value(elf::DT_GNU_HASH).is_some();
-        self.needed = dynamic.values(elf::DT_NEEDED).map(|it| strings.text(it)).collect::<Result<_, _>>()?;
+        self.needed =
+            dynamic.values(elf::DT_NEEDED).map(|name| strings.text(name)).collect::<Result<_, _>>()?;
         self.soname = dynamic.value(elf::DT_SONAME).map(|index| strings.text(index)).transpose()?;
         self.run_path = dynamic.run_path(&mut strings)?;
 

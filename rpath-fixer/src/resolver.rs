@@ -136,7 +136,7 @@ impl Resolver {
             let is_foreign = found.owner != seeker.owner;
             let rank =
                 (is_foreign, is_foreign && self.is_private(found, seeker), *found.owner == Owner::Base);
-            let position = searched.iter().position(|it| it == folder).unwrap_or(usize::MAX);
+            let position = searched.iter().position(|searched| searched == folder).unwrap_or(usize::MAX);
             let distance = relative_path(folder_of(seeker.path), folder).components().count();
             (rank, position, distance, found.path)
         })
@@ -177,7 +177,8 @@ impl Resolver {
 
     /// Every copy of `soname` for `machine`, in the order in which they were added.
     pub fn candidates(&self, soname: &str, machine: Machine) -> Vec<Found<'_>> {
-        let named = self.by_name.get(OsStr::new(soname)).into_iter().flatten().map(|&it| &self.nodes[it]);
+        let named =
+            self.by_name.get(OsStr::new(soname)).into_iter().flatten().map(|&index| &self.nodes[index]);
         named
             .filter_map(|node| {
                 Some(Found {

@@ -74,8 +74,9 @@ fn sonames(locator: &Locator, hits: &mut Hits) {
     let mut copies = BTreeMap::<(&str, Machine), Vec<&TreePath>>::new();
     // The loader knows two names of one inode for the same library.
     let mut inodes = BTreeSet::new();
-    let mut is_new =
-        |entry: &Entry| entry.file().and_then(|it| it.link_group).is_none_or(|it| inodes.insert(it));
+    let mut is_new = |entry: &Entry| {
+        entry.file().and_then(|file| file.link_group).is_none_or(|inode| inodes.insert(inode))
+    };
     for (path, entry) in locator.tree.iter() {
         if let Some(facts) = entry.elf().filter(|facts| facts.kind == ElfKind::Library)
             && let Some(soname) = &facts.soname

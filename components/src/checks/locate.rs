@@ -104,7 +104,8 @@ impl<'a> Locator<'a> {
 
     /// Whether opening `path` reaches something of the release or the base.
     pub fn holds(&self, path: &TreePath) -> bool {
-        let is_entry = |end: TreePath| [self.tree, self.base].iter().any(|it| it.get(end.as_str()).is_some());
+        let is_entry =
+            |end: TreePath| [self.tree, self.base].iter().any(|tree| tree.get(end.as_str()).is_some());
         self.resolve(path).is_some_and(is_entry)
     }
 

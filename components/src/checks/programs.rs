@@ -70,7 +70,10 @@ pub fn examine_run_paths(locator: &Locator, hits: &mut Hits) {
         _ => rpath_fixer::after_origin(entry).is_some(),
     };
     for (path, entry) in locator.tree.iter() {
-        let entries = entry.elf().and_then(|facts| facts.run_path.as_ref()).map_or(&[][..], |it| &it.entries);
+        let entries = entry
+            .elf()
+            .and_then(|facts| facts.run_path.as_ref())
+            .map_or(&[][..], |run_path| &run_path.entries);
         for entry in entries.iter().filter(|entry| !is_safe(entry)) {
             hits.add(&UNSAFE_RUN_PATH, format!("{}: {entry:?}", locator.show(path)));
         }

@@ -111,8 +111,13 @@ impl<'a> Linkage<'a> {
             .filter(|found| !self.is_strangers_copy(soname, found, seeker));
         let Some(found) = found else {
             let path = *self.outside.get(soname)?;
-            let library =
-                self.layout.tree.follow(path.as_str())?.1.elf().filter(|it| it.machine == facts.machine)?;
+            let library = self
+                .layout
+                .tree
+                .follow(path.as_str())?
+                .1
+                .elf()
+                .filter(|library| library.machine == facts.machine)?;
             return Some(Provider { path: path.clone(), facts: library, is_base: false });
         };
         let is_base = *found.owner == Owner::Base;

@@ -83,7 +83,9 @@ fn machines(layout: &Layout) -> Vec<Option<Machine>> {
         }
     }
     let as_libraries = |machines: Vec<Machine>| {
-        main_machine(&machines.into_iter().map(|it| ElfFacts::new(ElfKind::Library, it)).collect::<Vec<_>>())
+        main_machine(
+            &machines.into_iter().map(|machine| ElfFacts::new(ElfKind::Library, machine)).collect::<Vec<_>>(),
+        )
     };
     linked
         .into_iter()
@@ -114,25 +116,22 @@ impl Collector<'_> {
             None if !entry.is_directory() => self.need_path(path.as_str(), package),
             _ => {}
         }
-        if self.is_in_public_folder(path) {
-            let library = self.linkage.layout.tree.follow(path.as_str()).and_then(|(_, entry)| entry.elf());
-            let is_native = |facts: &&ElfFacts| {
-                facts.kind == ElfKind::Library && Some(facts.machine) == self.needs[package].machine
-            };
-            if let Some(facts) =
-                library.filter(is_native).filter(|it| it.soname.as_deref() == Some(path.file_name()))
-            {
-                self.needs[package]
-                    .provides
-                    .insert(path.file_name().to_owned(), facts.version_definitions.clone());
-            }
-        }
+        self.add_provided(path, package);
     }
 
-    fn is_in_public_folder(&self, path: &TreePath) -> bool {
-        let folder = path.as_str().contains(".so").then(|| path.parent()).flatten();
-        let below = folder.and_then(|folder| folder.strip_prefix(self.linkage.layout.prefix.below_root()));
-        below.is_some_and(|folder| is_library_folder(folder.as_str()))
+    /// A library is provided under the name in a public folder that is its soname.
+    fn add_provided(&mut self, path: &TreePath, package: PackageId) {
+        let (layout, needs) = (self.linkage.layout, &mut self.needs[package]);
+        let folder = path.below(layout.prefix.below_root()).and_then(|below| below.rsplit_once('/'));
+        if let Some((_, name)) =
+            folder.filter(|(folder, name)| name.contains(".so") && is_library_folder(folder))
+            && let Some(facts) = layout.tree.follow(path.as_str()).and_then(|(_, entry)| entry.elf())
+            && facts.kind == ElfKind::Library
+            && Some(facts.machine) == needs.machine
+            && facts.soname.as_deref() == Some(name)
+        {
+            needs.provides.insert(name.to_owned(), facts.version_definitions.clone());
+        }
     }
 
     fn add_elf(&mut self, path: &TreePath, facts: &ElfFacts, package: PackageId) {

@@ -68,7 +68,7 @@ impl Layout {
     /// Places a project's files. What is unclaimed or claimed twice is left out, and reported.
     pub fn share_out(&mut self, stages: Vec<Staged>, claims: &[Claim]) -> Vec<Diagnostic> {
         let (components, trees): (Vec<_>, Vec<_>) =
-            stages.into_iter().map(|it| (it.component, it.tree)).unzip();
+            stages.into_iter().map(|stage| (stage.component, stage.tree)).unzip();
         let candidates = self.overlay(components.iter().map(Option::as_deref).zip(trees));
         let (mut unclaimed, mut contested, mut folders) = (vec![], vec![], vec![]);
         let mut files = Vec::with_capacity(candidates.len());

@@ -43,7 +43,9 @@ pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> 
             let missing = needs.packages.difference(&brought.packages);
             packages.extend(missing.map(|other| format!("{name} needs {}", layout.name(*other))));
         }
-        for (soname, need) in needs.system_libraries.iter().filter(|(it, _)| !brought.has(it, set.format)) {
+        for (soname, need) in
+            needs.system_libraries.iter().filter(|(soname, _)| !brought.has(soname, set.format))
+        {
             let hit = format!("{name}: {} needs {soname}", layout.show(&need.user));
             let is_system = needs.machine.is_some_and(|machine| plan::is_system_library(soname, machine));
             if !is_system && LIBRARIES.rocm_package(soname).is_none() {
@@ -98,18 +100,27 @@ impl<'a> Brought<'a> {
 
     /// An RPM requires `libz.so.1()(64bit)`, and ROCm's versioned packages are named as `hsa-rocr7.1.0`.
     fn has(&self, soname: &str, format: Format) -> bool {
-        let rocm_rpm = LIBRARIES.rocm_package(soname).map(|it| it.rpm.as_deref().unwrap_or(&it.deb));
+        let rocm_rpm =
+            LIBRARIES.rocm_package(soname).map(|package| package.rpm.as_deref().unwrap_or(&package.deb));
         let wanted = match format {
             Format::Deb => debian_names(soname),
             _ => rocm_rpm.into_iter().chain([soname]).collect(),
         };
-        wanted.into_iter().any(|stem| self.names.range(stem..).next().is_some_and(|it| it.starts_with(stem)))
+        wanted
+            .into_iter()
+            .any(|stem| self.names.range(stem..).next().is_some_and(|name| name.starts_with(stem)))
     }
 }
 
 /// The Debian packages that the table knows to hold `soname`.
 fn debian_names(soname: &str) -> Vec<&'static str> {
-    let system = LIBRARIES.system(soname).into_iter().flat_map(|it| [Some(&it.deb), it.time64.as_ref()]);
-    let relations = system.flatten().chain(LIBRARIES.rocm_package(soname).map(|it| &it.deb));
-    relations.flat_map(|it| it.split('|')).filter_map(|target| target.split_whitespace().next()).collect()
+    let system = LIBRARIES
+        .system(soname)
+        .into_iter()
+        .flat_map(|library| [Some(&library.deb), library.time64.as_ref()]);
+    let relations = system.flatten().chain(LIBRARIES.rocm_package(soname).map(|package| &package.deb));
+    relations
+        .flat_map(|relation| relation.split('|'))
+        .filter_map(|target| target.split_whitespace().next())
+        .collect()
 }

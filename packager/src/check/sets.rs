@@ -57,9 +57,12 @@ fn records(paths: &[PathBuf]) -> Result<BTreeMap<PathBuf, Record>> {
 fn are_rivals(a: &Package, b: &Package) -> bool {
     let refuses = |a: &Package, b: &Package| {
         let conflicts = a.metadata.relations.get(&RelationKind::Conflicts).into_iter().flatten();
-        conflicts.flat_map(|it| &it.0).any(|it| it.bound.is_none() && it.name == b.metadata.name)
+        conflicts
+            .flat_map(|relation| &relation.0)
+            .any(|target| target.bound.is_none() && target.name == b.metadata.name)
     };
     let machines = [a, b].map(|package| package.metadata.architecture.as_str());
-    let are_alien = machines[0] != machines[1] && !machines.iter().any(|it| ["all", "noarch"].contains(it));
+    let are_alien =
+        machines[0] != machines[1] && !machines.iter().any(|machine| ["all", "noarch"].contains(machine));
     a.metadata.name == b.metadata.name || are_alien || refuses(a, b) || refuses(b, a)
 }

@@ -35,7 +35,8 @@ const SPECIAL_FILE: Check = Check {
 pub fn packages(set: &Set, options: &Options, scratch: &Path) -> Result<Vec<Diagnostic>> {
     let folder = |number: usize| scratch.join(number.to_string());
     let numbered = set.packages.par_iter().enumerate();
-    let members: Vec<_> = numbered.map(|(number, it)| unpack(it, &folder(number))).collect::<Result<_>>()?;
+    let members: Vec<_> =
+        numbered.map(|(number, package)| unpack(package, &folder(number))).collect::<Result<_>>()?;
     let prefix = options.prefix.clone().or(set.prefix.clone()).unwrap_or_else(|| guess_prefix(set, &members));
 
     let mut layout = Layout::new(prefix.clone());
@@ -101,7 +102,8 @@ fn guess_prefix(set: &Set, members: &[Vec<Member>]) -> Prefix {
 fn member_findings(set: &Set, members: &[Vec<Member>]) -> Vec<Diagnostic> {
     let hits = |is_hit: fn(&Member) -> bool| {
         let named = set.packages.iter().zip(members).flat_map(|(package, members)| {
-            let show = |it: &Member| format!("{}: {} ({})", package.metadata.name, it.path, it.owner);
+            let show =
+                |member: &Member| format!("{}: {} ({})", package.metadata.name, member.path, member.owner);
             members.iter().filter(move |member| is_hit(member)).map(show)
         });
         named.collect()

@@ -55,7 +55,8 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     }
     for set in check::sets(&packages)? {
         let names: Vec<_> = set.packages.iter().map(|package| package.metadata.name.as_str()).collect();
-        let kind = set.distro.as_ref().map_or(set.format.to_string(), |it| format!("{}, {it}", set.format));
+        let kind =
+            set.distro.as_ref().map_or(set.format.to_string(), |distro| format!("{}, {distro}", set.format));
         console.step("Checking", &format!("{} ({kind})", names.join(", ")));
         report(check::packages(&set, &options, tempfile::tempdir_in(&scratch)?.path())?);
     }

@@ -15,7 +15,9 @@ pub fn of_packages(release: &Release, needs: &[Needs]) -> Result<Vec<Architectur
     let for_building = packages_for_building(release);
     let of_project = |package: PackageId| {
         let siblings = release.shipped_by(release.packages[package].project);
-        std::iter::once(release.facts_of(package).main).chain(siblings).find_map(|it| needs[it].machine)
+        std::iter::once(release.facts_of(package).main)
+            .chain(siblings)
+            .find_map(|sibling| needs[sibling].machine)
     };
     let architectures = release.packages.iter().enumerate().map(|(id, package)| {
         let machine = match package.spec.architecture {

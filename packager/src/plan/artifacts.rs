@@ -12,53 +12,10 @@ use super::external::External;
 use super::relations::Relater;
 use super::release::{Release, Status};
 use super::{
-    Architecture, Flavor, Settings, architecture, environment, extras, inspect, metadata, naming, preflight,
-    scripts,
+    Architecture, Flavor, architecture, environment, extras, inspect, metadata, naming, preflight, scripts,
 };
-use crate::error::Refusal;
 use crate::model::{Artifact, Codec, Compression, Contents, Format, Metadata};
 use crate::verify::Checks;
-
-/// Each format, for each of the chosen distributions that uses it.
-pub fn flavors(settings: &Settings) -> Result<Vec<Flavor>> {
-    let distros = settings.distros.iter().copied().unique_by(|distro| distro.name()).collect_vec();
-    let mut flavors = Vec::new();
-    for format in
-        Format::ALL.into_iter().filter(|it| settings.formats.is_empty() || settings.formats.contains(it))
-    {
-        if format.is_native() && !distros.is_empty() {
-            flavors.extend(
-                distros
-                    .iter()
-                    .filter(|it| it.format == format)
-                    .map(|&it| Flavor { format, distro: Some(it) }),
-            );
-        } else {
-            flavors.push(Flavor { format, distro: None });
-        }
-    }
-    if flavors.is_empty() {
-        let cause = format!(
-            "{} is not a format of {}",
-            settings.formats.iter().join(" or "),
-            distros.iter().join(" or ")
-        );
-        return Err(Refusal::usage(
-            Diagnostic::error("no-output", cause).help("change --format or --distro"),
-        ));
-    }
-    let Some(codec) = settings.compression.map(Compression::codec) else { return Ok(flavors) };
-    if let Some(distro) =
-        flavors.iter().filter_map(|it| it.distro).find(|distro| !distro.codecs.contains(&codec))
-    {
-        let finding =
-            Diagnostic::error("unreadable-compression", format!("{distro} cannot unpack {}", codec.name()));
-        return Err(Refusal::usage(
-            finding.help(format!("use {}", distro.codecs.iter().map(|it| it.name()).join(" or "))),
-        ));
-    }
-    Ok(flavors)
-}
 
 pub struct Cutter<'a> {
     release: &'a Release<'a>,
@@ -149,8 +106,8 @@ impl<'a> Cutter<'a> {
             .shipped_by(project)
             .filter(|package| !self.contents[package].entries.is_empty())
             .collect_vec();
-        let architecture =
-            packages.iter().map(|&it| self.architectures[it]).max_by_key(|&it| it != Architecture::ALL)?;
+        let architectures = packages.iter().map(|&package| self.architectures[package]);
+        let architecture = architectures.max_by_key(|&architecture| architecture != Architecture::ALL)?;
         let metadata = Metadata {
             name: format!(
                 "{}{}",
@@ -204,7 +161,7 @@ impl<'a> Cutter<'a> {
             mtime: release.facts_of(packages[0]).mtime,
             gpu_targets: packages
                 .iter()
-                .flat_map(|&it| &self.gpu_targets[it])
+                .flat_map(|&package| &self.gpu_targets[package])
                 .sorted()
                 .dedup()
                 .cloned()

@@ -28,7 +28,7 @@ pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagn
     let uses = system
         .filter_map(|(soname, need)| Some(Use { soname, library: LIBRARIES.system(soname)?, need }))
         .collect_vec();
-    let unlisted = |it: &&Use| !settings.libraries.contains_key(it.soname);
+    let unlisted = |used: &&Use| !settings.libraries.contains_key(used.soname);
     let forks = uses.iter().filter(unlisted).flat_map(|Use { soname, library, need }| {
         let foreign = need.versions.iter().filter(|(version, _)| !library.may_define(version));
         foreign.map(move |(version, user)| format!("{}: needs {version} of {soname}", layout.show(user)))
@@ -36,8 +36,8 @@ pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagn
     let mut findings = Vec::from_iter(FORKED_LIBRARY.finding(forks.collect()));
 
     let obstacles = |distro: Distro| {
-        let missing = uses.iter().filter(unlisted).filter_map(|it| it.missing_from(distro, layout));
-        uses.iter().flat_map(|it| it.too_new_for(distro, layout)).chain(missing).unique().collect_vec()
+        let missing = uses.iter().filter(unlisted).filter_map(|used| used.missing_from(distro, layout));
+        uses.iter().flat_map(|used| used.too_new_for(distro, layout)).chain(missing).unique().collect_vec()
     };
     for &distro in settings.distros.iter().unique_by(|distro| distro.name()) {
         let finding = Diagnostic::error("distro-cannot-load", format!("{distro} cannot load these files"))

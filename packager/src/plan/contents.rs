@@ -24,7 +24,7 @@ pub struct FileGroup<'a> {
 
 pub fn file_groups<'a>(release: &'a Release) -> Vec<FileGroup<'a>> {
     let config_files: Vec<Vec<_>> = (0..release.packages.len())
-        .map(|it| release.specs(it).map(|spec| &spec.config_files).collect())
+        .map(|package| release.specs(package).map(|spec| &spec.config_files).collect())
         .collect();
     let mut groups: Vec<FileGroup> = Vec::new();
     let mut linked = HashMap::new();

@@ -77,7 +77,7 @@ impl<'a> Links<'a> {
                 Some((
                     link.filter(|link| !claimed.matches(link))?,
                     end?,
-                    entry.elf().and_then(|it| it.soname.as_deref()),
+                    entry.elf().and_then(|facts| facts.soname.as_deref()),
                 ))
             },
         );

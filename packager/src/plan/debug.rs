@@ -1,7 +1,7 @@
 //! Strips files, and moves debug information into packages of its own.
 //!
-//! objcopy works on copies in the work folder, and before
-//! any run path is edited. GPU code is never stripped: the runtime reads its symbols.
+//! objcopy writes copies into the work folder, before any run path is edited. GPU code is never stripped: the
+//! runtime reads its symbols.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};

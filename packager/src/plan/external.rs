@@ -4,21 +4,18 @@
 //! database. A name is never guessed.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::process::Command;
 
 use components::checks::Check;
 use components::deps::{BasePackage, LibraryNeed, Needs, SystemLibrary};
 use components::split::Layout;
 use components::{Diagnostic, Severity, TreePath};
 use itertools::Itertools;
-use rpath_fixer::{Machine, is_library_folder, is_library_on_host, normalize};
+use rpath_fixer::is_library_folder;
 
 use super::base::Bases;
 use super::tables::LIBRARIES;
-use super::{Flavor, Settings};
+use super::{Flavor, Settings, host};
 use crate::model::{Comparison, Format, Relation};
-use crate::process;
 
 const FROM_HOST: Check = Check {
     code: "library-from-host",
@@ -55,25 +52,6 @@ pub struct External<'a> {
     from_host: BTreeMap<String, String>,
 }
 
-/// Whether the embedded table, or else this host, has `soname` as a library of the system.
-pub fn is_system_library(soname: &str, machine: Machine) -> bool {
-    LIBRARIES.system(soname).is_some() || host_package(soname, machine, &[]).is_some()
-}
-
-/// The package that has `soname` where the loader looks by itself, or in a folder of `run_path`.
-fn host_package(soname: &str, machine: Machine, run_path: &[String]) -> Option<String> {
-    let listing =
-        process::output(Command::new("dpkg-query").arg("--search").arg(format!("*/{soname}"))).ok()?;
-    String::from_utf8_lossy(&listing).lines().find_map(|line| {
-        let (package, path) = line.split_once(": ").filter(|(package, _)| !package.contains(' '))?;
-        let folder = path.strip_suffix(soname)?;
-        let is_searched = is_library_folder(folder.trim_start_matches("/usr").trim_matches('/'))
-            || run_path.iter().any(|entry| normalize(entry) == Path::new(folder));
-        let name = package.split_once(':').map_or(package, |(name, _)| name);
-        (is_searched && is_library_on_host(Path::new(path), machine)).then(|| name.to_owned())
-    })
-}
-
 impl<'a> External<'a> {
     pub fn look_up(
         layout: &Layout,
@@ -102,7 +80,7 @@ impl<'a> External<'a> {
         let mut unresolved = Vec::new();
         for ((soname, need), machine) in unknown.unique_by(|((soname, _), _)| *soname).collect_vec() {
             let run_path = layout.tree.get(need.user.as_str()).and_then(|user| user.elf()?.run_path.as_ref());
-            match host_package(soname, machine, run_path.map_or(&[], |run_path| &run_path.entries)) {
+            match host::package_with(soname, machine, run_path.map_or(&[], |run_path| &run_path.entries)) {
                 Some(package) => drop(self.from_host.insert(soname.clone(), package)),
                 None => unresolved.push((soname.as_str(), layout.show(&need.user))),
             }
@@ -168,10 +146,9 @@ impl<'a> External<'a> {
             return vec![];
         };
         // Only a public library's soname is provided.
-        let is_public = path
-            .parent()
-            .and_then(|it| it.strip_prefix(self.bases.prefix.below_root()))
-            .is_some_and(|it| is_library_folder(it.as_str()));
+        let is_public = path.parent().is_some_and(|folder| {
+            folder.below(self.bases.prefix.below_root()).is_some_and(is_library_folder)
+        });
         let soname = (wanted.flavor.format == Format::Rpm && is_public).then(|| wanted.capabilities(true));
         [self.on_base_package(package, wanted.flavor)]
             .into_iter()
@@ -191,12 +168,12 @@ impl<'a> External<'a> {
         } else {
             // A name given for all formats is a Debian name, unless it is one of ROCm's, which both share.
             let is_shared =
-                |relation: &Relation| relation.0.iter().all(|it| LIBRARIES.is_rocm_package(&it.name));
+                |relation: &Relation| relation.0.iter().all(|target| LIBRARIES.is_rocm_package(&target.name));
             let is_for_rpm = listed.is_some_and(|listed| listed.specific_choice(flavor).is_some());
             let named = chosen.filter(|relation| is_for_rpm || is_shared(relation));
             named.map_or_else(
-                || wanted.capabilities(!known.is_some_and(|it| it.debian_versions)),
-                |it| vec![it],
+                || wanted.capabilities(!known.is_some_and(|library| library.debian_versions)),
+                |relation| vec![relation],
             )
         }
     }
@@ -213,7 +190,10 @@ impl<'a> External<'a> {
 
 fn unresolved_finding(unresolved: &[(&str, String)]) -> Option<Diagnostic> {
     let line = |soname: &str| {
-        format!("{soname:?} = {:?}", LIBRARIES.rocm_package(soname).map_or("DEBIAN-PACKAGE", |it| &it.deb))
+        format!(
+            "{soname:?} = {:?}",
+            LIBRARIES.rocm_package(soname).map_or("DEBIAN-PACKAGE", |package| &package.deb)
+        )
     };
     let (first, _) = unresolved.first()?;
     let finding = Diagnostic::error(

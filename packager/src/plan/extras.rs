@@ -61,7 +61,7 @@ pub fn shlibs(needs: &Needs, metadata: &Metadata) -> Option<String> {
             soname
                 .strip_suffix(".so")?
                 .rsplit_once('-')
-                .filter(|(_, it)| it.starts_with(|c: char| c.is_ascii_digit()))
+                .filter(|(_, abi)| abi.starts_with(|c: char| c.is_ascii_digit()))
         };
         let (library, abi) = soname.split_once(".so.").or_else(in_name)?;
         Some(format!("{library} {abi} {} (>= {version})\n", metadata.name))
@@ -138,8 +138,9 @@ impl Extras<'_> {
 
     /// What the package holds itself wins, be it the file or a link in place of its folder.
     fn add(&mut self, path: TreePath, mode: u32, kind: EntryKind) {
-        let is_no_folder =
-            |folder| self.shipped(&folder).is_some_and(|it| !matches!(it.kind, EntryKind::Directory { .. }));
+        let is_no_folder = |folder| {
+            self.shipped(&folder).is_some_and(|entry| !matches!(entry.kind, EntryKind::Directory { .. }))
+        };
         let is_shipped = self.contents.entries.iter().flat_map(Entry::names).contains(&path);
         if !is_shipped && !path.ancestors().any(is_no_folder) {
             self.add_folder(&path.parent().unwrap_or_default());
@@ -150,7 +151,9 @@ impl Extras<'_> {
     /// With those that lead to it.
     fn add_folder(&mut self, folder: &TreePath) {
         let folders = folder.ancestors().chain([folder.clone()]);
-        for folder in folders.filter(|it| !it.is_root() && self.shipped(it).is_none()).collect_vec() {
+        for folder in
+            folders.filter(|folder| !folder.is_root() && self.shipped(folder).is_none()).collect_vec()
+        {
             self.entries.insert(folder.clone(), folders::entry(folder, 0o755, self.prefix));
         }
     }

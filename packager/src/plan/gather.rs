@@ -50,7 +50,7 @@ fn add_project(release: &mut Release, index: usize, findings: &mut Vec<Diagnosti
         Refusal::usage(Diagnostic::error("bad-version", cause).at(Place::package(&spec.name)))
     })?;
     let is_shipped =
-        |stage: &&Stage| !stage.component.as_ref().is_some_and(|it| spec.exclude_components.contains(it));
+        |stage: &&Stage| !stage.component.as_ref().is_some_and(|name| spec.exclude_components.contains(name));
     let mut stages: Vec<_> = project
         .stages
         .iter()
@@ -83,8 +83,10 @@ fn add_project(release: &mut Release, index: usize, findings: &mut Vec<Diagnosti
     findings.extend(release.layout.share_out(stages, &claims));
     findings.extend(drop_empty(release, &claims, &components));
 
-    let main =
-        specs.iter().position(|it| it.name == spec.name).or_else(|| specs.iter().position(|it| it.rest));
+    let main = specs
+        .iter()
+        .position(|package| package.name == spec.name)
+        .or_else(|| specs.iter().position(|package| package.rest));
     let mtime = environment::mtime(project.source.as_deref(), newest)?;
     release.projects.push(ProjectFacts { version, mtime, license_text, main: ids[main.unwrap_or(0)] });
     Ok(())
@@ -170,7 +172,7 @@ fn drop_empty(release: &mut Release, claims: &[Claim], components: &[String]) ->
         }
         if is_empty && !package.spec.optional {
             let guess = claim.components.iter().find_map(|typed| {
-                closest(typed, components.iter().map(String::as_str)).filter(|it| it != typed)
+                closest(typed, components.iter().map(String::as_str)).filter(|guess| guess != typed)
             });
             let help = match guess {
                 Some(component) => format!("did you mean the component `{component}`?"),

@@ -88,7 +88,7 @@ pub fn alternatives(release: &Release, bases: &Bases) -> Option<Diagnostic> {
     let alternatives =
         release.written().flat_map(|package| release.specs(package)).flat_map(|spec| &spec.alternatives);
     let faults = alternatives.filter_map(|alternative| {
-        let [link, path] = [&alternative.link, &alternative.path].map(|it| it.installed(prefix));
+        let [link, path] = [&alternative.link, &alternative.path].map(|location| location.installed(prefix));
         let is_there = [&layout.tree, &bases.tree].iter().any(|tree| tree.follow(path.as_str()).is_some());
         // What a metapackage points at comes from its dependencies, which need not be of this release.
         if !is_there && !layout.tree.is_empty() && prefix.holds(&path) {

@@ -22,7 +22,7 @@ pub fn describe(
     let (spec, facts) = (&release.packages[package].spec, release.facts_of(package));
     let is_debug = matches!(release.packages[package].status, Status::Debug { .. });
     let line = |own: &Option<String>, fallback: &Option<String>| {
-        [own, fallback].into_iter().flatten().map(|it| one_line(it)).find(|it| !it.is_empty())
+        [own, fallback].into_iter().flatten().map(|text| one_line(text)).find(|text| !text.is_empty())
     };
 
     let of_project =

@@ -14,8 +14,10 @@ mod distro;
 mod environment;
 mod external;
 mod extras;
+mod flavors;
 mod folders;
 mod gather;
+mod host;
 mod input;
 mod inspect;
 mod keys;
@@ -36,7 +38,7 @@ use components::deps::{self, Linkage};
 pub use compatibility::judge as judge_compatibility;
 pub use distro::{Distro, DistroFacts, Flavor};
 pub use environment::source_date_epoch;
-pub use external::is_system_library;
+pub use host::is_system_library;
 pub use input::{Base, Input, Project, Stage};
 pub use keys::*;
 pub use preflight::preflight;
@@ -52,7 +54,7 @@ use external::External;
 pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
     let settings = &input.settings;
     preflight(input)?;
-    let flavors = artifacts::flavors(settings)?;
+    let flavors = flavors::chosen(settings)?;
     let mut findings = Vec::new();
 
     let mut release = gather::release(input, observer, &mut findings)?;

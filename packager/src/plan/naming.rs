@@ -29,7 +29,11 @@ impl Release<'_> {
         let own = self.projects[project].version.to_string();
         let release = self.release_number(project, flavor);
         if !flavor.format.is_native() {
-            return Version { epoch: None, upstream: own, release: release.filter(|it| it != FIRST_RELEASE) };
+            return Version {
+                epoch: None,
+                upstream: own,
+                release: release.filter(|number| number != FIRST_RELEASE),
+            };
         }
         let upstream = spec.package_version.get(flavor).map_or(own, ToString::to_string);
         let suffix = spec.version_suffix.get(flavor).map(|suffix| format!(".{suffix}")).unwrap_or_default();
@@ -41,7 +45,7 @@ impl Release<'_> {
         let chosen = settings
             .release
             .as_ref()
-            .and_then(|it| it.choice(flavor))
+            .and_then(|release| release.choice(flavor))
             .or_else(|| spec.release.choice(flavor));
         let variant = self.input.variant.as_ref();
         let variant =

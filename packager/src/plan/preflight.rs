@@ -5,12 +5,12 @@ use components::{Diagnostic, Place};
 use itertools::Itertools;
 
 use super::user_script::UserScript;
-use super::{Input, PackageSpec, Project, artifacts, environment};
+use super::{Input, PackageSpec, Project, environment, flavors};
 use crate::error::Refusal;
 
 /// Looks at no stage, so it can run before the build does.
 pub fn preflight(input: &Input) -> Result<()> {
-    artifacts::flavors(&input.settings)?;
+    flavors::chosen(&input.settings)?;
     environment::source_date_epoch()?;
     let packages = || input.projects.iter().flat_map(|project| &project.spec.packages);
     refuse_duplicates(packages().map(|spec| spec.name.as_str()))?;
@@ -19,7 +19,9 @@ pub fn preflight(input: &Input) -> Result<()> {
         mistakes
             .extend(project_mistakes(project).map(|mistake| mistake.at(Place::package(&project.spec.name))));
         for spec in &project.spec.packages {
-            mistakes.extend(package_mistakes(spec).into_iter().map(|it| it.at(Place::package(&spec.name))));
+            mistakes.extend(
+                package_mistakes(spec).into_iter().map(|mistake| mistake.at(Place::package(&spec.name))),
+            );
             let scripts = spec.scripts.by_hook().into_iter().flat_map(|(_, files)| files.values());
             mistakes
                 .extend(scripts.filter_map(|file| UserScript::read(&project.manifest_dir.join(file)).err()));
@@ -40,8 +42,12 @@ fn mistake(cause: impl Into<String>, help: impl Into<String>) -> Diagnostic {
 
 fn project_mistakes(project: &Project) -> impl Iterator<Item = Diagnostic> {
     let spec = &project.spec;
-    let rests =
-        spec.packages.iter().filter(|it| it.rest && it.exclude.is_empty()).map(|it| &it.name).collect_vec();
+    let rests = spec
+        .packages
+        .iter()
+        .filter(|package| package.rest && package.exclude.is_empty())
+        .map(|package| &package.name)
+        .collect_vec();
     let license = spec.license_file.as_ref().map(|file| project.manifest_dir.join(file));
     [
         (spec.split && !spec.packages.is_empty()).then(|| {
@@ -52,11 +58,11 @@ fn project_mistakes(project: &Project) -> impl Iterator<Item = Diagnostic> {
         }),
         spec.packages
             .iter()
-            .any(|it| it.name.is_empty())
+            .any(|package| package.name.is_empty())
             .then(|| mistake("a package has no name", "give each a `name`")),
         (spec.epoch > i32::MAX as u32)
             .then(|| mistake("the epoch is more than dpkg can hold", "count it from 1")),
-        spec.package_version.values().find(|it| !it.to_string().starts_with(char::is_numeric)).map(
+        spec.package_version.values().find(|version| !version.to_string().starts_with(char::is_numeric)).map(
             |version| {
                 mistake(
                     format!("the package version `{version}` does not start with a digit"),

@@ -91,7 +91,7 @@ impl<'a> Relater<'a> {
     fn less_omitted(&self, mut relations: Vec<Relation>) -> Vec<Relation> {
         let omitted = self.release.specs(self.package).flat_map(|spec| &spec.omit_depends);
         let names = omitted
-            .map(|name| self.release.find(name).map_or(name.clone(), |it| self.name(it)))
+            .map(|name| self.release.find(name).map_or(name.clone(), |own| self.name(own)))
             .collect_vec();
         // `python3` also stands for RPM's `/usr/bin/python3`, and a soname for all of its capabilities.
         let is_omitted = |Target { name, .. }: &Target| {
@@ -108,11 +108,14 @@ impl<'a> Relater<'a> {
             let targets = chosen.flat_map(|relation| relation.0);
             let own_name = |name: &str| self.release.find(name).map(|other| self.name(other));
             return targets
-                .map(|it| Relation(vec![Target { name: own_name(&it.name).unwrap_or(it.name), ..it }]))
+                .map(|target| {
+                    Relation(vec![Target { name: own_name(&target.name).unwrap_or(target.name), ..target }])
+                })
                 .collect();
         }
-        let translated = chosen
-            .map(|relation| Relation::any(relation.0.into_iter().filter_map(|it| self.translated(kind, it))));
+        let translated = chosen.map(|relation| {
+            Relation::any(relation.0.into_iter().filter_map(|target| self.translated(kind, target)))
+        });
         translated.filter(|relation| !relation.0.is_empty()).collect()
     }
 
@@ -150,12 +153,13 @@ impl<'a> Relater<'a> {
         let older = |name: String, version: &Version| Relation::bounded(name, Comparison::Less, version);
         let version = self.version(package);
         let mut replaced = Vec::new();
-        for sibling in release.shipped_by(release.packages[package].project).filter(|&it| it != package) {
+        for sibling in release.shipped_by(release.packages[package].project).filter(|&other| other != package)
+        {
             replaced.push(older(self.name(sibling), &version));
         }
         for child in release
             .written()
-            .filter(|&child| self.parent(child).is_some_and(|it| release.holder(it) == Some(package)))
+            .filter(|&child| self.parent(child).is_some_and(|parent| release.holder(parent) == Some(package)))
             .collect_vec()
         {
             self.add(Recommends, (child != package).then(|| Relation::on(self.name(child))));
@@ -234,7 +238,9 @@ fn is_stronger(a: &Target, b: &Target) -> bool {
         && match (&a.bound, &b.bound) {
             (Some(_), None) => true,
             (Some(a), Some(b))
-                if [a, b].iter().all(|it| it.comparison == Comparison::AtLeast && is_plain(&it.version)) =>
+                if [a, b]
+                    .iter()
+                    .all(|bound| bound.comparison == Comparison::AtLeast && is_plain(&bound.version)) =>
             {
                 version_numbers(&a.version) > version_numbers(&b.version)
             }

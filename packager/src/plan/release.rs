@@ -83,8 +83,8 @@ impl<'a> Release<'a> {
 
     /// A project's written packages, bar those with debug files.
     pub fn shipped_by(&self, project: usize) -> impl Iterator<Item = PackageId> {
-        self.written().filter(move |&it| {
-            self.packages[it].project == project && self.packages[it].status == Status::Shipped
+        self.written().filter(move |&package| {
+            self.packages[package].project == project && self.packages[package].status == Status::Shipped
         })
     }
 

@@ -22,7 +22,10 @@ mod tests {
         for library in &LIBRARIES.system {
             Relation::parse(&library.deb, Some(Format::Deb)).unwrap();
             for name in &library.missing_from {
-                assert!(Distro::all().any(|it| [it.name(), it.family()].contains(&name.as_str())), "{name}");
+                assert!(
+                    Distro::all().any(|distro| [distro.name(), distro.family()].contains(&name.as_str())),
+                    "{name}"
+                );
             }
         }
         assert_eq!(LIBRARIES.system.iter().flat_map(|library| &library.sonames).duplicates().next(), None);

@@ -63,7 +63,7 @@ pub fn publish(
 fn group(folder: &Path) -> Result<BTreeMap<(TreePath, Format), Vec<Package>>> {
     let records = Index::read(folder)?.unwrap_or_default().artifacts.into_iter();
     let distros: HashMap<_, _> =
-        records.filter_map(|it| Some((folder.join(it.file_name), it.distro?))).collect();
+        records.filter_map(|record| Some((folder.join(record.file_name), record.distro?))).collect();
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for path in packages_in(folder)? {
         let package = Package::open(&path)?;

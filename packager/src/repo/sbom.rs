@@ -86,8 +86,10 @@ fn expression(record: &Record) -> Option<spdx::Expression> {
 /// A `LicenseRef-` must be defined in the document that uses it.
 fn own_licenses(records: &[Record]) -> Vec<Value> {
     let expressions: Vec<_> = records.iter().filter_map(expression).collect();
-    let licenses = expressions.iter().flat_map(|it| it.requirements()).map(|it| &it.req.license);
-    let names: BTreeSet<_> = licenses.filter(|it| it.id().is_none()).map(ToString::to_string).collect();
+    let licenses =
+        expressions.iter().flat_map(|expression| expression.requirements()).map(|term| &term.req.license);
+    let names: BTreeSet<_> =
+        licenses.filter(|license| license.id().is_none()).map(ToString::to_string).collect();
     let define = |name| json!({ "licenseId": name, "extractedText": "See the package's licence files." });
     names.into_iter().map(define).collect()
 }

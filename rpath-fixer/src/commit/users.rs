@@ -14,7 +14,8 @@ const F_SETSIG: libc::c_int = 10;
 /// Whether `file`, open for writing, has no other user. Where a lease says so, anybody who opens the
 /// file now waits until it is closed.
 pub fn claim(file: &File, path: &Path) -> bool {
-    let is_overlay = || rustix::fs::fstatfs(file).is_ok_and(|it| it.f_type == libc::OVERLAYFS_SUPER_MAGIC);
+    let is_overlay =
+        || rustix::fs::fstatfs(file).is_ok_and(|stat| stat.f_type == libc::OVERLAYFS_SUPER_MAGIC);
     match take_write_lease(file) {
         // A container's overlay maps the file beneath it, which the lease does not see.
         Ok(()) => !(is_overlay() && is_mapped(file, path)),
@@ -47,7 +48,7 @@ fn is_mapped(file: &File, path: &Path) -> bool {
     let marks = [format!(" {} ", metadata.ino()), format!(" {}\n", path.display())];
     let is_process = |entry: &std::fs::DirEntry| entry.file_name().to_string_lossy().parse::<u32>().is_ok();
     let mut maps =
-        processes.flatten().filter(is_process).flat_map(|it| std::fs::read(it.path().join("maps")));
+        processes.flatten().filter(is_process).flat_map(|process| std::fs::read(process.path().join("maps")));
     maps.any(|maps| {
         let maps = String::from_utf8_lossy(&maps);
         marks.iter().any(|mark| maps.contains(mark))

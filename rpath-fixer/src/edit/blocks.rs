@@ -74,8 +74,9 @@ impl<'a> Blocks<'a> {
             parts.push(Block::new(section.bytes(), section.align, is_movable(image, section)?));
             // patchelf can leave the header of `.bss` among the tables, and strip then relies on it.
             if section.kind == elf::SHT_NOBITS && section.is_loaded() {
-                parts
-                    .extend(image.bytes_at(section.address, section.size).map(|it| Block::new(it, 1, false)));
+                parts.extend(
+                    image.bytes_at(section.address, section.size).map(|bytes| Block::new(bytes, 1, false)),
+                );
             }
         }
         parts.extend(TABLE_TAGS.iter().filter_map(|&(address, size)| {
@@ -90,8 +91,8 @@ impl<'a> Blocks<'a> {
         let wanted = end..end + size;
         let load = self.image.loads().find(|load| encloses(&load.bytes(), &(end - 1..wanted.end)))?;
         let blocks: Vec<Block> =
-            self.blocks.iter().filter(|it| overlap(&it.bytes, &wanted)).cloned().collect();
-        let can_move = |it: &Block| it.is_movable && encloses(&(end..load.bytes().end), &it.bytes);
+            self.blocks.iter().filter(|block| overlap(&block.bytes, &wanted)).cloned().collect();
+        let can_move = |block: &Block| block.is_movable && encloses(&(end..load.bytes().end), &block.bytes);
         let are_gaps_free = !self.image.sections.is_empty() || cover(&blocks, &wanted);
         (are_gaps_free && blocks.iter().all(can_move)).then_some(blocks)
     }
@@ -131,7 +132,8 @@ pub fn is_movable(image: &Image, section: &Section) -> Result<bool, Error> {
         // This note holds distances from itself to the data.
         return Ok(false);
     }
-    let is_interpreter = image.segment(elf::PT_INTERP).is_some_and(|it| it.bytes() == section.bytes());
+    let is_interpreter =
+        image.segment(elf::PT_INTERP).is_some_and(|segment| segment.bytes() == section.bytes());
     Ok(section.is_loaded() && (is_interpreter || MOVABLE_SECTIONS.contains(&section.kind)))
 }
 

@@ -89,7 +89,8 @@ impl Comparison<'_> {
         let strings = self.old.string_section();
         for (index, (before, now)) in old.sections.iter().zip(&new.sections).enumerate() {
             if before != now {
-                let is_loaded_there = new.bytes_at(now.address, now.size).is_ok_and(|it| it == now.bytes());
+                let is_loaded_there =
+                    new.bytes_at(now.address, now.size).is_ok_and(|bytes| bytes == now.bytes());
                 ensure(is_loaded_there && blocks::is_movable(old, before)?, "the place of a section")?;
             }
             if Some(index) != strings && !matches!(before.kind, elf::SHT_DYNAMIC | elf::SHT_SYMTAB) {

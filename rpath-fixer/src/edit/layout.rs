@@ -113,7 +113,8 @@ impl<'a> Layout<'a> {
 
     pub fn encode_dynamic_table(&self) -> Patch {
         let mut segments = self.segments.iter();
-        let place = segments.find(|it| it.kind == elf::PT_DYNAMIC).unwrap_or(&self.old.dynamic.segment);
+        let place =
+            segments.find(|segment| segment.kind == elf::PT_DYNAMIC).unwrap_or(&self.old.dynamic.segment);
         Patch {
             offset: place.offset,
             bytes: encode_entries(self.machine(), &self.old.dynamic, &self.entries, place),
@@ -134,7 +135,7 @@ pub fn is_hint(entry: &Entry) -> bool {
 /// at a stale copy and take the table out of the memory that is made read-only after loading.
 pub fn has_room_for_run_path(dynamic: &Dynamic) -> bool {
     dynamic.entries.len() < dynamic.capacity
-        || dynamic.entries.iter().any(|it| it.is_run_path() || is_hint(it))
+        || dynamic.entries.iter().any(|entry| entry.is_run_path() || is_hint(entry))
 }
 
 /// The entries of `dynamic`, with `run_path` as the only run path.

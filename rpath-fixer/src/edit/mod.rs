@@ -172,7 +172,7 @@ fn switch_entries(
 
     for range in spare.iter().filter(|range| !placed.is_some_and(|placed| overlap(&placed.indexes, range))) {
         let zeros = vec![0; length(range) as usize];
-        let [before, now] = [&old.dynamic, &dynamic].map(|it| it.string_table.start + range.start);
+        let [before, now] = [&old.dynamic, &dynamic].map(|table| table.string_table.start + range.start);
         // If the table has moved, its old copy is still there, unless something has taken its place.
         if before != now && !script.touches(&(before..before + length(range))) {
             script.write(before, zeros.clone(), Effect::Unseen);

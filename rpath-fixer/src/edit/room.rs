@@ -26,7 +26,9 @@ impl Subject<'_> {
     /// The index of the section that is `.dynstr`.
     pub(super) fn string_section(&self) -> Option<usize> {
         let start = self.dynamic.string_table.start;
-        let is_table = |it: &Section| it.kind == elf::SHT_STRTAB && it.is_loaded() && it.offset == start;
+        let is_table = |section: &Section| {
+            section.kind == elf::SHT_STRTAB && section.is_loaded() && section.offset == start
+        };
         self.image.sections.iter().position(is_table)
     }
 
@@ -78,7 +80,8 @@ impl<'a> Moves<'a> {
         layout: Layout<'a>,
         neighbours: Option<Vec<Block>>,
     ) -> Result<Self, Error> {
-        let holds = |blocks: &[Block], table: Range<u64>| blocks.iter().any(|it| overlap(&it.bytes, &table));
+        let holds =
+            |blocks: &[Block], table: Range<u64>| blocks.iter().any(|block| overlap(&block.bytes, &table));
         let must_write = !has_room_for_run_path(&old.dynamic)
             || neighbours.as_ref().is_some_and(|blocks| holds(blocks, old.dynamic.segment.bytes()));
         let tail = Tail::new(old, blocks, must_write)?;

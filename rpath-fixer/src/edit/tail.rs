@@ -97,8 +97,9 @@ fn choose_slot(image: &Image, blocks: &Blocks, must_be_writable: bool) -> Option
     let (last, load) = image.segments.iter().enumerate().rfind(|(_, segment)| segment.is_load())?;
     let ends_the_file = load.bytes().end == image.reader.size && load.memory_size == load.file_size;
     let is_writable = load.flags == elf::PF_R.0 | elf::PF_W.0;
-    let is_highest =
-        image.loads().all(|it| it == load || it.address.saturating_add(it.memory_size) <= load.address);
+    let is_highest = image
+        .loads()
+        .all(|other| other == load || other.address.saturating_add(other.memory_size) <= load.address);
     if ends_the_file && is_highest && (is_writable || (load.flags == elf::PF_R.0 && !must_be_writable)) {
         return Some(Slot::Extend(last));
     }

@@ -37,7 +37,9 @@ impl<'a> Image<'a> {
             self.reader.range(section.offset, section.size, "a section")?;
         }
         if !self.is_debug_file() {
-            for segment in self.segments.iter().filter(|it| it.kind != elf::PT_NULL && it.file_size > 0) {
+            for segment in
+                self.segments.iter().filter(|segment| segment.kind != elf::PT_NULL && segment.file_size > 0)
+            {
                 self.reader.range(segment.offset, segment.file_size, "a segment")?;
             }
         }
@@ -46,7 +48,8 @@ impl<'a> Image<'a> {
 
     /// A split debug file keeps the headers of its program, and of the loaded contents only the notes.
     pub fn is_debug_file(&self) -> bool {
-        let loaded = || self.sections.iter().filter(|it| it.is_loaded() && it.kind != elf::SHT_NOTE);
+        let loaded =
+            || self.sections.iter().filter(|section| section.is_loaded() && section.kind != elf::SHT_NOTE);
         self.header.kind != elf::ET_REL
             && loaded().next().is_some()
             && loaded().all(|section| section.kind == elf::SHT_NOBITS)

@@ -11,10 +11,12 @@ const SEARCHED_LISTS: usize = 64;
 
 impl Image<'_> {
     pub fn build_id(&self) -> Result<Option<Vec<u8>>, Error> {
-        let sections = self.sections.iter().filter(|it| it.kind == elf::SHT_NOTE);
-        let segments = self.segments.iter().filter(|it| it.kind == elf::PT_NOTE && self.sections.is_empty());
-        let lists =
-            sections.map(|it| (it.bytes(), it.align)).chain(segments.map(|it| (it.bytes(), it.align)));
+        let sections = self.sections.iter().filter(|section| section.kind == elf::SHT_NOTE);
+        let segments =
+            self.segments.iter().filter(|segment| segment.kind == elf::PT_NOTE && self.sections.is_empty());
+        let lists = sections
+            .map(|notes| (notes.bytes(), notes.align))
+            .chain(segments.map(|notes| (notes.bytes(), notes.align)));
         for (list, align) in lists.filter(|(list, _)| !list.is_empty()).take(SEARCHED_LISTS) {
             let notes =
                 self.reader.bytes(list.start, (list.end - list.start).min(SEARCHED_BYTES), "a note")?;

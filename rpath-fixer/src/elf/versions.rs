@@ -31,13 +31,15 @@ impl Versions {
         let mut versions = Self::default();
         for (offset, need) in walk.table::<Need>(elf::DT_VERNEED, elf::DT_VERNEEDNUM)? {
             let names = walk.list::<NeededVersion>(offset + u64::from(need.first), need.count.into())?;
-            versions.needs.push((need.library.into(), names.iter().map(|(_, it)| it.name.into()).collect()));
+            versions
+                .needs
+                .push((need.library.into(), names.iter().map(|(_, version)| version.name.into()).collect()));
         }
         for (offset, head) in walk.table::<DefinitionHead>(elf::DT_VERDEF, elf::DT_VERDEFNUM)? {
             let names = walk.list::<DefinedName>(offset + u64::from(head.first), head.count.into())?;
             versions.definitions.push(Definition {
                 is_base: head.flags & elf::VER_FLG_BASE.0 != 0,
-                names: names.iter().map(|(_, it)| it.name.into()).collect(),
+                names: names.iter().map(|(_, version)| version.name.into()).collect(),
             });
         }
         Ok(versions)

@@ -71,7 +71,7 @@ impl Draft<'_> {
 
     /// Keeps an old entry that leads into the prefix or the base, since `dlopen` may need it.
     fn keep_if_inside(&mut self, entry: &str) -> bool {
-        if self.entries.iter().any(|it| it == entry) {
+        if self.entries.iter().any(|present| present == entry) {
             return true;
         }
         let mut homes = self.homes.iter().chain(&self.link_homes);
@@ -102,7 +102,8 @@ impl Draft<'_> {
     /// Keeps each entry that is the first to supply a library which the prefix lacks.
     fn judge_outside(&mut self, outside: &[&String]) -> Vec<Note> {
         let needed = self.facts.needed.iter().zip(&self.found);
-        let mut missing: Vec<&String> = needed.filter(|(_, it)| it.is_none()).map(|(name, _)| name).collect();
+        let mut missing: Vec<&String> =
+            needed.filter(|(_, found)| found.is_none()).map(|(name, _)| name).collect();
         let mut notes = Vec::new();
         for &entry in outside {
             if !self.entries.contains(entry) {

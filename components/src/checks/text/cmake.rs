@@ -41,7 +41,9 @@ pub fn read(text: &[u8]) -> Reading {
             arguments.iter().map(|span| str::from_utf8(&text[span.clone()]).unwrap_or("")).collect();
         if lists_imports(&name, &words) {
             let imports = words.iter().filter_map(|word| word.strip_prefix("${_IMPORT_PREFIX}/"));
-            reading.imports.extend(imports.filter(|it| !it.contains('$')).filter_map(|it| it.parse().ok()));
+            reading
+                .imports
+                .extend(imports.filter(|path| !path.contains('$')).filter_map(|path| path.parse().ok()));
         }
         let weight = weight(&name, &words, conditions + routines == 0);
         // In a function or macro the variable holds the folder of the caller's file.

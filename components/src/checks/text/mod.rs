@@ -159,7 +159,7 @@ impl TextFile<'_> {
     /// An export file works its prefix out from its own place, so one of its ancestors must hold each import.
     fn find_imports(&self, imports: &[TreePath], hits: &mut Hits) {
         let is_there =
-            |import: &&TreePath| self.path.ancestors().any(|it| self.locator.holds(&it.join(import)));
+            |import: &&TreePath| self.path.ancestors().any(|folder| self.locator.holds(&folder.join(import)));
         for import in imports.iter().filter(|import| !is_there(import)) {
             hits.add(&MISSING_FILE, format!("{}: {import}", self.locator.show(self.path)));
         }

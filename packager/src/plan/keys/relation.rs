@@ -65,7 +65,7 @@ impl Varying<Relation> {
         let flavors =
             [flavor].into_iter().chain(distros.map(|distro| Flavor { distro: Some(distro), ..flavor }));
         Some(Relation::any(flavors.filter_map(|flavor| self.get(flavor).cloned())))
-            .filter(|it| !it.0.is_empty())
+            .filter(|any| !any.0.is_empty())
     }
 }
 
@@ -83,7 +83,7 @@ pub(super) fn without_choices<'de, D: Deserializer<'de>>(deserializer: D) -> Res
 pub(super) fn provided<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Relations, D::Error> {
     let relations = without_choices(deserializer)?;
     let is_range = |relation: &&Relation| {
-        relation.0[0].bound.as_ref().is_some_and(|it| it.comparison != Comparison::Equal)
+        relation.0[0].bound.as_ref().is_some_and(|bound| bound.comparison != Comparison::Equal)
     };
     if let Some(range) = relations.iter().flat_map(Varying::values).find(is_range) {
         return Err(de::Error::custom(format!("`{range}`: a package provides one version; write `=`")));

@@ -69,8 +69,8 @@ impl<T: Spelled> Varying<T> {
 }
 
 fn selectors() -> impl Iterator<Item = (&'static str, Option<Format>)> {
-    let of_distros =
-        Distro::all().flat_map(|it| [(it.family(), Some(it.format)), (it.name(), Some(it.format))]);
+    let of_distros = Distro::all()
+        .flat_map(|distro| [(distro.family(), Some(distro.format)), (distro.name(), Some(distro.format))]);
     [(DEFAULT, None), ("deb", Some(Format::Deb)), ("rpm", Some(Format::Rpm))].into_iter().chain(of_distros)
 }
 

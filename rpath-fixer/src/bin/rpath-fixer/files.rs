@@ -84,7 +84,8 @@ fn print(args: &Args, facts: &ElfFacts, out: &mut impl Write) -> io::Result<()> 
 
 fn edit(args: &Args, file: &NamedFile) -> Result<(), Error> {
     let wanted = wanted(args, &file.facts);
-    match args.output.as_ref().filter(|output| !output.canonicalize().is_ok_and(|it| it == file.names[0])) {
+    match args.output.as_ref().filter(|output| !output.canonicalize().is_ok_and(|real| real == file.names[0]))
+    {
         Some(output) => copy_with_run_path(file.given, output, wanted.as_ref()),
         None => set_run_path(&file.names, wanted.as_ref()).map(drop),
     }
@@ -104,8 +105,9 @@ fn wanted(args: &Args, facts: &ElfFacts) -> Option<RunPath> {
 
 /// Keeps relative entries, and each allowed one that is the first to supply some needed library.
 fn shrink(mut entries: Vec<String>, facts: &ElfFacts, prefixes: Option<&str>) -> Vec<String> {
-    let is_allowed =
-        |entry: &str| prefixes.is_none_or(|all| all.split_terminator(':').any(|it| entry.starts_with(it)));
+    let is_allowed = |entry: &str| {
+        prefixes.is_none_or(|all| all.split_terminator(':').any(|prefix| entry.starts_with(prefix)))
+    };
     let mut missing = facts.needed.clone();
     entries.retain(|entry| {
         let is_supplied = |name: &mut String| is_library_on_host(&Path::new(entry).join(name), facts.machine);

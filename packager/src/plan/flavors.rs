@@ -1,0 +1,56 @@
+//! The formats and distributions that a release is cut for.
+
+use anyhow::Result;
+use components::Diagnostic;
+use itertools::Itertools;
+
+use super::{Flavor, Settings};
+use crate::error::Refusal;
+use crate::model::{Compression, Format};
+
+/// Each format, for each of the chosen distributions that uses it.
+pub fn chosen(settings: &Settings) -> Result<Vec<Flavor>> {
+    let distros = settings.distros.iter().copied().unique_by(|distro| distro.name()).collect_vec();
+    let mut flavors = Vec::new();
+    for format in Format::ALL
+        .into_iter()
+        .filter(|format| settings.formats.is_empty() || settings.formats.contains(format))
+    {
+        if format.is_native() && !distros.is_empty() {
+            flavors.extend(
+                distros
+                    .iter()
+                    .filter(|distro| distro.format == format)
+                    .map(|&distro| Flavor { format, distro: Some(distro) }),
+            );
+        } else {
+            flavors.push(Flavor { format, distro: None });
+        }
+    }
+    if flavors.is_empty() {
+        let cause = format!(
+            "{} is not a format of {}",
+            settings.formats.iter().join(" or "),
+            distros.iter().join(" or ")
+        );
+        return Err(Refusal::usage(
+            Diagnostic::error("no-output", cause).help("change --format or --distro"),
+        ));
+    }
+    refuse_unreadable_compression(settings, &flavors)?;
+    Ok(flavors)
+}
+
+fn refuse_unreadable_compression(settings: &Settings, flavors: &[Flavor]) -> Result<()> {
+    let Some(codec) = settings.compression.map(Compression::codec) else { return Ok(()) };
+    if let Some(distro) =
+        flavors.iter().filter_map(|flavor| flavor.distro).find(|distro| !distro.codecs.contains(&codec))
+    {
+        let finding =
+            Diagnostic::error("unreadable-compression", format!("{distro} cannot unpack {}", codec.name()));
+        return Err(Refusal::usage(
+            finding.help(format!("use {}", distro.codecs.iter().map(|codec| codec.name()).join(" or "))),
+        ));
+    }
+    Ok(())
+}
