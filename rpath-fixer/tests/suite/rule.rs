@@ -35,12 +35,12 @@ fn decide(rule: &Rule, path: &str, facts: &ElfFacts) -> String {
 fn the_own_copy_comes_before_the_releases_and_that_before_the_bases() {
     let mut libraries = vec![
         ("lib/libx.so", Owner::Base),
-        ("lib/other/libx.so", project("other")),
+        ("lib64/libx.so", project("other")),
         ("lib/own/libx.so", project("own")),
     ];
     for expected in [
         "$ORIGIN/own:$ORIGIN:$ORIGIN/llvm/lib",
-        "$ORIGIN/other:$ORIGIN:$ORIGIN/llvm/lib",
+        "$ORIGIN/../lib64:$ORIGIN:$ORIGIN/llvm/lib",
         "$ORIGIN:$ORIGIN/llvm/lib",
     ] {
         assert_eq!(
@@ -49,6 +49,14 @@ fn the_own_copy_comes_before_the_releases_and_that_before_the_bases() {
         );
         libraries.pop();
     }
+}
+
+#[test]
+fn another_projects_private_copy_beats_the_bases_only_where_the_run_path_leads_to_it() {
+    let resolver = resolver(&[("lib/libx.so", Owner::Base), ("lib/other/libx.so", project("other"))]);
+    let given = |old| decide(&Rule::new(&resolver), "lib/liby.so", &needing(&["libx.so"], old));
+    assert_eq!(given(""), "$ORIGIN:$ORIGIN/llvm/lib");
+    assert_eq!(given("$ORIGIN/other"), "$ORIGIN/other:$ORIGIN:$ORIGIN/llvm/lib");
 }
 
 #[test]
