@@ -84,15 +84,19 @@ fn paragraphs(text: &str) -> String {
     let text = text.trim_matches(['\r', '\n']).replace(|c: char| c.is_control() && c != '\n', " ");
     let mut lines = Vec::new();
     for mut line in text.lines().map(str::trim_end) {
-        while let Some(space) =
-            line.match_indices(' ').map(|(at, _)| at).take_while(|&at| at <= COLUMNS).last()
-            && line.len() > COLUMNS
-            && !line.starts_with(' ')
-        {
+        while let Some(space) = break_in(line) {
             lines.push(&line[..space]);
             line = line[space..].trim_start();
         }
         lines.push(line);
     }
     lines.join("\n")
+}
+
+/// The last space that leaves a short line, or else the one after a long first word.
+fn break_in(line: &str) -> Option<usize> {
+    if line.len() <= COLUMNS || line.starts_with(' ') {
+        return None;
+    }
+    line.as_bytes()[..=COLUMNS].iter().rposition(|&byte| byte == b' ').or_else(|| line.find(' '))
 }

@@ -1,5 +1,7 @@
 //! Finds the mistakes in a manifest that no single value shows, and that need no built file to be seen.
 
+use std::path::{Path, PathBuf, absolute};
+
 use anyhow::Result;
 use components::{Diagnostic, Place};
 use itertools::Itertools;
@@ -16,15 +18,15 @@ pub fn preflight(input: &Input) -> Result<()> {
     refuse_duplicates(packages().map(|spec| spec.name.as_str()))?;
     let mut mistakes = Vec::new();
     for project in &input.projects {
-        mistakes
-            .extend(project_mistakes(project).map(|mistake| mistake.at(Place::package(&project.spec.name))));
+        let place = Place::package(&project.spec.name);
+        let of_project = project_mistakes(project).chain(missing_license(project, input));
+        mistakes.extend(of_project.map(|mistake| mistake.at(place.clone())));
         for spec in &project.spec.packages {
-            mistakes.extend(
-                package_mistakes(spec).into_iter().map(|mistake| mistake.at(Place::package(&spec.name))),
-            );
+            let place = Place::package(&spec.name);
+            mistakes.extend(package_mistakes(spec).into_iter().map(|mistake| mistake.at(place.clone())));
             let scripts = spec.scripts.by_hook().into_iter().flat_map(|(_, files)| files.values());
-            mistakes
-                .extend(scripts.filter_map(|file| UserScript::read(&project.manifest_dir.join(file)).err()));
+            let scripts = scripts.filter_map(|file| unless_unbuilt(file, project, input));
+            mistakes.extend(scripts.filter_map(|file| UserScript::read(&file).err()));
         }
     }
     if mistakes.is_empty() { Ok(()) } else { Err(Refusal::Usage(mistakes).into()) }
@@ -40,6 +42,19 @@ fn mistake(cause: impl Into<String>, help: impl Into<String>) -> Diagnostic {
     Diagnostic::error("bad-package", cause).help(help)
 }
 
+/// Where `file` is, unless the build has yet to make it. The step that reads it says if it never came.
+fn unless_unbuilt(file: &Path, project: &Project, input: &Input) -> Option<PathBuf> {
+    let file = project.manifest_dir.join(file);
+    let is_built = absolute(&input.work_dir).is_ok_and(|work_dir| file.starts_with(work_dir));
+    (!is_built || file.exists()).then_some(file)
+}
+
+fn missing_license(project: &Project, input: &Input) -> Option<Diagnostic> {
+    let file = unless_unbuilt(project.spec.license_file.as_ref()?, project, input)?;
+    let cause = format!("there is no licence file {}", file.display());
+    (!file.is_file()).then(|| mistake(cause, "`license-file` is relative to the manifest"))
+}
+
 fn project_mistakes(project: &Project) -> impl Iterator<Item = Diagnostic> {
     let spec = &project.spec;
     let rests = spec
@@ -48,7 +63,6 @@ fn project_mistakes(project: &Project) -> impl Iterator<Item = Diagnostic> {
         .filter(|package| package.rest && package.exclude.is_empty())
         .map(|package| &package.name)
         .collect_vec();
-    let license = spec.license_file.as_ref().map(|file| project.manifest_dir.join(file));
     [
         (spec.split && !spec.packages.is_empty()).then(|| {
             mistake("`split = true` and package tables both say how to split", "keep one of the two")
@@ -70,12 +84,6 @@ fn project_mistakes(project: &Project) -> impl Iterator<Item = Diagnostic> {
                 )
             },
         ),
-        license.filter(|file| !file.is_file()).map(|file| {
-            mistake(
-                format!("there is no licence file {}", file.display()),
-                "`license-file` is relative to the manifest",
-            )
-        }),
     ]
     .into_iter()
     .flatten()

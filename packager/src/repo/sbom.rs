@@ -60,7 +60,8 @@ fn package(number: usize, record: &Record) -> Value {
         "copyrightText": UNKNOWN,
         "primaryPackagePurpose": if record.format == Format::Tgz { "ARCHIVE" } else { "INSTALL" },
     });
-    if let Some(homepage) = &record.homepage {
+    // SPDX takes only a URL here.
+    if let Some(homepage) = record.homepage.as_ref().filter(|url| url.contains("://") && !url.contains(' ')) {
         package["homepage"] = json!(homepage);
     }
     if let Some(license) = record.license.as_ref().filter(|_| expression(record).is_none()) {
