@@ -36,7 +36,7 @@ impl Base {
             return Err(refuse("holds the work folder", "choose another with --work-dir"));
         }
         let is_tarball = !path.is_dir();
-        let folder = if is_tarball { unpacked(&path, work, observer)? } else { path };
+        let folder = if is_tarball { unpacked(&path, work, observer)?.prefix } else { path };
         if !is_prefix(&folder) {
             return Err(refuse("has no bin, include, lib or share folder", advice));
         }
@@ -80,21 +80,29 @@ fn stamps(folder: &Path) -> Digest {
     snapshot::stamps(folder, |entry| entry.file_name() == "__pycache__")
 }
 
-/// The prefix that a tarball holds. A newer tarball at the same path takes the place of the older one.
-pub fn unpacked(tarball: &Path, work: &WorkFolder, observer: &dyn Observer) -> Result<PathBuf> {
+pub struct Unpacked {
+    pub prefix: PathBuf,
+    /// A line for each setuid bit, device or pipe that the tarball has and the folder lacks.
+    pub losses: String,
+}
+
+/// A newer tarball at the same path takes the place of the older one.
+pub fn unpacked(tarball: &Path, work: &WorkFolder, observer: &dyn Observer) -> Result<Unpacked> {
     let tarball = &fs_err::canonicalize(tarball)?;
     let home = work.path().join("unpacked").join(Digest::of(&tarball).to_string());
     let folder = home.join("root");
     // It also vouches that nobody has touched the files since.
-    let receipt = || home.join(Digest::of(&(Digest::of_identity(tarball), stamps(&folder))).to_string());
-    if !receipt().exists() {
+    let name_receipt = || home.join(Digest::of(&(Digest::of_identity(tarball), stamps(&folder))).to_string());
+    let mut receipt = name_receipt();
+    if !receipt.exists() {
         observer.step("Unpacking", &tarball.display().to_string());
         let package = Package::open(tarball)?;
         work_folder::empty(&home)?;
-        package.unpack(&folder)?;
-        fs_err::write(receipt(), "")?;
+        let losses = package.unpack_listing_losses(&folder)?;
+        receipt = name_receipt();
+        crate::save::replace(&receipt, losses.join("\n"))?;
     }
-    unwrapped(folder)
+    Ok(Unpacked { losses: fs_err::read_to_string(receipt)?, prefix: unwrapped(folder)? })
 }
 
 /// Steps into the `rocm-7.1/` or `opt/rocm/` that a tarball may wrap its files in.

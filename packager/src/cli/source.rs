@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use components::Diagnostic;
+use components::checks::Check;
+use components::{Diagnostic, Severity};
 
 use super::console::Console;
 use super::options::{ManifestArgs, SettingsArgs};
@@ -47,6 +48,13 @@ struct TreeArgs {
     generate: Vec<generate::Kind>,
 }
 
+const UNFIT_MEMBER: Check = Check {
+    code: "unfit-file",
+    severity: Severity::Error,
+    cause: "the tarball holds what rocpack does not unpack",
+    fix: "leave these out; or unpack it with `tar -p`, and list setuid files under `setuid` in a manifest",
+};
+
 const MANIFEST_OPTIONS: [&str; 5] = ["manifest", "source_root", "with", "variant", "define"];
 
 impl SourceArgs {
@@ -80,9 +88,12 @@ impl TreeArgs {
             tree
         } else {
             let locked = work.map_or_else(|| WorkFolder::lock(&settings.work_dir, console), Ok)?;
-            let folder = build::unpacked(&tree, &locked, console)?;
+            let unpacked = build::unpacked(&tree, &locked, console)?;
+            Refusal::unless_blocking(Vec::from_iter(
+                UNFIT_MEMBER.finding(unpacked.losses.lines().map(str::to_owned).collect()),
+            ))?;
             work = Some(locked);
-            folder
+            unpacked.prefix
         };
         let spec = ProjectSpec {
             name: self.name.clone(),

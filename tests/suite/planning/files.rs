@@ -163,3 +163,13 @@ fn a_script_follows_its_interpreter_from_the_tree_to_the_prefix() {
     lab.root("rm -r tree; dpkg -i out/*.deb; /opt/rocm/bin/w")
         .says("1\t#!/opt/rocm/bin/show -n\n     2\tbody");
 }
+
+#[test]
+fn a_tarball_loses_nothing_in_silence() {
+    let lab = Lab::new("script tree/bin/w; chmod u+s tree/bin/w; mkfifo tree/bin/pipe; tar cf tree.tar tree");
+    // The second run finds it unpacked.
+    for _ in 0..2 {
+        let outcome = lab.rocpack("pack --tree tree.tar --name widget --version 1").exits(1);
+        outcome.says("bin/w: it is setuid").says("bin/pipe: it is a device or a pipe");
+    }
+}
