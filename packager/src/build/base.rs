@@ -81,6 +81,8 @@ fn stamps(folder: &Path) -> Digest {
 }
 
 pub struct Unpacked {
+    pub root: PathBuf,
+    /// `root`, or the folder in it that wraps all the files.
     pub prefix: PathBuf,
     /// A line for each setuid bit, device or pipe that the tarball has and the folder lacks.
     pub losses: String,
@@ -102,7 +104,11 @@ pub fn unpacked(tarball: &Path, work: &WorkFolder, observer: &dyn Observer) -> R
         receipt = name_receipt();
         crate::save::replace(&receipt, losses.join("\n"))?;
     }
-    Ok(Unpacked { losses: fs_err::read_to_string(receipt)?, prefix: unwrapped(folder)? })
+    Ok(Unpacked {
+        losses: fs_err::read_to_string(receipt)?,
+        prefix: unwrapped(folder.clone())?,
+        root: folder,
+    })
 }
 
 /// Steps into the `rocm-7.1/` or `opt/rocm/` that a tarball may wrap its files in.

@@ -93,7 +93,9 @@ impl TreeArgs {
                 UNFIT_MEMBER.finding(unpacked.losses.lines().map(str::to_owned).collect()),
             ))?;
             work = Some(locked);
-            unpacked.prefix
+            let installs_as_it_is =
+                input.settings.prefix.below_root().is_root() && Stage::is_root(&unpacked.root);
+            if installs_as_it_is { unpacked.root } else { unpacked.prefix }
         };
         let spec = ProjectSpec {
             name: self.name.clone(),

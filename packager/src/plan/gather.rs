@@ -96,6 +96,13 @@ fn scan(stage: &Stage, project: &Project, input: &Input, findings: &mut Vec<Diag
     let prefix = &input.settings.prefix;
     let (folder, mount) = match &stage.destdir {
         Some(destdir) => (destdir, &TreePath::default()),
+        None if Stage::is_root(&stage.folder) && !prefix.below_root().is_root() => {
+            let cause = format!("this looks like a DESTDIR, whose opt or usr would install below {prefix}");
+            let mistake = Diagnostic::error("invalid-tree", cause).at(Place::file(stage.folder.display()));
+            let help = "name the prefix inside it, as in `--tree dest/opt/tools --prefix /opt/tools`, \
+                        or give `--prefix /`";
+            return Err(Refusal::usage(mistake.help(help)));
+        }
         None => (&stage.folder, prefix.below_root()),
     };
     // What is excluded is not even read, so it may be a socket or unreadable.

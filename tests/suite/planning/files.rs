@@ -173,3 +173,15 @@ fn a_tarball_loses_nothing_in_silence() {
         outcome.says("bin/w: it is setuid").says("bin/pipe: it is a device or a pipe");
     }
 }
+
+#[test]
+fn a_destdir_is_packed_only_for_the_root() {
+    let lab = Lab::new("put tree/opt/tools/bin/w; tar cf tree.tar -C tree .");
+    lab.pack_tree("").exits(2).says("DESTDIR");
+    lab.pack(&widget(""), "").exits(2).says("DESTDIR");
+    for tree in ["tree", "tree.tar"] {
+        lab.rocpack(&format!("pack --tree {tree} --name widget --version 1 --prefix / --format deb"))
+            .succeeds();
+        lab.sh("dpkg-deb -c out/*.deb").says(" ./opt/tools/bin/w");
+    }
+}
