@@ -1,6 +1,9 @@
 //! Every engine passes a sound package and fails a broken one.
 
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::{Run, Scratch, Verdicts, command, make, root_archive};
 use crate::support::Root;
@@ -93,6 +96,8 @@ impl<'a> Podman<'a> {
         );
         let mut service = scratch.command(scratch.path("bin/podman"));
         service.args(["system", "service", "--time=0", &Self::socket(scratch)]);
+        // Without root, podman runs as two processes.
+        service.process_group(0).stdout(Stdio::null());
         let podman = Self { scratch, service: service.stderr(Stdio::null()).spawn().unwrap() };
         scratch.sh("timeout 120 sh -c 'until test -S api.sock; do sleep 0.1; done'");
         podman
@@ -112,13 +117,12 @@ impl<'a> Podman<'a> {
 
 impl Drop for Podman<'_> {
     fn drop(&mut self) {
-        let _ =
-            self.scratch.command(self.scratch.path("bin/podman")).args(["rmi", "--all", "--force"]).output();
-        let _ = rustix::process::kill_process(
-            rustix::process::Pid::from_child(&self.service),
-            rustix::process::Signal::TERM,
-        );
+        let _ = kill_process_group(Pid::from_child(&self.service), Signal::KILL);
         let _ = self.service.wait();
+        // `migrate` ends the process that holds the user namespace of this storage.
+        for arguments in ["rmi --all --force", "system migrate"] {
+            let _ = self.scratch.command(self.scratch.path("bin/podman")).args(arguments.split(' ')).output();
+        }
     }
 }
 
