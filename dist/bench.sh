@@ -26,6 +26,8 @@ row() {
   for ((run = 0; run < ${RUNS:-3}; run++)); do
     ${before:-clear_out}
     sync
+    # Every job starts with its input in the page cache.
+    find ${tree:+"$tree"} "$out" -type f -exec cat {} + >/dev/null
     start=${EPOCHREALTIME/[.,]/}
     /usr/bin/time -f %M -o "$bench/peak" "$@" &>"$bench/log" || { cat "$bench/log" >&2; exit 1; }
     local took=$((${EPOCHREALTIME/[.,]/} - start))
@@ -130,6 +132,7 @@ suite_therock() {
   for artifact in artifacts/*; do
     rocpack -q therock artifact-archive "$artifact" -o "archives/${artifact##*/}.tar.zst" >/dev/null
   done
+  tree=$work
   table 'TheRock, medium tree'
   row 'tar and zstd, with sha256sum' '' sh -c "tar -c artifacts | zstd -qT0 -o '$out/a.tar.zst' && sha256sum '$out/a.tar.zst'"
   row 'rocpack therock artifact-archive' 'tar and zstd, with sha256sum' \
@@ -148,6 +151,7 @@ suite_stack() {
   targets=$($stack/usable-gpu-targets.sh)
   local options=("$stack/rocpack.toml" --gpu-targets "$targets" --work-dir "$out")
   export CCACHE_DISABLE=1
+  unset tree
   table 'The example stack'
   row 'cmake, one project after another' '' bash -ec "for project in register sdk decoder tools; do
     cmake -S $stack/\$project -B '$out/'\$project -G Ninja -DCMAKE_BUILD_TYPE=Release -DGPU_TARGETS='${targets// /;}' \\

@@ -30,7 +30,7 @@ $rocpack completions bash >$tree/share/bash-completion/completions/rocpack
 $rocpack completions zsh >$tree/share/zsh/site-functions/_rocpack
 $rocpack completions fish >$tree/share/fish/vendor_completions.d/rocpack.fish
 
-cargo deb -p rocpack --no-build --no-strip --output target/dist/
+cargo deb --quiet -p rocpack --no-build --no-strip --output target/dist/
 cargo generate-rpm -p packager --output target/dist/
 name=$($rocpack --version | tr ' ' -)-$(uname -m)-linux
 tar -C target/dist -czf "target/dist/$name.tar.gz" --transform "s|^tree|$name|" \

@@ -8,6 +8,10 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
+/// The folders that an install tree begins with. They lie in a prefix, and are never part of one.
+pub const IN_A_PREFIX: [&str; 10] =
+    ["bin", "etc", "include", "lib", "lib32", "lib64", "libexec", "llvm", "sbin", "share"];
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PathError {
     #[error("the name {0:?} is not UTF-8")]

@@ -4,6 +4,7 @@
 //! other error does. A [`Refusal`] carries several, or marks them as the caller's mistake.
 
 use std::fmt;
+use std::io::{self, ErrorKind};
 
 use components::Diagnostic;
 use components::diagnostic::closest;
@@ -46,8 +47,26 @@ pub fn diagnostics(error: &anyhow::Error) -> Vec<Diagnostic> {
     match (error.downcast_ref::<Refusal>(), error.downcast_ref::<Diagnostic>()) {
         (Some(refusal), _) => refusal.diagnostics().to_vec(),
         (_, Some(diagnostic)) => vec![diagnostic.clone()],
-        _ => vec![Diagnostic::error("failed", format!("{error:#}"))],
+        _ => vec![Diagnostic {
+            help: io_advice(error).map(str::to_owned),
+            ..Diagnostic::error("failed", format!("{error:#}"))
+        }],
     }
+}
+
+fn io_advice(error: &anyhow::Error) -> Option<&'static str> {
+    Some(match error.chain().find_map(|cause| cause.downcast_ref::<io::Error>())?.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+            "free some space, or name folders on another disk"
+        }
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            "check its owner and mode, or name another place"
+        }
+        ErrorKind::NotFound | ErrorKind::NotADirectory => "check the path",
+        ErrorKind::IsADirectory => "name a file in that folder",
+        ErrorKind::AlreadyExists => "move it away, or name another place",
+        _ => return None,
+    })
 }
 
 /// Help for a name that is not among `known`.

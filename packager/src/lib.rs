@@ -14,6 +14,7 @@ pub mod gpus;
 pub mod index;
 pub mod init;
 pub mod interrupt;
+pub mod lock;
 pub mod manifest;
 pub mod model;
 pub mod pack;

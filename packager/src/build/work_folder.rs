@@ -1,6 +1,6 @@
 //! The work folder, which one run uses at a time.
 
-use std::fs::{File, Permissions, TryLockError};
+use std::fs::{File, Permissions};
 use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -27,13 +27,7 @@ impl WorkFolder {
             Diagnostic::error("invalid-work-dir", format!("cannot use the work folder: {error}"))
                 .help("choose another with --work-dir")
         })?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => {
-                observer.step("Waiting", &format!("for another run in {}", path.display()));
-                lock.lock()?;
-            }
-            taken => taken?,
-        }
+        crate::lock::wait_for(&lock, &path, observer)?;
         Ok(Self { path, _lock: lock })
     }
 

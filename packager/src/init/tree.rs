@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use components::Prefix;
+use components::path::IN_A_PREFIX;
 use itertools::Itertools;
 
 use super::draft::{Draft, name_and_version, package_name};
 use super::{Request, no_name, refusal};
 use crate::manifest::read_version;
-use crate::report::diff::IN_A_PREFIX;
 
 /// Where ROCm's trees state their version.
 const ROCM_VERSION_FILE: &str = ".info/version";

@@ -1,9 +1,12 @@
 //! What a package says about itself. Every value is already in the spelling of its artifact's format.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+use super::Format;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Metadata {
@@ -43,6 +46,17 @@ pub struct Version {
     pub upstream: String,
     /// Never missing in an RPM.
     pub release: Option<String>,
+}
+
+impl Version {
+    /// Orders versions as dpkg does for a DEB, and as rpm does for all else.
+    pub fn compare(&self, other: &Self, format: Format) -> Ordering {
+        let (ours, theirs) = (self.to_string(), other.to_string());
+        match (ours.parse::<debversion::Version>(), theirs.parse()) {
+            (Ok(ours), Ok(theirs)) if format == Format::Deb => ours.cmp(&theirs),
+            _ => rpm_version::rpm_evr_compare(&ours, &theirs),
+        }
+    }
 }
 
 impl fmt::Display for Version {

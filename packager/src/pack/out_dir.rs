@@ -1,6 +1,6 @@
 //! The output folder. Files are made in a hidden folder within it, and renamed once all of them are whole.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -27,14 +27,9 @@ impl OutDir {
     pub fn open(path: &Path, observer: &dyn Observer) -> Result<Self> {
         fs_err::create_dir_all(path)?;
         let lock = fs_err::File::open(path)?.into_file();
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => {
-                observer.step("Waiting", &format!("for another rocpack to finish with {}", path.display()));
-                lock.lock()?;
-            }
-            // NFS cannot lock a folder. There, the second of two runs fails when its staging folder goes.
-            Ok(()) | Err(TryLockError::Error(_)) => {}
-        }
+        // NFS cannot lock a folder. There, the second of two runs fails when its staging folder goes.
+        let _ = crate::lock::wait_for(&lock, path, observer);
+        interrupt::check()?;
         let index = Index::read(path)?.unwrap_or_default();
         let mut ledger = Ledger::read(path);
         ledger.retain(|name| path.join(name).exists());

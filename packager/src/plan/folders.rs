@@ -19,7 +19,7 @@ static SYSTEM: LazyLock<Regex> = LazyLock::new(|| {
             cmake|pkgconfig|debug|firmware|modules|[^/]+\.d|systemd(/system|/user)?|udev(/rules\.d)?
             | python[0-9.]*(/(site|dist)-packages)?
         ))?
-        | usr/lib/debug/(\.build-id|bin|sbin|lib|lib64|usr(/(bin|sbin|lib|lib64))?)
+        | usr/lib/debug/(bin|sbin|lib|lib64|usr(/(bin|sbin|lib|lib64))?)
         | usr/(local/)?share/(
             aclocal|applications|cmake|doc|info|licenses|misc|modulefiles|pixmaps|pkgconfig
             | bash-completion(/completions)? | zsh(/site-functions)? | lintian(/overrides)?

@@ -114,7 +114,7 @@ impl Listed {
         self.name == other.name
             && self.set() == other.set()
             && self.metadata.architecture == other.metadata.architecture
-            && rpm_version::rpm_evr_compare(&self.version().to_string(), &other.version().to_string()).is_gt()
+            && self.version().compare(other.version(), self.format).is_gt()
     }
 
     fn project(&self) -> Option<&str> {

@@ -4,7 +4,7 @@
 //! afterwards. So any number of runs can read the cache, and only the making of an entry takes a lock.
 
 use std::fmt;
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::interrupt;
+use crate::lock;
 
 const UNUSED_LIMIT: Duration = Duration::from_secs(30 * 24 * 3600);
 
@@ -88,13 +88,8 @@ impl Cache {
     /// Excludes other threads and processes until the file is dropped.
     pub fn lock(&self, key: &Key) -> Result<File> {
         let file = self.lock_file(key)?;
-        loop {
-            match file.try_lock() {
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
-                locked => return Ok(locked.map(|()| file)?),
-            }
-            interrupt::check()?;
-        }
+        lock::wait_for(&file, &self.0, &())?;
+        Ok(file)
     }
 
     pub fn scratch(&self) -> Result<Scratch> {

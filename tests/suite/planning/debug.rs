@@ -70,3 +70,10 @@ fn debug_data_is_left_alone_unless_asked() {
     lab.sh("dpkg-deb -x stripped/widget_*.deb y; fails ls stripped/*dbgsym*; y/opt/rocm/bin/w; diff -r {tree,y/opt/rocm}/share");
     lab.sh("readelf -S y/opt/rocm/lib/*").says(".hip_fatbin").omits(".debug_info").omits(".symtab");
 }
+
+#[test]
+fn removing_debug_packages_leaves_nothing() {
+    let lab = Lab::new(TREE);
+    lab.pack(&debug_release(""), "--format deb,rpm").succeeds();
+    lab.sh("$ROCPACK verify out --scenario remove");
+}

@@ -72,7 +72,8 @@ fn a_full_disk_keeps_the_earlier_release() {
     );
     scratch
         .sh("mkdir out; bwrap --dev-bind / / --size 16000000 --tmpfs $PWD/out bash -e full.sh")
-        .says("No space left on device");
+        .says("No space left on device")
+        .says("free some space");
 }
 
 #[test]

@@ -17,7 +17,7 @@ use serde::Serialize;
 pub use facts::Change;
 pub use files::FileChange;
 pub use pairs::pair;
-pub use roots::{IN_A_PREFIX, Roots};
+pub use roots::Roots;
 
 use super::{Inventory, Release};
 use crate::model::Format;

@@ -6,14 +6,12 @@
 use std::cmp::Reverse;
 
 use components::TreePath;
+use components::path::IN_A_PREFIX;
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::report::Inventory;
 
-/// These lie in a prefix and are never part of one, so a move from `lib` to `lib64` shows as what it is.
-pub const IN_A_PREFIX: [&str; 9] =
-    ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share", "etc"];
 const DEEPEST_ROOT: usize = 5;
 const CANDIDATES: usize = 12;
 /// So many paths of a large package, evenly spread, stand for all of them.

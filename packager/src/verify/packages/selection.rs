@@ -73,11 +73,7 @@ impl Candidate {
     }
 
     fn compare_versions(&self, other: &Self) -> Ordering {
-        let [ours, theirs] = [self, other].map(|it| it.package.metadata.version.to_string());
-        match (ours.parse::<debversion::Version>(), theirs.parse()) {
-            (Ok(ours), Ok(theirs)) if self.package.format == Format::Deb => ours.cmp(&theirs),
-            _ => rpm_version::rpm_evr_compare(&ours, &theirs),
-        }
+        self.package.metadata.version.compare(&other.package.metadata.version, self.package.format)
     }
 }
 

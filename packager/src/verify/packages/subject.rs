@@ -5,6 +5,7 @@ use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use components::path::IN_A_PREFIX;
 use components::{Diagnostic, Place, Prefix, TreePath};
 use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
 
@@ -14,8 +15,6 @@ use crate::model::{Format, Metadata, Relation, RelationKind};
 use crate::payload::sha256_of;
 use crate::verify::Checks;
 
-/// What an install tree begins with. An archive's other lone top folders only wrap it.
-const TREE_FOLDERS: [&str; 9] = ["bin", "etc", "include", "lib", "lib64", "libexec", "llvm", "sbin", "share"];
 const REQUIREMENTS_LIMIT: u64 = 1 << 20;
 
 pub struct Subject {
@@ -160,7 +159,7 @@ impl Subject {
         folders.reverse();
         let wraps = |folder: &TreePath| {
             let holds = |path: &TreePath| path.strip_prefix(folder).is_some();
-            !TREE_FOLDERS.contains(&folder.file_name()) && self.files().all(holds)
+            !IN_A_PREFIX.contains(&folder.file_name()) && self.files().all(holds)
         };
         let wrapper = folders.into_iter().take_while(wraps).last().unwrap_or_default();
         let inner = |path: &TreePath| path.strip_prefix(&wrapper).filter(|rest| !rest.is_root());
@@ -173,7 +172,7 @@ impl Subject {
     /// For a package that does not say: what lies above the first of its conventional folders.
     fn likely_prefix(&self) -> Prefix {
         let above = |path: &TreePath| {
-            let folders = path.ancestors().filter(|folder| TREE_FOLDERS.contains(&folder.file_name()));
+            let folders = path.ancestors().filter(|folder| IN_A_PREFIX.contains(&folder.file_name()));
             folders.last()?.parent().filter(|prefix| !prefix.is_root())
         };
         let found = self.files().filter_map(above).min().filter(|_| self.format.is_native());
@@ -190,9 +189,7 @@ pub fn install_tree(mut folder: PathBuf) -> Result<PathBuf> {
     loop {
         let entries = fs_err::read_dir(&folder)?.take(2).collect::<Result<Vec<_>, _>>()?;
         match entries.as_slice() {
-            [lone]
-                if lone.file_type()?.is_dir() && !TREE_FOLDERS.iter().any(|it| lone.file_name() == *it) =>
-            {
+            [lone] if lone.file_type()?.is_dir() && !IN_A_PREFIX.iter().any(|it| lone.file_name() == *it) => {
                 folder = lone.path();
             }
             _ => return Ok(folder),

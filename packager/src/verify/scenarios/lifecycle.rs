@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Job;
-use super::script::{Planner, Script, is_system, moved};
+use super::script::{Planner, Script, moved};
 use crate::model::RelationKind;
 use crate::verify::Scenario;
 use crate::verify::judge::Judge;
@@ -61,7 +61,7 @@ impl<'a> Planner<'a> {
     fn relocations(self, all: &Set) -> Vec<Job> {
         let can_move = |subject: &Arc<Subject>| {
             let closure = self.site.current.closure(slice::from_ref(subject));
-            !is_system(&subject.prefix)
+            !subject.prefix.is_shared()
                 && closure.iter().all(|it| it.relocatable && it.prefix == subject.prefix)
         };
         let movable = all.only(can_move);

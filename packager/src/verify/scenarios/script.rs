@@ -59,14 +59,9 @@ impl Site<'_> {
     }
 }
 
-/// Files there belong with the system's, and nobody expects them to move.
-pub fn is_system(prefix: &Prefix) -> bool {
-    matches!(prefix.below_root().as_str(), "" | "usr" | "usr/local")
-}
-
 /// Beside the first, so that a relative way to a base in another prefix still leads there.
 pub fn moved(prefix: &Prefix) -> String {
-    if is_system(prefix) { "/opt/prefix moved".to_owned() } else { format!("{prefix} moved") }
+    if prefix.is_shared() { "/opt/prefix moved".to_owned() } else { format!("{prefix} moved") }
 }
 
 impl Script<'_> {
@@ -160,7 +155,7 @@ impl Script<'_> {
 
     /// Gives the moved prefix what the base has put in the first.
     pub fn move_prefix(&mut self, prefix: &Prefix) {
-        let from = if is_system(prefix) { "/nowhere".to_owned() } else { prefix.to_string() };
+        let from = if prefix.is_shared() { "/nowhere".to_owned() } else { prefix.to_string() };
         self.job.litter.push(moved(prefix));
         self.gate(Step::new(["move-base", &from, &moved(prefix)]));
         self.moved = true;
