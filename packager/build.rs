@@ -1,4 +1,6 @@
 fn main() {
-    // `include_dir!` notices a changed manifest, but not a new one.
-    println!("cargo::rerun-if-changed=manifests");
+    // `include_dir!` notices a changed file, but not a new one.
+    for folder in ["manifests", "src/verify/scripts"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 }

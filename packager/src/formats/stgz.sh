@@ -67,8 +67,12 @@ fi
 [ $use_subdir = no ] || prefix=$prefix/$subdir
 
 mkdir -p "$prefix" || fail "cannot make $prefix"
+# Left to itself, GNU tar replaces links to folders, and changes the modes of folders that are there already.
+case $(tar --version 2>/dev/null) in
+  *'GNU tar'*) set -- --keep-directory-symlink --no-overwrite-dir ;;
+esac
 # tar -C would read backslashes in the name as escapes.
-archive | gzip -dc | (cd "$prefix" && tar -xpf -) || fail "cannot unpack into $prefix"
+archive | gzip -dc | (cd "$prefix" && tar "$@" -xpf -) || fail "cannot unpack into $prefix"
 printf '%s\n' "Installed $name $version in $prefix"
 exit 0
 }

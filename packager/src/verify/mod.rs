@@ -82,13 +82,20 @@ pub fn verify(
     let cuts = packages::select(paths, &options.formats, &scratch)?;
     let previous = packages::select(options.previous.as_slice(), &[Format::Deb, Format::Rpm], &scratch)?;
     let pairings = batch::pairings(&cuts, &options.distros);
-    if pairings.is_empty() {
-        let none = Diagnostic::error("no-packages", "no package is for these formats and distributions");
-        return Err(Refusal::usage(none.help("leave --format or --distro out")));
+    let is_unserved = |distro: &&Distro| pairings.iter().all(|(_, served)| served.as_ref() != Some(distro));
+    let unserved = options.distros.iter().find(is_unserved).map(Distro::to_string);
+    if let Some(what) = unserved.or(pairings.is_empty().then(|| "these formats".to_owned())) {
+        let none = Diagnostic::error("no-packages", format!("no package is for {what}"));
+        return Err(Refusal::usage(none.help("leave it out of --distro or --format")));
     }
 
     let base = options.base.as_ref().map(|base| LaidBase::open(base, &cache, observer)).transpose()?;
-    let around = Surroundings { base: base.as_ref(), repos: &options.repos, observer };
+    let around = Surroundings {
+        base: base.as_ref(),
+        repos: &options.repos,
+        has_previous: options.previous.is_some(),
+        observer,
+    };
     let sandboxes = Sandboxes::default();
     let mut venues = Venues { sandboxes: &sandboxes, options, cache: &cache, observer, origins: [].into() };
     let open = |(cut, distro)| Batch::open(cut, distro, &previous, &mut venues, around);

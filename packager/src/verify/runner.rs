@@ -78,7 +78,9 @@ impl Runner<'_> {
             Ok(root) => (root, &self.job.trials[..=failed]),
             Err(_) => (self.site.root_for(&Needs::default())?, &[][..]),
         };
-        self.session(trials)?.open_shell(&root)
+        // The replay includes the packages' own scripts, which never get the network.
+        let trials: Vec<_> = trials.iter().map(|trial| Trial { network: false, ..trial.clone() }).collect();
+        self.session(&trials)?.open_shell(&root)
     }
 
     fn session(&self, trials: &[Trial]) -> Result<Session<'_>> {

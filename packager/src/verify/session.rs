@@ -136,8 +136,10 @@ impl Sandbox {
             fs_err::write(step_file(&shared, number, "input"), &step.input)?;
         }
         let mut environment = vec![format!("JOBS={}", rayon::current_num_threads())];
-        environment
-            .extend(["HOME=/tmp/rocpack/home", "STATE=/tmp/rocpack", "LC_ALL=C.UTF-8"].map(String::from));
+        environment.extend(
+            ["HOME=/tmp/.rocpack-verify/home", "STATE=/tmp/.rocpack-verify", "LC_ALL=C.UTF-8"]
+                .map(String::from),
+        );
         if access.network {
             environment.extend(network::share_settings(&shared)?);
         }

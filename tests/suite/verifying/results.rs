@@ -102,3 +102,19 @@ fn a_moved_rpm_may_rewrite_what_leads_to_it() {
     scratch.rocpack("pack --format rpm").succeeds();
     verify(&scratch, "out --scenario relocate", 0).passed("rpm tool relocate");
 }
+
+#[test]
+fn an_upgrade_that_cannot_happen_does_not_pass() {
+    let scratch = Scratch::new();
+    make(&scratch, "deb out tool 2; deb later tool 10; deb unrelated other 1");
+    verify(&scratch, "out --previous later --scenario upgrade", 1).failed("deb tool upgrade", "sorts before");
+    verify(&scratch, "out --previous unrelated --scenario upgrade", 1)
+        .not_run("deb tool upgrade", "no earlier version");
+}
+
+#[test]
+fn a_distribution_without_packages_is_refused() {
+    let scratch = Scratch::new();
+    make(&scratch, "deb out tool 2");
+    command(&scratch, "out --distro debian-12,rhel-9").exits(2).says("no package is for rhel-9");
+}

@@ -34,6 +34,19 @@ fn a_base_tarball_supplies_it() {
 }
 
 #[test]
+fn the_bases_old_copy_does_not_stand_in_for_a_forgotten_file() {
+    let scratch = Scratch::new();
+    scratch.sh("mkdir -p base/bin tree/share; touch tree/share/data; install /bin/true base/bin/tool");
+    scratch.write(
+        "rocpack.toml",
+        "[[project]]\nname = 'tool'\nversion = '1'\ntree = 'tree'\nreplaces = ['bin/tool']
+        [[project.package]]\nname = 'tool'\nrest = true\nsmoke = ['tool']",
+    );
+    scratch.rocpack("pack --format deb").succeeds();
+    verify(&scratch, "out --base base --scenario smoke", 1).failed("deb tool smoke", "tool");
+}
+
+#[test]
 fn slow_a_base_tarball_provides_sonames_to_rpm() {
     verify(&tool(), "out --base base.tar.gz --format rpm --strict", 0)
         .passed("rpm tool loads")

@@ -36,6 +36,15 @@ fn it_shows_the_licence_as_text_and_takes_no_for_an_answer() {
 }
 
 #[test]
+fn folders_that_are_there_already_keep_their_links_and_modes() {
+    installer().sh(
+        "mkdir -p prefix/include elsewhere; chmod 700 prefix/include; ln -s ../elsewhere prefix/share
+        dash kit.sh --prefix=prefix --skip-license
+        cmp tree/share/data elsewhere/data; test $(stat -c %a prefix/include) = 700",
+    );
+}
+
+#[test]
 fn it_describes_itself_and_refuses_unknown_options() {
     let scratch = installer();
     scratch.sh("dash kit.sh --version").says("kit 1.0");

@@ -62,7 +62,7 @@ pub fn run_size(codec: Codec) -> usize {
 pub fn smallest_shared_body(codec: Codec) -> usize {
     match codec {
         // Deflate looks back only 32 KiB.
-        Codec::Gzip => 64 << 10,
+        Codec::Gzip => 32 << 10,
         Codec::Zstd | Codec::Xz => 1 << 20,
     }
 }

@@ -37,6 +37,8 @@ pub struct Subject {
     pub foreign: Option<String>,
     pub checks: Checks,
     pub gpu_targets: Vec<String>,
+    /// Globs of the base's files that its project supersedes.
+    pub replaces: Vec<String>,
     /// The packages and projects that its index lists.
     released: Vec<String>,
 }
@@ -59,6 +61,7 @@ impl Subject {
             foreign: None,
             checks: record.map(|record| record.checks.clone()).unwrap_or_default(),
             gpu_targets: record.map(|record| record.gpu_targets.clone()).unwrap_or_default(),
+            replaces: record.map(|record| record.replaces.clone()).unwrap_or_default(),
             released: candidate.released.clone(),
         };
         if record.is_some_and(|record| record.sha256 != subject.sha256) {

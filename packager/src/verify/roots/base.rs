@@ -6,7 +6,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use components::Prefix;
+use components::split::Globs;
+use components::{Prefix, TreePath};
+use itertools::Itertools;
 
 use super::needs::soname_of;
 use crate::event::Observer;
@@ -17,7 +19,7 @@ use crate::model::{
 use crate::pack;
 use crate::verify::cache::{Cache, Key};
 use crate::verify::known;
-use crate::verify::packages::install_tree;
+use crate::verify::packages::{Set, install_tree};
 
 pub const PACKAGE: &str = "rocpack-base";
 
@@ -34,6 +36,8 @@ pub struct LaidBase {
     pub given: Base,
     pub key: Key,
     pub folder: PathBuf,
+    /// All but its folders.
+    files: Vec<PathBuf>,
     file_names: HashSet<String>,
 }
 
@@ -48,9 +52,35 @@ impl LaidBase {
             true => fs_err::canonicalize(&given.path)?,
             false => install_tree(cache.entry(&key, unpack)?)?,
         };
-        let entries = walkdir::WalkDir::new(&folder).into_iter();
-        let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-        Ok(Self { given: given.clone(), key, file_names: names.collect::<Result<_>>()?, folder })
+        let mut files = Vec::new();
+        for entry in walkdir::WalkDir::new(&folder) {
+            let entry = entry?;
+            if !entry.file_type().is_dir() {
+                files.push(entry.path().strip_prefix(&folder)?.to_owned());
+            }
+        }
+        let file_names =
+            files.iter().filter_map(|file| Some(file.file_name()?.display().to_string())).collect();
+        Ok(Self { given: given.clone(), key, folder, files, file_names })
+    }
+
+    /// Its files that `release` replaces but does not ship. They would stand in for what a package forgot.
+    pub fn stale_files(&self, release: &Set) -> Result<Vec<String>> {
+        let replaced =
+            Globs::new(release.iter().flat_map(|subject| &subject.replaces).map(String::as_str).unique());
+        let replaced = replaced.map_err(anyhow::Error::msg)?;
+        let mut shipped = HashSet::new();
+        for subject in release.iter() {
+            let root =
+                if subject.format.is_native() { subject.prefix.below_root() } else { &TreePath::default() };
+            shipped.extend(subject.files().filter_map(|path| path.strip_prefix(root)));
+        }
+        let files = self.files.iter().filter(|file| file.ancestors().any(|path| replaced.matches(path)));
+        Ok(files
+            .map(|file| file.display().to_string())
+            .filter(|file| !shipped.contains(file.as_str()))
+            .sorted()
+            .collect())
     }
 
     /// Writes the package that meets those of `needs` that the base can, and returns its path.

@@ -13,13 +13,15 @@ use crate::verify::cache::{Key, Scratch};
 use crate::verify::engine::{Access, Mount, Root};
 use crate::verify::known;
 use crate::verify::packages::Set;
-use crate::verify::session::{Sandbox, Step};
+use crate::verify::session::{Sandbox, Step, zero_terminated};
 
 /// What the user has put around the packages.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub base: Option<&'a LaidBase>,
     pub repos: &'a [Repo],
+    /// Whether an earlier release was named, be it of any use or not.
+    pub has_previous: bool,
     pub observer: &'a dyn Observer,
 }
 
@@ -115,7 +117,10 @@ impl<'a> Site<'a> {
         let prefix = base.given.prefix.as_ref().unwrap_or(self.current.prefix());
         let access = Access { mounts: vec![Mount::new("base", &base.folder)], ..Access::default() };
         let announce = || self.around.observer.step("Laying", &format!("the base at {prefix}"));
-        self.sandbox.stage(root, &Step::new(["base"]).args([prefix]), &base.key, access, announce)
+        let stale = if prefix == self.current.prefix() { base.stale_files(&self.current)? } else { vec![] };
+        let identity = Key::of((&base.key, &stale));
+        let step = Step::new(["base"]).args([prefix]).input(zero_terminated(stale));
+        self.sandbox.stage(root, &step, &identity, access, announce)
     }
 
     fn with_needs_of(&self, mut root: Root, system: Manager, install: &Install) -> Result<Root> {

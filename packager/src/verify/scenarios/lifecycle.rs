@@ -22,9 +22,20 @@ impl<'a> Planner<'a> {
         jobs.extend(packages.iter().filter_map(|subject| self.development(slice::from_ref(subject))));
         jobs.extend((together.len() > 1).then(|| self.together(&together)));
         jobs.extend(self.relocations(&together));
-        jobs.extend(self.upgrade(&together));
-        jobs.extend(self.side_by_side(&together));
+        let with_previous =
+            self.upgrade(&together).into_iter().chain(self.side_by_side(&together)).collect_vec();
+        if with_previous.is_empty() && self.site.around.has_previous {
+            jobs.push(self.upgrade_verdict("skip", "--previous has no earlier version of these packages"));
+        }
+        jobs.extend(with_previous);
         jobs
+    }
+
+    /// An upgrade whose outcome is known without trying it.
+    fn upgrade_verdict(self, script_name: &'static str, cause: &str) -> Job {
+        let mut script = self.script(self.row_of_all(), Scenario::Upgrade);
+        script.probe(Step::new([script_name, cause]));
+        script.job
     }
 
     /// A script that will end with a removal.
@@ -94,6 +105,16 @@ impl<'a> Planner<'a> {
         let new = all.only(|new| old.iter().any(|old| succeeds(new, old)));
         if new.is_empty() {
             return None;
+        }
+        // A resolver installs an older version when told to, but would never upgrade to it.
+        for (new, old) in new.iter().filter_map(|new| Some((new, old.named(new.name())?))) {
+            let (now, then) = (&new.metadata.version, &old.metadata.version);
+            if now.compare(then, new.format).is_lt() {
+                return Some(self.upgrade_verdict(
+                    "fail",
+                    &format!("{} {now} sorts before the previous {then}", new.name()),
+                ));
+            }
         }
         let mut script = self.watched(self.row_of_all(), Scenario::Upgrade);
         script.install(Shelf::Previous, &old);

@@ -78,7 +78,7 @@ impl Script<'_> {
             Feature::SetupScript { prefix, file } => {
                 (Scenario::SetupEnv, Step::new(["environment", &at(prefix), "source", &at(file)]))
             }
-            Feature::CmakeProject { folder, .. } if self.has_check_of(folder) => return,
+            Feature::CmakeProject { prefix, folder } if self.has_check_of(prefix, folder) => return,
             Feature::CmakeProject { prefix, folder } => (
                 Scenario::Samples,
                 self.ctest(subject, &at(prefix), &at(folder), self.reaches_gpu()).args(["--"]),
@@ -87,9 +87,10 @@ impl Script<'_> {
         self.at(scenario).probe(step);
     }
 
-    fn has_check_of(&self, folder: &str) -> bool {
+    fn has_check_of(&self, prefix: &str, folder: &str) -> bool {
+        let below = folder.strip_prefix(prefix).unwrap_or(folder).trim_start_matches('/');
         let checks = self.site.current.iter().flat_map(|subject| &subject.checks.longer);
-        checks.filter_map(|check| check.cmake.as_ref()).any(|cmake| folder.ends_with(cmake.source.as_str()))
+        checks.filter_map(|check| check.cmake.as_ref()).any(|cmake| cmake.source.as_str() == below)
     }
 
     fn reaches_gpu(&self) -> bool {

@@ -31,3 +31,5 @@ ctest --output-on-failure "$@" | tee said ||
   fail "ctest fails:$(sed -n '/^The following tests FAILED/,$s/^\t *[0-9]* -//p' said | head -n 5 | paste -sd,)"
 skipped=$(grep -c '(Skipped)$' said) && not_run "the other tests pass, but $skipped skipped themselves"
 [[ ! -s left-out ]] || not_run "the other tests pass, but $(wc -l <left-out) need a GPU"
+# Samples need only build.
+if [[ -s selected || $source == */tests ]]; then grep -q 'Test *#.* Passed' said || not_run "it builds, but no test ran"; fi
