@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Times rocpack beside its peers, and prints Markdown tables. Only ratios within one run mean anything.
 #
-#   bench.sh [SUITE...]     small medium large many rpath therock stack (default: all)
+#   bench.sh [SUITE...]     small medium large many commands rpath therock stack (default: all)
 #
-# RUNS (default 3) is how often each job runs; the fastest counts. CPack with its defaults runs once.
+# RUNS (default 3) is how often each job runs; the fastest counts. Peers that take minutes run once, and
+# CPack with its defaults runs on the large tree only if LARGE_CPACK is set.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 repo=$PWD
@@ -54,7 +55,7 @@ use_corpus() {
 all_four() {
   local against='native, all four'
   table "$1: $(find "$tree" -type f | wc -l) files, $(du -sm --apparent-size "$tree" | cut -f1) MiB"
-  peer_row native 'all four'
+  RUNS=${native_runs:-${RUNS:-3}} peer_row native 'all four'
   if [[ $2 == with-cpack ]]; then
     RUNS=1 peer_row cpack 'all four'
     against+=';cpack, all four'
@@ -65,6 +66,7 @@ all_four() {
 
 each_format() {
   local format
+  RUNS=1 pack_row 'rocpack, all four, one job' 'rocpack, all four' --jobs 1
   pack_row 'rocpack, all four, gzip' 'native, all four' --compression gzip
   # Debian 12's binaries suit none of the others, which does not change the work.
   pack_row 'rocpack, five distributions' 'rocpack, all four' --allow distro-cannot-load \
@@ -98,8 +100,28 @@ suite_many() {
       done
       mv "$tree.partial" "$tree"
     fi
-    all_four 'Many small files' alone
+    native_runs=1 all_four 'Many small files' alone
   done
+}
+
+# A tree that has nothing to do with ROCm: the Rust toolchain, with its documentation.
+suite_commands() {
+  local packed=$bench/packed as_tree
+  tree=$(rustc --print sysroot)
+  as_tree=(--tree "$tree" --name rust --version 1.0)
+  rm -rf "$packed"
+  rocpack pack "${as_tree[@]}" --out "$packed" --format deb,rpm &>"$bench/log"
+  table "Other commands, on a Rust toolchain: $(find "$tree" -type f | wc -l) files, $(du -sm --apparent-size "$tree" | cut -f1) MiB"
+  row 'rocpack pack, all four' '' rocpack pack "${as_tree[@]}" --out "$out"
+  row 'rocpack plan' '' rocpack plan "${as_tree[@]}"
+  row 'rocpack check TREE' '' rocpack check "$tree"
+  tree=$packed
+  row 'dpkg-deb --contents' '' dpkg-deb --contents "$packed"/*.deb
+  row 'rocpack inspect DEB' 'dpkg-deb --contents' rocpack inspect "$packed"/*.deb
+  row 'rocpack diff DEB DEB' '' rocpack diff "$packed"/*.deb "$packed"/*.deb
+  row 'rocpack report' '' rocpack report "$packed" --out "$out/report.html"
+  row 'rocpack check DEB' '' rocpack check "$packed"/*.deb
+  rm -r "$packed"
 }
 
 suite_rpath() {
@@ -160,13 +182,13 @@ suite_stack() {
   done"
   row 'rocpack build, cold' 'cmake, one project after another' rocpack build --no-test "${options[@]}"
   before=: row 'rocpack build, nothing changed' '' rocpack build --no-test "${options[@]}"
+  before=: row 'rocpack release --no-verify, nothing changed' '' rocpack release --no-verify "${options[@]}" --out "$out/packages"
   # The first run of each engine fills its cache, and is not the fastest.
-  rocpack -q pack "${options[@]}" --out "$out/packages" &>"$bench/log"
   RUNS=2 before=: row 'podman, a fresh container for each scenario' '' rocpack verify "$out/packages" --engine podman --isolate
   RUNS=2 before=: row 'rocpack verify' 'podman, a fresh container for each scenario' rocpack verify "$out/packages"
 }
 
-(($#)) || set -- small medium large many rpath therock stack
+(($#)) || set -- small medium large many commands rpath therock stack
 echo "$(rocpack --version), $(nproc) cores of$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
 for suite; do
   declare -F "suite_$suite" >/dev/null || { echo "bench: no suite named $suite" >&2; exit 2; }

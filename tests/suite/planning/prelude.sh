@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Shell functions for the planner's tests, on the host and in the root alike.
 
 # put FILE [TEXT]

@@ -1,3 +1,4 @@
+# shellcheck shell=sh disable=SC2154 # The lines before these set the variables.
 # Calls its argument with each link, the name of its alternative, and what it points at.
 each_link() {
     if [ "$links_folders" = yes ]; then
