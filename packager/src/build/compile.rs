@@ -13,6 +13,8 @@ use crate::process;
 
 /// Stands for the end of a compilation until it is known, in case this process is killed.
 const LONGEST_BUILD: Duration = Duration::from_hours(24);
+/// File times come from a clock that runs up to one tick of the kernel behind ours.
+const FILE_CLOCK_LAG: Duration = Duration::from_millis(20);
 
 impl Job<'_> {
     pub fn compile(&mut self) -> Result<()> {
@@ -31,6 +33,8 @@ impl Job<'_> {
         drop(slots);
 
         self.state.compiled_at = Some(SystemTime::now());
+        // Otherwise an edit just after the build would look older than it, and cost a new build folder.
+        std::thread::sleep(FILE_CLOCK_LAG);
         // The build tool may have run CMake again.
         self.read_cache();
         // Some builds write among their sources.
