@@ -2,11 +2,17 @@
 
 use std::net::TcpListener;
 
-use super::{Run, Scratch, make, verify};
+use super::{Run, Scratch, make, verify, with_shell};
 
 /// Packs a tree with `package` as the end of its package table, and deletes all but the output.
 fn release(package: &str, formats: &str) -> Scratch {
+    release_with("", package, formats)
+}
+
+/// The same, where the script `more` adds to the tree.
+fn release_with(more: &str, package: &str, formats: &str) -> Scratch {
     let scratch = Scratch::new();
+    make(&scratch, more);
     make(
         &scratch,
         r#"script tree/bin/widget 'echo widget 1.0'
@@ -17,7 +23,7 @@ fn release(package: &str, formats: &str) -> Scratch {
         put tree/share/modulefiles/widget '#%Module1.0' 'setenv WIDGET_ROOT $env(ROCM_PATH)'
         script tests/run.sh 'test "$(widget)" = "$(cat tests/expected)"'
         put tests/expected 'widget 1.0'
-        put suite/CMakeLists.txt 'cmake_minimum_required(VERSION 3.16)' 'project(suite NONE)' 'enable_testing()' \
+        cmake_project suite \
           'add_test(NAME good COMMAND test -x ${TOOL})' 'add_test(NAME bad COMMAND false)' \
           'add_test(NAME kernel COMMAND false)' 'set_tests_properties(kernel PROPERTIES LABELS gpu)'"#,
     );
@@ -101,9 +107,47 @@ fn cmake_projects_are_built_and_tested() {
 }
 
 #[test]
-fn only_a_check_that_asks_has_the_network() {
+fn a_suite_that_runs_no_test_does_not_pass() {
+    let projects = "cmake_project tree/share/widget/tests
+        cmake_project tree/share/widget/off 'add_test(NAME off COMMAND true)' \
+          'set_tests_properties(off PROPERTIES DISABLED ON)'";
+    let package = "[[project.package.check]]\nname = 'disabled'\ncmake = { source = 'share/widget/off' }";
+    verify(&release_with(projects, package, "tgz"), "out --scenario samples,checks --strict", 1)
+        .not_run("tgz widget samples", "no test ran")
+        .not_run("tgz widget check disabled", "no test ran");
+}
+
+#[test]
+fn a_check_stands_only_for_the_samples_that_it_names() {
+    let projects = "cmake_project tree/share/widget/examples 'add_test(NAME named COMMAND false)'
+        cmake_project tree/share/widget/samples 'add_test(NAME unnamed COMMAND false)'";
+    let check = |source| format!("[[project.package.check]]\nname = '{source}'\ncmake.source = '{source}'\n");
+    let scratch = release_with(projects, &(check("share/widget/examples") + &check("samples")), "tgz");
+    // The examples come first, and would give the cause if they were built.
+    verify(&scratch, "out --scenario samples", 1).failed("tgz widget samples", "unnamed (Failed)");
+}
+
+/// A server on the host, and a command that succeeds only where it can be reached.
+fn server() -> (TcpListener, String) {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let connect = format!("exec 3<>/dev/tcp/127.0.0.1/{}", server.local_addr().unwrap().port());
+    (server, connect)
+}
+
+#[test]
+fn the_shell_of_a_check_with_the_network_has_none() {
+    let (_server, connect) = server();
+    let check =
+        format!("[[project.package.check]]\nname = 'asks'\nnetwork = true\nrun = ['{connect}', 'false']");
+    let typed = format!("({connect}); echo connecting gave $?");
+    with_shell(&release(&check, "tgz"), "out --scenario checks", &typed)
+        .says("`false` fails")
+        .says("connecting gave 1");
+}
+
+#[test]
+fn only_a_check_that_asks_has_the_network() {
+    let (_server, connect) = server();
     let check = |name, network| {
         format!(
             "[[project.package.check]]\nname = '{name}'\nnetwork = {network}\nrun = ['widget', '{connect}']\n"

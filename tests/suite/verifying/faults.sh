@@ -47,8 +47,7 @@ debs() {
   put staged-environment/opt/env/share/tool/setup-env.sh "export PATH=$(either /build/stage /opt/env)/bin:\$PATH"
   deb "$STATE" staged-environment 1
 
-  put failing-sample/opt/sample/share/tool/samples/CMakeLists.txt 'cmake_minimum_required(VERSION 3.16)' \
-    'project(samples NONE)' 'enable_testing()' "add_test(NAME first COMMAND $(either false true))"
+  cmake_project failing-sample/opt/sample/share/tool/samples "add_test(NAME first COMMAND $(either false true))"
   deb "$STATE" failing-sample 1
 
   script litter/DEBIAN/postinst 'touch /etc/litter.conf'

@@ -39,6 +39,13 @@ fn verify(scratch: &Scratch, arguments: &str, status: i32) -> Verdicts {
     Verdicts::of(&command(scratch, &format!("{arguments} --json")).exits(status))
 }
 
+/// Verifies what must fail, and has the shell that opens read `typed`.
+#[track_caller]
+fn with_shell(scratch: &Scratch, arguments: &str, typed: &str) -> support::Outcome {
+    scratch.write("typed", format!("{typed}\nexit\n"));
+    scratch.command("sh").args(["-c", &format!("\"$ROCPACK\" verify {arguments} --shell <typed")]).exits(1)
+}
+
 /// The archive of the minimal root, for tests that need a root of their own.
 fn root_archive() -> std::path::PathBuf {
     let scratch = Scratch::new();

@@ -25,6 +25,11 @@ program() {
   gcc -o "$1" -xc - -xnone -Wl,--no-as-needed "${@:2}" <<<'int main(void) { return 0; }'
 }
 
+# cmake_project FOLDER [LINE...]
+cmake_project() {
+  put "$1/CMakeLists.txt" 'cmake_minimum_required(VERSION 3.16)' 'project(suite NONE)' 'enable_testing()' "${@:2}"
+}
+
 # deb FOLDER NAME VERSION [CONTROL_LINE...]
 deb() {
   mkdir -p "$1"

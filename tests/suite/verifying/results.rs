@@ -1,11 +1,8 @@
 //! Which packages of a folder are verified, and how the results are told.
 
-use std::io::Write;
-use std::process::Stdio;
-
 use rocpack::index::Index;
 
-use super::{Outcome, Report, Run, Scratch, command, make, verify};
+use super::{Outcome, Report, Run, Scratch, command, make, verify, with_shell};
 
 #[test]
 fn the_newest_of_each_cut_is_taken_and_cuts_are_not_mixed() {
@@ -42,13 +39,7 @@ fn packages_that_declare_a_conflict_are_not_installed_together() {
 fn a_failure_has_its_cause_its_log_a_junit_case_and_a_shell() {
     let scratch = Scratch::new();
     make(&scratch, "script bad/DEBIAN/postinst 'echo \"<why>\" | tee /etc/evidence' false; deb out bad 1");
-    let mut run = command(&scratch, "out --junit report.xml --logs logs --shell");
-    let mut run = run.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    run.stdin.take().unwrap().write_all(b"echo found $(cat /etc/evidence)\nexit\n").unwrap();
-    let output = run.wait_with_output().unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    let said = crate::support::Outcome { stdout, stderr };
+    let said = with_shell(&scratch, "out --junit report.xml --logs logs", "echo found $(cat /etc/evidence)");
     said.says("bad (deb), install: ").says("  bad  FAIL    not run").says("found <why>");
     scratch.sh("grep -x '<why>' logs/deb-bad-install-*.log");
     let junit = scratch.read("report.xml");
