@@ -139,6 +139,8 @@ impl Engine for Bubblewrap {
         let mut command = self.command();
         self.mount_root(&mut command, root, &scratch, launch.keep_as.is_none() && !access.bulky)?;
         command.args(["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/rocpack", "--hostname", "localhost"]);
+        // When root runs rocpack, the kernel would let a script's `sysctl -w` change the host.
+        command.args(["--ro-bind-try", "/proc/sys", "/proc/sys"]);
         for mount in &access.mounts {
             let how = if mount.writable { "--bind" } else { "--ro-bind" };
             command.arg(how).arg(&mount.folder).arg(mount.inside());
