@@ -174,6 +174,11 @@ impl Checks {
         self.brought.extend(other.brought.clone());
     }
 
+    /// Whether `folder` is one of the project's source, and not of the installed prefix.
+    pub fn brings(&self, folder: &TreePath) -> bool {
+        self.brought.keys().any(|path| path.below(folder).is_some())
+    }
+
     fn bring(&mut self, source: &Path, path: &TreePath, room: &mut u64) -> Result<()> {
         for entry in walkdir::WalkDir::new(source.join(path)).follow_links(true) {
             let entry = entry?;

@@ -48,6 +48,9 @@ fn commands_find_the_package_wherever_it_is() {
         name = "fails"
         run = ["true", "widget | grep 2.0", "true"]
         [[project.package.check]]
+        name = "leaves early"
+        run = ["exit 0", "false"]
+        [[project.package.check]]
         name = "needs a package"
         packages = [{ deb = "libatomic1", rpm = "libatomic" }]
         run = ["ldconfig -p | grep libatomic"]
@@ -70,6 +73,7 @@ fn commands_find_the_package_wherever_it_is() {
         verdicts.passed(&check("brings files")).passed(&check("needs a package"));
         verdicts.failed(&check("fails"), "`widget | grep 2.0` fails").failed(&check("hangs"), "timed out");
         verdicts
+            .not_run(&check("leaves early"), "`exit 0` ends the check")
             .failed(&check("needs what is not there"), "libnowhere1")
             .not_run(&check("needs a GPU"), "GPU");
     }
@@ -125,6 +129,16 @@ fn a_check_stands_only_for_the_samples_that_it_names() {
     let scratch = release_with(projects, &(check("share/widget/examples") + &check("samples")), "tgz");
     // The examples come first, and would give the cause if they were built.
     verify(&scratch, "out --scenario samples", 1).failed("tgz widget samples", "unnamed (Failed)");
+}
+
+#[test]
+fn a_check_of_the_sources_samples_does_not_stand_for_the_installed_ones() {
+    let projects = "cmake_project share/widget/samples
+        cmake_project tree/share/widget/samples 'add_test(NAME installed COMMAND false)'";
+    let package = "[[project.package.check]]\nname = 'brought'\nfiles = ['share']
+        cmake.source = 'share/widget/samples'";
+    verify(&release_with(projects, package, "tgz"), "out --scenario samples", 1)
+        .failed("tgz widget samples", "installed (Failed)");
 }
 
 /// A server on the host, and a command that succeeds only where it can be reached.

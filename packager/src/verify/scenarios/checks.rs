@@ -1,5 +1,6 @@
 //! A manifest's longer checks. Each has a sandbox to itself, since it chooses what else is installed.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -64,8 +65,7 @@ impl Script<'_> {
             parts.push(Step::new(["find-package", &prefix, &find.name]).args(lists));
         }
         if let Some(cmake) = &check.cmake {
-            let is_brought =
-                subject.checks.brought.keys().any(|path| path.strip_prefix(&cmake.source).is_some());
+            let is_brought = subject.checks.brings(&cmake.source);
             let source = format!("{}/{}", if is_brought { "." } else { &prefix }, cmake.source);
             let options =
                 cmake.options.iter().map(|(name, value)| format!("-D{name}={}", expand(&value.to_string())));
@@ -91,7 +91,8 @@ impl Script<'_> {
         let brought =
             subject.checks.brought.get(path).and_then(|file| String::from_utf8(file.bytes().ok()?).ok());
         let mut shipped = self.installed.iter().flat_map(|package| &package.requirements);
-        let shipped = shipped.find(|(file, _)| file.as_str().ends_with(path)).map(|(_, text)| text.clone());
+        let shipped =
+            shipped.find(|(file, _)| Path::new(file.as_str()).ends_with(path)).map(|(_, text)| text.clone());
         brought.or(shipped).unwrap_or_else(|| entry.to_owned())
     }
 }

@@ -89,8 +89,10 @@ impl Script<'_> {
 
     fn has_check_of(&self, prefix: &str, folder: &str) -> bool {
         let below = folder.strip_prefix(prefix).unwrap_or(folder).trim_start_matches('/');
-        let checks = self.site.current.iter().flat_map(|subject| &subject.checks.longer);
-        checks.filter_map(|check| check.cmake.as_ref()).any(|cmake| cmake.source.as_str() == below)
+        self.site.current.iter().any(|subject| {
+            let mut projects = subject.checks.longer.iter().filter_map(|check| check.cmake.as_ref());
+            projects.any(|cmake| cmake.source.as_str() == below && !subject.checks.brings(&cmake.source))
+        })
     }
 
     fn reaches_gpu(&self) -> bool {

@@ -22,8 +22,15 @@ done
 
 set +u
 shopt -u nullglob
-trap '(($? == 0)) || fail "\`$command\` fails"' EXIT
+# A command may leave the shell with status 0, and then those after it have proven nothing.
+ended() {
+  (($1 == 0)) || fail "\`$command\` fails"
+  ((commands_left == 0)) || not_run "\`$command\` ends the check before its last command"
+}
+trap 'ended $?' EXIT
+commands_left=$(($# - 2))
 for command in "${@:3}"; do
+  commands_left=$((commands_left - 1))
   echo "\$ $command"
   eval "$command"
 done

@@ -14,9 +14,13 @@ if [[ $2 == module ]]; then
 else
   subject=$3
   set +eu
+  trap 'fail "sourcing $subject ends the shell"' EXIT
   # shellcheck source=/dev/null
-  source "$3" "" || fail "sourcing $subject fails"
+  source "$3" ""
+  status=$?
+  trap - EXIT
   set -eu
+  ((status == 0)) || fail "sourcing $subject fails"
 fi
 
 leads_inside=
