@@ -8,14 +8,14 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use super::{Run, Scratch, Verdicts, command, make, root_archive};
 use crate::support::Root;
 
-/// `broken` lacks the library that `sound` has.
+/// `broken` lacks the library that `sound` has, and its script gives its program away.
 fn packages() -> Scratch {
     let scratch = Scratch::new();
     make(
         &scratch,
         r"library sound/opt/tool/lib/libtool.so.1
         program broken/opt/tool/bin/tool sound/opt/tool/lib/libtool.so.1 -Wl,-rpath,'$ORIGIN/../lib'
-        script sound/DEBIAN/postinst 'chown 42:42 /opt/tool/lib'
+        script broken/DEBIAN/postinst 'chown 42:42 /opt/tool/bin/tool'
         deb out sound 1
         deb out broken 1",
     );
@@ -26,6 +26,13 @@ fn packages() -> Scratch {
 fn assert_true_verdicts(run: &crate::support::Outcome, engine: &str) {
     let verdicts = Verdicts::of(run);
     verdicts.passed("deb sound loads").passed("deb sound remove").failed("deb broken loads", "libtool.so.1");
+    verdicts.passed("deb sound files");
+    if matches!(engine, "podman" | "docker") {
+        verdicts.failed(
+            "deb broken files",
+            "/opt/tool/bin/tool belongs to _apt:shadow, and the package says root",
+        );
+    }
     assert_eq!(verdicts.0.groups[0].engine.name(), engine);
 }
 
@@ -73,7 +80,11 @@ fn slow_an_ordinary_user_makes_a_root_and_fills_it() {
 fn the_host_inside_a_sandbox() {
     let scratch = packages();
     // In this root the only owner is root, so the package goes without its script.
-    make(&scratch, "library sound/opt/tool/lib/libtool.so.1; deb out sound 1; cp \"$ROCPACK\" rocpack");
+    make(
+        &scratch,
+        r#"dpkg-deb --extract out/broken_1.deb broken; deb out broken 1
+        cp "$ROCPACK" rocpack"#,
+    );
     let script = "! ./rocpack verify out --engine host --json; test ! -e /opt/tool; test ! -e /rocpack";
     assert_true_verdicts(&Root::sh(&scratch, script), "host");
 }

@@ -56,6 +56,33 @@ fn a_script_that_works_only_once() {
 }
 
 #[test]
+fn a_setup_script_that_ends_the_users_shell() {
+    twins("sourced_exit", "STATE --scenario setup-env", &[("deb leaving setup-env", "ends the shell")]);
+}
+
+#[test]
+fn a_folder_whose_mode_a_script_changes() {
+    let cause = "/opt/tool/lib has the mode 777, and the package says 755";
+    let expected = [
+        ("deb tool files", cause),
+        ("rpm tool files", cause),
+        ("deb opening files", "/etc has the mode 777"),
+    ];
+    twins("folder_modes", "STATE --scenario files", &expected);
+}
+
+#[test]
+fn a_folder_that_an_upgrade_leaves_closed() {
+    let expected = [("deb tool upgrade", "/opt/tool has the mode 700")];
+    twins("closed_folder", "STATE-2 --previous STATE-1 --scenario upgrade", &expected);
+}
+
+#[test]
+fn a_deb_that_names_the_user_who_packed_it() {
+    twins("packers_name", "STATE --scenario files", &[("deb named files", "belongs to builder:root")]);
+}
+
+#[test]
 fn a_file_that_an_upgrade_deletes() {
     let expected = [("rpm tool upgrade", "/etc/tool.conf is missing")];
     twins("upgrade", "STATE-2 --previous STATE-1 --scenario upgrade", &expected);

@@ -80,6 +80,44 @@ once_only() {
   deb "$STATE" once-only 1
 }
 
+sourced_exit() {
+  put leaving/opt/tool/share/tool/setup-env.sh 'export TOOL_ROOT=/opt/tool' "$(either exit return) 0"
+  deb "$STATE" leaving 1
+}
+
+# dpkg leaves the mode of a folder that is there already, such as /etc, as it is.
+folder_modes() {
+  local change
+  change="chmod $(either 777 755) /opt/tool/lib"
+  tool() { put tool/opt/tool/lib/data; }
+
+  tool && script tool/DEBIAN/postinst "$change" 'chmod 750 /var/lib/tool'
+  mkdir -p tool/var/lib/tool tool/etc && chmod 775 tool/etc
+  deb "$STATE" tool 1
+
+  script opening/DEBIAN/postinst "chmod $(either 777 755) /etc"
+  put opening/etc/opening.conf
+  deb "$STATE" opening 1
+
+  tool && rpm_of "$STATE" tool 1 %post "$change"
+}
+
+closed_folder() {
+  put "tool/opt/tool/data" 1 && chmod "$(either 700 755)" tool/opt/tool
+  deb "$STATE-1" tool 1
+  put "tool/opt/tool/data" 2
+  deb "$STATE-2" tool 2
+}
+
+# dpkg falls back on the number of a name that it does not know.
+packers_name() {
+  put named/opt/named/data
+  deb . named 1
+  mkdir "$STATE" && dpkg-deb --extract named_1.deb "$STATE-tree"
+  tar -C "$STATE-tree" --owner="$(either builder:1004 daemon:1)" --group=0 -czf data.tar.gz ./opt
+  ar r named_1.deb data.tar.gz && mv named_1.deb "$STATE"
+}
+
 # Two versions of a package whose removal script also runs after an upgrade.
 upgrade() {
   local version

@@ -5,16 +5,15 @@ mod files;
 mod loads;
 mod removal;
 
-use std::sync::Arc;
-
 use components::TreePath;
 
 pub use cause::cause;
+pub use files::Files;
 pub use loads::Loads;
 
 use super::known;
-use super::packages::{Set, Subject};
-use super::session::{NOT_RUN, Ran, Step};
+use super::packages::Set;
+use super::session::{NOT_RUN, Ran};
 use crate::index::Outcome;
 
 /// Where the files of a package are in the root.
@@ -46,7 +45,7 @@ pub enum Judge {
         has_rest_of_rocm: bool,
         is_stand_in: bool,
     },
-    Files(Arc<Subject>, Placement),
+    Files(Files),
     Loads(Loads),
     /// By what has changed since before these packages were installed.
     Removal(Set),
@@ -79,16 +78,12 @@ impl Findings {
 }
 
 impl Judge {
-    pub fn files(subject: &Arc<Subject>, placement: &Placement) -> (Step, Self) {
-        (files::step(subject, placement), Self::Files(subject.clone(), placement.clone()))
-    }
-
     pub fn judge(&self, ran: &Ran) -> Findings {
         match self {
             _ if ran.status == NOT_RUN => Findings::not_run(cause(ran)),
             _ if ran.status != 0 => Findings::fault(self.explain(cause(ran))),
             Self::Status | Self::Install { .. } => Findings::default(),
-            Self::Files(subject, placement) => files::judge(subject, placement, &ran.result()),
+            Self::Files(files) => files.judge(&ran.result()),
             Self::Loads(loads) => loads.judge(&ran.result()),
             Self::Removal(removed) => removal::judge(removed, &ran.result()),
         }

@@ -21,6 +21,7 @@ impl Script<'_> {
         let archives = &self.site.current;
         self.expect(Shelf::Current, archives);
         archives.iter().map(|archive| &archive.prefix).unique().for_each(|prefix| self.move_prefix(prefix));
+        self.note_folders(archives);
         for archive in archives.iter() {
             let place = [Shelf::Current.path_of(archive), moved(&archive.prefix)];
             let step = Step::new(["archive", &archive.format.to_string()]).args(place);

@@ -38,17 +38,18 @@ impl<'a> Planner<'a> {
         script.job
     }
 
-    /// A script that will end with a removal.
-    fn watched(self, row: usize, scenario: Scenario) -> Script<'a> {
+    /// A script that will look at the files of `subjects`, and end with a removal.
+    fn watched(self, row: usize, scenario: Scenario, subjects: &[Arc<Subject>]) -> Script<'a> {
         let mut script = self.script(row, scenario);
         script.gate(script.manager("mark"));
         script.gate(Step::new(["snapshot", "take"]));
+        script.note_folders(subjects);
         script
     }
 
     fn alone(self, subject: &Arc<Subject>, together: &Set) -> Job {
         let wanted = Set::new(vec![subject.clone()]);
-        let mut script = self.watched(self.site.row_of(subject), Scenario::Install);
+        let mut script = self.watched(self.site.row_of(subject), Scenario::Install, &wanted);
         script.install(Shelf::Current, &wanted);
         script.examine(subject);
         if together.len() == 1 || together.named(subject.name()).is_none() {
@@ -59,7 +60,7 @@ impl<'a> Planner<'a> {
     }
 
     fn together(self, all: &Set) -> Job {
-        let mut script = self.watched(self.site.current.len(), Scenario::Install);
+        let mut script = self.watched(self.site.current.len(), Scenario::Install, all);
         script.install(Shelf::Current, all);
         script.at(Scenario::Files).files(all);
         script.at(Scenario::Loads).loads(all);
@@ -81,6 +82,7 @@ impl<'a> Planner<'a> {
             let mut script = self.script(self.row_of_all(), Scenario::Relocate);
             let judge = script.expect(Shelf::Current, &wanted);
             script.move_prefix(&prefix);
+            script.note_folders(&wanted);
             let files = script.installed.iter().map(|subject| Shelf::Current.path_of(subject)).collect_vec();
             script.judged(
                 script.manager("relocate").args([moved(&prefix)]).args(files).role(Role::Gate),
@@ -116,7 +118,7 @@ impl<'a> Planner<'a> {
                 ));
             }
         }
-        let mut script = self.watched(self.row_of_all(), Scenario::Upgrade);
+        let mut script = self.watched(self.row_of_all(), Scenario::Upgrade, &new);
         script.install(Shelf::Previous, &old);
         script.install(Shelf::Current, &new);
         script.files(&new);
@@ -140,11 +142,13 @@ impl<'a> Planner<'a> {
         if new.is_empty() {
             return None;
         }
-        let (old, mut script) = (old.compatible(), self.watched(self.row_of_all(), Scenario::SideBySide));
+        let old = old.compatible();
+        let both = [&old[..], &new[..]].concat();
+        let mut script = self.watched(self.row_of_all(), Scenario::SideBySide, &both);
         script.install(Shelf::Previous, &old);
         script.install(Shelf::Current, &new);
-        script.files(&[&old[..], &new[..]].concat());
-        script.loads(&[&old[..], &new[..]].concat());
+        script.files(&both);
+        script.loads(&both);
         script.gate(script.manager("remove").args(old.iter().map(|subject| subject.name())));
         script.files(&new);
         script.loads(&new);

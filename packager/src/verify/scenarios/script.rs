@@ -7,7 +7,7 @@ use components::Prefix;
 use super::{Cell, Job, Trial};
 use crate::model::Format;
 use crate::verify::Scenario;
-use crate::verify::judge::{Judge, Loads, Placement};
+use crate::verify::judge::{Files, Judge, Loads, Placement};
 use crate::verify::packages::{Set, Subject};
 use crate::verify::roots::{Install, Shelf, Site};
 use crate::verify::session::{Role, Step};
@@ -129,10 +129,20 @@ impl Script<'_> {
         self.judged(self.manager("install").args([shelf.name()]).args(wanted.pins()).role(Role::Gate), judge);
     }
 
+    fn judges_of_files(&self, subjects: &[Arc<Subject>]) -> Vec<Files> {
+        let judge =
+            |subject: &Arc<Subject>| Files { subject: subject.clone(), placement: self.placement(subject) };
+        subjects.iter().map(judge).collect()
+    }
+
+    /// Must come before anything is installed, if [`Self::files`] is to look at `subjects`.
+    pub fn note_folders(&mut self, subjects: &[Arc<Subject>]) {
+        self.gate(Files::step_before(&self.judges_of_files(subjects)));
+    }
+
     pub fn files(&mut self, subjects: &[Arc<Subject>]) {
-        for subject in subjects {
-            let (step, judge) = Judge::files(subject, &self.placement(subject));
-            self.judged(step, judge);
+        for files in self.judges_of_files(subjects) {
+            self.judged(files.step(), Judge::Files(files));
         }
         if !self.moved {
             self.probe(self.manager("verify").args(subjects.iter().map(|subject| subject.name())));

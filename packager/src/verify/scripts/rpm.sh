@@ -44,7 +44,7 @@ rpm_verb() {
       transact rpm -i --prefix "$1" "${@:2}"
       ;;
     verify)
-      # A sandbox without root cannot change owners, so they are read from the archive.
+      # Not every sandbox keeps owners. files.sh finds out, and has them compared.
       rpm -V --nouser --nogroup --nodeps "$@" | tee "$STATE/differences" ||
         fail "rpm -V objects: $(head -n 1 "$STATE/differences")"
       ;;

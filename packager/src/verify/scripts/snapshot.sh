@@ -16,7 +16,8 @@ if [[ -L /rocpack/session ]]; then ignored+=("$(realpath /rocpack/session/../..)
 pruned=(-false)
 for path in "${ignored[@]}"; do pruned+=(-o -path "$path"); done
 list() {
-  find / -xdev \( "${pruned[@]}" \) -prune -o -type d -printf '%p\t%m\n' -o -printf '%p\t%m %s %l\n' | LC_ALL=C sort
+  find / -xdev \( "${pruned[@]}" \) -prune -o -type d -printf '%p\t%m %U:%G\n' -o -printf '%p\t%m %U:%G %s %l\n' |
+    LC_ALL=C sort
 }
 
 case $1 in
