@@ -6,6 +6,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -18,6 +19,11 @@ use super::network;
 use crate::process;
 
 static SCRIPTS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/src/verify/scripts");
+/// Of all of them, since they source each other.
+static SCRIPTS_KEY: LazyLock<Key> = LazyLock::new(|| {
+    let files = SCRIPTS.files().chain(SCRIPTS.dirs().flat_map(include_dir::Dir::files));
+    Key::of(files.map(|file| (file.path(), file.contents_utf8())).collect::<Vec<_>>())
+});
 
 /// Exit statuses with a meaning of their own. `common.sh` has their other end.
 pub const NOT_RUN: i32 = 77;
@@ -49,6 +55,14 @@ impl Step {
         Self { role: Role::Probe, words, input: String::new(), limit: None }
     }
 
+    pub fn failing(cause: &str) -> Self {
+        Self::new(["verdict", "fail", cause])
+    }
+
+    pub fn not_run(reason: &str) -> Self {
+        Self::new(["verdict", "not_run", reason])
+    }
+
     pub fn args(mut self, words: impl IntoIterator<Item = impl ToString>) -> Self {
         self.words.extend(words.into_iter().map(|word| word.to_string()));
         self
@@ -60,8 +74,7 @@ impl Step {
 
     /// Changes when what the step does could.
     pub fn key(&self) -> Key {
-        let script = SCRIPTS.get_file(format!("{}.sh", self.words[0]));
-        Key::of((&self.words, &self.input, script.map(include_dir::File::contents_utf8)))
+        Key::of((&self.words, &self.input, &*SCRIPTS_KEY))
     }
 
     pub fn role(self, role: Role) -> Self {
@@ -116,9 +129,7 @@ pub struct Session<'a> {
 
 impl Sandbox {
     pub fn new(kind: EngineKind, cache: &Cache, limit: Duration) -> Result<Self> {
-        let files = SCRIPTS.files().chain(SCRIPTS.dirs().flat_map(include_dir::Dir::files));
-        let key = Key::of(files.map(|file| (file.path(), file.contents_utf8())).collect::<Vec<_>>());
-        let scripts = cache.entry(&key, |folder| Ok(SCRIPTS.extract(folder)?))?;
+        let scripts = cache.entry(&SCRIPTS_KEY, |folder| Ok(SCRIPTS.extract(folder)?))?;
         Ok(Self { kind, engine: kind.start(cache)?, cache: cache.clone(), scripts, limit })
     }
 

@@ -7,9 +7,11 @@
 //! | `fetch-any` | names | The same, for those of them that exist. For apt, `a\|b` is the first that does |
 //! | `supply` | files | Installs fetched files. If they need a package under test, leaves them to `install` |
 //! | `install`, `reinstall` | shelf, pins | Has the resolver install them, offline |
+//! | `relocate` | prefix, files | Installs them below another prefix. Not for apt |
 //! | `verify` | names | Has the manager compare their files with its digests |
 //! | `mark` | | Notes what is installed |
 //! | `remove` | names | Removes them, or with none all that has come since `mark` |
+//! | `index` | | Makes `/rocpack/index` a repository. Only for apt |
 
 use crate::verify::session::Step;
 

@@ -73,7 +73,7 @@ impl Script<'_> {
             parts.push(step.args(["--"]).args(without_empty_filters(&cmake.ctest)));
         }
         if check.gpu && !self.has_gpu {
-            parts.push(Step::new(["skip", "it needs a GPU"]));
+            parts.push(Step::not_run("it needs a GPU"));
         } else if !check.run.is_empty() {
             parts.push(Step::new(["run"]).args(&check.run));
         }

@@ -25,16 +25,16 @@ impl<'a> Planner<'a> {
         let with_previous =
             self.upgrade(&together).into_iter().chain(self.side_by_side(&together)).collect_vec();
         if with_previous.is_empty() && self.site.around.has_previous {
-            jobs.push(self.upgrade_verdict("skip", "--previous has no earlier version of these packages"));
+            let nothing = Step::not_run("--previous has no earlier version of these packages");
+            jobs.push(self.untried_upgrade(nothing));
         }
         jobs.extend(with_previous);
         jobs
     }
 
-    /// An upgrade whose outcome is known without trying it.
-    fn upgrade_verdict(self, script_name: &'static str, cause: &str) -> Job {
+    fn untried_upgrade(self, verdict: Step) -> Job {
         let mut script = self.script(self.row_of_all(), Scenario::Upgrade);
-        script.probe(Step::new([script_name, cause]));
+        script.probe(verdict);
         script.job
     }
 
@@ -112,10 +112,8 @@ impl<'a> Planner<'a> {
         for (new, old) in new.iter().filter_map(|new| Some((new, old.named(new.name())?))) {
             let (now, then) = (&new.metadata.version, &old.metadata.version);
             if now.compare(then, new.format).is_lt() {
-                return Some(self.upgrade_verdict(
-                    "fail",
-                    &format!("{} {now} sorts before the previous {then}", new.name()),
-                ));
+                let cause = format!("{} {now} sorts before the previous {then}", new.name());
+                return Some(self.untried_upgrade(Step::failing(&cause)));
             }
         }
         let mut script = self.watched(self.row_of_all(), Scenario::Upgrade, &new);

@@ -1,11 +1,9 @@
 #!/bin/bash
 # apt and dpkg. `manager.rs` lists the verbs.
-# shellcheck source-path=SCRIPTDIR source=common.sh
-source /rocpack/scripts/common.sh
+# shellcheck source-path=SCRIPTDIR source=manager.sh
+source /rocpack/scripts/manager.sh
 
 export DEBIAN_FRONTEND=noninteractive
-downloads=/rocpack/downloads
-deferred=/var/lib/rocpack/deferred
 
 # Container images leave documentation out and discard apt's caches; a user's machine does neither.
 cat >"$STATE/apt.conf" <<'END'
@@ -37,8 +35,8 @@ online() {
 }
 
 offer() {
-  echo "deb [trusted=yes] file:/rocpack/repo/$1 ./" >"$STATE/sources.list"
-  options+=(-o Dir::Etc::Preferences="/rocpack/repo/$1/preferences")
+  echo "deb [trusted=yes] file:$shelf ./" >"$STATE/sources.list"
+  options+=(-o Dir::Etc::Preferences="$shelf/preferences")
   offline -qq update
 }
 
@@ -57,10 +55,11 @@ update_lists() {
   echo "$stamp" >"$downloads/stamp"
 }
 
-# Reads apt's simulation of an install, and downloads what it takes from the repositories.
+# download AT_HAND APT_ARGUMENT...: what an install would take, less the NAME=VERSION lines of the file AT_HAND.
 download() {
   local wanted missing=() name file version
-  mapfile -t wanted < <(sed -n 's/^Inst \([^ ]*\) \(\[[^]]*\] \)\?(\([^ ]*\) .*/\1=\3/p' | grep -vxFf "$1")
+  online --simulate "${@:2}" | tee "$STATE/plan"
+  mapfile -t wanted < <(sed -n 's/^Inst \([^ ]*\) \(\[[^]]*\] \)\?(\([^ ]*\) .*/\1=\3/p' "$STATE/plan" | grep -vxFf "$1")
   for name in "${wanted[@]}"; do
     version=${name#*=}
     file=${name%%=*}_${version//:/%3a}.deb
@@ -70,84 +69,67 @@ download() {
   ((${#missing[@]})) || return 0
   enter_new_folder
   online download "${missing[@]}" || { rm "$downloads/stamp"; unreachable "apt cannot download packages"; }
-  for file in *.deb; do
-    mv "$file" "$downloads/pool/partial" && mv "$downloads/pool/partial" "$downloads/pool/${file%_*}.deb"
-  done
+  for file in *.deb; do add_to_pool "$file" "${file%_*}.deb"; done
 }
 
 installed() { dpkg-query -W -f '${db:Status-Status} ${binary:Package}\n' | sed -n '/^not-installed/!s/^[^ ]* //p' | sort; }
 
-verb=$1
-shift
-case $verb in
-  index)
-    cd /rocpack/index/.
-    touch Packages preferences versions
-    for file in *.deb; do
-      dpkg-deb --field "$file" | sed '/^$/d' >>Packages
-      digest=$(sha256sum <"$file")
-      printf 'Filename: %s\nSize: %s\nSHA256: %s\n\n' "$file" "$(stat -c %s "$file")" "${digest%% *}" >>Packages
+can_add() {
+  : >"$STATE/sources.list"
+  offline --simulate install -- "$@" >/dev/null 2>&1
+}
+
+add() { offline install "$@"; }
+
+erase() { offline purge "$@"; }
+
+verb_index() {
+  local file digest
+  cd /rocpack/index/.
+  touch Packages preferences versions
+  for file in *.deb; do
+    dpkg-deb --field "$file" | sed '/^$/d' >>Packages
+    digest=$(sha256sum <"$file")
+    printf 'Filename: %s\nSize: %s\nSHA256: %s\n\n' "$file" "$(stat -c %s "$file")" "${digest%% *}" >>Packages
+  done
+  awk '$1 == "Package:" { name = $2 } $1 == "Version:" { version = $2 } /^$/ { print name "=" version }' Packages >versions
+  sed 's/\(.*\)=\(.*\)/Package: \1\nPin: version \2\nPin-Priority: 1001\n/' versions >preferences
+}
+
+verb_fetch() {
+  offline --simulate install "$@" >/dev/null 2>&1 && return
+  update_lists
+  download "$shelf/versions" --with-source "$shelf/Packages" --allow-downgrades install "$@"
+}
+
+verb_fetch_all() {
+  can_add "$@" && return
+  update_lists
+  download /dev/null install -- "$@"
+}
+
+verb_fetch_any() {
+  local choices name wanted=() names=()
+  for choices; do
+    grep -qxFf <(tr '|' '\n' <<<"$choices") <(installed | cut -d: -f1) || wanted+=("$choices")
+  done
+  ((${#wanted[@]})) || return 0
+  update_lists
+  for choices in "${wanted[@]}"; do
+    for name in ${choices//|/ }; do
+      if grep -qxF -e "$name" "$downloads/names"; then names+=("$name") && break; fi
     done
-    awk '$1 == "Package:" { name = $2 } $1 == "Version:" { version = $2 } /^$/ { print name "=" version }' Packages >versions
-    sed 's/\(.*\)=\(.*\)/Package: \1\nPin: version \2\nPin-Priority: 1001\n/' versions >preferences
-    ;;
-  fetch)
-    repo=/rocpack/repo/$1
-    offer "$1"
-    shift
-    offline --simulate install "$@" >/dev/null 2>&1 && exit
-    update_lists
-    online --with-source "$repo/Packages" --simulate --allow-downgrades install "$@" | tee "$STATE/plan"
-    download "$repo/versions" <"$STATE/plan"
-    ;;
-  fetch-any)
-    wanted=()
-    for choices; do
-      grep -qxFf <(tr '|' '\n' <<<"$choices") <(installed | cut -d: -f1) || wanted+=("$choices")
-    done
-    ((${#wanted[@]})) || exit 0
-    update_lists
-    names=()
-    for choices in "${wanted[@]}"; do
-      for name in ${choices//|/ }; do
-        if grep -qxF -e "$name" "$downloads/names"; then names+=("$name") && break; fi
-      done
-    done
-    ((${#names[@]})) || exit 0
-    online --simulate install "${names[@]}" | tee "$STATE/plan"
-    download /dev/null <"$STATE/plan"
-    ;;
-  fetch-all)
-    : >"$STATE/sources.list"
-    offline --simulate install -- "$@" >/dev/null 2>&1 && exit
-    update_lists
-    online --simulate install -- "$@" | tee "$STATE/plan"
-    download /dev/null <"$STATE/plan"
-    ;;
-  supply)
-    : >"$STATE/sources.list"
-    files=("${@/#//rocpack/pool/}")
-    if offline --simulate install "${files[@]}" >/dev/null; then
-      offline install "${files[@]}"
-    else
-      mkdir -p "$deferred" && cp "${files[@]}" "$deferred"
-    fi
-    ;;
-  install)
-    offer "$1"
-    offline --allow-downgrades --reinstall install "${@:2}" "$deferred"/*.deb
-    ;;
-  reinstall)
-    offer "$1"
-    offline --reinstall install "${@:2}"
-    ;;
-  verify)
-    dpkg --verify "$@" | tee "$STATE/differences"
-    [[ ! -s $STATE/differences ]] || fail "dpkg --verify objects: $(head -n 1 "$STATE/differences")"
-    ;;
-  mark) installed >"$STATE/installed" ;;
-  remove)
-    (($#)) || { mapfile -t added < <(installed | comm -13 "$STATE/installed" -) && set -- "${added[@]}"; }
-    offline purge "$@"
-    ;;
-esac
+  done
+  ((${#names[@]} == 0)) || download /dev/null install "${names[@]}"
+}
+
+verb_install() { offline --allow-downgrades --reinstall install "$@" "$deferred"/*.deb; }
+
+verb_reinstall() { offline --reinstall install "$@"; }
+
+verb_verify() {
+  dpkg --verify "$@" | tee "$STATE/differences"
+  [[ ! -s $STATE/differences ]] || fail "dpkg --verify objects: $(head -n 1 "$STATE/differences")"
+}
+
+run_verb "$@"

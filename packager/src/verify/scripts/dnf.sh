@@ -5,10 +5,7 @@ source /rocpack/scripts/rpm.sh
 
 options=(--assumeyes --setopt=install_weak_deps=False --setopt=tsflags=)
 
-offer() {
-  repo=/rocpack/repo/$1
-  options+=(--repofrompath "rocpack,$repo" --setopt=rocpack.{priority=1,gpgcheck=0})
-}
+offer() { options+=(--repofrompath "rocpack,$shelf" --setopt=rocpack.{priority=1,gpgcheck=0}); }
 
 offline() {
   dnf "${options[@]}" --noplugins --setopt=reposdir=/dev/null --setopt=cachedir="$STATE/dnf" "$@"
@@ -26,18 +23,14 @@ download() {
   keep_downloads
 }
 
-verb=$1
-shift
-case $verb in
-  fetch | install | reinstall)
-    offer "$1"
-    shift
-    set -- "${@/=/-}"
-    ;;&
-  fetch) download "$@" ;;
-  fetch-any) download --setopt=strict=0 rpm "$@" ;;
-  fetch-all) download "$@" ;;
-  install) transact offline install "$@" "$deferred"/*.rpm ;;
-  reinstall) transact offline reinstall "$@" ;;
-  *) rpm_verb "$verb" "$@" ;;
-esac
+# dnf writes a pin as NAME-VERSION.
+verb_fetch() { download "${@/=/-}"; }
+
+# It fails if none of the names exists, and rpm always does.
+verb_fetch_any() { download --setopt=strict=0 rpm "$@"; }
+
+verb_install() { transact offline install "${@/=/-}" "$deferred"/*.rpm; }
+
+verb_reinstall() { transact offline reinstall "${@/=/-}"; }
+
+run_verb "$@"

@@ -1,10 +1,7 @@
 # shellcheck shell=bash
-# What dnf.sh and zypper.sh leave to rpm itself.
-# shellcheck source-path=SCRIPTDIR source=common.sh
-source /rocpack/scripts/common.sh
-
-downloads=/rocpack/downloads
-deferred=/var/lib/rocpack/deferred
+# What dnf.sh and zypper.sh share, or leave to rpm itself. Each of them defines `download`.
+# shellcheck source-path=SCRIPTDIR source=manager.sh
+source /rocpack/scripts/manager.sh
 
 installed() { rpm -qa --qf '%{NAME}\n' | grep -vx gpg-pubkey | sort -u; }
 
@@ -20,38 +17,29 @@ keep_downloads() {
   local file
   mkdir -p "$downloads/pool"
   while IFS= read -r file; do
-    [[ -e ${repo-}/${file##*/} ]] && continue
-    mv "$file" "$downloads/pool/partial" && mv "$downloads/pool/partial" "$downloads/pool/${file##*/}"
+    [[ -e ${shelf-}/${file##*/} ]] && continue
+    add_to_pool "$file" "${file##*/}"
     echo "${file##*/}" >>"$RESULT"
   done < <(find "$STATE/fetched" -name '*.rpm' | sort)
 }
 
-rpm_verb() {
-  local verb=$1 files added
-  shift
-  case $verb in
-    supply)
-      files=("${@/#//rocpack/pool/}")
-      if rpm -U --test "${files[@]}"; then
-        rpm -U "${files[@]}"
-      else
-        mkdir -p "$deferred" && cp "${files[@]}" "$deferred"
-      fi
-      ;;
-    relocate)
-      for file in "$deferred"/*.rpm; do not_run "${file##*/} needs this release where it is meant to be"; done
-      for file in /rocpack/repo/current/rocpack-base*.rpm; do rpm -i "$file"; done
-      transact rpm -i --prefix "$1" "${@:2}"
-      ;;
-    verify)
-      # Not every sandbox keeps owners. files.sh finds out, and has them compared.
-      rpm -V --nouser --nogroup --nodeps "$@" | tee "$STATE/differences" ||
-        fail "rpm -V objects: $(head -n 1 "$STATE/differences")"
-      ;;
-    mark) installed >"$STATE/installed" ;;
-    remove)
-      (($#)) || { mapfile -t added < <(installed | comm -13 "$STATE/installed" -) && set -- "${added[@]}"; }
-      (($# == 0)) || transact rpm -e "$@"
-      ;;
-  esac
+can_add() { rpm -U --test "$@"; }
+
+add() { rpm -U "$@"; }
+
+erase() { transact rpm -e "$@"; }
+
+verb_fetch_all() { download "$@"; }
+
+verb_relocate() {
+  local file
+  for file in "$deferred"/*.rpm; do not_run "${file##*/} needs this release where it is meant to be"; done
+  for file in /rocpack/repo/current/rocpack-base*.rpm; do rpm -i "$file"; done
+  transact rpm -i --prefix "$1" "${@:2}"
+}
+
+# Not every sandbox keeps owners. files.sh finds out, and has them compared.
+verb_verify() {
+  rpm -V --nouser --nogroup --nodeps "$@" | tee "$STATE/differences" ||
+    fail "rpm -V objects: $(head -n 1 "$STATE/differences")"
 }

@@ -13,10 +13,7 @@ add_repository() {
   printf '[%s]\nbaseurl=%s\npriority=%s\ntype=rpm-md\ngpgcheck=0\nautorefresh=1\n' "$@" >"$STATE/repos/$1.repo"
 }
 
-offer() {
-  repo=/rocpack/repo/$1
-  add_repository "rocpack-$1" "dir:$repo" 1
-}
+offer() { add_repository "rocpack-${shelf##*/}" "dir:$shelf" 1; }
 
 offline() { zypper "${options[@]}" --cache-dir "$STATE/zypp" install --no-recommends --allow-unsigned-rpm "$@"; }
 
@@ -30,20 +27,16 @@ download() {
   keep_downloads
 }
 
-verb=$1
-shift
-case $verb in
-  fetch | install | reinstall)
-    offer "$1"
-    shift
-    ;;&
-  fetch | fetch-all) download "$@" ;;
-  fetch-any)
-    options+=(--ignore-unknown)
-    download rpm "$@"
-    ;;
-  install) transact offline --oldpackage "$@" "$deferred"/*.rpm ;;
-  # To zypper, --force means "again"; it is --force-resolution that would break dependencies.
-  reinstall) transact offline --force "$@" ;;
-  *) rpm_verb "$verb" "$@" ;;
-esac
+verb_fetch() { download "$@"; }
+
+verb_fetch_any() {
+  options+=(--ignore-unknown)
+  download rpm "$@"
+}
+
+verb_install() { transact offline --oldpackage "$@" "$deferred"/*.rpm; }
+
+# To zypper, --force means "again"; it is --force-resolution that would break dependencies.
+verb_reinstall() { transact offline --force "$@"; }
+
+run_verb "$@"
