@@ -6,7 +6,6 @@ use std::sync::Arc;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::engine::EngineKind;
 use super::judge::Findings;
 use super::packages::{Cut, Set, Subject};
 use super::roots::{Site, Surroundings};
@@ -123,7 +122,7 @@ fn notes(site: &Site) -> Vec<String> {
             "rpm and dnf ran in a root that is not RPM-based; --image or --distro gives a real one".into(),
         );
     }
-    if site.sandbox.kind == EngineKind::Host {
+    if site.sandbox.is_host() {
         notes.push(
             "this machine is no clean root: what it has installed can hide a forgotten dependency".into(),
         );

@@ -2,7 +2,7 @@
 //!
 //! [`packages`] reads the files and sorts them into cuts, and [`venues`] finds each cut an [`engine`] and an
 //! origin. [`scenarios`] then writes jobs, as values. For each job the [`runner`] gets a cached root from
-//! [`roots`], runs the job's steps in one [`session`], and has each step [`judge`]d. What runs inside the
+//! [`roots`], runs the job's steps in one [`sandbox`], and has each step [`judge`]d. What runs inside the
 //! root is in `scripts/`.
 
 mod batch;
@@ -11,13 +11,12 @@ mod checks;
 mod engine;
 mod judge;
 mod known;
-mod network;
 mod packages;
 mod report;
 mod roots;
 mod runner;
+mod sandbox;
 mod scenarios;
-mod session;
 mod table;
 mod venues;
 

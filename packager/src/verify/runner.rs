@@ -7,11 +7,11 @@ use anyhow::Result;
 
 use super::Verdict;
 use super::cache::Key;
-use super::engine::{Access, EngineKind, Root};
+use super::engine::{Access, Root};
 use super::judge::{Findings, Judge};
 use super::roots::{Needs, Site, Unsupplied};
+use super::sandbox::{Ran, Role, Session, Step};
 use super::scenarios::{Cell, Job, Trial};
-use super::session::{Ran, Role, Session, Step};
 use crate::index::Outcome;
 use crate::process;
 
@@ -53,7 +53,7 @@ impl Runner<'_> {
         };
         let trials = &self.job.trials[..];
         let online_from = trials.iter().position(|trial| trial.network);
-        let Some(online_from) = online_from.filter(|_| self.site.sandbox.kind != EngineKind::Host) else {
+        let Some(online_from) = online_from.filter(|_| !self.site.sandbox.is_host()) else {
             return self.run_trials(trials, &root, None);
         };
         // The packages' own scripts do not get the network that a check has asked for.
@@ -85,7 +85,7 @@ impl Runner<'_> {
 
     fn session(&self, trials: &[Trial]) -> Result<Session<'_>> {
         let mut steps: Vec<_> = trials.iter().map(|trial| trial.step.clone()).collect();
-        if self.site.sandbox.kind == EngineKind::Host {
+        if self.site.sandbox.is_host() {
             steps.splice(0..0, self.site.manager().map(|manager| manager.step("mark")));
             let cleanup = self.site.manager().map(|manager| manager.step("remove")).into_iter();
             let cleanup = cleanup.chain([Step::new(["archive", "remove"]).args(&self.job.litter)]);
@@ -99,7 +99,7 @@ impl Runner<'_> {
             gpu: self.has_gpu,
             bulky: size > IN_MEMORY_LIMIT,
         };
-        let session = self.site.sandbox.session(&steps, access)?;
+        let session = Session::new(self.site.sandbox, &steps, access)?;
         for (path, file) in self.job.brings.iter().flat_map(|subject| &subject.checks.brought) {
             session.bring(path, file)?;
         }
@@ -112,7 +112,7 @@ impl Runner<'_> {
             Some(ran) => self.verdict(trial, &ran),
             None => Ok(blocked(&trial.cell)),
         };
-        let marks = usize::from(self.site.sandbox.kind == EngineKind::Host && self.site.manager().is_some());
+        let marks = usize::from(self.site.sandbox.is_host() && self.site.manager().is_some());
         trials.iter().zip(session.run(root, keep_as)?.into_iter().skip(marks)).map(judge).collect()
     }
 

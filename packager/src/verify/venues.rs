@@ -9,7 +9,7 @@ use super::Options;
 use super::cache::Cache;
 use super::engine::EngineKind;
 use super::roots::{Origin, Source, host_distro};
-use super::session::Sandbox;
+use super::sandbox::Sandbox;
 use crate::event::Observer;
 use crate::interrupt;
 use crate::model::Format;

@@ -12,7 +12,7 @@ use super::{Findings, Placement};
 use crate::formats::read::{Kind, Member, Owner};
 use crate::model::Format;
 use crate::verify::packages::Subject;
-use crate::verify::session::{Step, zero_terminated};
+use crate::verify::sandbox::{Step, zero_terminated};
 
 /// These belong to whoever a machine has given them to. The others are the same everywhere.
 const LOCAL_IDS: std::ops::Range<u32> = 100..65_534;

@@ -9,7 +9,7 @@ use super::{Findings, Placement, needs_a_base};
 use crate::verify::known;
 use crate::verify::packages::{Set, Subject};
 use crate::verify::roots::{debian_choices, soname_of};
-use crate::verify::session::{Step, zero_terminated};
+use crate::verify::sandbox::{Step, zero_terminated};
 
 /// The starts of the sonames that a system cannot run rpm and dnf without.
 const IN_EVERY_ROOT: [&str; 11] = [

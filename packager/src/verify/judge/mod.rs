@@ -1,19 +1,17 @@
 //! Turns what a step did into a verdict. The sandbox only observes; what it should have seen is known here.
 
-mod cause;
 mod files;
 mod loads;
 mod removal;
 
 use components::TreePath;
 
-pub use cause::cause;
 pub use files::Files;
 pub use loads::Loads;
 
 use super::known;
 use super::packages::Set;
-use super::session::{NOT_RUN, Ran};
+use super::sandbox::Ran;
 use crate::index::Outcome;
 
 /// Where the files of a package are in the root.
@@ -80,8 +78,8 @@ impl Findings {
 impl Judge {
     pub fn judge(&self, ran: &Ran) -> Findings {
         match self {
-            _ if ran.status == NOT_RUN => Findings::not_run(cause(ran)),
-            _ if ran.status != 0 => Findings::fault(self.explain(cause(ran))),
+            _ if ran.status == Ran::NOT_RUN => Findings::not_run(ran.cause()),
+            _ if ran.status != 0 => Findings::fault(self.explain(ran.cause())),
             Self::Status | Self::Install { .. } => Findings::default(),
             Self::Files(files) => files.judge(&ran.result()),
             Self::Loads(loads) => loads.judge(&ran.result()),

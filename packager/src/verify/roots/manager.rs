@@ -13,7 +13,7 @@
 //! | `remove` | names | Removes them, or with none all that has come since `mark` |
 //! | `index` | | Makes `/rocpack/index` a repository. Only for apt |
 
-use crate::verify::session::Step;
+use crate::verify::sandbox::Step;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Manager {

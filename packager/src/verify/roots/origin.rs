@@ -12,9 +12,8 @@ use crate::model::Format;
 use crate::plan::Distro;
 use crate::process;
 use crate::verify::cache::Key;
-use crate::verify::engine::{self, Access, EngineKind, Root};
-use crate::verify::network;
-use crate::verify::session::{Sandbox, Step};
+use crate::verify::engine::{self, Access, Root};
+use crate::verify::sandbox::{Sandbox, Step, network};
 
 /// For a host that is neither Debian nor Ubuntu.
 const FALLBACK_SUITE: &str = "bookworm";
@@ -39,7 +38,7 @@ impl Origin {
     pub fn open(sandbox: &Sandbox, source: &Source, observer: &dyn Observer) -> Result<Self> {
         let root = match source {
             Source::Image(image) => sandbox.engine.pull(image)?,
-            Source::LikeHost if sandbox.kind == EngineKind::Host => Root::new(Key::of("host")),
+            Source::LikeHost if sandbox.is_host() => Root::new(Key::of("host")),
             Source::LikeHost => like_host(sandbox, observer)?,
             Source::Rootfs(path) => rootfs(sandbox, path, observer)?,
         };

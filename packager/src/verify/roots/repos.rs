@@ -11,7 +11,7 @@ use crate::model::Format;
 use crate::verify::cache::Key;
 use crate::verify::engine::{Access, Mount};
 use crate::verify::packages::Subject;
-use crate::verify::session::Sandbox;
+use crate::verify::sandbox::Sandbox;
 
 /// A temporary repository. A resolver is offered one at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

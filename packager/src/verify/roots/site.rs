@@ -13,7 +13,7 @@ use crate::verify::cache::{Key, Scratch};
 use crate::verify::engine::{Access, Mount, Root};
 use crate::verify::known;
 use crate::verify::packages::Set;
-use crate::verify::session::{Sandbox, Step, zero_terminated};
+use crate::verify::sandbox::{Sandbox, Step, zero_terminated};
 
 /// What the user has put around the packages.
 #[derive(Clone, Copy)]

@@ -8,9 +8,8 @@ use components::Diagnostic;
 
 use crate::process;
 use crate::verify::cache::Key;
-use crate::verify::engine::{Access, EngineKind, Root};
-use crate::verify::judge;
-use crate::verify::session::{Role, Sandbox, Step, UNREACHABLE};
+use crate::verify::engine::{Access, Root};
+use crate::verify::sandbox::{Ran, Role, Sandbox, Session, Step};
 
 /// Downloading and installing the rest of ROCm takes longer than any one scenario may.
 const LIMIT: Duration = Duration::from_secs(2 * 3600);
@@ -63,7 +62,7 @@ impl Sandbox {
 
     pub(super) fn remember(&self, key: Key, find_out: impl FnOnce() -> Result<String>) -> Result<String> {
         // The host changes under us.
-        if self.kind == EngineKind::Host {
+        if self.is_host() {
             return find_out();
         }
         let folder =
@@ -80,13 +79,13 @@ impl Sandbox {
         keep_as: Option<&Root>,
     ) -> Result<String> {
         let step = Step { limit: Some(LIMIT), ..step.clone().role(Role::Gate) };
-        let session = self.session(&[step], access)?;
+        let session = Session::new(self, &[step], access)?;
         let ran = session.run(root, keep_as)?.pop().flatten().context("the sandbox gave no answer")?;
         if ran.status == 0 {
             return Ok(ran.result());
         }
-        let (cause, log) = (judge::cause(&ran), process::log_tail(&ran.log)?);
-        if ran.status != UNREACHABLE {
+        let (cause, log) = (ran.cause(), process::log_tail(&ran.log)?);
+        if ran.status != Ran::UNREACHABLE {
             return Err(Unsupplied { cause, log }.into());
         }
         let help =

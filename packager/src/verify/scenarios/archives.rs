@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Job;
 use super::script::{Planner, Script, moved};
 use crate::verify::roots::Shelf;
-use crate::verify::session::Step;
+use crate::verify::sandbox::Step;
 
 impl Planner<'_> {
     pub fn archive_jobs(self) -> Vec<Job> {

@@ -8,7 +8,7 @@ use super::Job;
 use super::script::{Planner, Script};
 use crate::model::Format;
 use crate::verify::packages::Subject;
-use crate::verify::session::Step;
+use crate::verify::sandbox::Step;
 use crate::verify::{Check, Needed, Scenario};
 
 const PREFIX: &str = "${prefix}";

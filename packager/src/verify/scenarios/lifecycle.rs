@@ -12,7 +12,7 @@ use crate::verify::Scenario;
 use crate::verify::judge::Judge;
 use crate::verify::packages::{Set, Subject};
 use crate::verify::roots::Shelf;
-use crate::verify::session::{Role, Step};
+use crate::verify::sandbox::{Role, Step};
 
 impl<'a> Planner<'a> {
     pub fn native_jobs(self) -> Vec<Job> {

@@ -17,7 +17,7 @@ use super::Scenario;
 use super::judge::Judge;
 use super::packages::Subject;
 use super::roots::{Needs, Site};
-use super::session::{Role, Step};
+use super::sandbox::{Role, Step};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cell {

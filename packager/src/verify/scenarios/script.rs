@@ -10,7 +10,7 @@ use crate::verify::Scenario;
 use crate::verify::judge::{Files, Judge, Loads, Placement};
 use crate::verify::packages::{Set, Subject};
 use crate::verify::roots::{Install, Shelf, Site};
-use crate::verify::session::{Role, Step};
+use crate::verify::sandbox::{Role, Step};
 
 #[derive(Clone, Copy)]
 pub struct Planner<'a> {

@@ -9,7 +9,7 @@ use super::Job;
 use super::script::{Planner, Script};
 use crate::verify::Scenario;
 use crate::verify::packages::{Feature, PythonModules, Set, Subject};
-use crate::verify::session::Step;
+use crate::verify::sandbox::Step;
 
 /// The starts of the sonames through which a program reaches a GPU.
 const GPU_RUNTIMES: [&str; 2] = ["libhsa-runtime64.so", "libamdhip64.so"];

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs the steps of a session in order. `session.rs` describes the files.
+# Runs the steps of a session in order. `sandbox/session.rs` describes the files.
 #
 #   driver.sh [shell]
 set -u

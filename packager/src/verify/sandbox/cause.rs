@@ -1,12 +1,13 @@
 //! Picks the line of a log that says why a step failed.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::RegexSet;
 
-use crate::verify::session::Ran;
+use super::Ran;
 
 const LOG_LIMIT: u64 = 16 << 20;
 const CAUSE_LIMIT: usize = 400;
@@ -26,21 +27,23 @@ static TELLING: LazyLock<RegexSet> = LazyLock::new(|| {
     .expect("the patterns are valid")
 });
 
-pub fn cause(ran: &Ran) -> String {
-    let mut lines = Vec::new();
-    if let Ok(log) = std::fs::File::open(&ran.log) {
-        let read = BufReader::new(log.take(LOG_LIMIT)).split(b'\n').map_while(Result::ok);
-        lines.extend(read.map(|line| String::from_utf8_lossy(&line).into_owned()));
+impl Ran {
+    pub fn cause(&self) -> String {
+        let lines = first_lines(&self.log).unwrap_or_default();
+        let cause = match (self.timed_out, lines.iter().rfind(|line| !line.trim().is_empty())) {
+            (true, Some(last)) => format!("timed out (see --timeout), after: {last}"),
+            (true, None) => "timed out (see --timeout)".to_owned(),
+            (false, Some(last)) => most_telling(&lines).unwrap_or_else(|| last.clone()),
+            (false, None) => format!("exit status {}", self.status),
+        };
+        cause.split_whitespace().join(" ").chars().take(CAUSE_LIMIT).collect()
     }
-    let cause = match (ran.timed_out, lines.iter().rfind(|line| !line.trim().is_empty())) {
-        (true, last) => {
-            let last = last.map(|line| format!(", after: {line}")).unwrap_or_default();
-            format!("timed out (see --timeout){last}")
-        }
-        (false, Some(last)) => most_telling(&lines).unwrap_or_else(|| last.clone()),
-        (false, None) => format!("exit status {}", ran.status),
-    };
-    cause.split_whitespace().join(" ").chars().take(CAUSE_LIMIT).collect()
+}
+
+fn first_lines(log: &Path) -> std::io::Result<Vec<String>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(log)?.take(LOG_LIMIT).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).lines().map(str::to_owned).collect())
 }
 
 fn most_telling(lines: &[String]) -> Option<String> {
