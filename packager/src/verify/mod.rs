@@ -10,7 +10,7 @@ mod cache;
 mod checks;
 mod engine;
 mod judge;
-mod known;
+mod names;
 mod packages;
 mod report;
 mod roots;

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use rpath_fixer::{ElfFacts, ElfKind};
+use rpath_fixer::ElfKind;
 
+use super::trace::Traces;
 use super::{Findings, Placement, needs_a_base};
-use crate::verify::known;
+use crate::verify::names;
 use crate::verify::packages::{Set, Subject};
-use crate::verify::roots::{debian_choices, soname_of};
 use crate::verify::sandbox::{Step, zero_terminated};
 
 /// The starts of the sonames that a system cannot run rpm and dnf without.
@@ -37,81 +37,65 @@ pub struct Loads {
     pub has_rest_of_rocm: bool,
 }
 
-/// What the loader said of one file.
-#[derive(Default)]
-struct Trace<'a> {
-    found: HashMap<&'a str, &'a str>,
-    missing: Vec<&'a str>,
-    undefined: Vec<&'a str>,
-    complaints: Vec<&'a str>,
-    refused: bool,
-}
-
-impl Trace<'_> {
-    /// All that is wrong, but for missing libraries.
-    fn report(&self, path: &str, facts: &ElfFacts, findings: &mut Findings) {
-        findings.faults.extend(self.complaints.iter().map(|line| format!("{path} does not load: {line}")));
-        if self.refused && self.complaints.is_empty() {
-            findings.faults.push(format!("the loader fails on {path}"));
-        }
-        if let (Some(first), true) = (self.undefined.first(), self.missing.is_empty()) {
-            let more = Some(self.undefined.len() - 1).filter(|more| *more > 0);
-            let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
-            // A library may be a plug-in, which gets them from the program that loads it.
-            let list =
-                if facts.kind == ElfKind::Executable { &mut findings.faults } else { &mut findings.warnings };
-            list.push(format!("{path} uses the undefined symbol {first}{more}"));
-        }
-    }
+/// Where libraries should come from.
+struct Expected<'a> {
+    /// The files of the company, as [`merged`] spells them.
+    ours: HashSet<String>,
+    /// By soname.
+    shipped: HashMap<&'a str, String>,
+    /// Only where a system library must be declared.
+    declared: Option<HashSet<String>>,
 }
 
 impl Loads {
     pub fn step(&self) -> Step {
-        let binaries = self.subject.binaries.iter();
-        let words = binaries
-            .flat_map(|(path, it)| [self.placement.of(path), it.interpreter.clone().unwrap_or_default()]);
+        let words = self.subject.binaries.iter().flat_map(|(path, facts)| {
+            [self.placement.of(path), facts.interpreter.clone().unwrap_or_default()]
+        });
         Step::new(["loads"]).input(zero_terminated(words))
     }
 
     pub fn judge(&self, result: &str) -> Findings {
-        let (traces, shipped, declared) = (traces(result), self.shipped(), self.declared());
-        let real: HashMap<_, _> =
-            result.lines().filter_map(|it| it.strip_prefix("real ")?.split_once('\t')).collect();
-        let ours: HashSet<_> =
-            self.company.iter().flat_map(|(it, at)| it.files().map(|path| at.of(path))).collect();
-        let ours: HashSet<_> = ours.iter().map(|path| merged(path)).collect();
+        let (traces, expected) = (Traces::parse(result), self.expected());
         let mut findings = Findings::default();
         for (path, facts) in &self.subject.binaries {
             let path = self.placement.of(path);
-            let Some(trace) = traces.get(path.as_str()) else {
+            let Some(trace) = traces.of_file.get(path.as_str()) else {
                 findings.faults.push(format!("{path} was not traced"));
                 continue;
             };
-            findings.faults.extend(trace.missing.iter().map(|soname| {
-                if known::is_rocm(soname) && !self.has_rest_of_rocm && !shipped.contains_key(soname) {
-                    format!("{path} {}", needs_a_base(soname))
-                } else {
-                    format!("{path} needs {soname}, which the loader does not find")
-                }
-            }));
-            trace.report(&path, facts, &mut findings);
-            for (soname, from) in
-                facts.needed.iter().filter_map(|it| Some((it, *trace.found.get(it.as_str())?)))
-            {
-                let real = real.get(from).unwrap_or(&from);
-                if ours.contains(merged(real)) || ours.contains(merged(from)) {
-                    continue;
-                }
-                if let Some(own) = shipped.get(soname.as_str()) {
-                    findings.faults.push(format!("{path} loads {soname} from {real}, and not from {own}"));
-                } else if self.must_declare && is_system(real) && !declared(soname) {
-                    findings
-                        .faults
-                        .push(format!("{path} needs {soname}, which the package does not require"));
-                }
+            let missing = trace.missing.iter().map(|soname| self.why_missing(soname, &expected));
+            let mut faults: Vec<_> = missing.chain(trace.refusals()).collect();
+            match facts.kind {
+                ElfKind::Executable => faults.extend(trace.undefined_symbols()),
+                // It may be a plug-in, which gets them from the program that loads it.
+                _ => findings
+                    .warnings
+                    .extend(trace.undefined_symbols().map(|warning| format!("{path} {warning}"))),
             }
+            faults.extend(facts.needed.iter().filter_map(|soname| {
+                let found = trace.found.get(soname.as_str())?;
+                expected.wrong_source(soname, found, traces.real_path(found))
+            }));
+            findings.faults.extend(faults.iter().map(|fault| format!("{path} {fault}")));
         }
         findings
+    }
+
+    fn why_missing(&self, soname: &str, expected: &Expected) -> String {
+        if names::is_rocm(soname) && !self.has_rest_of_rocm && !expected.shipped.contains_key(soname) {
+            needs_a_base(soname)
+        } else {
+            format!("needs {soname}, which the loader does not find")
+        }
+    }
+
+    fn expected(&self) -> Expected<'_> {
+        let paths = self.company.iter().flat_map(|(package, placement)| {
+            package.files().map(|path| merged(&placement.of(path)).to_owned())
+        });
+        let declared = self.must_declare.then(|| self.declared());
+        Expected { ours: paths.collect(), shipped: self.shipped(), declared }
     }
 
     /// The libraries that are meant for the subject's files: its own, and the public ones of its company.
@@ -129,23 +113,35 @@ impl Loads {
         shipped
     }
 
-    /// Whether a system library is required, by its soname or by its package's name.
-    fn declared(&self) -> impl Fn(&str) -> bool {
+    /// The sonames that its company requires, and the Debian packages for the other requirements.
+    fn declared(&self) -> HashSet<String> {
         let company: Set = self.company.iter().map(|(package, _)| package.clone()).collect();
-        let mut names = HashSet::new();
-        for target in company.outside_needs().into_iter().flat_map(|need| &need.0) {
-            match soname_of(&target.name) {
-                Some(soname) => names.extend([soname.to_owned()]),
-                None => names
-                    .extend(debian_choices(&target.name).unwrap_or_default().split('|').map(String::from)),
-            }
+        let spell =
+            |name| names::soname_of(name).map(String::from).or_else(|| names::debs_of_capability(name));
+        let choices: Vec<_> = company.outside_names().filter_map(spell).collect();
+        choices.iter().flat_map(|choices| choices.split('|')).map(String::from).collect()
+    }
+}
+
+impl Expected<'_> {
+    /// `found` is where the loader takes `soname` from, and `real` is where that leads.
+    fn wrong_source(&self, soname: &str, found: &str, real: &str) -> Option<String> {
+        if self.ours.contains(merged(real)) || self.ours.contains(merged(found)) {
+            return None;
         }
-        move |soname| {
-            let packages = known::debian_choices(soname);
-            IN_EVERY_ROOT.iter().any(|start| soname.starts_with(start))
-                || names.contains(soname)
-                || packages.is_some_and(|packages| packages.split('|').any(|package| names.contains(package)))
+        match self.shipped.get(soname) {
+            Some(own) => Some(format!("loads {soname} from {real}, and not from {own}")),
+            None => (is_system(real) && !self.may_use(soname))
+                .then(|| format!("needs {soname}, which the package does not require")),
         }
+    }
+
+    fn may_use(&self, soname: &str) -> bool {
+        let Some(declared) = &self.declared else { return true };
+        let packages = names::debs_of_library(soname);
+        IN_EVERY_ROOT.iter().any(|start| soname.starts_with(start))
+            || declared.contains(soname)
+            || packages.is_some_and(|packages| packages.split('|').any(|package| declared.contains(package)))
     }
 }
 
@@ -156,33 +152,4 @@ fn merged(path: &str) -> &str {
 
 fn is_system(path: &str) -> bool {
     merged(path).starts_with("/lib")
-}
-
-fn traces(result: &str) -> HashMap<&str, Trace<'_>> {
-    let (mut traces, mut file) = (HashMap::<_, Trace>::new(), "");
-    for line in result.lines().filter(|line| !line.starts_with("real ")) {
-        file = line.strip_prefix("file ").unwrap_or(file);
-        let trace = traces.entry(file).or_default();
-        if let Some((soname, answer)) = line.strip_prefix('\t').and_then(|line| line.split_once(" => ")) {
-            match answer.rsplit_once(" (0x") {
-                Some((path, _)) => drop(trace.found.insert(soname, path)),
-                None if trace.missing.contains(&soname) => {}
-                None => trace.missing.push(soname),
-            }
-        } else if let Some((symbol, user)) =
-            line.strip_prefix("undefined symbol: ").and_then(|it| it.split_once('\t'))
-        {
-            // The interpreter provides Python's own to its modules.
-            let is_pythons = symbol.trim_start_matches('_').starts_with("Py");
-            trace.undefined.extend((user == format!("({file})") && !is_pythons).then_some(symbol));
-        } else if line == "refused" {
-            trace.refused = true;
-        } else if ["' not found", "error while loading", "env: "].iter().any(|it| line.contains(it)) {
-            let complaint = line.strip_prefix(file).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(line);
-            trace
-                .complaints
-                .extend((!line.contains("weak version") && !line.starts_with("file ")).then_some(complaint));
-        }
-    }
-    traces
 }

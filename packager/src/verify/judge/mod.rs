@@ -3,13 +3,15 @@
 mod files;
 mod loads;
 mod removal;
+mod trace;
 
 use components::TreePath;
+use itertools::Itertools;
 
 pub use files::Files;
 pub use loads::Loads;
 
-use super::known;
+use super::names;
 use super::packages::Set;
 use super::sandbox::Ran;
 use crate::index::Outcome;
@@ -90,10 +92,9 @@ impl Judge {
     /// Adds what a resolver cannot know to its refusal.
     pub fn explain(&self, cause: String) -> String {
         let Self::Install { closure, has_rest_of_rocm, is_stand_in } = self else { return cause };
-        let names = closure.outside_needs().into_iter().flat_map(|need| &need.0).map(|target| &target.name);
-        let is_named = |name: &&String| cause.split([' ', '\'']).any(|word| word == *name);
-        match names.filter(is_named).max_by_key(|name| known::is_rocm(name)) {
-            Some(name) if known::is_rocm(name) && !has_rest_of_rocm => needs_a_base(name),
+        let is_named = |name: &&str| cause.split([' ', '\'']).contains(name);
+        match closure.outside_names().filter(is_named).max_by_key(|name| names::is_rocm(name)) {
+            Some(name) if names::is_rocm(name) && !has_rest_of_rocm => needs_a_base(name),
             Some(_) if *is_stand_in => format!("{cause} (a stand-in has only what Debian has)"),
             _ => cause,
         }

@@ -69,6 +69,11 @@ impl Set {
         self.iter().flat_map(|subject| subject.needs()).filter(|need| self.provider(need).is_none()).collect()
     }
 
+    /// Every name in [`Self::outside_needs`].
+    pub fn outside_names(&self) -> impl Iterator<Item = &str> {
+        self.outside_needs().into_iter().flat_map(|need| &need.0).map(|target| target.name.as_str())
+    }
+
     /// The libraries that its files need and none of them is.
     pub fn outside_sonames(&self) -> BTreeSet<&str> {
         let held: HashSet<_> = self.iter().flat_map(|it| it.files()).map(|path| path.file_name()).collect();

@@ -10,7 +10,6 @@ use components::split::Globs;
 use components::{Prefix, TreePath};
 use itertools::Itertools;
 
-use super::needs::soname_of;
 use crate::event::Observer;
 use crate::formats::read::Package;
 use crate::model::{
@@ -18,7 +17,7 @@ use crate::model::{
 };
 use crate::pack;
 use crate::verify::cache::{Cache, Key};
-use crate::verify::known;
+use crate::verify::names;
 use crate::verify::packages::{Set, install_tree};
 
 pub const PACKAGE: &str = "rocpack-base";
@@ -120,9 +119,9 @@ impl LaidBase {
 
     /// A ROCm package is taken to be in any base. If its library is not, the loader will say so.
     fn holds(&self, name: &str) -> bool {
-        match soname_of(name) {
+        match names::soname_of(name) {
             Some(soname) => self.file_names.contains(soname),
-            None => known::is_rocm(name) || self.given.provides.iter().any(|given| given == name),
+            None => names::is_rocm(name) || self.given.provides.iter().any(|given| given == name),
         }
     }
 }

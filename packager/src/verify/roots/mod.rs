@@ -15,9 +15,8 @@ mod stand_in;
 
 pub use base::{Base, LaidBase};
 pub use manager::Manager;
-pub use needs::{Install, Needs, soname_of};
+pub use needs::{Install, Needs};
 pub use origin::{Origin, Source, host_distro};
 pub use repos::{Repo, Shelf};
 pub use site::{Site, Surroundings};
 pub use stage::Unsupplied;
-pub use stand_in::debian_choices;

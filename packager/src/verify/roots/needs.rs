@@ -21,9 +21,3 @@ pub struct Install {
     pub wanted: Set,
     pub closure: Set,
 }
-
-/// The library in an RPM capability such as `libdw.so.1(ELFUTILS_0.186)(64bit)`.
-pub fn soname_of(capability: &str) -> Option<&str> {
-    let name = capability.split('(').next()?;
-    (name.ends_with(".so") || name.contains(".so.")).then_some(name)
-}

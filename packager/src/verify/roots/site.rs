@@ -11,7 +11,7 @@ use crate::event::Observer;
 use crate::model::Format;
 use crate::verify::cache::{Key, Scratch};
 use crate::verify::engine::{Access, Mount, Root};
-use crate::verify::known;
+use crate::verify::names;
 use crate::verify::packages::Set;
 use crate::verify::sandbox::{Sandbox, Step, zero_terminated};
 
@@ -146,9 +146,9 @@ impl<'a> Site<'a> {
     /// An archive declares nothing, so it gets what its files are seen to need.
     fn archive_wishes(&self, system: Manager, set: &Set) -> Vec<String> {
         let has_repos = !self.extras(system).lines.is_empty();
-        let package = |soname: &str| match known::rocm_package(soname, self.origin.native_format()?) {
+        let package = |soname: &str| match names::rocm_package(soname, self.origin.native_format()?) {
             Some(package) => has_repos.then_some(package),
-            None if system == Manager::Apt => known::debian_choices(soname),
+            None if system == Manager::Apt => names::debs_of_library(soname),
             None => Some(format!("{soname}()(64bit)")),
         };
         let python = set.iter().any(|subject| subject.runs_python || !subject.python_modules().is_empty());

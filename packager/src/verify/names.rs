@@ -1,0 +1,73 @@
+//! What the name of a dependency stands for: a library, a part of ROCm, or a package of Debian.
+//!
+//! Several Debian packages that would each do are written `a|b`, as apt.sh takes them.
+
+use itertools::Itertools;
+
+use crate::model::Format;
+use crate::plan::tables::LIBRARIES;
+
+/// Common names that no rule turns into Debian's.
+const DEBIAN_NAMES: [(&str, &str); 17] = [
+    ("chkconfig", "dpkg"),
+    ("elfutils-devel", "libdw-dev"),
+    ("elfutils-libelf", "libelf1|libelf1t64"),
+    ("elfutils-libelf-devel", "libelf-dev"),
+    ("elfutils-libs", "libdw1|libdw1t64"),
+    ("gcc-c++", "g++"),
+    ("glibc", "libc6"),
+    ("glibc-devel", "libc6-dev"),
+    ("libatomic", "libatomic1"),
+    ("libdrm", "libdrm2"),
+    ("libgcc", "libgcc-s1"),
+    ("libstdc++", "libstdc++6"),
+    ("numactl-libs", "libnuma1"),
+    ("python(abi)", "python3"),
+    ("sqlite-devel", "libsqlite3-dev"),
+    ("sqlite-libs", "libsqlite3-0"),
+    ("zlib", "zlib1g"),
+];
+/// Programs of every root, whose packages have other names.
+const ESSENTIAL: [&str; 5] = ["sh", "env", "ldconfig", "alternatives", "update-alternatives"];
+
+/// The library in an RPM capability such as `libdw.so.1(ELFUTILS_0.186)(64bit)`.
+pub fn soname_of(capability: &str) -> Option<&str> {
+    let name = capability.split('(').next()?;
+    (name.ends_with(".so") || name.contains(".so.")).then_some(name)
+}
+
+/// Whether a package name, a soname or an RPM capability is part of ROCm.
+pub fn is_rocm(name: &str) -> bool {
+    match soname_of(name) {
+        Some(soname) => LIBRARIES.rocm_package(soname).is_some(),
+        None => LIBRARIES.is_rocm_package(name),
+    }
+}
+
+pub fn rocm_package(soname: &str, format: Format) -> Option<String> {
+    let package = LIBRARIES.rocm_package(soname)?;
+    Some(package.rpm.as_ref().filter(|_| format == Format::Rpm).unwrap_or(&package.deb).clone())
+}
+
+/// The Debian packages that may hold a system library.
+pub fn debs_of_library(soname: &str) -> Option<String> {
+    let library = LIBRARIES.system(soname)?;
+    Some(library.time64.iter().map(String::as_str).chain(library.deb.split('|')).map(str::trim).join("|"))
+}
+
+/// The Debian packages that could stand for an RPM capability.
+pub fn debs_of_capability(capability: &str) -> Option<String> {
+    if is_rocm(capability) {
+        None
+    } else if let Some(soname) = soname_of(capability) {
+        debs_of_library(soname)
+    } else if let Some((_, choices)) = DEBIAN_NAMES.iter().find(|(name, _)| *name == capability) {
+        Some((*choices).to_owned())
+    } else if let Some((_, program)) = capability.rsplit_once('/') {
+        (!ESSENTIAL.contains(&program)).then(|| program.to_owned())
+    } else if let Some(library) = capability.strip_suffix("-devel") {
+        Some(format!("{library}-dev|lib{library}-dev|{library}1g-dev").to_lowercase())
+    } else {
+        (!capability.contains('(')).then(|| capability.to_lowercase())
+    }
+}
