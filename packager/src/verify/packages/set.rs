@@ -76,9 +76,14 @@ impl Set {
 
     /// The libraries that its files need and none of them is.
     pub fn outside_sonames(&self) -> BTreeSet<&str> {
-        let held: HashSet<_> = self.iter().flat_map(|it| it.files()).map(|path| path.file_name()).collect();
-        let needed = self.iter().flat_map(|it| it.binaries.values()).flat_map(|facts| &facts.needed);
-        needed.map(String::as_str).filter(|soname| !held.contains(soname)).collect()
+        let held: HashSet<_> =
+            self.iter().flat_map(|subject| subject.files()).map(|path| path.file_name()).collect();
+        self.needed_sonames().filter(|soname| !held.contains(soname)).collect()
+    }
+
+    pub fn needed_sonames(&self) -> impl Iterator<Item = &str> {
+        let binaries = self.iter().flat_map(|subject| subject.binaries.values());
+        binaries.flat_map(|facts| &facts.needed).map(String::as_str)
     }
 
     /// As many as can be installed at once, given the conflicts that they declare.
@@ -117,7 +122,7 @@ impl Set {
 /// A conflict with a bound is meant for other versions than those that are released together.
 fn excludes(subject: &Subject, other: &Subject) -> bool {
     let kinds = [RelationKind::Conflicts, RelationKind::Breaks];
-    let mut targets = kinds.into_iter().flat_map(|kind| subject.relations(kind)).flat_map(|it| &it.0);
+    let mut targets = kinds.into_iter().flat_map(|kind| subject.targets(kind));
     subject.name() != other.name()
         && targets.any(|target| target.bound.is_none() && other.names().contains(&target.name.as_str()))
 }

@@ -9,9 +9,9 @@ use components::path::IN_A_PREFIX;
 use components::{Diagnostic, Place, Prefix, TreePath};
 use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
 
-use super::selection::Candidate;
+use super::candidate::Candidate;
 use crate::formats::read::{Kind, Member};
-use crate::model::{Format, Metadata, Relation, RelationKind};
+use crate::model::{Format, Metadata, Relation, RelationKind, Target};
 use crate::payload::sha256_of;
 use crate::verify::Checks;
 
@@ -88,12 +88,18 @@ impl Subject {
 
     /// Whether `name` is a package of the same release, or is named as one of its projects' would be.
     pub fn released_with(&self, name: &str) -> bool {
-        let is_of =
-            |other: &String| name.strip_prefix(other).is_some_and(|it| it.is_empty() || it.starts_with('-'));
+        let is_of = |other: &String| {
+            name.strip_prefix(other).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+        };
         self.released.iter().any(is_of)
     }
 
-    pub fn relations(&self, kind: RelationKind) -> &[Relation] {
+    /// Every package that its relations of this kind name.
+    pub fn targets(&self, kind: RelationKind) -> impl Iterator<Item = &Target> {
+        self.relations(kind).iter().flat_map(|relation| &relation.0)
+    }
+
+    fn relations(&self, kind: RelationKind) -> &[Relation] {
         self.metadata.relations.get(&kind).map_or(&[], Vec::as_slice)
     }
 
@@ -104,7 +110,7 @@ impl Subject {
 
     /// Its own name, and those that it provides.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let provided = self.relations(RelationKind::Provides).iter().flat_map(|relation| &relation.0);
+        let provided = self.targets(RelationKind::Provides);
         std::iter::once(self.name()).chain(provided.map(|target| target.name.as_str()))
     }
 
@@ -124,20 +130,13 @@ impl Subject {
         let mut head = Vec::new();
         body.take(if is_requirements { REQUIREMENTS_LIMIT } else { 64 }).read_to_end(&mut head)?;
         if head.starts_with(b"\x7fELF") {
-            spool.rewind()?;
-            spool.set_len(0)?;
-            std::io::copy(&mut head.chain(body), spool)?;
-            let facts = ElfFacts::read(spool).unwrap_or_else(|_| {
-                // The loader will say what is wrong with it, unless it is only some test's data.
-                let is_meant_to_load = member.mode & 0o111 != 0 || name.contains(".so");
-                is_meant_to_load.then(|| ElfFacts::new(ElfKind::Library, this_machine()))
-            });
-            self.binaries.extend(facts.filter(|it| it.kind.takes_run_path()).map(|it| (path.clone(), it)));
+            let facts = loadable(member, &mut head.chain(body), spool)?;
+            self.binaries.extend(facts.map(|facts| (path.clone(), facts)));
         } else if is_requirements {
             self.requirements.insert(path.clone(), String::from_utf8_lossy(&head).into_owned());
         } else if head.starts_with(b"#!") && member.mode & 0o111 != 0 {
             self.runs_python |=
-                String::from_utf8_lossy(&head).lines().take(1).any(|it| it.contains("python"));
+                String::from_utf8_lossy(&head).lines().take(1).any(|line| line.contains("python"));
         }
         Ok(())
     }
@@ -153,7 +152,7 @@ impl Subject {
         };
         // Where a package is wholly of another processor than it declares, the loader gets to say so.
         let is_mislabelled =
-            machine.is_some() && self.binaries.values().any(|it| it.kind == ElfKind::Executable);
+            machine.is_some() && self.binaries.values().any(|facts| facts.kind == ElfKind::Executable);
         self.binaries.retain(|_, facts| is_mislabelled || facts.machine == this_machine());
     }
 
@@ -168,7 +167,7 @@ impl Subject {
         let inner = |path: &TreePath| path.strip_prefix(&wrapper).filter(|rest| !rest.is_root());
         self.members.retain_mut(|member| inner(&member.path).map(|path| member.path = path).is_some());
         self.binaries =
-            self.binaries.iter().filter_map(|(path, it)| Some((inner(path)?, it.clone()))).collect();
+            self.binaries.iter().filter_map(|(path, facts)| Some((inner(path)?, facts.clone()))).collect();
         self.wrapper = wrapper;
     }
 
@@ -183,19 +182,19 @@ impl Subject {
     }
 }
 
-fn this_machine() -> Machine {
-    if cfg!(target_arch = "aarch64") { Machine::AARCH64 } else { Machine::X86_64 }
+/// The facts of an ELF file, if it is a program or a library. They take seeking, so it is copied to `spool`.
+fn loadable(member: &Member, bytes: &mut dyn Read, spool: &mut std::fs::File) -> Result<Option<ElfFacts>> {
+    spool.rewind()?;
+    spool.set_len(0)?;
+    std::io::copy(bytes, spool)?;
+    let facts = ElfFacts::read(spool).unwrap_or_else(|_| {
+        // The loader will say what is wrong with it, unless it is only some test's data.
+        let is_meant_to_load = member.mode & 0o111 != 0 || member.path.file_name().contains(".so");
+        is_meant_to_load.then(|| ElfFacts::new(ElfKind::Library, this_machine()))
+    });
+    Ok(facts.filter(|facts| facts.kind.takes_run_path()))
 }
 
-/// The install tree in an unpacked archive.
-pub fn install_tree(mut folder: PathBuf) -> Result<PathBuf> {
-    loop {
-        let entries = fs_err::read_dir(&folder)?.take(2).collect::<Result<Vec<_>, _>>()?;
-        match entries.as_slice() {
-            [lone] if lone.file_type()?.is_dir() && !IN_A_PREFIX.iter().any(|it| lone.file_name() == *it) => {
-                folder = lone.path();
-            }
-            _ => return Ok(folder),
-        }
-    }
+fn this_machine() -> Machine {
+    if cfg!(target_arch = "aarch64") { Machine::AARCH64 } else { Machine::X86_64 }
 }

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use components::path::IN_A_PREFIX;
 use components::split::Globs;
 use components::{Prefix, TreePath};
 use itertools::Itertools;
@@ -18,9 +19,9 @@ use crate::model::{
 use crate::pack;
 use crate::verify::cache::{Cache, Key};
 use crate::verify::names;
-use crate::verify::packages::{Set, install_tree};
+use crate::verify::packages::Set;
 
-pub const PACKAGE: &str = "rocpack-base";
+const PACKAGE: &str = "rocpack-base";
 
 #[derive(Clone, Debug)]
 pub struct Base {
@@ -137,4 +138,20 @@ fn meeting(need: &Target) -> Relation {
         Bound { comparison: Comparison::Equal, version }
     });
     Relation(vec![Target { name: need.name.clone(), bound }])
+}
+
+/// The install tree in an unpacked archive.
+fn install_tree(mut folder: PathBuf) -> Result<PathBuf> {
+    loop {
+        let entries = fs_err::read_dir(&folder)?.take(2).collect::<Result<Vec<_>, _>>()?;
+        match entries.as_slice() {
+            [lone]
+                if lone.file_type()?.is_dir()
+                    && !IN_A_PREFIX.iter().any(|name| lone.file_name() == *name) =>
+            {
+                folder = lone.path();
+            }
+            _ => return Ok(folder),
+        }
+    }
 }

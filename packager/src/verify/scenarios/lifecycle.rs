@@ -100,8 +100,8 @@ impl<'a> Planner<'a> {
 
     fn upgrade(self, all: &Set) -> Option<Job> {
         let succeeds = |new: &Subject, old: &Subject| {
-            let replaced = new.relations(RelationKind::Replaces).iter().flat_map(|relation| &relation.0);
-            new.name() == old.name() || replaced.into_iter().any(|target| target.name == old.name())
+            new.name() == old.name()
+                || new.targets(RelationKind::Replaces).any(|target| target.name == old.name())
         };
         let old = self.site.previous.only(|old| all.iter().any(|new| succeeds(new, old))).compatible();
         let new = all.only(|new| old.iter().any(|old| succeeds(new, old)));

@@ -96,9 +96,8 @@ impl Script<'_> {
     }
 
     fn reaches_gpu(&self) -> bool {
-        let mut needed =
-            self.installed.iter().flat_map(|it| it.binaries.values()).flat_map(|facts| &facts.needed);
-        needed.any(|soname| GPU_RUNTIMES.iter().any(|runtime| soname.starts_with(runtime)))
+        let is_runtime = |soname: &str| GPU_RUNTIMES.iter().any(|runtime| soname.starts_with(runtime));
+        self.installed.needed_sonames().any(is_runtime)
     }
 
     fn place(&self, subject: &Subject, path: &str) -> String {

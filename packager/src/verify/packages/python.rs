@@ -1,0 +1,55 @@
+//! The Python modules of a package, as the paths of its files tell.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regex::regex;
+
+use super::Subject;
+
+/// Modules that one interpreter imports from one folder.
+#[derive(Debug, PartialEq, Eq)]
+pub struct PythonModules {
+    pub python: String,
+    pub folder: String,
+    pub names: BTreeSet<String>,
+}
+
+impl Subject {
+    pub fn python_modules(&self) -> Vec<PythonModules> {
+        let mut found: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for (python, folder, name) in self.files().filter_map(|path| python_module(path.as_str())) {
+            found.entry((python, folder)).or_default().insert(name);
+        }
+        found.into_iter().map(|((python, folder), names)| PythonModules { python, folder, names }).collect()
+    }
+}
+
+/// The interpreter, folder and name. Top-level modules count, and compiled ones at any depth: those are what
+/// breaks in packaging.
+fn python_module(path: &str) -> Option<(String, String, String)> {
+    let site = regex!(r"^((?:.*/)?python(\d\.\d+)?[^/]*/(?:site|dist)-packages)/(.+)$").captures(path)?;
+    let module =
+        regex!(r"^(?:(\w+)(?:/__init__\.py|\.py|\.so)|([\w/]+)\.(?:abi3|cpython-(\d)(\d+)[^/]*)\.so)$")
+            .captures(&site[3])?;
+    let built_for = module.get(3).map(|major| format!("{}.{}", major.as_str(), &module[4]));
+    let version = built_for.or(site.get(2).map(|version| version.as_str().to_owned()));
+    let name = module.get(1).or(module.get(2))?.as_str().replace('/', ".");
+    Some((format!("python{}", version.as_deref().unwrap_or("3")), site[1].to_owned(), name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_python_module_names_its_interpreter() {
+        let found = |path| python_module(path).map(|(python, _, name)| format!("{python} {name}"));
+        assert_eq!(found("lib/python3.12/site-packages/p/__init__.py").unwrap(), "python3.12 p");
+        assert_eq!(
+            found("lib/python/site-packages/p/m.cpython-39-x86_64-linux-gnu.so").unwrap(),
+            "python3.9 p.m"
+        );
+        assert_eq!(found("usr/lib/python3/dist-packages/six.py").unwrap(), "python3 six");
+        assert_eq!(found("lib/python3/site-packages/p/__main__.py"), None);
+    }
+}
