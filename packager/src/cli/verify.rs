@@ -103,8 +103,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
         _ => None,
     };
     let report = verify::verify(&args.paths, &options, console, |report| {
-        args.sandbox.keep(report, release, console)?;
-        console.findings(&report.findings());
+        args.sandbox.conclude(report, release, console)?;
         console.result(report, || report.table())
     })?;
     Ok(if args.sandbox.accepts(&report) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -121,15 +120,14 @@ impl SandboxArgs {
         console: &Console,
     ) -> Result<Report> {
         verify::verify(files, &self.options(target), console, |report| {
-            self.keep(report, Some(out), console)?;
-            console.findings(&report.findings());
+            self.conclude(report, Some(out), console)?;
             if console.is_json() { Ok(()) } else { console.result(report, || report.table()) }
         })
     }
 
     /// Whether the exit status may be 0: nothing has failed, and something has been proven.
     pub fn accepts(&self, report: &Report) -> bool {
-        let has = |outcome| report.verdicts().any(|(.., verdict)| verdict.outcome == outcome);
+        let has = |outcome| report.count(outcome) > 0;
         has(Outcome::Passed) && !has(Outcome::Failed) && !(self.strict && has(Outcome::NotRun))
     }
 
@@ -153,17 +151,20 @@ impl SandboxArgs {
         }
     }
 
-    /// A part of the scenarios proves too little to be recorded as a release's verification.
-    fn keep(&self, report: &Report, release: Option<&Path>, console: &Console) -> Result<()> {
-        let recorded =
-            release.filter(|_| self.scenarios.is_empty()).map(|folder| report.record(folder, console));
-        // The folder may well be read-only where it is verified.
-        if let Some(Err(error)) = recorded {
-            console.findings(&[Diagnostic::warning(
-                "not-recorded",
-                format!("the result is not saved: {error:#}"),
-            )]);
+    /// Saves the report where it is wanted, and tells its findings.
+    fn conclude(&self, report: &Report, release: Option<&Path>, console: &Console) -> Result<()> {
+        // A part of the scenarios proves too little to be recorded as a release's verification.
+        if let Some(folder) = release.filter(|_| self.scenarios.is_empty())
+            && let Err(error) = report.record(folder, console)
+        {
+            // The folder may well be read-only where it is verified.
+            let cause = format!("the result is not saved: {error:#}");
+            console.findings(&[Diagnostic::warning("not-recorded", cause)]);
         }
-        self.junit.as_ref().map_or(Ok(()), |path| report.save_junit(path))
+        if let Some(path) = &self.junit {
+            report.save_junit(path)?;
+        }
+        console.findings(&report.findings());
+        Ok(())
     }
 }

@@ -17,7 +17,6 @@ mod roots;
 mod runner;
 mod sandbox;
 mod scenarios;
-mod table;
 mod venues;
 
 use std::path::{Path, PathBuf};

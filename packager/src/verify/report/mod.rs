@@ -1,21 +1,19 @@
 //! The verdicts of a run. Saved beside `release.json`, so add fields with defaults.
 
-use std::fmt;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+mod save;
+mod table;
 
-use anyhow::{Context, Result};
+use std::fmt;
+use std::path::PathBuf;
+
 use itertools::Itertools;
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use serde::{Deserialize, Serialize};
 
+pub use save::FILE_NAME;
+
 use super::EngineKind;
-use crate::event::Observer;
 use crate::index::Outcome;
 use crate::model::Format;
-use crate::{pack, save};
-
-pub const FILE_NAME: &str = "verification.json";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -121,19 +119,25 @@ impl Verdict {
     pub(super) fn merge(&mut self, mut other: Self) {
         other.milliseconds += self.milliseconds;
         other.warnings = self.warnings.iter().cloned().chain(other.warnings).unique().collect();
-        // Another job has installed the package, and that is the one that counts.
-        let adds_nothing =
-            other.scenario == Scenario::Install && other.cause.as_deref() == Some(Self::BLOCKED);
-        let is_placeholder =
-            self.scenario == Scenario::Install && self.cause.as_deref() == Some(Self::BLOCKED);
-        if !adds_nothing && (is_placeholder || worst([self.outcome, other.outcome]) != Some(self.outcome)) {
+        let is_worse = worst([self.outcome, other.outcome]) != Some(self.outcome);
+        if !other.is_placeholder() && (self.is_placeholder() || is_worse) {
             *self = other;
         } else {
-            let further =
-                other.cause.filter(|it| other.outcome == Outcome::Failed && self.cause.as_ref() != Some(it));
+            let further = other
+                .cause
+                .filter(|cause| other.outcome == Outcome::Failed && self.cause.as_ref() != Some(cause));
             self.details.extend(further.map(|cause| format!("also: {cause}")));
             (self.milliseconds, self.warnings) = (other.milliseconds, other.warnings);
         }
+    }
+
+    fn is_blocked(&self) -> bool {
+        self.cause.as_deref() == Some(Self::BLOCKED)
+    }
+
+    /// Several jobs install each package, and one that did not get to it says nothing of the package.
+    fn is_placeholder(&self) -> bool {
+        self.scenario == Scenario::Install && self.is_blocked()
     }
 
     pub fn name(&self) -> String {
@@ -152,8 +156,8 @@ impl Group {
 
     pub fn outcome(&self) -> Outcome {
         let verdicts = self.verdicts().map(|(_, verdict)| verdict);
-        let decisive =
-            verdicts.filter(|it| it.outcome != Outcome::NotRun || it.scenario == Scenario::Install);
+        let decisive = verdicts
+            .filter(|verdict| verdict.outcome != Outcome::NotRun || verdict.scenario == Scenario::Install);
         worst(decisive.map(|verdict| verdict.outcome)).unwrap_or_default()
     }
 
@@ -167,53 +171,11 @@ impl Report {
         Self { outcome: worst(groups.iter().map(Group::outcome)).unwrap_or_default(), groups }
     }
 
-    /// The saved verification of `folder`, if it has one.
-    pub fn read(folder: &Path) -> Result<Option<Self>> {
-        let path = folder.join(FILE_NAME);
-        let bytes = path.exists().then(|| fs_err::read(&path)).transpose()?;
-        let report = bytes.map(|bytes| serde_json::from_slice(&bytes)).transpose();
-        report.with_context(|| format!("{} is not a rocpack verification", path.display()))
+    pub fn verdicts(&self) -> impl Iterator<Item = (&Group, &Row, &Verdict)> {
+        self.groups.iter().flat_map(|group| group.verdicts().map(move |(row, verdict)| (group, row, verdict)))
     }
 
-    /// Saves it in the release `folder`, and notes in the index how each file's group fared.
-    pub fn record(&self, folder: &Path, observer: &dyn Observer) -> Result<()> {
-        let files = self.groups.iter().flat_map(|group| {
-            group.rows.iter().filter_map(|row| Some((row.file_name.as_deref()?, group.outcome())))
-        });
-        let files = files.into_group_map();
-        for outcome in [Outcome::Passed, Outcome::NotRun, Outcome::Failed] {
-            let fared_so =
-                files.iter().filter(|(_, outcomes)| worst(outcomes.iter().copied()) == Some(outcome));
-            pack::record_verification(
-                folder,
-                &fared_so.map(|(name, _)| *name).collect_vec(),
-                outcome,
-                observer,
-            )?;
-        }
-        save::replace(&folder.join(FILE_NAME), serde_json::to_string_pretty(self)? + "\n")
+    pub fn count(&self, outcome: Outcome) -> usize {
+        self.verdicts().filter(|(.., verdict)| verdict.outcome == outcome).count()
     }
-
-    pub fn save_junit(&self, path: &Path) -> Result<()> {
-        let mut report = quick_junit::Report::new("rocpack verify");
-        for group in &self.groups {
-            let mut suite = TestSuite::new(group.title());
-            suite.add_test_cases(group.verdicts().map(|(row, verdict)| test_case(group, row, verdict)));
-            report.add_test_suite(suite);
-        }
-        save::replace(path, report.to_string()?)
-    }
-}
-
-fn test_case(group: &Group, row: &Row, verdict: &Verdict) -> TestCase {
-    let mut status = match verdict.outcome {
-        Outcome::Passed => TestCaseStatus::success(),
-        Outcome::NotRun => TestCaseStatus::skipped(),
-        Outcome::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
-    };
-    status.set_message(verdict.cause.clone().unwrap_or_default()).set_description(verdict.details.join("\n"));
-    let mut case = TestCase::new(verdict.name(), status);
-    case.set_classname(format!("{}.{}", group.format, row.package));
-    case.set_time(Duration::from_millis(verdict.milliseconds));
-    case
 }

@@ -1,5 +1,6 @@
 //! A report for a terminal: a table of packages by scenarios, and a finding for each thing that went wrong.
 
+use clap::builder::styling::{AnsiColor, Style};
 use components::{Diagnostic, Severity};
 use itertools::Itertools;
 
@@ -11,8 +12,8 @@ const LOG_LINES: usize = 12;
 impl Report {
     /// The text holds ANSI styles.
     pub fn table(&self) -> String {
-        let count = |outcome| self.verdicts().filter(|(.., verdict)| verdict.outcome == outcome).count();
-        let [passed, failed, not_run] = [Outcome::Passed, Outcome::Failed, Outcome::NotRun].map(count);
+        let [passed, failed, not_run] =
+            [Outcome::Passed, Outcome::Failed, Outcome::NotRun].map(|outcome| self.count(outcome));
         let tables = self.groups.iter().map(Group::table).join("\n");
         format!("{tables}\n{passed} passed, {failed} failed, {not_run} not run\n")
     }
@@ -20,8 +21,8 @@ impl Report {
     /// What several formats have in common is said once.
     pub fn findings(&self) -> Vec<Diagnostic> {
         let mut findings = Vec::new();
-        let is_news = |verdict: &Verdict| verdict.cause.as_ref().is_some_and(|it| it != Verdict::BLOCKED);
-        let with_cause = self.verdicts().filter(|(.., verdict)| is_news(verdict));
+        let with_cause =
+            self.verdicts().filter(|(.., verdict)| verdict.cause.is_some() && !verdict.is_blocked());
         for alike in alike(with_cause, |(_, row, verdict)| (&row.package, verdict.name(), &verdict.cause)) {
             let (_, row, verdict) = alike[0];
             let formats = alike.iter().map(|(group, ..)| group.label()).join(", ");
@@ -40,10 +41,6 @@ impl Report {
         }
         findings.sort_by_key(|finding| finding.severity);
         findings
-    }
-
-    pub fn verdicts(&self) -> impl Iterator<Item = (&Group, &Row, &Verdict)> {
-        self.groups.iter().flat_map(|group| group.verdicts().map(move |(row, verdict)| (group, row, verdict)))
     }
 }
 
@@ -81,7 +78,8 @@ impl Group {
         let width = |scenario: &Scenario| scenario.to_string().len().max("not run".len());
         let names = self.rows.iter().map(|row| row.package.chars().count()).max().unwrap_or_default();
         let heads = columns.iter().map(|scenario| format!("{scenario:0$}", width(scenario))).join(" ");
-        let mut lines = vec![format!("\x1b[1m{}\x1b[0m", self.title()), format!("  {:names$}  {heads}", "")];
+        let bold = Style::new().bold();
+        let mut lines = vec![format!("{bold}{}{bold:#}", self.title()), format!("  {:names$}  {heads}", "")];
         for row in &self.rows {
             let cells = columns.iter().map(|scenario| cell(row, *scenario, width(scenario))).join("");
             lines.push(format!("  {:names$}  {cells}", row.package));
@@ -94,10 +92,10 @@ impl Group {
 fn cell(row: &Row, scenario: Scenario, width: usize) -> String {
     let verdicts = row.verdicts.iter().filter(|verdict| verdict.scenario == scenario);
     let (style, text) = match worst(verdicts.map(|verdict| verdict.outcome)) {
-        Some(Outcome::Passed) => ("32", "ok"),
-        Some(Outcome::Failed) => ("1;31", "FAIL"),
-        Some(Outcome::NotRun) => ("33", "not run"),
-        None => ("2", "-"),
+        Some(Outcome::Passed) => (AnsiColor::Green.on_default(), "ok"),
+        Some(Outcome::Failed) => (AnsiColor::Red.on_default().bold(), "FAIL"),
+        Some(Outcome::NotRun) => (AnsiColor::Yellow.on_default(), "not run"),
+        None => (Style::new().dimmed(), "-"),
     };
-    format!("\x1b[{style}m{text}\x1b[0m{:1$}", "", width + 1 - text.len())
+    format!("{style}{text}{style:#}{:1$}", "", width + 1 - text.len())
 }
