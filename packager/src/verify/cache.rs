@@ -31,8 +31,8 @@ impl Key {
         let mut digest = blake3::Hasher::new();
         for entry in walkdir::WalkDir::new(fs_err::canonicalize(path)?).sort_by_file_name() {
             let path = entry?.into_path();
-            let it = fs_err::symlink_metadata(&path)?;
-            let stamp = (&path, it.ino(), it.mode(), it.size(), it.mtime(), it.mtime_nsec());
+            let file = fs_err::symlink_metadata(&path)?;
+            let stamp = (&path, file.ino(), file.mode(), file.size(), file.mtime(), file.mtime_nsec());
             digest.update(format!("{stamp:?}").as_bytes());
         }
         Ok(Self::of(digest.finalize().as_bytes()))
@@ -93,11 +93,7 @@ impl Cache {
     }
 
     pub fn scratch(&self) -> Result<Scratch> {
-        Ok(Scratch(self.new_folder("scratch-")?))
-    }
-
-    pub fn new_folder(&self, prefix: &str) -> Result<PathBuf> {
-        Ok(tempfile::Builder::new().prefix(prefix).tempdir_in(&self.0)?.keep())
+        Ok(Scratch(tempfile::Builder::new().prefix("scratch-").tempdir_in(&self.0)?.keep()))
     }
 
     fn lock_file(&self, key: &Key) -> Result<File> {
@@ -110,7 +106,10 @@ impl Cache {
         for entry in fs_err::read_dir(&self.0)? {
             let path = entry?.path();
             let used = path.with_extension("lock").metadata().or_else(|_| path.metadata());
-            if used.and_then(|it| it.modified()).is_ok_and(|at| at + UNUSED_LIMIT < SystemTime::now()) {
+            if used
+                .and_then(|metadata| metadata.modified())
+                .is_ok_and(|at| at + UNUSED_LIMIT < SystemTime::now())
+            {
                 let doomed = self.scratch()?;
                 // Another run may have been quicker.
                 let _ = fs_err::rename(path.with_extension(""), doomed.join("entry"));
@@ -123,6 +122,13 @@ impl Cache {
 
 /// A folder that goes when it is dropped, whatever modes a sandbox has left in it.
 pub struct Scratch(PathBuf);
+
+impl Scratch {
+    /// A name that no other run has.
+    pub fn unique_key(&self) -> Result<Key> {
+        Key::of_files(&self.0)
+    }
+}
 
 impl std::ops::Deref for Scratch {
     type Target = Path;

@@ -20,11 +20,11 @@ use crate::plan::Distro;
 pub struct Sandboxes([OnceLock<Sandbox>; 4]);
 
 pub struct Venues<'a> {
-    pub sandboxes: &'a Sandboxes,
-    pub options: &'a Options,
-    pub cache: &'a Cache,
-    pub observer: &'a dyn Observer,
-    pub origins: HashMap<Source, (&'a Sandbox, Origin)>,
+    sandboxes: &'a Sandboxes,
+    options: &'a Options,
+    cache: &'a Cache,
+    observer: &'a dyn Observer,
+    origins: HashMap<Source, (&'a Sandbox, Origin)>,
 }
 
 pub enum Venue<'a> {
@@ -35,6 +35,15 @@ pub enum Venue<'a> {
 }
 
 impl<'a> Venues<'a> {
+    pub fn new(
+        sandboxes: &'a Sandboxes,
+        options: &'a Options,
+        cache: &'a Cache,
+        observer: &'a dyn Observer,
+    ) -> Self {
+        Self { sandboxes, options, cache, observer, origins: HashMap::new() }
+    }
+
     pub fn find(&mut self, format: Format, distro: Option<Distro>) -> Result<Venue<'a>> {
         let is_chosen =
             self.options.source != Source::LikeHost || self.options.engine == Some(EngineKind::Host);

@@ -138,7 +138,7 @@ impl Engine for Containers {
 
     fn run(&self, root: &Root, launch: &Launch) -> Result<Exit> {
         let scratch = self.cache.scratch()?;
-        let container = Container { engine: self, name: format!("{LABEL}-{}", Key::of_files(&scratch)?) };
+        let container = Container { engine: self, name: format!("{LABEL}-{}", scratch.unique_key()?) };
         process::output(&mut self.start_command(&container.name, root, launch)).map_err(|error| {
             unusable(format!("{error:#}"), "check that it can run any container here, or use --engine bwrap")
         })?;

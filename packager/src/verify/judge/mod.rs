@@ -14,7 +14,10 @@ pub use loads::Loads;
 use super::names;
 use super::packages::Set;
 use super::sandbox::Ran;
+use super::{Scenario, Verdict};
 use crate::index::Outcome;
+
+const DETAILS_LIMIT: usize = 200;
 
 /// Where the files of a package are in the root.
 #[derive(Clone, Debug, Default)]
@@ -68,12 +71,16 @@ impl Findings {
         Self { not_run: Some(reason.into()), ..Self::default() }
     }
 
-    pub fn outcome(&self) -> Outcome {
-        match (self.faults.is_empty(), &self.not_run) {
-            (false, _) => Outcome::Failed,
-            (true, Some(_)) => Outcome::NotRun,
-            (true, None) => Outcome::Passed,
-        }
+    pub fn into_verdict(self, scenario: Scenario) -> Verdict {
+        let Self { faults: mut details, warnings, not_run } = self;
+        let (outcome, cause) = match details.len() {
+            0 if not_run.is_some() => (Outcome::NotRun, not_run),
+            0 => (Outcome::Passed, None),
+            1 => (Outcome::Failed, details.pop()),
+            count => (Outcome::Failed, Some(format!("{} (and {} more)", details[0], count - 1))),
+        };
+        details.truncate(DETAILS_LIMIT);
+        Verdict { scenario, check: None, outcome, cause, details, warnings, log: None, milliseconds: 0 }
     }
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Job;
 use super::script::{Planner, Script, moved};
+use super::{About, Job};
 use crate::model::RelationKind;
 use crate::verify::Scenario;
 use crate::verify::judge::Judge;
@@ -39,8 +39,8 @@ impl<'a> Planner<'a> {
     }
 
     /// A script that will look at the files of `subjects`, and end with a removal.
-    fn watched(self, row: usize, scenario: Scenario, subjects: &[Arc<Subject>]) -> Script<'a> {
-        let mut script = self.script(row, scenario);
+    fn watched(self, about: About, scenario: Scenario, subjects: &[Arc<Subject>]) -> Script<'a> {
+        let mut script = self.script(about, scenario);
         script.gate(script.manager("mark"));
         script.gate(Step::new(["snapshot", "take"]));
         script.note_folders(subjects);
@@ -60,7 +60,7 @@ impl<'a> Planner<'a> {
     }
 
     fn together(self, all: &Set) -> Job {
-        let mut script = self.watched(self.site.current.len(), Scenario::Install, all);
+        let mut script = self.watched(About::AllTogether, Scenario::Install, all);
         script.install(Shelf::Current, all);
         script.at(Scenario::Files).files(all);
         script.at(Scenario::Loads).loads(all);
@@ -74,7 +74,7 @@ impl<'a> Planner<'a> {
         let can_move = |subject: &Arc<Subject>| {
             let closure = self.site.current.closure(slice::from_ref(subject));
             !subject.prefix.is_shared()
-                && closure.iter().all(|it| it.relocatable && it.prefix == subject.prefix)
+                && closure.iter().all(|needed| needed.relocatable && needed.prefix == subject.prefix)
         };
         let movable = all.only(can_move);
         let relocation = |prefix| {
@@ -154,8 +154,8 @@ impl<'a> Planner<'a> {
         Some(script.job)
     }
 
-    fn row_of_all(self) -> usize {
-        if self.site.current.len() == 1 { 0 } else { self.site.current.len() }
+    fn row_of_all(self) -> About {
+        if self.site.current.len() == 1 { About::Package(0) } else { About::AllTogether }
     }
 }
 

@@ -13,18 +13,31 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Scenario;
-use super::judge::Judge;
+use super::judge::{Findings, Judge};
 use super::packages::Subject;
 use super::roots::{Needs, Site};
 use super::sandbox::{Role, Step};
+use super::{Scenario, Verdict};
+
+/// A row of the table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum About {
+    /// An index into the site's packages.
+    Package(usize),
+    AllTogether,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cell {
-    /// An index into the site's packages. One past the last is all of them together.
-    pub row: usize,
+    pub about: About,
     pub scenario: Scenario,
     pub check: Option<String>,
+}
+
+impl Cell {
+    pub fn verdict(&self, findings: Findings) -> Verdict {
+        Verdict { check: self.check.clone(), ..findings.into_verdict(self.scenario) }
+    }
 }
 
 #[derive(Clone)]
@@ -57,7 +70,9 @@ impl Job {
     /// The trials that `is_wanted`, and the gates on the way to them.
     pub fn narrowed(&self, is_wanted: impl Fn(&Cell) -> bool) -> Option<Self> {
         let last = self.trials.iter().rposition(|trial| is_wanted(&trial.cell))?;
-        let kept = self.trials[..=last].iter().filter(|it| it.step.role == Role::Gate || is_wanted(&it.cell));
+        let kept = self.trials[..=last]
+            .iter()
+            .filter(|trial| trial.step.role == Role::Gate || is_wanted(&trial.cell));
         Some(Self { trials: kept.cloned().collect(), ..self.clone() })
     }
 
@@ -69,7 +84,8 @@ impl Job {
 
     /// Beside test tools, installing is only the way to another scenario.
     pub fn has_purpose(&self) -> bool {
-        !self.is_for_another_scenario() || self.trials.iter().any(|it| it.cell.scenario != Scenario::Install)
+        !self.is_for_another_scenario()
+            || self.trials.iter().any(|trial| trial.cell.scenario != Scenario::Install)
     }
 
     pub fn is_for_another_scenario(&self) -> bool {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use components::Prefix;
 
-use super::{Cell, Job, Trial};
+use super::{About, Cell, Job, Trial};
 use crate::model::Format;
 use crate::verify::Scenario;
 use crate::verify::judge::{Files, Judge, Loads, Placement};
@@ -32,8 +32,8 @@ pub struct Script<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn script(self, row: usize, scenario: Scenario) -> Script<'a> {
-        let (Self { site, has_gpu }, cell) = (self, Cell { row, scenario, check: None });
+    pub fn script(self, about: About, scenario: Scenario) -> Script<'a> {
+        let (Self { site, has_gpu }, cell) = (self, Cell { about, scenario, check: None });
         Script { site, has_gpu, job: Job::default(), installed: Set::default(), moved: false, cell }
     }
 
@@ -50,8 +50,9 @@ impl<'a> Planner<'a> {
 }
 
 impl Site<'_> {
-    pub fn row_of(&self, subject: &Arc<Subject>) -> usize {
-        self.current.iter().position(|other| Arc::ptr_eq(other, subject)).unwrap_or(self.current.len())
+    pub fn row_of(&self, subject: &Arc<Subject>) -> About {
+        let position = self.current.iter().position(|other| Arc::ptr_eq(other, subject));
+        position.map_or(About::AllTogether, About::Package)
     }
 
     fn has_rest_of_rocm(&self) -> bool {
@@ -71,7 +72,7 @@ impl Script<'_> {
     }
 
     pub fn about(&mut self, subject: &Arc<Subject>) -> &mut Self {
-        self.cell.row = self.site.row_of(subject);
+        self.cell.about = self.site.row_of(subject);
         self
     }
 
