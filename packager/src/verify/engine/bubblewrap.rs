@@ -147,10 +147,12 @@ impl Engine for Bubblewrap {
         }
         if access.network {
             command.arg("--share-net");
-            command.args(["/etc/resolv.conf", "/etc/hosts"].iter().flat_map(|it| ["--ro-bind-try", it, it]));
+            command.args(
+                ["/etc/resolv.conf", "/etc/hosts"].iter().flat_map(|file| ["--ro-bind-try", file, file]),
+            );
         }
         if access.gpu {
-            command.args(GPU_DEVICES.iter().flat_map(|it| ["--dev-bind", it, it]));
+            command.args(GPU_DEVICES.iter().flat_map(|device| ["--dev-bind", device, device]));
             command.args(["--ro-bind", "/sys", "/sys"]);
         }
         let exit = launch.streams.run(command.args(launch.command))?;

@@ -134,7 +134,7 @@ impl Streams<'_> {
 }
 
 pub trait Engine: Sync {
-    /// Tells engines, and modes of one engine, whose roots cannot be exchanged apart.
+    /// Differs between engines, and modes of one engine, that cannot use each other's roots.
     fn flavor(&self) -> &'static str;
 
     fn has(&self, root: &Root) -> bool;

@@ -2,6 +2,8 @@
 //!
 //! A sandbox without root has one user, so a change of owner would fail, and with it many a
 //! distribution's own package. Flushing to disk only costs time in a root that is thrown away.
+//!
+//! It is assembled here because the filters of `seccompiler` kill a program of another architecture.
 
 use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_K, BPF_LD, BPF_RET, BPF_W, SECCOMP_RET_ALLOW, SECCOMP_RET_ERRNO};
 

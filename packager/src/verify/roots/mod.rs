@@ -12,6 +12,7 @@ mod repos;
 mod site;
 mod stage;
 mod stand_in;
+mod supply;
 
 pub use base::{Base, LaidBase};
 pub use manager::Manager;

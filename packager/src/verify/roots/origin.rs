@@ -12,7 +12,7 @@ use crate::model::Format;
 use crate::plan::Distro;
 use crate::process;
 use crate::verify::cache::Key;
-use crate::verify::engine::{self, Access, Root};
+use crate::verify::engine::{self, Root};
 use crate::verify::sandbox::{Sandbox, Step, network};
 
 /// For a host that is neither Debian nor Ubuntu.
@@ -43,7 +43,7 @@ impl Origin {
             Source::Rootfs(path) => rootfs(sandbox, path, observer)?,
         };
         engine::prove(&*sandbox.engine, &root, &sandbox.cache.scratch()?.join("log"))?;
-        let said = sandbox.ask(&root, &Step::new(["identify"]), Access::default())?;
+        let said = sandbox.ask(&root, &Step::new(["identify"]))?;
         let (program, name) = said.trim().split_once('\n').context("the root has no /etc/os-release")?;
         Ok(Self { root, manager: Manager::of_program(program), name: name.to_owned() })
     }

@@ -1,19 +1,15 @@
-//! One cut of packages at one origin: its repositories, and the root for any [`Needs`].
-
-use std::path::PathBuf;
+//! One cut of packages at one origin, with the repositories that offer them and their needs.
 
 use anyhow::Result;
-use itertools::Itertools;
 
 use super::repos::{self, Extras};
-use super::{Install, LaidBase, Manager, Needs, Origin, Repo, Shelf, Unsupplied, stand_in};
+use super::{LaidBase, Manager, Origin, Repo, Shelf};
 use crate::event::Observer;
 use crate::model::Format;
 use crate::verify::cache::{Key, Scratch};
-use crate::verify::engine::{Access, Mount, Root};
-use crate::verify::names;
+use crate::verify::engine::Mount;
 use crate::verify::packages::Set;
-use crate::verify::sandbox::{Sandbox, Step, zero_terminated};
+use crate::verify::sandbox::Sandbox;
 
 /// What the user has put around the packages.
 #[derive(Clone, Copy)]
@@ -33,9 +29,10 @@ pub struct Site<'a> {
     pub previous: Set,
     pub around: Surroundings<'a>,
     shelves: Scratch,
-    /// For apt, and for the others.
-    extras: [Extras; 2],
-    downloads: Key,
+    deb_extras: Extras,
+    rpm_extras: Extras,
+    /// The cache entry of all that has been fetched for this origin and these repositories.
+    pub(super) downloads: Key,
 }
 
 impl<'a> Site<'a> {
@@ -52,10 +49,21 @@ impl<'a> Site<'a> {
                 if format.is_native() { format == wanted } else { Some(wanted) == origin.native_format() };
             Extras::new(sandbox, &origin, if is_used { around.repos } else { &[] }, wanted)
         };
-        let extras = [extras(Format::Deb)?, extras(Format::Rpm)?];
-        let downloads = Key::of(("downloads", &origin.name, &extras[0].lines, &extras[1].lines));
+        let (deb_extras, rpm_extras) = (extras(Format::Deb)?, extras(Format::Rpm)?);
+        let downloads = Key::of(("downloads", &origin.name, &deb_extras.lines, &rpm_extras.lines));
         let shelves = sandbox.cache.scratch()?;
-        let site = Self { sandbox, origin, format, current, previous, around, shelves, extras, downloads };
+        let site = Self {
+            sandbox,
+            origin,
+            format,
+            current,
+            previous,
+            around,
+            shelves,
+            deb_extras,
+            rpm_extras,
+            downloads,
+        };
         site.stock(Shelf::Current, &site.current)?;
         site.stock(Shelf::Previous, &site.previous)?;
         Ok(site)
@@ -78,26 +86,6 @@ impl<'a> Site<'a> {
         vec![Mount::new("repo", &self.shelves)]
     }
 
-    /// Fails with [`Unsupplied`] if the distribution cannot meet `needs`.
-    pub fn root_for(&self, needs: &Needs) -> Result<Root> {
-        let mut root = self.with_base(&self.origin.root)?;
-        let Some(system) = self.origin.manager else { return Ok(root) };
-        if self.is_stand_in() {
-            root = self.with(&root, system, "fetch-all", &stand_in::TOOLS)?;
-        }
-        if needs.tools {
-            root = self.with(&root, system, "fetch-any", &system.test_tools())?;
-            root = self.stage(&root, &Step::new(["prime-cmake"]), Access::default())?;
-        }
-        root = self.with(&root, system, "fetch-all", &needs.packages)?;
-        if !needs.pip.is_empty() {
-            root = self.with(&root, system, "fetch-all", &["python3-pip"])?;
-            let online = Access { network: true, ..Access::default() };
-            root = self.stage(&root, &Step::new(["pip"]).input(needs.pip.join("\n")), online)?;
-        }
-        needs.installs.iter().try_fold(root, |root, install| self.with_needs_of(root, system, install))
-    }
-
     fn stock(&self, shelf: Shelf, set: &Set) -> Result<()> {
         if set.is_empty() {
             return Ok(());
@@ -112,93 +100,7 @@ impl<'a> Site<'a> {
         repos::stock(self.sandbox, &self.origin, &self.shelves.join(shelf.name()), &files, self.format)
     }
 
-    fn with_base(&self, root: &Root) -> Result<Root> {
-        let Some(base) = self.around.base else { return Ok(root.clone()) };
-        let prefix = base.given.prefix.as_ref().unwrap_or(self.current.prefix());
-        let access = Access { mounts: vec![Mount::new("base", &base.folder)], ..Access::default() };
-        let announce = || self.around.observer.step("Laying", &format!("the base at {prefix}"));
-        let stale = if prefix == self.current.prefix() { base.stale_files(&self.current)? } else { vec![] };
-        let identity = Key::of((&base.key, &stale));
-        let step = Step::new(["base"]).args([prefix]).input(zero_terminated(stale));
-        self.sandbox.stage(root, &step, &identity, access, announce)
-    }
-
-    fn with_needs_of(&self, mut root: Root, system: Manager, install: &Install) -> Result<Root> {
-        let Some(manager) = self.manager() else {
-            return self.with(&root, system, "fetch-any", &self.archive_wishes(system, &install.closure));
-        };
-        if self.is_stand_in() {
-            root = self.with(&root, system, "fetch-any", &stand_in::wishes(&install.closure))?;
-            let tell_rpm = Step::new(["stand-in"]).args(stand_in::aliases(&install.closure));
-            root = self.stage(&root, &tell_rpm, Access::default())?;
-            if self.extras(manager).lines.is_empty() {
-                return Ok(root);
-            }
-        }
-        // A new version with the same needs takes the same packages, and so needs no network.
-        let names: Vec<_> = install.closure.iter().map(|subject| subject.name()).sorted().collect();
-        let base = self.around.base.map(|base| &base.given.provides);
-        let question = Key::of((manager.step("fetch").key(), names, install.closure.outside_needs(), base));
-        let fetch = manager.step("fetch").args([install.shelf.name()]).args(install.wanted.pins());
-        self.supply(&root, manager, fetch, &question)
-    }
-
-    /// An archive declares nothing, so it gets what its files are seen to need.
-    fn archive_wishes(&self, system: Manager, set: &Set) -> Vec<String> {
-        let has_repos = !self.extras(system).lines.is_empty();
-        let package = |soname: &str| match names::rocm_package(soname, self.origin.native_format()?) {
-            Some(package) => has_repos.then_some(package),
-            None if system == Manager::Apt => names::debs_of_library(soname),
-            None => Some(format!("{soname}()(64bit)")),
-        };
-        let python = set.iter().any(|subject| subject.runs_python || !subject.python_modules().is_empty());
-        let libraries = set.outside_sonames().into_iter().filter_map(package);
-        libraries.chain(python.then(|| "python3".to_owned())).sorted().dedup().collect()
-    }
-
-    fn with(&self, root: &Root, manager: Manager, verb: &str, names: &[impl ToString]) -> Result<Root> {
-        if names.is_empty() {
-            return Ok(root.clone());
-        }
-        let fetch = manager.step(verb).args(names.iter().map(ToString::to_string));
-        self.supply(root, manager, fetch.clone(), &fetch.key())
-    }
-
-    /// Runs `fetch`, whose answer depends on no more than `question`, and installs what it lists.
-    fn supply(&self, root: &Root, manager: Manager, fetch: Step, question: &Key) -> Result<Root> {
-        let (cache, extras) = (&self.sandbox.cache, self.extras(manager));
-        let downloads: PathBuf =
-            cache.entry(&self.downloads, |new| Ok(fs_err::create_dir(new.join("pool"))?))?;
-        let files = self.sandbox.remember(Key::of((root.key(), &self.downloads, question)), || {
-            let _alone = cache.lock(&self.downloads)?;
-            let mounts =
-                [self.mounts(), extras.mounts.clone(), vec![Mount::writable("downloads", &downloads)]];
-            let access = Access { mounts: mounts.concat(), network: true, bulky: false, gpu: false };
-            self.sandbox.perform(root, &fetch.input(extras.lines.clone()), access, None)
-        })?;
-        if files.is_empty() {
-            return Ok(root.clone());
-        }
-        let install = manager.step("supply").args(files.lines().sorted());
-        let access =
-            Access { mounts: vec![Mount::new("pool", &downloads.join("pool"))], ..Access::default() };
-        let subject = format!("a root of {} (packages to add: {})", self.origin.name, files.lines().count());
-        let announce = || self.around.observer.step("Preparing", &subject);
-        self.sandbox.stage(root, &install, &self.downloads, access, announce).map_err(|error| match error
-            .downcast::<Unsupplied>(
-        ) {
-            Ok(it) => {
-                Unsupplied { cause: format!("a dependency does not install: {}", it.cause), ..it }.into()
-            }
-            Err(other) => other,
-        })
-    }
-
-    fn stage(&self, root: &Root, step: &Step, access: Access) -> Result<Root> {
-        self.sandbox.stage(root, step, &step.key(), access, || ())
-    }
-
-    fn extras(&self, manager: Manager) -> &Extras {
-        &self.extras[usize::from(manager != Manager::Apt)]
+    pub(super) fn extras(&self, manager: Manager) -> &Extras {
+        if manager == Manager::Apt { &self.deb_extras } else { &self.rpm_extras }
     }
 }

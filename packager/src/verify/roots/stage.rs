@@ -56,8 +56,8 @@ impl Sandbox {
         Ok(next)
     }
 
-    pub(super) fn ask(&self, root: &Root, step: &Step, access: Access) -> Result<String> {
-        self.remember(Key::of((root.key(), step.key())), || self.perform(root, step, access, None))
+    pub(super) fn ask(&self, root: &Root, step: &Step) -> Result<String> {
+        self.remember(Key::of((root.key(), step.key())), || self.perform(root, step, Access::default(), None))
     }
 
     pub(super) fn remember(&self, key: Key, find_out: impl FnOnce() -> Result<String>) -> Result<String> {

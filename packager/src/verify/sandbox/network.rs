@@ -27,7 +27,9 @@ pub fn share_settings(session: &Path) -> Result<Vec<String>> {
         VARIABLES.iter().filter_map(|name| Some(format!("{name}={}", std::env::var(name).ok()?))).collect();
     let mut apt = apt_proxies();
     let chosen = std::env::var_os("SSL_CERT_FILE").map(PathBuf::from);
-    if let Some(bundle) = chosen.into_iter().chain(CERTIFICATES.map(PathBuf::from)).find(|it| it.is_file()) {
+    if let Some(bundle) =
+        chosen.into_iter().chain(CERTIFICATES.map(PathBuf::from)).find(|path| path.is_file())
+    {
         let inside = "/rocpack/session/certificates.pem";
         fs_err::copy(bundle, session.join("certificates.pem"))?;
         variables
