@@ -66,16 +66,17 @@ impl Verdicts {
 
     /// Each as `FORMAT PACKAGE SCENARIO`.
     fn all(&self) -> impl Iterator<Item = (String, &Verdict)> {
-        self.0
-            .verdicts()
-            .map(|(group, row, it)| (format!("{} {} {}", group.format, row.package, it.name()), it))
+        self.0.verdicts().map(|(group, row, verdict)| {
+            (format!("{} {} {}", group.format, row.package, verdict.name()), verdict)
+        })
     }
 
     #[track_caller]
     fn has(&self, cell: &str, outcome: Outcome, cause: &str) -> &Self {
         let found = self.all().find(|(name, _)| name == cell).map(|(_, verdict)| verdict);
-        let is_so = found
-            .is_some_and(|it| it.outcome == outcome && it.cause.as_deref().unwrap_or("").contains(cause));
+        let is_so = found.is_some_and(|verdict| {
+            verdict.outcome == outcome && verdict.cause.as_deref().unwrap_or("").contains(cause)
+        });
         assert!(is_so, "{cell} is not {outcome:?} with {cause:?}: {found:#?}\n{}", self.0.table());
         self
     }

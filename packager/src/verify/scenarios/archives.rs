@@ -3,23 +3,23 @@
 use itertools::Itertools;
 
 use super::Job;
-use super::script::{Planner, Script, moved};
+use super::draft::{Draft, Planner, moved};
 use crate::verify::roots::Shelf;
 use crate::verify::sandbox::Step;
 
 impl Planner<'_> {
     pub fn archive_jobs(self) -> Vec<Job> {
         let archives = &self.site.current;
-        let mut script = self.with_installed(archives);
-        archives.iter().for_each(|archive| script.about(archive).examine(archive));
-        [script.job].into_iter().chain(self.development(archives)).collect()
+        let mut draft = self.with_installed(archives);
+        archives.iter().for_each(|archive| draft.about(archive).examine(archive));
+        [draft.job].into_iter().chain(self.development(archives)).collect()
     }
 }
 
-impl Script<'_> {
+impl Draft<'_> {
     pub fn unpack_all(&mut self) {
         let archives = &self.site.current;
-        self.expect(Shelf::Current, archives);
+        self.prepare_for(Shelf::Current, archives);
         archives.iter().map(|archive| &archive.prefix).unique().for_each(|prefix| self.move_prefix(prefix));
         self.note_folders(archives);
         for archive in archives.iter() {

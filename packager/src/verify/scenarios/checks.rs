@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Job;
-use super::script::{Planner, Script};
+use super::draft::{Draft, Planner};
+use super::usage::find_package;
 use crate::model::Format;
 use crate::verify::packages::Subject;
 use crate::verify::sandbox::Step;
@@ -33,21 +34,21 @@ impl Planner<'_> {
                 None => packages.push(name_in(self.site.origin.native_format()).clone()),
             }
         }
-        let mut script = self.with_installed(&wanted.into_iter().collect());
-        script.about(subject).at(Scenario::Checks).cell.check = Some(check.name.clone());
-        script.job.needs.tools = check.build_tools
+        let mut draft = self.with_installed(&wanted.into_iter().collect());
+        draft.about(subject).scenario(Scenario::Checks).cell.check = Some(check.name.clone());
+        draft.job.needs.tools = check.build_tools
             || check.cmake.is_some()
             || check.find_package.is_some()
             || check.module.is_some();
-        script.job.needs.packages = packages;
-        script.job.needs.pip = check.pip.iter().map(|entry| script.requirement(subject, entry)).collect();
-        script.job.brings = Some(subject.clone());
-        script.run_check(subject, check);
-        script.job
+        draft.job.needs.packages = packages;
+        draft.job.needs.pip = check.pip.iter().map(|entry| draft.requirement(subject, entry)).collect();
+        draft.job.brings = Some(subject.clone());
+        draft.run_check(subject, check);
+        draft.job
     }
 }
 
-impl Script<'_> {
+impl Draft<'_> {
     fn run_check(&mut self, subject: &Subject, check: &Check) {
         let prefix = self.prefix(subject);
         let expand = |text: &str| text.replace(PREFIX, &prefix);
@@ -55,15 +56,12 @@ impl Script<'_> {
         let frame =
             Step::new(["check", &prefix, check.module.as_deref().unwrap_or_default()]).args(environment);
         let frame = Step {
-            limit: check.timeout.map(|it| Duration::from_secs(it.get().into())),
+            limit: check.timeout.map(|seconds| Duration::from_secs(seconds.get().into())),
             ..frame.args(["--"])
         };
 
         let mut parts = Vec::new();
-        if let Some(find) = &check.find_package {
-            let lists = [&find.components, &find.targets, &find.headers].map(|list| list.join(";"));
-            parts.push(Step::new(["find-package", &prefix, &find.name]).args(lists));
-        }
+        parts.extend(check.find_package.as_ref().map(|find| find_package(&prefix, find)));
         if let Some(cmake) = &check.cmake {
             let is_brought = subject.checks.brings(&cmake.source);
             let source = format!("{}/{}", if is_brought { "." } else { &prefix }, cmake.source);

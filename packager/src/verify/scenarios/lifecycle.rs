@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::script::{Planner, Script, moved};
+use super::draft::{Draft, Planner, moved};
 use super::{About, Job};
 use crate::model::RelationKind;
 use crate::verify::Scenario;
@@ -33,40 +33,40 @@ impl<'a> Planner<'a> {
     }
 
     fn untried_upgrade(self, verdict: Step) -> Job {
-        let mut script = self.script(self.row_of_all(), Scenario::Upgrade);
-        script.probe(verdict);
-        script.job
+        let mut draft = self.draft(self.row_of_all(), Scenario::Upgrade);
+        draft.probe(verdict);
+        draft.job
     }
 
-    /// A script that will look at the files of `subjects`, and end with a removal.
-    fn watched(self, about: About, scenario: Scenario, subjects: &[Arc<Subject>]) -> Script<'a> {
-        let mut script = self.script(about, scenario);
-        script.gate(script.manager("mark"));
-        script.gate(Step::new(["snapshot", "take"]));
-        script.note_folders(subjects);
-        script
+    /// A draft that will look at the files of `subjects`, and end with a removal.
+    fn watched(self, about: About, scenario: Scenario, subjects: &[Arc<Subject>]) -> Draft<'a> {
+        let mut draft = self.draft(about, scenario);
+        draft.gate(draft.manager("mark"));
+        draft.gate(Step::new(["snapshot", "take"]));
+        draft.note_folders(subjects);
+        draft
     }
 
     fn alone(self, subject: &Arc<Subject>, together: &Set) -> Job {
         let wanted = Set::new(vec![subject.clone()]);
-        let mut script = self.watched(self.site.row_of(subject), Scenario::Install, &wanted);
-        script.install(Shelf::Current, &wanted);
-        script.examine(subject);
+        let mut draft = self.watched(self.site.row_of(subject), Scenario::Install, &wanted);
+        draft.install(Shelf::Current, &wanted);
+        draft.examine(subject);
         if together.len() == 1 || together.named(subject.name()).is_none() {
-            script.at(Scenario::Reinstall).reinstall(&wanted);
+            draft.scenario(Scenario::Reinstall).reinstall(&wanted);
         }
-        script.at(Scenario::Remove).remove_all();
-        script.job
+        draft.scenario(Scenario::Remove).remove_all();
+        draft.job
     }
 
     fn together(self, all: &Set) -> Job {
-        let mut script = self.watched(About::AllTogether, Scenario::Install, all);
-        script.install(Shelf::Current, all);
-        script.at(Scenario::Files).files(all);
-        script.at(Scenario::Loads).loads(all);
-        script.at(Scenario::Reinstall).reinstall(all);
-        script.at(Scenario::Remove).remove_all();
-        script.job
+        let mut draft = self.watched(About::AllTogether, Scenario::Install, all);
+        draft.install(Shelf::Current, all);
+        draft.scenario(Scenario::Files).files(all);
+        draft.scenario(Scenario::Loads).loads(all);
+        draft.scenario(Scenario::Reinstall).reinstall(all);
+        draft.scenario(Scenario::Remove).remove_all();
+        draft.job
     }
 
     /// `rpm --prefix`, for each prefix whose packages, and all that they need, allow it.
@@ -79,21 +79,19 @@ impl<'a> Planner<'a> {
         let movable = all.only(can_move);
         let relocation = |prefix| {
             let wanted = movable.only(|subject| subject.prefix == prefix);
-            let mut script = self.script(self.row_of_all(), Scenario::Relocate);
-            let judge = script.expect(Shelf::Current, &wanted);
-            script.move_prefix(&prefix);
-            script.note_folders(&wanted);
-            let files = script.installed.iter().map(|subject| Shelf::Current.path_of(subject)).collect_vec();
-            script.judged(
-                script.manager("relocate").args([moved(&prefix)]).args(files).role(Role::Gate),
-                judge,
-            );
+            let mut draft = self.draft(self.row_of_all(), Scenario::Relocate);
+            let judge = draft.prepare_for(Shelf::Current, &wanted);
+            draft.move_prefix(&prefix);
+            draft.note_folders(&wanted);
+            let files = draft.installed.iter().map(|subject| Shelf::Current.path_of(subject)).collect_vec();
+            draft
+                .judged(draft.manager("relocate").args([moved(&prefix)]).args(files).role(Role::Gate), judge);
             for subject in wanted.iter() {
-                script.about(subject).files(slice::from_ref(subject));
-                script.loads(slice::from_ref(subject));
-                script.smoke(subject);
+                draft.about(subject).files(slice::from_ref(subject));
+                draft.loads(slice::from_ref(subject));
+                draft.smoke(subject);
             }
-            script.job
+            draft.job
         };
         movable.iter().map(|subject| subject.prefix.clone()).unique().map(relocation).collect()
     }
@@ -116,14 +114,14 @@ impl<'a> Planner<'a> {
                 return Some(self.untried_upgrade(Step::failing(&cause)));
             }
         }
-        let mut script = self.watched(self.row_of_all(), Scenario::Upgrade, &new);
-        script.install(Shelf::Previous, &old);
-        script.install(Shelf::Current, &new);
-        script.files(&new);
-        script.loads(&new);
-        new.iter().for_each(|subject| script.smoke(subject));
-        script.remove_all();
-        Some(script.job)
+        let mut draft = self.watched(self.row_of_all(), Scenario::Upgrade, &new);
+        draft.install(Shelf::Previous, &old);
+        draft.install(Shelf::Current, &new);
+        draft.files(&new);
+        draft.loads(&new);
+        new.iter().for_each(|subject| draft.smoke(subject));
+        draft.remove_all();
+        Some(draft.job)
     }
 
     /// Packages with a version in their names must install beside the previous ones, and outlive them,
@@ -142,16 +140,16 @@ impl<'a> Planner<'a> {
         }
         let old = old.compatible();
         let both = [&old[..], &new[..]].concat();
-        let mut script = self.watched(self.row_of_all(), Scenario::SideBySide, &both);
-        script.install(Shelf::Previous, &old);
-        script.install(Shelf::Current, &new);
-        script.files(&both);
-        script.loads(&both);
-        script.gate(script.manager("remove").args(old.iter().map(|subject| subject.name())));
-        script.files(&new);
-        script.loads(&new);
-        script.remove_all();
-        Some(script.job)
+        let mut draft = self.watched(self.row_of_all(), Scenario::SideBySide, &both);
+        draft.install(Shelf::Previous, &old);
+        draft.install(Shelf::Current, &new);
+        draft.files(&both);
+        draft.loads(&both);
+        draft.gate(draft.manager("remove").args(old.iter().map(|subject| subject.name())));
+        draft.files(&new);
+        draft.loads(&new);
+        draft.remove_all();
+        Some(draft.job)
     }
 
     fn row_of_all(self) -> About {
@@ -159,7 +157,7 @@ impl<'a> Planner<'a> {
     }
 }
 
-impl Script<'_> {
+impl Draft<'_> {
     fn reinstall(&mut self, wanted: &Set) {
         self.probe(self.manager("reinstall").args([Shelf::Current.name()]).args(wanted.pins()));
         self.files(wanted);

@@ -5,8 +5,8 @@
 
 mod archives;
 mod checks;
+mod draft;
 mod lifecycle;
-mod script;
 mod usage;
 
 use std::sync::Arc;
@@ -60,7 +60,7 @@ pub struct Job {
 }
 
 pub fn jobs(site: &Site, has_gpu: bool) -> Vec<Job> {
-    let planner = script::Planner { site, has_gpu };
+    let planner = draft::Planner { site, has_gpu };
     let mut jobs = if site.format.is_native() { planner.native_jobs() } else { planner.archive_jobs() };
     jobs.extend(site.current.iter().flat_map(|subject| planner.check_jobs(subject)));
     jobs

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use components::TreePath;
 
 use super::Job;
-use super::script::{Planner, Script};
-use crate::verify::Scenario;
+use super::draft::{Draft, Planner};
 use crate::verify::packages::{Feature, PythonModules, Set, Subject};
 use crate::verify::sandbox::Step;
+use crate::verify::{FindPackage, Scenario};
 
 /// The starts of the sonames through which a program reaches a GPU.
 const GPU_RUNTIMES: [&str; 2] = ["libhsa-runtime64.so", "libamdhip64.so"];
@@ -17,25 +17,25 @@ const GPU_RUNTIMES: [&str; 2] = ["libhsa-runtime64.so", "libamdhip64.so"];
 impl Planner<'_> {
     /// The scenarios that need compilers or other test tools.
     pub fn development(self, subjects: &[Arc<Subject>]) -> Option<Job> {
-        let mut script = self.with_installed(&Set::new(subjects.to_vec()));
+        let mut draft = self.with_installed(&Set::new(subjects.to_vec()));
         for subject in subjects {
-            subject.features().iter().for_each(|feature| script.about(subject).try_feature(subject, feature));
+            subject.features().iter().for_each(|feature| draft.about(subject).try_feature(subject, feature));
         }
-        script.job.needs.tools = true;
-        Some(script.job).filter(Job::has_purpose)
+        draft.job.needs.tools = true;
+        Some(draft.job).filter(Job::has_purpose)
     }
 }
 
-impl Script<'_> {
+impl Draft<'_> {
     /// The scenarios that must hold with nothing but what the package declares.
     pub fn examine(&mut self, subject: &Arc<Subject>) {
-        self.at(Scenario::Files).files(slice::from_ref(subject));
-        self.at(Scenario::Loads).loads(slice::from_ref(subject));
+        self.scenario(Scenario::Files).files(slice::from_ref(subject));
+        self.scenario(Scenario::Loads).loads(slice::from_ref(subject));
         for PythonModules { python, folder, names } in subject.python_modules() {
             let step = Step::new(["python", &python, &self.place(subject, &folder)]).args(names);
-            self.at(Scenario::Python).probe(step);
+            self.scenario(Scenario::Python).probe(step);
         }
-        self.at(Scenario::Smoke).smoke(subject);
+        self.scenario(Scenario::Smoke).smoke(subject);
     }
 
     pub fn smoke(&mut self, subject: &Subject) {
@@ -52,9 +52,9 @@ impl Script<'_> {
             (false, false) => "no-gpu",
         };
         let built_for = std::iter::once(subject).chain(self.installed.iter().map(AsRef::as_ref));
-        let targets = built_for.map(|it| &it.gpu_targets).find(|targets| !targets.is_empty());
+        let targets = built_for.map(|package| &package.gpu_targets).find(|targets| !targets.is_empty());
         Step::new(["ctest", prefix, source, gpu])
-            .args(targets.map(|it| format!("-DGPU_TARGETS={}", it.join(";"))))
+            .args(targets.map(|targets| format!("-DGPU_TARGETS={}", targets.join(";"))))
     }
 
     fn try_feature(&mut self, subject: &Subject, feature: &Feature) {
@@ -63,11 +63,13 @@ impl Script<'_> {
             Feature::CmakePackage { prefix, name } => {
                 // A check knows which components the package must be asked for.
                 let mut asked = subject.checks.longer.iter().filter_map(|check| check.find_package.as_ref());
-                let components = asked.find(|it| it.name == *name).map(|it| it.components.join(";"));
-                (
-                    Scenario::Cmake,
-                    Step::new(["find-package", &at(prefix), name, &components.unwrap_or_default(), "", ""]),
-                )
+                let components = asked.find(|find| find.name == *name).map(|find| find.components.clone());
+                let find = FindPackage {
+                    name: name.clone(),
+                    components: components.unwrap_or_default(),
+                    ..FindPackage::default()
+                };
+                (Scenario::Cmake, find_package(&at(prefix), &find))
             }
             Feature::PkgConfig { prefix, file } => {
                 (Scenario::PkgConfig, Step::new(["pkg-config", &at(prefix), &at(file)]))
@@ -84,7 +86,7 @@ impl Script<'_> {
                 self.ctest(subject, &at(prefix), &at(folder), self.reaches_gpu()).args(["--"]),
             ),
         };
-        self.at(scenario).probe(step);
+        self.scenario(scenario).probe(step);
     }
 
     fn has_check_of(&self, prefix: &str, folder: &str) -> bool {
@@ -103,4 +105,10 @@ impl Script<'_> {
     fn place(&self, subject: &Subject, path: &str) -> String {
         self.placement(subject).of(&path.parse::<TreePath>().expect("it is a part of a member's path"))
     }
+}
+
+/// The step that builds and runs a consumer of a CMake package.
+pub fn find_package(prefix: &str, find: &FindPackage) -> Step {
+    let lists = [&find.components, &find.targets, &find.headers].map(|list| list.join(";"));
+    Step::new(["find-package", prefix, &find.name]).args(lists)
 }

@@ -19,7 +19,7 @@ pub struct Planner<'a> {
 }
 
 /// A job in the making.
-pub struct Script<'a> {
+pub struct Draft<'a> {
     pub site: &'a Site<'a>,
     pub has_gpu: bool,
     pub job: Job,
@@ -32,20 +32,20 @@ pub struct Script<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn script(self, about: About, scenario: Scenario) -> Script<'a> {
+    pub fn draft(self, about: About, scenario: Scenario) -> Draft<'a> {
         let (Self { site, has_gpu }, cell) = (self, Cell { about, scenario, check: None });
-        Script { site, has_gpu, job: Job::default(), installed: Set::default(), moved: false, cell }
+        Draft { site, has_gpu, job: Job::default(), installed: Set::default(), moved: false, cell }
     }
 
-    /// A script that has installed `wanted` in the way of its format, as part of the first's `install`.
-    pub fn with_installed(self, wanted: &Set) -> Script<'a> {
-        let mut script = self.script(self.site.row_of(&wanted[0]), Scenario::Install);
+    /// A draft that has installed `wanted` in the way of its format, as part of the first's `install`.
+    pub fn with_installed(self, wanted: &Set) -> Draft<'a> {
+        let mut draft = self.draft(self.site.row_of(&wanted[0]), Scenario::Install);
         if self.site.format.is_native() {
-            script.install(Shelf::Current, wanted)
+            draft.install(Shelf::Current, wanted)
         } else {
-            script.unpack_all()
+            draft.unpack_all()
         }
-        script
+        draft
     }
 }
 
@@ -65,8 +65,8 @@ pub fn moved(prefix: &Prefix) -> String {
     if prefix.is_shared() { "/opt/prefix moved".to_owned() } else { format!("{prefix} moved") }
 }
 
-impl Script<'_> {
-    pub fn at(&mut self, scenario: Scenario) -> &mut Self {
+impl Draft<'_> {
+    pub fn scenario(&mut self, scenario: Scenario) -> &mut Self {
         self.cell.scenario = scenario;
         self
     }
@@ -112,7 +112,7 @@ impl Script<'_> {
     }
 
     /// Asks for a root that has what `wanted` needs from outside, and returns the judge of installing them.
-    pub fn expect(&mut self, shelf: Shelf, wanted: &Set) -> Judge {
+    pub fn prepare_for(&mut self, shelf: Shelf, wanted: &Set) -> Judge {
         let offered = if shelf == Shelf::Current { &self.site.current } else { &self.site.previous };
         let closure = offered.closure(wanted);
         let stays = |old: &&Arc<Subject>| closure.named(old.name()).is_none();
@@ -126,7 +126,7 @@ impl Script<'_> {
     }
 
     pub fn install(&mut self, shelf: Shelf, wanted: &Set) {
-        let judge = self.expect(shelf, wanted);
+        let judge = self.prepare_for(shelf, wanted);
         self.judged(self.manager("install").args([shelf.name()]).args(wanted.pins()).role(Role::Gate), judge);
     }
 
