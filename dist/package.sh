@@ -23,12 +23,16 @@ install -Dt $tree/bin "target/$target/release/"{rocpack,rpath-fixer}
 install -m 644 -Dt $tree/share/doc/rocpack README.md CHANGELOG.md LICENSE
 install -m 644 -Dt $tree/share/doc/rocpack/docs docs/*.md
 rocpack=$tree/bin/rocpack
+fixer=$tree/bin/rpath-fixer
 $rocpack man $tree/share/man/man1
+$fixer --man >$tree/share/man/man1/rpath-fixer.1
 gzip -9n $tree/share/man/man1/*
-mkdir -p $tree/share/{bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
-$rocpack completions bash >$tree/share/bash-completion/completions/rocpack
-$rocpack completions zsh >$tree/share/zsh/site-functions/_rocpack
-$rocpack completions fish >$tree/share/fish/vendor_completions.d/rocpack.fish
+for place in bash:bash-completion/completions/NAME zsh:zsh/site-functions/_NAME fish:fish/vendor_completions.d/NAME.fish; do
+  shell=${place%:*} file=$tree/share/${place#*:}
+  mkdir -p "$(dirname "$file")"
+  $rocpack completions "$shell" >"${file/NAME/rocpack}"
+  $fixer --completions "$shell" >"${file/NAME/rpath-fixer}"
+done
 
 cargo deb --quiet -p rocpack --no-build --no-strip --output target/dist/
 cargo generate-rpm -p packager --output target/dist/

@@ -105,3 +105,36 @@ fn wrong_usage_says_what_is_wrong() {
         assert!(said.contains(message), "{said}");
     }
 }
+
+#[test]
+fn with_json_wrong_usage_is_a_document() {
+    let scratch = Scratch::new();
+    for (call, cause) in
+        [("--json", "<DIR_OR_FILE>"), ("--chekc --json .", "'--chekc'"), ("--json nowhere", "nowhere")]
+    {
+        let said = scratch.fails(2, &format!("fix {call} 2>/dev/null"));
+        let finding = &serde_json::from_str::<serde_json::Value>(&said).unwrap()["findings"][0];
+        assert!(finding["cause"].as_str().unwrap().contains(cause), "{said}");
+        assert!(finding["code"] == "usage" && finding["help"].is_string(), "{said}");
+    }
+    assert_eq!(scratch.fails(2, "fix -- --json 2>/dev/null"), "");
+}
+
+#[test]
+fn the_systems_errors_come_with_advice() {
+    let said = Scratch::new().fails(1, "fix --print-rpath missing");
+    assert!(said.ends_with("; check the path, and what it leads to\n"), "{said}");
+}
+
+#[test]
+fn the_man_page_and_the_completions_have_the_flags() {
+    let scratch = Scratch::new();
+    let page = scratch.sh("fix --man");
+    assert!(page.contains(".TH rpath-fixer 1") && page.contains(r"\-\-shrink\-rpath"), "{page}");
+    let complete = ". ./script; COMP_WORDS=(rpath-fixer --shr) COMP_CWORD=1; \
+        $(complete -p rpath-fixer | grep -o \"_rpath[^ ]*\") rpath-fixer --shr rpath-fixer; echo $COMPREPLY";
+    assert_eq!(
+        scratch.sh(&format!("fix --completions bash >script; bash -c '{complete}'")),
+        "--shrink-rpath\n"
+    );
+}

@@ -10,6 +10,7 @@ use rpath_fixer::{Tag, normalize};
 
 const FILES: &str = "For files, as in patchelf";
 const TREE: &str = "For a tree";
+const MANUAL: &str = "For installing";
 
 const OTHER_PATCHELF_FLAGS: [&str; 21] = [
     "--add-debug-tag",
@@ -38,6 +39,7 @@ const OTHER_PATCHELF_FLAGS: [&str; 21] = [
 /// Gives ELF files their run paths, without moving code or data.
 #[derive(Debug, Parser)]
 #[command(
+    name = "rpath-fixer",
     version,
     args_override_self = true,
     override_usage = "rpath-fixer [--check] [OPTIONS] DIR\n       rpath-fixer --print-rpath | --set-rpath PATH | ... FILE...",
@@ -49,7 +51,7 @@ const OTHER_PATCHELF_FLAGS: [&str; 21] = [
 )]
 pub struct Args {
     /// An install tree, or ELF files
-    #[arg(required = true, value_name = "DIR | FILE")]
+    #[arg(required = true, value_name = "DIR_OR_FILE")]
     pub paths: Vec<PathBuf>,
     /// Write DT_RPATH, which beats LD_LIBRARY_PATH, instead of DT_RUNPATH
     #[arg(long)]
@@ -104,15 +106,21 @@ pub struct Args {
     /// Print the soname
     #[arg(long, help_heading = FILES)]
     pub print_soname: bool,
+
+    /// Print the man page
+    #[arg(long, exclusive = true, help_heading = MANUAL)]
+    pub man: bool,
+    /// Print a completion script for a shell
+    #[arg(long, exclusive = true, value_name = "SHELL", help_heading = MANUAL)]
+    pub completions: Option<clap_complete::Shell>,
 }
 
 impl Args {
-    /// Exits with status 2 on wrong usage.
-    pub fn from_command_line() -> Self {
-        let args = Self::try_parse().unwrap_or_else(|error| name_patchelf_flag(error).exit());
+    pub fn from_command_line() -> Result<Self, clap::Error> {
+        let args = Self::try_parse().map_err(name_patchelf_flag)?;
         match args.mistake() {
-            Some(mistake) => Self::command().error(ErrorKind::InvalidValue, mistake).exit(),
-            None => args,
+            Some(mistake) => Err(Self::command().error(ErrorKind::InvalidValue, mistake)),
+            None => Ok(args),
         }
     }
 
@@ -129,7 +137,7 @@ impl Args {
     }
 
     fn mistake(&self) -> Option<String> {
-        let (first, is_one) = (&self.paths[0], self.paths.len() == 1);
+        let (first, is_one) = (self.paths.first()?, self.paths.len() == 1);
         if self.names_files() {
             (self.output.is_some() && !is_one).then(|| "--output takes one input file".into())
         } else if first.is_file() {

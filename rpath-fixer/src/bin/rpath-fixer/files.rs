@@ -11,12 +11,12 @@ use rpath_fixer::{ElfFacts, ElfKind, Error, RunPath};
 use rpath_fixer::{copy_with_run_path, is_library_on_host, open_regular_file, set_run_path};
 
 use crate::args::Args;
-use crate::complain;
+use crate::failure;
 
 pub fn run(args: &Args, out: &mut impl Write) -> io::Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     let mut fail = |path: &Path, error: Error| {
-        complain(path, &error);
+        failure::of_file(path, &error);
         status = ExitCode::FAILURE;
     };
     let mut files = Files::default();

@@ -7,7 +7,7 @@ use rpath_fixer::{Decision, FileReport, Outcome, RunPath, TreeOptions, fix_tree}
 use serde_json::{Value, json};
 
 use crate::args::Args;
-use crate::complain;
+use crate::failure;
 
 pub fn run(args: &Args, out: &mut impl Write) -> io::Result<ExitCode> {
     let options = TreeOptions {
@@ -27,7 +27,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> io::Result<ExitCode> {
             Outcome::Foreign => counts.foreign += 1,
             Outcome::Failed(error) => {
                 counts.failed += 1;
-                complain(&args.paths[0].join(&report.names[0]), error);
+                failure::of_file(&args.paths[0].join(&report.names[0]), error);
             }
         }
     }
