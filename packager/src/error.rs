@@ -1,14 +1,22 @@
-//! Errors that decide the exit status.
+//! Errors: what the user is shown of them, and the exit status.
 //!
 //! Functions return `anyhow::Result`. A [`Diagnostic`] is an error by itself, and exits with 1, as any
 //! other error does. A [`Refusal`] carries several, or marks them as the caller's mistake.
+//!
+//! Every error says what to do next. A diagnostic has its own help, the system's errors get theirs by kind,
+//! and a library's get it through [`Advise`] where they arise.
 
 use std::fmt;
 use std::io::{self, ErrorKind};
 
 use components::Diagnostic;
 use components::diagnostic::closest;
+use components::path::PathError;
 use itertools::Itertools;
+use rustix::io::Errno;
+
+/// The help for an error that nothing has foreseen.
+pub const UNFORESEEN: &str = "rocpack has no advice for this; if the cause is unclear, report it with the command and its --verbose output";
 
 #[derive(Debug)]
 pub enum Refusal {
@@ -42,31 +50,90 @@ impl fmt::Display for Refusal {
 
 impl std::error::Error for Refusal {}
 
-/// What to show the user of any error.
-pub fn diagnostics(error: &anyhow::Error) -> Vec<Diagnostic> {
-    match (error.downcast_ref::<Refusal>(), error.downcast_ref::<Diagnostic>()) {
-        (Some(refusal), _) => refusal.diagnostics().to_vec(),
-        (_, Some(diagnostic)) => vec![diagnostic.clone()],
-        _ => vec![Diagnostic {
-            help: io_advice(error).map(str::to_owned),
-            ..Diagnostic::error("failed", format!("{error:#}"))
-        }],
+/// An error that needs no code of its own, because nobody would waive or look up its kind.
+pub fn failed(cause: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("failed", cause).help(help)
+}
+
+/// The parser of a value says "the cause; what to do", since clap and serde carry only one text.
+/// `otherwise` is the help where it gives only the cause.
+pub fn from_parser(code: &str, text: &str, otherwise: &str) -> Diagnostic {
+    let (cause, help) = text.rsplit_once("; ").unwrap_or((text, otherwise));
+    Diagnostic::error(code, cause).help(help)
+}
+
+/// The value of `option` is not one that it takes.
+pub fn bad_option(option: &str, why: impl fmt::Display) -> anyhow::Error {
+    Refusal::usage(from_parser(
+        "usage",
+        &format!("{option}: {why}"),
+        &format!("correct {option}; --help says what it takes"),
+    ))
+}
+
+pub trait Advise<T> {
+    /// Gives an error the help that only the caller knows, in place of any that it has.
+    fn advise(self, help: impl Into<String>) -> Result<T, Diagnostic>;
+}
+
+impl<T, E: Into<anyhow::Error>> Advise<T> for Result<T, E> {
+    fn advise(self, help: impl Into<String>) -> Result<T, Diagnostic> {
+        self.map_err(|error| failed(format!("{:#}", error.into()), help))
     }
 }
 
-fn io_advice(error: &anyhow::Error) -> Option<&'static str> {
-    Some(match error.chain().find_map(|cause| cause.downcast_ref::<io::Error>())?.kind() {
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
-            "free some space, or name folders on another disk"
+/// What to show the user of any error.
+pub fn diagnostics(error: &anyhow::Error) -> Vec<Diagnostic> {
+    if let Some(refusal) = error.downcast_ref::<Refusal>() {
+        return refusal.diagnostics().to_vec();
+    }
+    vec![match error.chain().find_map(diagnostic_in) {
+        // What the callers have added says which file or package it is about.
+        Some(diagnostic) if diagnostic.place.is_none() => {
+            Diagnostic { cause: format!("{error:#}"), ..diagnostic.clone() }
         }
-        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
-            "check its owner and mode, or name another place"
+        Some(diagnostic) => diagnostic.clone(),
+        None => failed(format!("{error:#}"), error.chain().find_map(advice).unwrap_or(UNFORESEEN)),
+    }]
+}
+
+/// One that passes through a `Read` or a `Write` travels inside an I/O error.
+fn diagnostic_in<'a>(cause: &'a (dyn std::error::Error + 'static)) -> Option<&'a Diagnostic> {
+    cause.downcast_ref().or_else(|| cause.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref())
+}
+
+fn advice(cause: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
+    if cause.is::<PathError>() {
+        return Some("rename it; a name must be UTF-8 text, and a path must stay inside its folder");
+    }
+    let of_errno = || Some(io_advice(&io::Error::from(*cause.downcast_ref::<Errno>()?)));
+    cause.downcast_ref().map(io_advice).or_else(of_errno)
+}
+
+pub fn io_advice(error: &io::Error) -> &'static str {
+    match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some space, or use another disk",
+        ErrorKind::FileTooLarge => "raise `ulimit -f`, or use a file system that takes larger files",
+        ErrorKind::PermissionDenied => {
+            "check the owner and mode of it and its folders, or name another place"
         }
-        ErrorKind::NotFound | ErrorKind::NotADirectory => "check the path",
-        ErrorKind::IsADirectory => "name a file in that folder",
-        ErrorKind::AlreadyExists => "move it away, or name another place",
-        _ => return None,
-    })
+        ErrorKind::ReadOnlyFilesystem => "name a place on a file system that can be written",
+        ErrorKind::NotFound => "check the path's spelling, and which folder it is relative to",
+        ErrorKind::NotADirectory => {
+            "a file is where the path needs a folder; name a folder, or move the file"
+        }
+        ErrorKind::IsADirectory => "name a file, and not a folder",
+        ErrorKind::AlreadyExists | ErrorKind::DirectoryNotEmpty => "move it away, or name another place",
+        ErrorKind::InvalidFilename => "shorten the name; Linux takes 255 bytes, and 4095 in a path",
+        ErrorKind::InvalidInput => "check that the path is not empty, and names a plain file or folder",
+        ErrorKind::InvalidData | ErrorKind::UnexpectedEof => {
+            "check that it is the file you meant, and is whole"
+        }
+        ErrorKind::OutOfMemory | ErrorKind::WouldBlock => "do less at once, with a lower --jobs",
+        // This kind has no stable name yet.
+        kind if kind == io::Error::from(Errno::LOOP).kind() => "mend the symbolic link that leads to itself",
+        _ => "run it again; if it fails again, check the disk and the limits that `ulimit -a` shows",
+    }
 }
 
 /// Help for a name that is not among `known`.
@@ -76,5 +143,28 @@ pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Str
         Some(name) => format!("did you mean `{name}`?"),
         None if known.is_empty() => "the manifest defines none".to_owned(),
         None => format!("use one of {}", known.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::Context;
+
+    use super::*;
+
+    #[test]
+    fn help_survives_context_and_a_journey_inside_an_io_error() {
+        let inner = || failed("it is too large", "split it");
+        for error in [anyhow::Error::from(inner()), io::Error::other(inner()).into()] {
+            let error = Err::<(), _>(error).context("cannot write a.deb").unwrap_err();
+            assert_eq!(diagnostics(&error), [failed("cannot write a.deb: it is too large", "split it")]);
+        }
+    }
+
+    #[test]
+    fn an_error_of_any_other_type_has_help() {
+        let help = |error: anyhow::Error| diagnostics(&error).remove(0).help.unwrap();
+        assert_eq!(help(Errno::NOSPC.into()), "free some space, or use another disk");
+        assert_eq!(help(fmt::Error.into()), UNFORESEEN);
     }
 }

@@ -1,5 +1,7 @@
 //! How long-running work tells the command line what it is doing.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use components::Diagnostic;
 
 #[derive(Debug)]
@@ -9,7 +11,7 @@ pub enum Event<'a> {
     /// Shown only with `--verbose`.
     Detail(&'a str),
     Finding(&'a Diagnostic),
-    /// Bytes handled so far. The bar goes away when `done` reaches `total`.
+    /// Sent by a [`Progress`]. The work is over when `done` reaches `total`.
     Progress {
         done: u64,
         total: u64,
@@ -35,4 +37,36 @@ pub trait Observer: Sync {
 /// Observes nothing.
 impl Observer for () {
     fn notify(&self, _: Event<'_>) {}
+}
+
+/// Counts the bytes of one piece of work, from any number of threads. The work ends when this is dropped.
+pub struct Progress<'a> {
+    done: AtomicU64,
+    total: u64,
+    observer: &'a dyn Observer,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(total: u64, observer: &'a dyn Observer) -> Self {
+        observer.notify(Event::Progress { done: 0, total });
+        Self { done: AtomicU64::new(0), total, observer }
+    }
+
+    /// For work that nobody watches.
+    pub fn unseen() -> Self {
+        Self::new(0, &())
+    }
+
+    pub fn advance(&self, bytes: u64) {
+        if bytes > 0 {
+            let done = self.done.fetch_add(bytes, Ordering::Relaxed) + bytes;
+            self.observer.notify(Event::Progress { done, total: self.total });
+        }
+    }
+}
+
+impl Drop for Progress<'_> {
+    fn drop(&mut self) {
+        self.observer.notify(Event::Progress { done: self.total, total: self.total });
+    }
 }

@@ -1,16 +1,17 @@
 //! Runs other programs, so that none outlives its time limit or an interrupt.
 
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use components::Diagnostic;
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use crate::error::{failed, io_advice};
 use crate::interrupt::{self, Shield};
 
 const POLL: Duration = Duration::from_millis(50);
@@ -51,7 +52,7 @@ pub fn show(command: &Command) -> String {
 pub fn run(command: &mut Command, limit: Option<Duration>) -> Result<Exit> {
     let _shield = Shield::raise();
     interrupt::check()?;
-    let mut child = command.process_group(0).spawn().with_context(|| cannot_start(command))?;
+    let mut child = command.process_group(0).spawn().map_err(|error| cannot_start(command, error))?;
     let group = Pid::from_child(&child);
     let (sender, ended) = mpsc::channel();
     std::thread::spawn(move || sender.send(child.wait()));
@@ -81,15 +82,12 @@ pub fn run_logged(command: &mut Command, log: &Path, limit: Option<Duration>) ->
 
 /// The standard output of a short-lived command. If it fails, the error holds its standard error.
 pub fn output(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.output().with_context(|| cannot_start(command))?;
+    let output = command.output().map_err(|error| cannot_start(command, error))?;
     let stderr = String::from_utf8_lossy(&output.stderr);
-    anyhow::ensure!(
-        output.status.success(),
-        "`{}` failed ({}): {}",
-        show(command),
-        output.status,
-        stderr.trim()
-    );
+    if !output.status.success() {
+        let cause = format!("`{}` failed ({}): {}", show(command), output.status, stderr.trim());
+        return Err(failed(cause, "mend what that program objects to; run it by hand to see more").into());
+    }
     Ok(output.stdout)
 }
 
@@ -103,6 +101,10 @@ pub fn log_tail(log: &Path) -> Result<Vec<String>> {
     Ok(lines.split_off(lines.len().saturating_sub(TAIL_LINES)))
 }
 
-fn cannot_start(command: &Command) -> String {
-    format!("cannot start `{}`", command.get_program().display())
+fn cannot_start(command: &Command, error: io::Error) -> Diagnostic {
+    let help = match error.kind() {
+        io::ErrorKind::NotFound => "install it, or add its folder to PATH",
+        _ => io_advice(&error),
+    };
+    failed(format!("cannot start `{}`: {error}", command.get_program().display()), help)
 }

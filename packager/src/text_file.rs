@@ -1,10 +1,12 @@
 //! Reads the small text files that people write: manifests, VERSION files, descriptors and lists.
 
 use std::fmt::Display;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 use components::Diagnostic;
+
+use crate::error::io_advice;
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -16,7 +18,7 @@ pub fn read(path: &Path) -> Result<String, Diagnostic> {
         let cause = format!("{} is larger than {} MiB", path.display(), MAX_BYTES >> 20);
         return Err(Diagnostic::error("over-limit", cause).help("check that this is the file that you meant"));
     }
-    let text = String::from_utf8(bytes).map_err(|error| unreadable(path, error).help("save it as UTF-8"))?;
+    let text = String::from_utf8(bytes).map_err(|error| cannot_read(path, error, "save it as UTF-8"))?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
@@ -33,7 +35,10 @@ pub fn toml_advice(text: &str, at: usize) -> &'static str {
     }
 }
 
-pub fn unreadable(path: &Path, cause: impl Display) -> Diagnostic {
-    Diagnostic::error("unreadable", format!("cannot read {}: {cause}", path.display()))
-        .help("check the path and its permissions")
+pub fn unreadable(path: &Path, error: io::Error) -> Diagnostic {
+    cannot_read(path, &error, io_advice(&error))
+}
+
+fn cannot_read(path: &Path, cause: impl Display, help: &str) -> Diagnostic {
+    Diagnostic::error("unreadable", format!("cannot read {}: {cause}", path.display())).help(help)
 }

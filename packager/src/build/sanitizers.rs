@@ -13,6 +13,7 @@ use components::Diagnostic;
 use regex::bytes::Regex;
 
 use super::digest::Digest;
+use crate::error::failed;
 use crate::manifest::{Project, Recipe, Sanitizer};
 
 const KINDS: [(Sanitizer, &str, &str); 4] = [
@@ -68,7 +69,10 @@ pub fn direct(command: &mut Command, recipe: &Recipe, logs: &Path) -> Result<()>
 /// The sanitizers split their options at spaces, commas and colons, and know quotes but no escapes.
 fn quoted(path: &Path) -> Result<String> {
     let path = path.to_string_lossy();
-    anyhow::ensure!(!path.contains('"'), "the sanitizers cannot take a path with a double quote: {path}");
+    if path.contains('"') {
+        let cause = format!("the sanitizers cannot take a path with a double quote: {path}");
+        return Err(failed(cause, "rename that folder, or choose another with --work-dir").into());
+    }
     Ok(format!("\"{path}\""))
 }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::job::{self, Report};
 use super::shared::Shared;
-use crate::error::{Refusal, diagnostics};
+use crate::error::{Refusal, UNFORESEEN, diagnostics, failed};
 
 const POISON: &str = "nothing panics under this lock";
 
@@ -27,7 +27,9 @@ pub fn run_all(shared: &Shared<'_>) -> Result<Vec<Report>> {
             scope.spawn(move || {
                 // Those who wait for a result get one even after a panic.
                 let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(position)));
-                result.get_or_init(|| outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("internal error"))));
+                result.get_or_init(|| {
+                    outcome.unwrap_or_else(|_| Err(failed("internal error", UNFORESEEN).into()))
+                });
             });
         }
     });

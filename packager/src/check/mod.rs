@@ -32,7 +32,7 @@ pub fn tree(folder: &Path, options: &Options, observer: &dyn Observer) -> Result
     let prefix = options.prefix.clone().unwrap_or_default();
     let base = |folder: &PathBuf| Base { folder: folder.clone(), prefix: prefix.clone(), packaged: true };
     let project = Project {
-        spec: ProjectSpec { name: "tree".parse().map_err(anyhow::Error::msg)?, ..ProjectSpec::default() },
+        spec: ProjectSpec { name: "tree".parse().expect("it is a plain name"), ..ProjectSpec::default() },
         version: "0".to_owned(),
         stages: vec![Stage { folder: folder.to_owned(), ..Stage::default() }],
         ..Project::default()

@@ -13,7 +13,8 @@ use rayon::prelude::*;
 
 use super::{Options, Set, relations};
 use crate::build::unwrapped;
-use crate::formats::read::{Kind, Member, Package, Unpacker};
+use crate::event::{Observer, Progress};
+use crate::formats::read::{Kind, Member, Package, Unpacker, progress_through};
 use crate::model::Format;
 use crate::plan;
 
@@ -32,11 +33,19 @@ const SPECIAL_FILE: Check = Check {
 };
 
 /// `scratch` is an empty folder with room for the packages' contents.
-pub fn packages(set: &Set, options: &Options, scratch: &Path) -> Result<Vec<Diagnostic>> {
+pub fn packages(
+    set: &Set,
+    options: &Options,
+    scratch: &Path,
+    observer: &dyn Observer,
+) -> Result<Vec<Diagnostic>> {
     let folder = |number: usize| scratch.join(number.to_string());
+    let progress = progress_through(set.packages.iter().map(|package| &package.path), observer);
     let numbered = set.packages.par_iter().enumerate();
-    let members: Vec<_> =
-        numbered.map(|(number, package)| unpack(package, &folder(number))).collect::<Result<_>>()?;
+    let members: Vec<_> = numbered
+        .map(|(number, package)| unpack(package, &folder(number), &progress))
+        .collect::<Result<_>>()?;
+    drop(progress);
     let prefix = options.prefix.clone().or(set.prefix.clone()).unwrap_or_else(|| guess_prefix(set, &members));
 
     let mut layout = Layout::new(prefix.clone());
@@ -62,9 +71,9 @@ pub fn packages(set: &Set, options: &Options, scratch: &Path) -> Result<Vec<Diag
 }
 
 /// The files must be readable for the scan, whatever their modes say.
-fn unpack(package: &Package, folder: &Path) -> Result<Vec<Member>> {
+fn unpack(package: &Package, folder: &Path, progress: &Progress) -> Result<Vec<Member>> {
     let (mut unpacker, mut members) = (Unpacker::new(folder)?, Vec::new());
-    package.visit(|member, body| {
+    package.visit_counting(progress, |member, body| {
         members.push(member.clone());
         unpacker.write(&Member { mode: 0o600, ..member.clone() }, body)
     })?;

@@ -39,7 +39,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let options = Options {
         settings: Settings { distros: args.distro, allow: args.allow, ..Settings::default() },
         prefix: args.prefix,
-        base: args.base.map(|base| base_folder(base, scratch.path())).transpose()?,
+        base: args.base.map(|base| base_folder(base, scratch.path(), console)).transpose()?,
     };
     let (trees, packages) = sort_out(args.paths)?;
     let mut findings = Vec::new();
@@ -58,17 +58,17 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
         let kind =
             set.distro.as_ref().map_or(set.format.to_string(), |distro| format!("{}, {distro}", set.format));
         console.step("Checking", &format!("{} ({kind})", names.join(", ")));
-        report(check::packages(&set, &options, tempfile::tempdir_in(&scratch)?.path())?);
+        report(check::packages(&set, &options, tempfile::tempdir_in(&scratch)?.path(), console)?);
     }
     console.result(&serde_json::json!({ "findings": findings }), || summary(&findings))?;
     Ok(if findings.iter().any(Diagnostic::blocks) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn base_folder(base: PathBuf, scratch: &Path) -> Result<PathBuf> {
+fn base_folder(base: PathBuf, scratch: &Path, console: &Console) -> Result<PathBuf> {
     if base.is_dir() {
         return Ok(base);
     }
-    Package::open(&base)?.unpack(&scratch.join("base"))?;
+    Package::open(&base)?.unpack_listing_losses(&scratch.join("base"), console)?;
     unwrapped(scratch.join("base"))
 }
 
@@ -80,6 +80,11 @@ fn sort_out(paths: Vec<PathBuf>) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         if !found.is_empty() {
             packages.extend(found);
         } else if path.is_dir() {
+            if fs_err::read_dir(&path)?.next().is_none() {
+                let empty =
+                    Diagnostic::error("no-packages", format!("the folder {} is empty", path.display()));
+                return Err(empty.help("name an install tree, a package, or a folder of packages").into());
+            }
             trees.push(path);
         } else {
             packages.push(path);

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use anyhow::Result;
 use components::Diagnostic;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
 
 use super::diagnostics;
+use super::meter::Meter;
 use crate::event::{Event, Observer};
 
 #[derive(Clone, Copy, Debug, clap::Args)]
@@ -26,16 +26,16 @@ pub struct OutputArgs {
 
 pub struct Console {
     options: OutputArgs,
-    bar: ProgressBar,
+    meter: Meter,
 }
 
 impl Console {
     pub fn new(options: OutputArgs) -> Self {
-        let style =
-            ProgressStyle::with_template("{bar:30} {bytes}/{total_bytes}, {bytes_per_sec}, {eta} left")
-                .expect("the template is valid");
-        let target = if options.quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
-        Self { options, bar: ProgressBar::with_draw_target(None, target).with_style(style) }
+        Self { options, meter: Meter::new() }
+    }
+
+    pub fn json() -> Self {
+        Self::new(OutputArgs { json: true, quiet: false, verbose: false })
     }
 
     pub fn is_json(&self) -> bool {
@@ -59,6 +59,12 @@ impl Console {
         }
     }
 
+    /// The result of a command that has failed.
+    pub fn failure(&self, findings: &[Diagnostic]) {
+        // The exit status reports the failure even if standard output cannot.
+        let _ = self.result(&serde_json::json!({ "findings": findings }), String::new);
+    }
+
     fn finding(&self, finding: &Diagnostic) {
         if self.options.quiet && finding.severity == components::Severity::Note {
             return;
@@ -71,7 +77,7 @@ impl Console {
 
     fn say(&self, line: &str) {
         // With standard error closed there is nobody left to tell.
-        let _ = self.bar.suspend(|| writeln!(anstream::stderr(), "{line}"));
+        let _ = self.meter.suspend(|| writeln!(anstream::stderr(), "{line}"));
     }
 }
 
@@ -82,16 +88,11 @@ impl Observer for Console {
                 self.say(&format!("\x1b[1;32m{verb:>12}\x1b[0m {subject}"));
             }
             Event::Detail(text) if self.options.verbose => self.say(&format!("{:>12} {text}", "")),
-            Event::Step(..) | Event::Detail(_) => {}
-            Event::Finding(finding) => self.finding(finding),
-            Event::Progress { done, total } if done < total => {
-                if self.bar.is_finished() {
-                    self.bar.reset();
-                }
-                self.bar.set_length(total);
-                self.bar.set_position(done);
+            Event::Progress { done, total } if !self.options.quiet => {
+                self.meter.update(done, total).iter().for_each(|line| self.say(line));
             }
-            Event::Progress { .. } => self.bar.finish_and_clear(),
+            Event::Step(..) | Event::Detail(_) | Event::Progress { .. } => {}
+            Event::Finding(finding) => self.finding(finding),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use components::Diagnostic;
 use serde::Serialize;
 
 use super::console::Console;
@@ -28,7 +29,7 @@ struct Comparison {
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     // Status 1 means "they differ" here, so trouble has status 2, as it has in diff and cmp.
-    let packages = compare(&args).map_err(|error| Refusal::Usage(diagnostics(&error)))?;
+    let packages = compare(&args, console).map_err(|error| Refusal::Usage(diagnostics(&error)))?;
     let comparison = Comparison { same: packages.iter().all(|diff| diff.status == Status::Same), packages };
     console.result(&comparison, || match comparison.packages.as_slice() {
         [only] if !args.old.is_dir() => text::package_diff(only),
@@ -37,10 +38,15 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     Ok(if comparison.same { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn compare(Args { old, new }: &Args) -> Result<Vec<PackageDiff>> {
-    if old.is_dir() || new.is_dir() {
-        diff::releases(&Release::open(old)?, &Release::open(new)?)
+fn compare(Args { old, new }: &Args, console: &Console) -> Result<Vec<PackageDiff>> {
+    if (old.is_dir() && new.is_file()) || (old.is_file() && new.is_dir()) {
+        let cause = format!("of {} and {}, one is a folder and one a file", old.display(), new.display());
+        Err(Diagnostic::error("no-packages", cause)
+            .help("name two packages, or two folders of packages")
+            .into())
+    } else if old.is_dir() || new.is_dir() {
+        diff::releases(&Release::open(old)?, &Release::open(new)?, console)
     } else {
-        Ok(vec![diff::packages(Some(old), Some(new))?])
+        Ok(vec![diff::packages(old, new, console)?])
     }
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::console::Console;
+use crate::formats::read::progress_through;
 use crate::report::Inventory;
 use crate::report::text::{self, Detail};
 
@@ -19,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
-    let mut inventory = Inventory::read(&args.package)?;
+    let mut inventory = Inventory::read(&args.package, &progress_through([&args.package], console))?;
     if args.summary && console.is_json() {
         inventory.files.clear();
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::CommandFactory;
 use serde_json::json;
 
@@ -32,7 +32,8 @@ pub fn completions(args: CompletionsArgs, console: &Console) -> Result<ExitCode>
 
 pub fn man(args: ManArgs, console: &Console) -> Result<ExitCode> {
     fs_err::create_dir_all(&args.folder)?;
-    clap_mangen::generate_to(Cli::command().disable_help_subcommand(true), &args.folder)?;
+    clap_mangen::generate_to(Cli::command().disable_help_subcommand(true), &args.folder)
+        .with_context(|| format!("cannot write into {}", args.folder.display()))?;
     console.result(&json!({ "folder": args.folder }), String::new)?;
     Ok(ExitCode::SUCCESS)
 }

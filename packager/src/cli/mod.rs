@@ -10,21 +10,24 @@ mod inspect;
 mod manual;
 mod matrix;
 mod merge;
+mod meter;
 mod options;
 mod pack;
+mod paths;
 mod plan;
 mod release;
 mod repo;
 mod report;
 mod source;
 mod therock;
+mod usage;
 mod verify;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 use components::Diagnostic;
 
 use crate::error::Refusal;
@@ -91,9 +94,15 @@ pub fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = match command().try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) => return usage::refuse(&error),
+    };
+    let cli = Cli::from_arg_matches(&matches).expect("the matches are of this definition");
     let console = Console::new(cli.output);
-    run(cli, &console).unwrap_or_else(|error| fail(&error, &console))
+    paths::ensure_reachable(&matches)
+        .and_then(|()| run(cli, &console))
+        .unwrap_or_else(|error| fail(&error, &console))
 }
 
 fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
@@ -122,13 +131,15 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
 
 fn fail(error: &anyhow::Error, console: &Console) -> ExitCode {
     let diagnostics = if interrupt::is_requested() {
-        vec![Diagnostic::error("interrupted", "stopped by a signal")]
+        vec![
+            Diagnostic::error("interrupted", "stopped by a signal")
+                .help("run the same command again; it clears what this run has left"),
+        ]
     } else {
         crate::error::diagnostics(error)
     };
     console.findings(&diagnostics);
-    // The exit status reports the failure even if standard output cannot.
-    let _ = console.result(&serde_json::json!({ "findings": diagnostics }), String::new);
+    console.failure(&diagnostics);
     match error.downcast_ref() {
         _ if interrupt::is_requested() => ExitCode::from(130),
         Some(Refusal::Usage(_)) => ExitCode::from(2),

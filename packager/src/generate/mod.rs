@@ -43,7 +43,10 @@ pub fn files(spec: &Spec, subject: &Subject) -> Result<Vec<Generated>, Diagnosti
     kinds
         .flat_map(|kind| templates(kind, &layout))
         .map(|(path, template)| {
-            let path = path.parse().map_err(|error| Diagnostic::error("bad-generate", format!("{error}")))?;
+            let path = path.parse().map_err(|error| {
+                Diagnostic::error("bad-generate", format!("{error}"))
+                    .help("give the names under `generate` without `..` or a leading slash")
+            })?;
             Ok(Generated { path: subject.prefix.below_root().join(&path), text: render(template, &layout) })
         })
         .collect()

@@ -13,6 +13,7 @@ use toml::de::{DeTable, DeValue};
 use super::keys::Strings;
 use super::suggest;
 use super::tree::{self, Value};
+use crate::error::from_parser;
 use crate::text_file::{self, unreadable};
 
 const MAX_FILES: usize = 64;
@@ -44,6 +45,8 @@ struct File {
     start: usize,
     rank: usize,
 }
+
+const WHERE_KEYS_ARE: &str = "correct the value; `rocpack init --schema` says what each key takes";
 
 impl Sources {
     /// Reads a manifest and all that it extends. Each document comes after those that it extends.
@@ -131,11 +134,11 @@ impl Sources {
     pub fn deserialize<T: DeserializeOwned>(&self, value: Value) -> Result<T, Diagnostic> {
         let whole = value.span();
         T::deserialize(value.into_deserializer()).map_err(|error: toml::de::Error| {
-            let mistake = self.error(error.span().unwrap_or(whole), "invalid-value", error.message());
-            match advice(error.message()) {
-                Some(help) => mistake.help(help),
-                None => mistake,
-            }
+            let mistake = match advice(error.message()) {
+                Some(help) => Diagnostic::error("invalid-value", error.message()).help(help),
+                None => from_parser("invalid-value", error.message(), WHERE_KEYS_ARE),
+            };
+            mistake.at(self.place(error.span().unwrap_or(whole)))
         })
     }
 

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use components::{Diagnostic, Place, TreePath};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -80,7 +80,7 @@ fn group(folder: &Path) -> Result<BTreeMap<(TreePath, Format), Vec<Package>>> {
 
 fn add(package: &Package, repository: &Path, signer: Option<&Signer>) -> Result<()> {
     // The indexers go by the extension, and pass over a `.ddeb`.
-    let name = package.path.file_name().context("a package has a file name")?;
+    let name = package.path.file_name().unwrap_or_default();
     let place = repository.join(name).with_extension(package.format.to_string());
     if let Some(signer) = signer.filter(|_| package.format == Format::Rpm)
         && !resign::is_signed(&package.path, signer)?

@@ -7,6 +7,7 @@ use anyhow::Result;
 use rpm::{Header, HeaderEntry, IndexData, IndexSignatureTag as Tag, PackageMetadata};
 
 use super::{KeyAlgorithm, Signer};
+use crate::error::failed;
 
 /// The old region, which is made anew, and every kind of OpenPGP signature.
 const REPLACED: [Tag; 6] = [
@@ -34,11 +35,10 @@ pub fn is_signed(package: &Path, signer: &Signer) -> Result<bool> {
 pub fn copy_signed(package: &Path, copy: &Path, signer: &Signer) -> Result<()> {
     let mut headers = PackageMetadata::open(package)?;
     // A header's signature vouches for the payload only through this digest.
-    anyhow::ensure!(
-        headers.header.entry_is_present(rpm::IndexTag::RPMTAG_PAYLOADSHA256),
-        "{} has no payload digest, as from an rpm before 4.14: sign it with rpmsign first",
-        package.display()
-    );
+    if !headers.header.entry_is_present(rpm::IndexTag::RPMTAG_PAYLOADSHA256) {
+        let cause = format!("{} has no payload digest, as from an rpm before 4.14", package.display());
+        return Err(failed(cause, "sign it with rpmsign first").into());
+    }
     let mut payload = fs_err::File::open(package)?.into_file();
     payload.seek(SeekFrom::Start(headers.get_package_segment_offsets().payload))?;
 

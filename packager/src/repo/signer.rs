@@ -8,9 +8,10 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use components::Diagnostic;
 
+use crate::error::{Advise, failed};
 use crate::process;
 
 const PASSPHRASE_FILE: &str = "ROCPACK_PASSPHRASE_FILE";
@@ -106,8 +107,8 @@ impl Gpg {
         // The first field is the validity: `e` for expired, `r` for revoked.
         let ids: Vec<_> =
             keys.filter(|key| !key.starts_with(['e', 'r'])).filter_map(|key| key.split(':').nth(3)).collect();
-        anyhow::ensure!(!ids.is_empty(), "it has expired or been revoked");
-        anyhow::ensure!(ids.len() == 1, "it matches several secret keys: {}", ids.join(", "));
+        ensure!(!ids.is_empty(), "it has expired or been revoked");
+        ensure!(ids.len() == 1, "it matches several secret keys: {}", ids.join(", "));
         Ok(())
     }
 
@@ -119,7 +120,7 @@ impl Gpg {
         match *status.unwrap_or_default().split(' ').collect::<Vec<_>>() {
             [_, "1" | "3", _, _, _, fingerprint, ..] => Ok((KeyAlgorithm::Rsa, fingerprint.to_owned())),
             [_, _, _, _, _, fingerprint, ..] => Ok((KeyAlgorithm::Dsa, fingerprint.to_owned())),
-            _ => anyhow::bail!("it reported no signature"),
+            _ => bail!("it reported no signature"),
         }
     }
 
@@ -143,10 +144,14 @@ fn passphrase() -> Result<Option<String>> {
     let Some(path) = std::env::var_os(PASSPHRASE_FILE).filter(|path| !path.is_empty()) else {
         return Ok(None);
     };
+    let help = "set it to the path of a file whose first line is the passphrase";
     // The value is left out of the error, in case it is the passphrase itself.
     let text = std::fs::read_to_string(path)
-        .with_context(|| format!("{PASSPHRASE_FILE} must name a readable UTF-8 file"))?;
+        .with_context(|| format!("{PASSPHRASE_FILE} must name a readable UTF-8 file"))
+        .advise(help)?;
     let line = text.trim_start_matches('\u{feff}').lines().next().unwrap_or_default();
-    anyhow::ensure!(line.len() <= PASSPHRASE_BYTES, "{PASSPHRASE_FILE} names a file that is no passphrase");
+    if line.len() > PASSPHRASE_BYTES {
+        return Err(failed(format!("{PASSPHRASE_FILE} names a file that is no passphrase"), help).into());
+    }
     Ok(Some(line.to_owned()))
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use components::{Diagnostic, Place};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use walkdir::WalkDir;
 
+use crate::error::failed;
 use crate::interrupt::{self, Shield};
 
 /// Lists the files that rocpack wrote, and so may delete.
@@ -26,7 +27,9 @@ impl Staging {
     pub fn beside(out: &Path) -> Result<Self> {
         // A link to the real folder stays a link.
         let out = fs_err::canonicalize(out).or_else(|_| std::path::absolute(out))?;
-        let (parent, name) = out.parent().zip(out.file_name()).context("name a folder below / with --out")?;
+        let (parent, name) = out.parent().zip(out.file_name()).ok_or_else(|| {
+            failed(format!("{} cannot be replaced", out.display()), "name a folder below it with --out")
+        })?;
         fs_err::create_dir_all(parent)?;
         let lock = fs_err::File::open(parent)?;
         // NFS cannot lock a folder. There, the first of two runs fails when its work folder goes.
@@ -70,6 +73,9 @@ impl Drop for Staging {
 fn ensure_ours(out: &Path) -> Result<()> {
     if !out.exists() {
         return Ok(());
+    }
+    if !out.is_dir() {
+        return Err(failed(format!("{} is not a folder", out.display()), "name a folder with --out").into());
     }
     let ledger = fs_err::read(out.join(LEDGER)).unwrap_or_default();
     let ours: BTreeSet<PathBuf> = serde_json::from_slice(&ledger).unwrap_or_default();

@@ -6,11 +6,12 @@
 use std::collections::BTreeSet;
 use std::io::{Read, Write};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use components::gpu::{GpuCode, GpuTarget};
 use rpath_fixer::{ElfFacts, ElfKind, ReadAt, RunPath};
 use serde::Serialize;
 
+use crate::error::failed;
 use crate::gpus;
 
 /// The most of a file that is in memory at once.
@@ -77,13 +78,16 @@ impl Probe {
         if size <= BLOCK {
             return Ok((blake3::hash(first), is_code.then(|| Code::read(first)).flatten()));
         }
-        let no_room = "cannot set a large binary aside to read it; point TMPDIR at a folder with room for it";
-        let mut spool = is_code.then(tempfile::tempfile).transpose().context(no_room)?;
+        let no_room = |error| {
+            let cause = format!("cannot set a large binary aside to read it: {error}");
+            failed(cause, "point TMPDIR at a folder with room for it")
+        };
+        let mut spool = is_code.then(tempfile::tempfile).transpose().map_err(no_room)?;
         let mut digest = blake3::Hasher::new();
         let mut block = first;
         while !block.is_empty() {
             digest.update(block);
-            spool.as_mut().map(|spool| spool.write_all(block)).transpose().context(no_room)?;
+            spool.as_mut().map(|spool| spool.write_all(block)).transpose().map_err(no_room)?;
             block = self.next_block(body, size - digest.count())?;
         }
         Ok((digest.finalize(), spool.and_then(|spool| Code::read(&spool))))

@@ -10,6 +10,7 @@ use components::{Prefix, TreePath};
 use serde::Serialize;
 
 use super::code::{Code, Elf, Probe};
+use crate::event::Progress;
 use crate::formats::read::{Kind, Member, Package};
 use crate::model::{Format, Metadata};
 
@@ -68,9 +69,9 @@ impl File {
 }
 
 impl Inventory {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path, progress: &Progress) -> Result<Self> {
         let package = Package::open(path)?;
-        let files = read_files(&package)?;
+        let files = read_files(&package, progress)?;
         let elves = || files.iter().filter_map(File::elf);
         let sonames: BTreeSet<_> = elves().filter_map(|elf| elf.soname.clone()).collect();
         let needed = elves().flat_map(|elf| &elf.needed).filter(|name| !sonames.contains(*name));
@@ -100,10 +101,10 @@ impl Inventory {
 }
 
 /// Of several members with one path the last counts, as it does for tar.
-fn read_files(package: &Package) -> Result<Vec<File>> {
+fn read_files(package: &Package, progress: &Progress) -> Result<Vec<File>> {
     let mut files = BTreeMap::<TreePath, File>::new();
     let mut probe = Probe::default();
-    package.visit(|member, body| {
+    package.visit_counting(progress, |member, body| {
         let (digest, code) = probe.read(body, member.size)?;
         let is_config = package.config_files.contains(&member.path);
         let mut file =

@@ -86,6 +86,12 @@ impl fmt::Display for Set {
     }
 }
 
+impl AsRef<Path> for Listed {
+    fn as_ref(&self) -> &Path {
+        &self.path
+    }
+}
+
 impl Listed {
     fn open(path: PathBuf, index: &Index) -> Result<Self> {
         let Package { format, metadata, .. } = Package::open(&path)?;

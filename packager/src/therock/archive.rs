@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::artifact::{ArtifactWriter, Folder, Item, Manifest, checksum};
 use super::stream::{Archive, Staging};
-use crate::event::{Event, Observer};
+use crate::error::failed;
+use crate::event::{Observer, Progress};
 use crate::model::Compression;
 use crate::plan::source_date_epoch;
 
@@ -28,15 +29,10 @@ pub fn archive(
 
     let (staging, staged) = stage(output)?;
     let mut merge = ArtifactWriter::create(&staged, manifest, compression, mtime)?;
-    let (mut done, total) = (0, folders.iter().map(Folder::size).sum());
+    let progress = Progress::new(folders.iter().map(Folder::size).sum(), observer);
     for folder in folders {
-        folder.visit(|Item { origin, stored, bytes, .. }| {
-            observer.notify(Event::Progress { done, total });
-            done += stored.size;
-            merge.add(origin, stored, bytes)
-        })?;
+        folder.visit(&progress, |Item { origin, stored, bytes, .. }| merge.add(origin, stored, bytes))?;
     }
-    observer.notify(Event::Progress { done, total });
     let archive = merge.finish()?.finish(output.parent().unwrap_or(output))?;
 
     // One that an earlier run left would make readers refuse the new archive.
@@ -53,7 +49,13 @@ pub fn archive(
 
 /// Where to write `file` until it is whole.
 fn stage(file: &Path) -> Result<(Staging, PathBuf)> {
-    let name = file.file_name().with_context(|| format!("{} names no file", file.display()))?;
+    // Renaming over a device or a pipe would remove it.
+    let name = file.file_name().filter(|_| file.is_file() || !file.exists()).ok_or_else(|| {
+        failed(
+            format!("{} is not a plain file", file.display()),
+            "end the path in the name of a file to write",
+        )
+    })?;
     let staging = Staging::inside(&Path::new(".").join(file).with_file_name(""))?;
     let staged = staging.path().join(name);
     Ok((staging, staged))

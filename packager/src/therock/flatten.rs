@@ -6,17 +6,24 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use components::TreePath;
 
-use super::artifact::{self, Item, Manifest};
+use super::artifact::{Artifact, Item, Manifest};
 use super::stream::{FolderWriter, Merge, Placement, Staging};
+use crate::event::{Observer, Progress};
 
 /// Adds to what `destination` holds. Gives the stage folders that the manifests list.
-pub fn flatten(artifacts: &[PathBuf], destination: &Path) -> Result<BTreeSet<TreePath>> {
+pub fn flatten(
+    artifacts: &[PathBuf],
+    destination: &Path,
+    observer: &dyn Observer,
+) -> Result<BTreeSet<TreePath>> {
+    let artifacts = artifacts.iter().map(|path| Artifact::open(path)).collect::<Result<Vec<_>>>()?;
+    let progress = Progress::new(artifacts.iter().map(Artifact::size).sum(), observer);
     let staging = Staging::inside(destination)?;
     let mut merge = Merge::new(FolderWriter::new(staging.path(), Placement::Link)?);
     let mut basedirs = BTreeSet::new();
-    for path in artifacts {
-        let manifest =
-            artifact::visit(path, |Item { origin, member, bytes, .. }| merge.add(origin, &member, bytes))?;
+    for artifact in artifacts {
+        let manifest = artifact
+            .visit(&progress, |Item { origin, member, bytes, .. }| merge.add(origin, &member, bytes))?;
         basedirs.extend(manifest.basedirs);
     }
     merge.finish()?.finish()?;

@@ -4,6 +4,8 @@ use anyhow::Result;
 use components::TreePath;
 use regex::RegexSet;
 
+use crate::error::Advise;
+
 /// Takes the place of a `**` that stands for any run of folders. No path holds it.
 const ANY_FOLDERS: char = '\0';
 
@@ -11,7 +13,8 @@ pub struct Globs(RegexSet);
 
 impl Globs {
     pub fn new(globs: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
-        Ok(Self(RegexSet::new(globs.into_iter().map(|glob| regex_of(glob.as_ref())))?))
+        let set = RegexSet::new(globs.into_iter().map(|glob| regex_of(glob.as_ref())));
+        Ok(Self(set.advise("use fewer or shorter patterns")?))
     }
 
     pub fn matches(&self, path: &TreePath) -> bool {

@@ -122,5 +122,5 @@ fn a_project_or_an_unusable_work_folder_on_the_command_line_gets_advice() {
     for project in ["widget", "widget/CMakeLists.txt"] {
         rocpack(&scratch, &format!("build {project}")).exits(2).says("leave it out");
     }
-    rocpack(&scratch, "build --work-dir rocpack.toml/work").exits(1).says("choose another with --work-dir");
+    rocpack(&scratch, "build --work-dir rocpack.toml").exits(1).says("choose another with --work-dir");
 }

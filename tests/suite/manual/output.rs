@@ -1,6 +1,10 @@
 //! What `docs/commands.md` says of output, for every command.
 
 use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use rocpack::event::{Event, Observer};
+use rocpack::formats::read::{Package, packages_in};
 
 use crate::support::{Run, Scratch};
 
@@ -31,7 +35,7 @@ const CALLS: [&str; 23] = [
     "therock packages --artifacts-dir parts --dest-dir native --pkg-type deb --rocm-version 7.1.0",
 ];
 
-fn with_inputs() -> Scratch {
+pub fn with_inputs() -> Scratch {
     let scratch = Scratch::new();
     scratch.write("widget-1.0/share/widget/notes", "text");
     scratch.write("rocpack.toml", "[[project]]\nname = 'widget'\nversion = '1.0'\ntree = 'widget-1.0'");
@@ -91,7 +95,39 @@ fn a_terminal_gets_colour_and_a_progress_bar() {
         .omits("Packing")
         .omits(" left");
     scratch.rocpack(CALLS.iter().find(|call| call.starts_with("therock artifact ")).unwrap()).succeeds();
-    on_terminal("", "therock artifact-archive parts/w_run_generic -o w.tar.zst").says(" left");
+    scratch.sh("mv out old");
+    for call in [
+        "therock artifact-archive parts/w_run_generic -o w_run_generic.tar.zst",
+        "therock artifact-flatten w_run_generic.tar.zst -o flat",
+        "therock dist w_run_generic.tar.zst --family gfx942 --version 7.1.0",
+        "inspect old/*.tar.gz",
+        "diff old old",
+        "report old",
+        "check old",
+    ] {
+        on_terminal("", call).says("/s, ").says(" left");
+    }
+}
+
+#[test]
+fn progress_moves_inside_one_large_file_of_any_format() {
+    #[derive(Default)]
+    struct Tenths(Mutex<BTreeSet<u64>>);
+    impl Observer for Tenths {
+        fn notify(&self, event: Event<'_>) {
+            if let Event::Progress { done, total } = event {
+                self.0.lock().unwrap().insert(10 * done / total);
+            }
+        }
+    }
+    let scratch = with_inputs();
+    scratch.sh("head -c 24M /dev/urandom >widget-1.0/share/widget/large; $ROCPACK pack --format deb,rpm");
+    for package in packages_in(&scratch.path("out")).unwrap() {
+        let tenths = Tenths::default();
+        Package::open(&package).unwrap().unpack_listing_losses(&scratch.path("files"), &tenths).unwrap();
+        let tenths = tenths.0.into_inner().unwrap();
+        assert!(tenths.len() > 6 && tenths.last() == Some(&10), "{package:?}: {tenths:?}");
+    }
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub struct SliceArgs {
     strict: bool,
     /// Components, each followed by the folder that it replaces
     #[arg(required = true, value_name = "COMPONENT OUTDIR")]
-    outputs: Vec<String>,
+    outputs: Vec<PathBuf>,
 }
 
 impl SliceArgs {
@@ -39,8 +39,10 @@ impl SliceArgs {
                 odd.help("give pairs, as in `lib out/x_lib_generic dev out/x_dev_generic`"),
             ));
         };
-        let outputs: Vec<_> =
-            pairs.iter().map(|[component, folder]| (component.clone(), folder.into())).collect();
+        let outputs: Vec<_> = pairs
+            .iter()
+            .map(|[component, folder]| (component.display().to_string(), folder.clone()))
+            .collect();
         let slicing = Slicing {
             root: &self.root_dir,
             descriptor: &self.descriptor,
@@ -148,7 +150,7 @@ impl FlattenSplitArgs {
 }
 
 fn flatten(artifacts: &[PathBuf], output: &Path, console: &Console) -> Result<()> {
-    let basedirs = therock::flatten(artifacts, output)?;
+    let basedirs = therock::flatten(artifacts, output, console)?;
     let text = || if console.is_verbose() { lines(&basedirs) } else { String::new() };
     console.result(&serde_json::json!({ "stage-folders": basedirs }), text)
 }

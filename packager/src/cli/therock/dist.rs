@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use components::Diagnostic;
 use components::gpu::TargetError;
 
 use super::{compression, lines, words};
 use crate::cli::console::Console;
-use crate::error::Refusal;
+use crate::error::bad_option;
 use crate::event::Observer;
 use crate::model::Codec;
 use crate::therock::{Dist, Family, RocmVersion};
@@ -58,9 +57,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let families = self.families();
-        let families =
-            families.map_err(|why| Refusal::usage(Diagnostic::error("usage", format!("--family: {why}"))))?;
+        let families = self.families().map_err(|why| bad_option("--family", why))?;
         let dist = Dist {
             artifacts: &[self.artifacts, self.artifacts_dir].concat(),
             base: self.base.as_deref(),

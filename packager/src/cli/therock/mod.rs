@@ -11,7 +11,7 @@ use anyhow::Result;
 use components::Diagnostic;
 
 use super::console::Console;
-use crate::error::Refusal;
+use crate::error::bad_option;
 use crate::event::Observer;
 use crate::model::{Codec, Compression};
 
@@ -74,6 +74,5 @@ fn words(lists: &[String]) -> impl Iterator<Item = &str> {
 
 fn compression(codec: Codec, level: Option<u32>) -> Result<Compression> {
     let compression = level.map_or(Ok(codec.into()), |level| Compression::new(codec, level));
-    compression
-        .map_err(|why| Refusal::usage(Diagnostic::error("usage", format!("--compression-level: {why}"))))
+    compression.map_err(|why| bad_option("--compression-level", why))
 }

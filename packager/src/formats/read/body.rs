@@ -8,12 +8,14 @@ use super::Member;
 pub struct Body<'a> {
     bytes: io::Take<&'a mut dyn Read>,
     member: &'a Member,
+    /// Called after each read, so that progress shows inside a large file.
+    on_read: &'a dyn Fn(),
     failed: bool,
 }
 
 impl<'a> Body<'a> {
-    pub fn new(bytes: &'a mut dyn Read, member: &'a Member) -> Self {
-        Self { bytes: bytes.take(member.size), member, failed: false }
+    pub fn new(bytes: &'a mut dyn Read, member: &'a Member, on_read: &'a dyn Fn()) -> Self {
+        Self { bytes: bytes.take(member.size), member, on_read, failed: false }
     }
 
     /// Whether the archive, and not whoever was reading it, is at fault.
@@ -34,6 +36,7 @@ impl Read for Body<'_> {
             }
             outcome => outcome,
         };
+        (self.on_read)();
         self.failed |= outcome.is_err();
         outcome
     }

@@ -9,7 +9,8 @@ use md5::Md5;
 use object::read::ReadCache;
 use object::read::archive::ArchiveFile;
 
-use super::stream::{Digesting, Extent};
+use super::extent::Extent;
+use super::stream::Digesting;
 use super::{Kind, Layout, Member, Package, Visitor, control, limits, tar};
 use crate::model::{Format, Hook};
 

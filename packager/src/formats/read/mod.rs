@@ -8,6 +8,7 @@
 mod body;
 mod control;
 mod deb;
+mod extent;
 pub mod limits;
 mod member;
 mod rpm;
@@ -16,25 +17,30 @@ mod stream;
 mod tar;
 mod unpack;
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use components::{Diagnostic, Place, Prefix, TreePath};
 
 pub use member::{Kind, Member, Owner};
 pub use unpack::Unpacker;
 
+use crate::event::{Observer, Progress};
 use crate::interrupt;
 use crate::model::{Format, Metadata};
 use body::Body;
+use extent::Extent;
 use limits::Budget;
-use stream::Extent;
 
 /// How the files that [`packages_in`] lists are named.
 const EXTENSIONS: [&str; 9] =
     [".deb", ".ddeb", ".rpm", ".sh", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.zst"];
+
+const NAME_A_PACKAGE: &str =
+    "name a DEB, an RPM, an STGZ, or a tarball that is plain or packed by gzip, xz or zstd";
 
 type Visitor<'a> = dyn FnMut(Member, &mut dyn Read) -> Result<()> + 'a;
 
@@ -68,6 +74,7 @@ impl Package {
             b"!<arch>\n" => deb::open(whole),
             [0xed, 0xab, 0xee, 0xdb, ..] => rpm::open(whole),
             [b'#', b'!', ..] => stgz::open(whole),
+            [] => Err(anyhow!("this file is empty, and not a package or a tarball")),
             _ => tar::open(whole),
         };
         package.map_err(|error| unreadable(path, error))
@@ -80,12 +87,26 @@ impl Package {
 
     /// Calls `each` with every member and its bytes, in the order of the archive, except that a hard link
     /// follows its file. `each` need not read the bytes. The archive's root is not a member.
-    pub fn visit(&self, mut each: impl FnMut(&Member, &mut dyn Read) -> Result<()>) -> Result<()> {
+    pub fn visit(&self, each: impl FnMut(&Member, &mut dyn Read) -> Result<()>) -> Result<()> {
+        self.visit_counting(&Progress::unseen(), each)
+    }
+
+    /// As [`Self::visit`], advancing `progress` by the bytes of the package's file.
+    pub fn visit_counting(
+        &self,
+        progress: &Progress,
+        mut each: impl FnMut(&Member, &mut dyn Read) -> Result<()>,
+    ) -> Result<()> {
+        let counted = Cell::new(0);
+        let count = || {
+            let reached = self.payload.reached();
+            progress.advance(reached.saturating_sub(counted.replace(reached)));
+        };
         let mut budget = Budget::for_packed_size(self.payload.len());
         let mut caller_failed = false;
         let mut visitor = |member: Member, bytes: &mut dyn Read| {
             budget.admit(&member)?;
-            let mut body = Body::new(bytes, &member);
+            let mut body = Body::new(bytes, &member, &count);
             if !member.path.is_root() {
                 let outcome = interrupt::check().and_then(|()| each(&member, &mut body));
                 outcome.inspect_err(|_| caller_failed = !body.has_failed())?;
@@ -111,19 +132,33 @@ impl Package {
 
     /// Writes every member below `destination`, by the rules of [`Unpacker`]. An error leaves a part there.
     pub fn unpack(&self, destination: &Path) -> Result<()> {
-        self.unpack_listing_losses(destination).map(drop)
+        self.unpack_listing_losses(destination, &()).map(drop)
     }
 
     /// As [`Self::unpack`], with a line for each setuid bit, device or pipe that is left out.
-    pub fn unpack_listing_losses(&self, destination: &Path) -> Result<Vec<String>> {
+    pub fn unpack_listing_losses(&self, destination: &Path, observer: &dyn Observer) -> Result<Vec<String>> {
+        let progress = progress_through([&self.path], observer);
         let (mut unpacker, mut losses) = (Unpacker::new(destination)?, Vec::new());
-        self.visit(|member, body| {
+        self.visit_counting(&progress, |member, body| {
             losses.extend(Unpacker::loss(member).map(|loss| format!("{}: {loss}", member.path)));
             unpacker.write(member, body)
         })?;
         unpacker.finish()?;
         Ok(losses)
     }
+}
+
+/// A count for visiting each of `packages` once. One that cannot be read is reported when it is opened.
+pub fn progress_through(
+    packages: impl IntoIterator<Item = impl AsRef<Path>>,
+    observer: &dyn Observer,
+) -> Progress<'_> {
+    Progress::new(packages.into_iter().map(file_size).sum(), observer)
+}
+
+/// What visiting `package` adds to a count.
+pub fn file_size(package: impl AsRef<Path>) -> u64 {
+    package.as_ref().metadata().map_or(0, |metadata| metadata.len())
 }
 
 /// The packages directly in `folder`, sorted. A shell script that is no STGZ is not one of them.
@@ -142,10 +177,12 @@ pub fn packages_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(packages)
 }
 
+fn bad_archive(cause: impl Into<String>, help: &str) -> Diagnostic {
+    Diagnostic::error("bad-archive", cause).help(help)
+}
+
+/// Whatever a reader objects to without advice of its own is damage.
 fn unreadable(path: &Path, error: anyhow::Error) -> anyhow::Error {
-    let diagnostic = error.downcast::<Diagnostic>().unwrap_or_else(|error| {
-        Diagnostic::error("bad-archive", format!("{error:#}"))
-            .help("download or build it again; rocpack reads DEB, RPM, STGZ and tar (plain, gzip, xz, zstd)")
-    });
-    diagnostic.at(Place::file(path.display())).into()
+    let damaged = |error| bad_archive(format!("{error:#}"), "download or build it again");
+    error.downcast::<Diagnostic>().unwrap_or_else(damaged).at(Place::file(path.display())).into()
 }

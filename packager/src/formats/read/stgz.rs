@@ -9,7 +9,7 @@ use components::Prefix;
 use regex::bytes::Regex;
 use serde::Deserialize;
 
-use super::stream::Extent;
+use super::extent::Extent;
 use super::{Layout, Package, limits};
 use crate::model::{Format, Metadata, Version};
 

@@ -1,67 +1,16 @@
-//! From a part of a file to its decompressed bytes.
+//! From packed bytes to decompressed ones.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::sync::mpsc::{self, Receiver};
 
-use anyhow::{Result, bail, ensure};
-use components::Diagnostic;
+use anyhow::{Result, bail};
 use liblzma::stream::{CONCATENATED, Stream};
 use sha2::digest::{Digest, Output};
 
-use super::limits;
+use super::{bad_archive, limits};
 
 const CHUNK: usize = 256 << 10;
 const CHUNKS_AHEAD: usize = 16;
-
-/// A range of bytes that a file is known to have.
-#[derive(Clone)]
-pub struct Extent {
-    path: PathBuf,
-    start: u64,
-    len: u64,
-}
-
-impl Extent {
-    pub fn whole(path: &Path) -> Result<Self> {
-        let metadata = std::fs::metadata(path).map_err(|error| {
-            Diagnostic::error("unreadable", format!("cannot open {}: {error}", path.display()))
-                .help("check the path, and name a DEB, RPM, STGZ or tarball")
-        })?;
-        ensure!(metadata.is_file(), "{} is not a regular file: name a package or a tarball", path.display());
-        Ok(Self { path: path.to_owned(), start: 0, len: metadata.len() })
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    pub fn len(&self) -> u64 {
-        self.len
-    }
-
-    pub fn part(&self, start: u64, len: u64) -> Result<Self> {
-        ensure!(start.saturating_add(len) <= self.len, "the file is cut short");
-        Ok(Self { path: self.path.clone(), start: self.start + start, len })
-    }
-
-    pub fn after(&self, start: u64) -> Result<Self> {
-        self.part(start, self.len.saturating_sub(start))
-    }
-
-    pub fn reader(&self) -> io::Result<impl Read + Send + use<>> {
-        let mut file = fs_err::File::open(&self.path)?;
-        file.seek(SeekFrom::Start(self.start))?;
-        Ok(file.take(self.len))
-    }
-
-    /// The first `count` bytes, or all of them.
-    pub fn head(&self, count: u64) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.reader()?.take(count).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-}
 
 /// Decompresses by the first bytes. Joined streams count as one, as they do for gzip, xz and zstd themselves.
 pub fn decompress(packed: impl Read + Send + 'static) -> Result<Box<dyn Read + Send>> {
@@ -78,7 +27,9 @@ pub fn decompress(packed: impl Read + Send + 'static) -> Result<Box<dyn Read + S
             let stream = Stream::new_stream_decoder((1 << limits::WINDOW_LOG) + (1 << 20), CONCATENATED)?;
             Box::new(liblzma::bufread::XzDecoder::new_stream(packed, stream))
         }
-        [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => bail!("bzip2 compression is not supported"),
+        [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
+            bail!(bad_archive("bzip2 compression is not supported", "compress it with gzip, xz or zstd"))
+        }
         _ => Box::new(packed),
     })
 }

@@ -6,15 +6,16 @@ use std::io::{self, Read};
 use anyhow::{Context, Result, bail, ensure};
 use tar::{Entry, EntryType, Header};
 
+use super::extent::Extent;
 use super::member::member_path;
-use super::stream::{self, Extent, ReadAhead};
-use super::{EXTENSIONS, Kind, Layout, Member, Owner, Package, Visitor, limits};
+use super::stream::{self, ReadAhead};
+use super::{EXTENSIONS, Kind, Layout, Member, NAME_A_PACKAGE, Owner, Package, Visitor, bad_archive, limits};
 use crate::model::{Format, Metadata};
 
 pub fn open(file: Extent) -> Result<Package> {
     let mut block = Vec::new();
     stream::decompress(file.reader()?)?.take(512).read_to_end(&mut block)?;
-    ensure!(begins_archive(&block), "this is not a package or a tarball");
+    ensure!(begins_archive(&block), bad_archive("this is not a package or a tarball", NAME_A_PACKAGE));
     let file_name = file.path().file_name().unwrap_or_default().to_string_lossy();
     let name = EXTENSIONS.iter().find_map(|extension| file_name.strip_suffix(extension));
     let metadata = Metadata { name: name.unwrap_or(&file_name).to_owned(), ..Metadata::default() };
@@ -55,7 +56,8 @@ fn describe(entry: &mut Entry<impl Read>) -> Result<Option<Member>> {
     let path = member_path(&entry.path_bytes())?;
     let mut extensions = entry.pax_extensions()?.into_iter().flatten().flatten();
     if extensions.any(|extension| extension.key_bytes().starts_with(b"GNU.sparse.")) {
-        bail!("`{path}` is stored as a PAX sparse file, which is not supported; tar --format=gnu is");
+        let cause = format!("`{path}` is stored as a PAX sparse file, which is not supported");
+        bail!(bad_archive(cause, "make the tarball with `tar --format=gnu`, or without --sparse"));
     }
     let link = entry.link_name_bytes().unwrap_or_default();
     let kind = match entry_type {

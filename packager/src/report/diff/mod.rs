@@ -20,6 +20,8 @@ pub use pairs::pair;
 pub use roots::Roots;
 
 use super::{Inventory, Release};
+use crate::event::{Observer, Progress};
+use crate::formats::read::progress_through;
 use crate::model::Format;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -122,14 +124,21 @@ impl PackageDiff {
     }
 }
 
-/// Reads both packages at once, and keeps only their differences.
-pub fn packages(old: Option<&Path>, new: Option<&Path>) -> Result<PackageDiff> {
-    let (old, new) = rayon::join(|| old.map(Inventory::read), || new.map(Inventory::read));
-    Ok(PackageDiff::new(old.transpose()?.as_ref(), new.transpose()?.as_ref()))
+pub fn packages(old: &Path, new: &Path, observer: &dyn Observer) -> Result<PackageDiff> {
+    read_pair([Some(old), Some(new)], &progress_through([old, new], observer))
 }
 
-pub fn releases(old: &Release, new: &Release) -> Result<Vec<PackageDiff>> {
+pub fn releases(old: &Release, new: &Release, observer: &dyn Observer) -> Result<Vec<PackageDiff>> {
+    let progress = progress_through(old.packages.iter().chain(&new.packages), observer);
     let pairs = pair(old.packages.iter().collect(), new.packages.iter().collect());
-    let compare = |(old, new): pairs::Pair| packages(old.map(|old| &*old.path), new.map(|new| &*new.path));
+    let compare =
+        |(old, new): pairs::Pair| read_pair([old, new].map(|side| side.map(AsRef::as_ref)), &progress);
     pairs.into_par_iter().map(compare).collect()
+}
+
+/// Reads both packages at once, and keeps only their differences.
+fn read_pair([old, new]: [Option<&Path>; 2], progress: &Progress) -> Result<PackageDiff> {
+    let read = |path: Option<&Path>| path.map(|path| Inventory::read(path, progress)).transpose();
+    let (old, new) = rayon::join(|| read(old), || read(new));
+    Ok(PackageDiff::new(old?.as_ref(), new?.as_ref()))
 }

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::Opened;
 use crate::event::Observer;
+use crate::formats::read::progress_through;
 use crate::report::diff::{self, Change, FileChange, PackageDiff, Side, Status};
 use crate::report::{Inventory, Listed, Release, text};
 
@@ -44,14 +45,16 @@ struct Row {
 }
 
 pub fn since(previous: &Release, sample: &[Opened], observer: &dyn Observer) -> Result<Changes> {
+    let earlier = previous.sample();
+    let progress = progress_through(&earlier, observer);
     let compare = |(old, new): (Option<&Listed>, Option<&Listed>)| {
         let name = old.into_iter().chain(new).map(|package| &package.name).dedup().join(" → ");
         observer.step("Comparing", &name);
-        let old = old.map(|old| Inventory::read(&old.path)).transpose()?;
+        let old = old.map(|old| Inventory::read(&old.path, &progress)).transpose()?;
         let new = new.and_then(|new| sample.iter().find(|opened| opened.listed.path == new.path));
         Ok((name, PackageDiff::new(old.as_ref(), new.map(|new| &new.inventory))))
     };
-    let pairs = diff::pair(previous.sample(), sample.iter().map(|opened| opened.listed).collect());
+    let pairs = diff::pair(earlier, sample.iter().map(|opened| opened.listed).collect());
     let diffs = pairs.into_par_iter().map(compare).collect::<Result<Vec<_>>>()?;
     let old_size = diffs.iter().map(|(_, diff)| installed(&diff.old)).sum();
     let new_size = diffs.iter().map(|(_, diff)| installed(&diff.new)).sum();

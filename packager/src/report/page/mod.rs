@@ -25,6 +25,7 @@ use rayon::prelude::*;
 use super::{Inventory, Listed, Release, text};
 use crate::error::Refusal;
 use crate::event::Observer;
+use crate::formats::read::progress_through;
 use crate::{save, verify};
 
 pub const FILE_NAME: &str = "report.html";
@@ -73,11 +74,7 @@ fn ensure_replaceable(path: &Path) -> Result<()> {
 
 fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer) -> Result<String> {
     let verdicts = verify::Report::read(&release.folder)?;
-    let sample = release.sample().into_par_iter().map(|listed| {
-        observer.step("Reading", &listed.file_name);
-        Ok(Opened { listed, inventory: Inventory::read(&listed.path)? })
-    });
-    let sample = sample.collect::<Result<Vec<_>>>()?;
+    let sample = open(release.sample(), observer)?;
     let changes = previous.map(|previous| changes::since(previous, &sample, observer)).transpose()?;
     let findings = release.findings.iter().sorted_by_key(|finding| std::cmp::Reverse(finding.severity));
     let drawn = serde_json::to_string(&Drawn { graphs: graph::all(release), sizes: sizes::all(&sample) })?;
@@ -93,6 +90,15 @@ fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer
         drawn => drawn.replace('<', "\\u003c"),
     };
     Ok(templates().get_template("page.html")?.render(values)?)
+}
+
+fn open<'a>(sample: Vec<&'a Listed>, observer: &dyn Observer) -> Result<Vec<Opened<'a>>> {
+    let progress = progress_through(&sample, observer);
+    let open = |listed: &'a Listed| {
+        observer.step("Reading", &listed.file_name);
+        Ok(Opened { listed, inventory: Inventory::read(&listed.path, &progress)? })
+    };
+    sample.into_par_iter().map(open).collect()
 }
 
 /// `Drawn` in `assets/dom.js`.

@@ -21,7 +21,8 @@ impl Manifest {
     pub fn of_folder(artifact: &Path) -> Result<Self> {
         let path = artifact.join(Self::FILE_NAME);
         if !path.exists() {
-            let cause = if artifact.is_dir() { "it has no artifact_manifest.txt" } else { "no such folder" };
+            let cause =
+                if artifact.is_dir() { "it has no artifact_manifest.txt" } else { "no folder has this name" };
             let help = "name a folder that `rocpack therock artifact` or fileset_tool.py has made";
             let refusal = Diagnostic::error("bad-artifact", cause).at(Place::file(artifact.display()));
             return Err(refusal.help(help).into());

@@ -8,5 +8,5 @@ mod write;
 
 pub use manifest::Manifest;
 pub use name::{ArtifactName, Catalog, GENERIC};
-pub use read::{Folder, Item, size, visit};
+pub use read::{Artifact, Folder, Item};
 pub use write::ArtifactWriter;

@@ -7,7 +7,8 @@ use anyhow::Result;
 use components::{Diagnostic, Place, TreePath};
 
 use super::{Manifest, checksum};
-use crate::formats::read::{Kind, Member, Package, limits};
+use crate::event::Progress;
+use crate::formats::read::{Kind, Member, Package, file_size, limits};
 use crate::therock::stream::{Bytes, Found, Origin, walk};
 
 pub struct Item<'a> {
@@ -19,22 +20,50 @@ pub struct Item<'a> {
     pub bytes: Bytes<'a>,
 }
 
-/// Calls `each` with every member. What it makes of them counts only once this has succeeded.
-pub fn visit(artifact: &Path, mut each: impl FnMut(Item) -> Result<()>) -> Result<Manifest> {
-    if artifact.is_dir() {
-        return Folder::read(artifact)?.visit(each);
-    }
-    let mut manifest = None;
-    checksum::while_checking(artifact, || {
-        Package::open(artifact)?
-            .visit(|member, bytes| visit_member(artifact, &mut manifest, member, bytes, &mut each))
-    })?;
-    manifest.ok_or_else(|| malformed(artifact, "it is empty".to_owned()))
+pub enum Artifact<'a> {
+    Folder(Folder<'a>),
+    Archive(&'a Path),
 }
 
-/// The bytes that reading an artifact takes.
-pub fn size(artifact: &Path) -> Result<u64> {
-    Ok(if artifact.is_dir() { Folder::read(artifact)?.size() } else { fs_err::metadata(artifact)?.len() })
+impl<'a> Artifact<'a> {
+    pub fn open(path: &'a Path) -> Result<Self> {
+        Ok(if path.is_dir() { Self::Folder(Folder::read(path)?) } else { Self::Archive(path) })
+    }
+
+    pub fn path(&self) -> &Path {
+        let (Self::Folder(Folder { path, .. }) | Self::Archive(path)) = self;
+        path
+    }
+
+    /// What a visit adds to its progress.
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Folder(folder) => folder.size(),
+            Self::Archive(path) => file_size(path),
+        }
+    }
+
+    /// Calls `each` with every member. What it makes of them counts only once this has succeeded.
+    pub fn visit(&self, progress: &Progress, each: impl FnMut(Item) -> Result<()>) -> Result<Manifest> {
+        match self {
+            Self::Folder(folder) => folder.visit(progress, each).map(|()| folder.manifest.clone()),
+            Self::Archive(path) => visit_archive(path, progress, each),
+        }
+    }
+}
+
+fn visit_archive(
+    archive: &Path,
+    progress: &Progress,
+    mut each: impl FnMut(Item) -> Result<()>,
+) -> Result<Manifest> {
+    let mut manifest = None;
+    checksum::while_checking(archive, || {
+        Package::open(archive)?.visit_counting(progress, |member, bytes| {
+            visit_member(archive, &mut manifest, member, bytes, &mut each)
+        })
+    })?;
+    manifest.ok_or_else(|| malformed(archive, "it is empty".to_owned()))
 }
 
 fn visit_member(
@@ -104,7 +133,7 @@ impl<'a> Folder<'a> {
     }
 
     /// Members get the time that they would have in the folder's archive.
-    pub fn visit(self, mut each: impl FnMut(Item) -> Result<()>) -> Result<Manifest> {
+    pub fn visit(&self, progress: &Progress, mut each: impl FnMut(Item) -> Result<()>) -> Result<()> {
         let mtime = self.mtime();
         for (basedir, contents) in self.manifest.basedirs.iter().zip(&self.contents) {
             let origin = &origin(self.path, basedir);
@@ -112,9 +141,10 @@ impl<'a> Folder<'a> {
                 let member = Member { mtime, ..found.member.clone() };
                 let stored = &Member { path: basedir.join(&member.path), ..member.clone() };
                 each(Item { origin, stored, member, bytes: Bytes::OnDisk(found) })?;
+                progress.advance(found.member.size);
             }
         }
-        Ok(self.manifest)
+        Ok(())
     }
 }
 

@@ -15,12 +15,12 @@ use components::Diagnostic;
 
 pub use family::Family;
 
-use super::artifact::{self, Catalog, checksum};
+use super::artifact::{Artifact, Catalog, checksum};
 use super::stream::{Archive, Bytes, Merge, Naming, Staging, TarWriter};
 use super::version::RocmVersion;
 use crate::error::Refusal;
-use crate::event::{Event, Observer};
-use crate::formats::read::Package;
+use crate::event::{Observer, Progress};
+use crate::formats::read::{Package, file_size};
 use crate::model::Compression;
 use crate::plan::{source_date_epoch, waive};
 use inspect::Inspector;
@@ -96,23 +96,23 @@ impl Dist<'_> {
         observer: &dyn Observer,
     ) -> Result<(TarWriter, Vec<Diagnostic>)> {
         let tar = TarWriter::create(path, self.compression, Naming::Dotted, source_date_epoch()?)?;
-        let mut layers = Layers::new(Merge::new(Inspector::new(tar, &path.with_file_name(""))?), release)?;
         let taken = catalog.0.iter().filter(|(name, _)| family.takes(name, self.with_tests));
-        let artifacts =
-            taken.map(|(_, path)| Ok((path, artifact::size(path)?))).collect::<Result<Vec<_>>>()?;
-        let base_size = self.base.map(artifact::size).transpose()?.unwrap_or(0);
-        let (mut done, total) = (0, base_size + artifacts.iter().map(|(_, size)| size).sum::<u64>());
-        for (artifact, size) in artifacts {
-            observer.detail(&artifact.display().to_string());
-            layers.add_below(|each| {
-                artifact::visit(artifact, |it| each(it.origin, it.member, it.bytes)).map(drop)
+        let artifacts = taken.map(|(_, path)| Artifact::open(path)).collect::<Result<Vec<_>>>()?;
+        let tarballs = release.tarballs.iter().map(PathBuf::as_path).chain(self.base);
+        let total = artifacts.iter().map(Artifact::size).chain(tarballs.map(file_size)).sum();
+        let progress = Progress::new(total, observer);
+        let merge = Merge::new(Inspector::new(tar, &path.with_file_name(""))?);
+        let mut layers = Layers::new(merge, release, &progress)?;
+        for artifact in artifacts {
+            observer.detail(&artifact.path().display().to_string());
+            layers.add_below(|progress, each| {
+                artifact.visit(progress, |it| each(it.origin, it.member, it.bytes)).map(drop)
             })?;
-            done += size;
-            observer.notify(Event::Progress { done, total });
         }
         if let Some(base) = self.base {
-            layers.add_below(|each| checksum::while_checking(base, || visit_tarball(base, each)))?;
-            observer.notify(Event::Progress { done: total, total });
+            layers.add_below(|progress, each| {
+                checksum::while_checking(base, || visit_tarball(base, progress, each))
+            })?;
         }
         let mut merge = layers.into_merge();
         layout::complete(&mut merge, family, self.version)?;
@@ -124,7 +124,8 @@ impl Dist<'_> {
     }
 }
 
-fn visit_tarball(path: &Path, each: &mut Visitor) -> Result<()> {
+fn visit_tarball(path: &Path, progress: &Progress, each: &mut Visitor) -> Result<()> {
     let origin = path.to_string_lossy().into();
-    Package::open(path)?.visit(|member, bytes| each(&origin, member.clone(), Bytes::Stream(bytes)))
+    Package::open(path)?
+        .visit_counting(progress, |member, bytes| each(&origin, member.clone(), Bytes::Stream(bytes)))
 }

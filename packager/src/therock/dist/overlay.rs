@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::Result;
 use components::split::Globs;
 use components::{Diagnostic, Place, TreePath};
 use itertools::Itertools;
 
 use super::visit_tarball;
-use crate::error::Refusal;
+use crate::error::{Refusal, failed};
+use crate::event::Progress;
 use crate::formats::read::{Kind, Member};
 use crate::index::Index;
 use crate::model::Format;
@@ -21,7 +22,7 @@ pub type Visitor<'a> = dyn FnMut(&Origin, Member, Bytes) -> Result<()> + 'a;
 
 #[derive(Default)]
 pub struct Release {
-    tarballs: Vec<PathBuf>,
+    pub tarballs: Vec<PathBuf>,
     replaces: Globs,
 }
 
@@ -45,15 +46,15 @@ impl Release {
         let mut tarballs = Vec::new();
         for record in &records {
             let path = folder.join(&record.file_name);
-            ensure!(
-                sha256_of(&path)? == record.sha256,
-                "{} does not match its index: fetch it again",
-                path.display()
-            );
+            if sha256_of(&path)? != record.sha256 {
+                return Err(
+                    failed(format!("{} does not match its index", path.display()), "fetch it again").into()
+                );
+            }
             tarballs.push(path);
         }
-        let replaces =
-            Globs::new(records.iter().flat_map(|record| &record.replaces)).map_err(|why| anyhow!(why))?;
+        let replaces = Globs::new(records.iter().flat_map(|record| &record.replaces))
+            .map_err(|why| refusal(why, "correct `replaces` in the manifest, and pack it again"))?;
         Ok(Self { tarballs, replaces })
     }
 }
@@ -61,26 +62,27 @@ impl Release {
 pub struct Layers<'a, S> {
     merge: Merge<S>,
     replaces: &'a Globs,
+    progress: &'a Progress<'a>,
     /// The release's files and links.
     on_top: HashSet<TreePath>,
 }
 
 impl<'a, S: Sink> Layers<'a, S> {
-    pub fn new(mut merge: Merge<S>, release: &'a Release) -> Result<Self> {
+    pub fn new(mut merge: Merge<S>, release: &'a Release, progress: &'a Progress) -> Result<Self> {
         let mut on_top = HashSet::new();
         for tarball in &release.tarballs {
-            visit_tarball(tarball, &mut |origin, member, bytes| {
+            visit_tarball(tarball, progress, &mut |origin, member, bytes| {
                 on_top.extend((member.kind != Kind::Directory).then(|| member.path.clone()));
                 merge.add(origin, &member, bytes)
             })?;
         }
-        Ok(Self { merge, replaces: &release.replaces, on_top })
+        Ok(Self { merge, replaces: &release.replaces, progress, on_top })
     }
 
     /// Adds what the release leaves of the members that `visit` gives.
-    pub fn add_below(&mut self, visit: impl Fn(&mut Visitor) -> Result<()>) -> Result<()> {
+    pub fn add_below(&mut self, visit: impl Fn(&Progress, &mut Visitor) -> Result<()>) -> Result<()> {
         let mut orphans = HashMap::<_, Vec<_>>::new();
-        visit(&mut |origin, member, bytes| {
+        visit(self.progress, &mut |origin, member, bytes| {
             match &member.kind {
                 _ if self.hides(&member.path) => {}
                 Kind::HardLink { target } if self.hides(target) => {
@@ -94,7 +96,7 @@ impl<'a, S: Sink> Layers<'a, S> {
             return Ok(());
         }
         // The bytes of these hard links went by under a hidden name, so the source is read once more.
-        visit(&mut |origin, member, bytes| {
+        visit(&Progress::unseen(), &mut |origin, member, bytes| {
             let names = orphans.remove(&member.path).unwrap_or_default();
             let Some((first, others)) = names.split_first() else { return Ok(()) };
             self.merge.add(origin, &Member { path: first.clone(), ..member.clone() }, bytes)?;

@@ -10,6 +10,7 @@ use super::list::Record;
 use super::relations::{Relations, Siblings, closure};
 use super::variants::Variant;
 use super::{Packaging, alternatives};
+use crate::error::failed;
 use crate::model::{
     Artifact, Body, Contents, Entry, EntryKind, Format, Metadata, Plan, Relation, RelationKind,
 };
@@ -95,7 +96,8 @@ fn relate(
 fn switch_compiler_to_rpath(contents: &mut Contents) -> Result<()> {
     for entry in contents.entries.iter_mut().filter(|entry| entry.path.file_name() == "rocm.cfg") {
         if let EntryKind::File { body, .. } = &mut entry.kind {
-            let text = String::from_utf8(payload::read_whole(body)?)?;
+            let text = String::from_utf8(payload::read_whole(body)?)
+                .map_err(|error| failed(format!("{}: {error}", entry.path), "save it as UTF-8"))?;
             *body = Body::generated(text.replace("enable-new-dtags", "disable-new-dtags"));
         }
     }

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use components::TreePath;
 use components::scan::Tree;
 use components::split::Globs;
 
 use super::Packaging;
 use super::variants::Variant;
-use crate::error::Refusal;
+use crate::error::{UNFORESEEN, bad_option, failed};
 use crate::model::Format;
 use crate::plan::{
     Input, PackageSpec, Project, ProjectSpec, RunPathSpec, RunPathTag, Settings, Spelled, Stage, Varying,
@@ -57,12 +57,13 @@ fn project(job: &Packaging, variant: &Variant, tree: &Tree, linking: &Linking) -
     let has_files = tree.iter().any(|(_, entry)| !entry.is_directory());
     let architecture = if job.format == Format::Deb { &record.architecture } else { &record.build_arch };
     let package = PackageSpec {
-        name: variant.name.parse().map_err(|why| anyhow!("{why}"))?,
-        architecture: architecture
-            .as_deref()
-            .map(str::parse)
-            .transpose()
-            .map_err(|why| anyhow!("{}: {why}", record.package))?,
+        name: variant
+            .name
+            .parse()
+            .map_err(|why| record.mistake("Package", why, "correct the name in package.json"))?,
+        architecture: architecture.as_deref().map(str::parse).transpose().map_err(|why| {
+            record.mistake("its architecture", why, "correct Architecture or BuildArch in package.json")
+        })?,
         section: if job.format == Format::Deb { record.section.clone() } else { record.group.clone() },
         rest: has_files,
         ..PackageSpec::default()
@@ -87,11 +88,13 @@ fn kept_run_paths(tree: &Tree, linking: &Linking) -> Result<Option<RunPathSpec>>
     let sound = tree.iter().filter(|(path, entry)| {
         entry.elf().is_some_and(|facts| facts.kind.takes_run_path() && linking.is_sound(path, facts))
     });
-    let files =
-        Globs::new(sound.map(|(path, _)| globset::escape(path.as_str()))).map_err(|why| anyhow!(why))?;
+    let files = Globs::new(sound.map(|(path, _)| globset::escape(path.as_str())))
+        .map_err(|why| failed(why, UNFORESEEN))?;
     Ok((!files.is_empty()).then(|| RunPathSpec { files, keep: true, ..RunPathSpec::default() }))
 }
 
 fn for_format<T: Spelled>(format: Format, text: &str) -> Result<Varying<T>> {
-    Varying::default().with(&format.to_string(), text).map_err(|why| Refusal::usage(super::usage(why)))
+    Varying::default()
+        .with(&format.to_string(), text)
+        .map_err(|why| bad_option("--rocm-version or --version-suffix", why))
 }

@@ -99,14 +99,13 @@ impl Record {
                 return Ok(vec![]);
             }
         };
-        parse_relations(self.others.get(key).unwrap_or(&Value::Null), format).map_err(|why| {
-            let wrong = Diagnostic::error("bad-package-list", format!("{key}: {why}"));
-            Refusal::usage(
-                wrong
-                    .at(Place::package(&self.package))
-                    .help(r#"write a list such as ["libc6", "zlib1g (>= 1.2)"]"#),
-            )
-        })
+        parse_relations(self.others.get(key).unwrap_or(&Value::Null), format)
+            .map_err(|why| self.mistake(key, why, r#"write a list such as ["libc6", "zlib1g (>= 1.2)"]"#))
+    }
+
+    pub fn mistake(&self, key: &str, why: impl std::fmt::Display, help: &str) -> anyhow::Error {
+        let wrong = Diagnostic::error("bad-package-list", format!("{key}: {why}"));
+        Refusal::usage(wrong.at(Place::package(&self.package)).help(help))
     }
 }
 

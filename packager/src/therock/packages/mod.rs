@@ -71,7 +71,7 @@ impl Packaging<'_> {
             .0
             .retain(|(name, _)| name.target == GENERIC || targets.iter().any(|it| it == name.bare_target()));
         let scratch = Staging::inside(self.out)?;
-        let store = Store::open(catalog, scratch.path())?;
+        let store = Store::open(catalog, scratch.path(), observer)?;
         let gpus = Gpus::new(&targets, self.is_split || store.is_split()?)?;
 
         let variant_suffix = self.variant_suffix();
@@ -144,6 +144,6 @@ fn unbuilt_records(records: &[Record], variants: &[Variant]) -> Option<Diagnosti
     })
 }
 
-fn usage(cause: String) -> Diagnostic {
-    Diagnostic::error("usage", cause)
+fn usage(cause: String, help: impl Into<String>) -> anyhow::Error {
+    Refusal::usage(Diagnostic::error("usage", cause).help(help))
 }

@@ -9,7 +9,10 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::list::Draw;
-use crate::therock::artifact::{self, ArtifactName, Catalog, Item, Manifest};
+use crate::error::Advise;
+use crate::event::{Observer, Progress};
+use crate::formats::read::progress_through;
+use crate::therock::artifact::{Artifact, ArtifactName, Catalog, Item, Manifest};
 use crate::therock::stream::{FolderWriter, Merge, Placement};
 
 /// One line of one artifact's manifest.
@@ -24,13 +27,15 @@ pub struct Store(Vec<Slice>);
 
 impl Store {
     /// Archives are unpacked below `scratch`.
-    pub fn open(catalog: Catalog, scratch: &Path) -> Result<Self> {
+    pub fn open(catalog: Catalog, scratch: &Path, observer: &dyn Observer) -> Result<Self> {
+        let archives = catalog.0.iter().map(|(_, path)| path).filter(|path| !path.is_dir());
+        let progress = progress_through(archives, observer);
         let slices_of = |(artifact, path): (ArtifactName, PathBuf)| {
             let (manifest, folder) = if path.is_dir() {
                 (Manifest::of_folder(&path)?, path)
             } else {
                 let folder = scratch.join(artifact.to_string());
-                (unpack(&path, &folder)?, folder)
+                (unpack(&path, &folder, &progress)?, folder)
             };
             let slice =
                 |basedir| Slice { artifact: artifact.clone(), folder: folder.join(&basedir), basedir };
@@ -61,7 +66,8 @@ impl Store {
         let manifests = self.0.iter().map(|slice| slice.folder.join("share/therock/therock_manifest.json"));
         for path in manifests.filter(|path| path.exists()) {
             let manifest: serde_json::Value = serde_json::from_slice(&fs_err::read(&path)?)
-                .with_context(|| format!("cannot read {}", path.display()))?;
+                .with_context(|| format!("cannot read {}", path.display()))
+                .advise("build or fetch that artifact again")?;
             if manifest["flags"]["KPACK_SPLIT_ARTIFACTS"] == true {
                 return Ok(true);
             }
@@ -90,10 +96,10 @@ impl Slice {
     }
 }
 
-fn unpack(archive: &Path, folder: &Path) -> Result<Manifest> {
+fn unpack(archive: &Path, folder: &Path, progress: &Progress) -> Result<Manifest> {
     let mut merge = Merge::new(FolderWriter::new(folder, Placement::Copy)?);
-    let manifest =
-        artifact::visit(archive, |Item { origin, stored, bytes, .. }| merge.add(origin, stored, bytes))?;
+    let manifest = Artifact::Archive(archive)
+        .visit(progress, |Item { origin, stored, bytes, .. }| merge.add(origin, stored, bytes))?;
     merge.finish()?.finish()?;
     Ok(manifest)
 }

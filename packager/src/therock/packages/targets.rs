@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::usage;
-use crate::error::Refusal;
+use crate::error::bad_option;
 use crate::gpus;
 use crate::therock::artifact::{Catalog, GENERIC};
 
@@ -22,9 +22,9 @@ impl Gpus {
         match targets {
             _ if is_split => Ok(Self::Split(targets.to_vec())),
             [] | [_] => Ok(Self::Family(targets.first().cloned())),
-            _ => Err(Refusal::usage(
-                usage(format!("one run packages one family, not {}", targets.join(", ")))
-                    .help("name one with --target; if kpack has split the artifacts, pass --enable-kpack"),
+            _ => Err(usage(
+                format!("one run packages one family, not {}", targets.join(", ")),
+                "name one with --target; if kpack has split the artifacts, pass --enable-kpack",
             )),
         }
     }
@@ -41,8 +41,7 @@ pub fn choose(wanted: &[String], catalog: &Catalog) -> Result<Vec<String>> {
     let as_built = |name: &str| built.iter().copied().find(|it| it.eq_ignore_ascii_case(name));
     let mut targets = Vec::new();
     for name in wanted.iter().filter_map(|target| target.split(':').next()) {
-        let members =
-            gpus::TABLE.parse_list(name).map_err(|why| Refusal::usage(usage(format!("--target: {why}"))))?;
+        let members = gpus::TABLE.parse_list(name).map_err(|why| bad_option("--target", why))?;
         let members: Vec<_> = members.iter().filter_map(|member| as_built(&member.to_string())).collect();
         match as_built(name) {
             None if !members.is_empty() => targets.extend(members),
@@ -51,8 +50,8 @@ pub fn choose(wanted: &[String], catalog: &Catalog) -> Result<Vec<String>> {
     }
     // The packages would silently lack every GPU library.
     if !built.is_empty() && !targets.iter().any(|target| built.contains(target)) {
-        let absent = usage(format!("no artifact is for {}", wanted.join(", ")));
-        return Err(Refusal::usage(absent.help(format!("there are some for {}", built.iter().join(", ")))));
+        let absent = format!("no artifact is for {}", wanted.join(", "));
+        return Err(usage(absent, format!("give --target one of {}", built.iter().join(", "))));
     }
     Ok(targets.into_iter().unique().map(str::to_owned).collect())
 }

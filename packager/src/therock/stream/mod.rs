@@ -20,6 +20,7 @@ pub use staging::{Staging, ensure_outside};
 pub use tarball::{Archive, Naming, TarWriter};
 pub use walk::{Found, walk};
 
+use crate::error::diagnostics;
 use crate::formats::read::{Kind, Member, Owner};
 use crate::model::Body;
 use crate::{interrupt, payload};
@@ -76,7 +77,8 @@ impl<'a> BodyReader<'a> {
 impl Read for BodyReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = (self.body.size - self.offset).min(buffer.len() as u64) as usize;
-        payload::read(self.body, self.offset, &mut buffer[..count]).map_err(io::Error::other)?;
+        payload::read(self.body, self.offset, &mut buffer[..count])
+            .map_err(|error| io::Error::other(diagnostics(&error).remove(0)))?;
         self.offset += count as u64;
         Ok(count)
     }

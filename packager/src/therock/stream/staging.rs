@@ -39,7 +39,8 @@ impl Staging {
         if turn.is_some() {
             remove_litter(&destination.path)?;
         }
-        let folder = TempDir::with_prefix_in(PREFIX, &destination.path)?;
+        let folder = TempDir::with_prefix_in(PREFIX, &destination.path)
+            .with_context(|| format!("cannot write into {}", destination.path.display()))?;
         Ok(Self { _lock: lock(folder.path()), folder, destination, _shield: shield })
     }
 

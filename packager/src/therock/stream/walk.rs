@@ -4,11 +4,12 @@ use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use components::{Stamp, TreePath};
 use walkdir::WalkDir;
 
 use super::{Bytes, member};
+use crate::error::failed;
 use crate::formats::read::{Kind, Member};
 use crate::model::{Body, Source};
 
@@ -41,7 +42,10 @@ impl Found {
             kind if kind.is_file() => Kind::File,
             kind if kind.is_symlink() => match fs_err::read_link(&source)?.into_os_string().into_string() {
                 Ok(target) => Kind::Symlink { target },
-                Err(_) => bail!("the target of the link `{path}` is not UTF-8"),
+                Err(_) => {
+                    let cause = format!("the target of the link `{path}` is not UTF-8");
+                    return Err(failed(cause, "rename what it points at, and make the link again").into());
+                }
             },
             _ => Kind::Special,
         };

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 
+use super::super::extent::Extent;
 use super::super::limits;
-use super::super::stream::Extent;
 use super::Headers;
 
 const LEAD: u64 = 96;

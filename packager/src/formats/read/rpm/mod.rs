@@ -11,7 +11,8 @@ use sha2::Sha256;
 
 pub use rpm::PackageMetadata as Headers;
 
-use super::stream::{self, Digesting, Extent, ReadAhead};
+use super::extent::Extent;
+use super::stream::{self, Digesting, ReadAhead};
 use super::{Layout, Package, Visitor};
 use crate::model::Format;
 
