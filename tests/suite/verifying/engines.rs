@@ -8,14 +8,14 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use super::{Run, Scratch, Verdicts, command, make, root_archive};
 use crate::support::Root;
 
-/// `broken` lacks the library that `sound` has, and its script gives its program away.
+/// `broken` lacks the library that `sound` has, and its script gives files away.
 fn packages() -> Scratch {
     let scratch = Scratch::new();
     make(
         &scratch,
         r"library sound/opt/tool/lib/libtool.so.1
         program broken/opt/tool/bin/tool sound/opt/tool/lib/libtool.so.1 -Wl,-rpath,'$ORIGIN/../lib'
-        script broken/DEBIAN/postinst 'chown 42:42 /opt/tool/bin/tool'
+        script broken/DEBIAN/postinst 'chown 42:42 /opt/tool/bin/tool /etc/debian_version'
         deb out sound 1
         deb out broken 1",
     );
@@ -28,6 +28,7 @@ fn assert_true_verdicts(run: &crate::support::Outcome, engine: &str) {
     verdicts.passed("deb sound loads").passed("deb sound remove").failed("deb broken loads", "libtool.so.1");
     verdicts.passed("deb sound files");
     if matches!(engine, "podman" | "docker") {
+        verdicts.failed("deb broken remove", "/etc/debian_version has been changed");
         verdicts.failed(
             "deb broken files",
             "/opt/tool/bin/tool belongs to _apt:shadow, and the package says root",

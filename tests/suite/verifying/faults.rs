@@ -35,6 +35,7 @@ fn of_debs() {
         ("deb staged-environment setup-env", "/build/stage/bin"),
         ("deb failing-sample samples", "first (Failed)"),
         ("deb litter remove", "/etc/litter.conf is left behind"),
+        ("deb same-size-edit remove", "/etc/nsswitch.conf has been changed"),
     ];
     twins("debs", "STATE", &expected);
 }

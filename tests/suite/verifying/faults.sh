@@ -53,6 +53,10 @@ debs() {
   script litter/DEBIAN/postinst 'touch /etc/litter.conf'
   script litter/DEBIAN/postrm "$(either true 'rm -f /etc/litter.conf')"
   deb "$STATE" litter 1
+
+  script same-size-edit/DEBIAN/postinst 'sed -i s/hosts/HOSTS/ /etc/nsswitch.conf'
+  script same-size-edit/DEBIAN/postrm "$(either true 'sed -i s/HOSTS/hosts/ /etc/nsswitch.conf')"
+  deb "$STATE" same-size-edit 1
 }
 
 rpms() {

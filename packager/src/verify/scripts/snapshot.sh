@@ -16,8 +16,11 @@ if [[ -L /rocpack/session ]]; then ignored+=("$(realpath /rocpack/session/../..)
 pruned=(-false)
 for path in "${ignored[@]}"; do pruned+=(-o -path "$path"); done
 list() {
-  find / -xdev \( "${pruned[@]}" \) -prune -o -type d -printf '%p\t%m %U:%G\n' -o -printf '%p\t%m %U:%G %s %l\n' |
-    LC_ALL=C sort
+  {
+    find / -xdev \( "${pruned[@]}" \) -prune -o -type d -printf '%p\t%m %U:%G\n' -o -printf '%p\t%m %U:%G %s %l\n'
+    # Settings are edited in place, perhaps to the same size. Reading all else would take too long.
+    find /etc -xdev \( "${pruned[@]}" \) -prune -o -type f -exec cksum {} + | sed -E 's/^([0-9]+) [0-9]+ (.*)/\2\t\1/'
+  } | LC_ALL=C sort
 }
 
 case $1 in
