@@ -48,18 +48,16 @@ impl<'a> Batch<'a> {
                 return Ok(Self { site: None, group: group(engine, rows) });
             }
         };
-        let foreign = |subject: &Arc<Subject>| {
-            Some(untried(subject, format!("it is for {}", subject.foreign.as_ref()?)))
-        };
-        let mut group = group(sandbox.kind, cut.set.iter().filter_map(foreign).collect());
+        let hindered = |subject: &Arc<Subject>| Some(untried(subject, subject.obstacle.clone()?));
+        let mut group = group(sandbox.kind, cut.set.iter().filter_map(hindered).collect());
         group.system = Some(origin.name.clone());
         group.notes.extend(note);
 
-        let current = for_this_machine(cut);
+        let current = triable(cut);
         if current.is_empty() {
             return Ok(Self { site: None, group });
         }
-        let earlier = predecessor(cut, previous).map(for_this_machine).unwrap_or_default();
+        let earlier = predecessor(cut, previous).map(triable).unwrap_or_default();
         let site = Site::open(sandbox, origin, current, earlier, around)?;
         group.stand_in = site.is_stand_in();
         group.notes.extend(notes(&site));
@@ -77,8 +75,8 @@ impl<'a> Batch<'a> {
     }
 }
 
-fn for_this_machine(cut: &Cut) -> Set {
-    cut.set.only(|subject| subject.foreign.is_none())
+fn triable(cut: &Cut) -> Set {
+    cut.set.only(|subject| subject.obstacle.is_none())
 }
 
 /// The earlier cut for the same distribution, or else for any. Archives have no upgrades.

@@ -28,6 +28,17 @@ fn the_newest_of_each_cut_is_taken_and_cuts_are_not_mixed() {
 }
 
 #[test]
+fn a_second_file_of_the_same_name_and_version_is_not_passed_unseen() {
+    let scratch = Scratch::new();
+    make(&scratch, "deb out tool 1; cp -r out copy; deb other tool 1 'Depends: libnowhere1'");
+    verify(&scratch, "out copy --scenario install --strict", 0);
+    command(&scratch, "out other --scenario install --strict")
+        .exits(1)
+        .says("it has the name and version of out/tool_1.deb")
+        .says("1 passed, 0 failed, 1 not run");
+}
+
+#[test]
 fn packages_that_declare_a_conflict_are_not_installed_together() {
     let scratch = Scratch::new();
     make(&scratch, "deb out core 1; deb out core-asan 1 'Conflicts: core'; deb out tool 1 'Depends: core'");

@@ -36,9 +36,8 @@ pub fn select(paths: &[PathBuf], formats: &[Format], scratch: &Path) -> Result<V
         let of_format: Vec<_> =
             candidates.iter().filter(|candidate| candidate.package.format == format).collect();
         for (distro, members) in by_distro(&of_format) {
-            let read = |candidate| Subject::read(candidate, scratch).map(Arc::new);
-            let subjects = newest(members).into_par_iter().map(read).collect::<Result<_>>()?;
-            cuts.push(Cut { format, distro: distro.map(str::to_owned), set: Set::new(subjects) });
+            let set = read_newest(members, scratch)?;
+            cuts.push(Cut { format, distro: distro.map(str::to_owned), set });
         }
     }
     Ok(cuts)
@@ -79,8 +78,17 @@ fn by_distro<'a>(candidates: &[&'a Candidate]) -> BTreeMap<Option<&'a str>, Vec<
     cuts
 }
 
-fn newest(mut candidates: Vec<&Candidate>) -> Vec<&Candidate> {
+fn read_newest(mut candidates: Vec<&Candidate>, scratch: &Path) -> Result<Set> {
     candidates.sort_by(|a, b| a.identity().cmp(&b.identity()).then_with(|| b.compare_versions(a)));
-    candidates.dedup_by(|a, b| a.identity() == b.identity());
-    candidates
+    let read = |versions: &[&Candidate]| -> Result<Vec<Subject>> {
+        let newest = versions.iter().take_while(|candidate| candidate.compare_versions(versions[0]).is_eq());
+        let subjects: Vec<_> = newest.map(|candidate| Subject::read(candidate, scratch)).try_collect()?;
+        let mut subjects = subjects.into_iter().unique_by(|subject| subject.sha256.clone()).collect_vec();
+        // No resolver could tell them apart, and to drop them in silence would pass them unseen.
+        let why = format!("it has the name and version of {}: verify it apart", subjects[0].path.display());
+        subjects[1..].iter_mut().for_each(|twin| twin.obstacle = Some(why.clone()));
+        Ok(subjects)
+    };
+    let packages = candidates.par_chunk_by(|a, b| a.identity() == b.identity()).map(read);
+    Ok(packages.collect::<Result<Vec<_>>>()?.into_iter().flatten().map(Arc::new).collect())
 }

@@ -33,8 +33,8 @@ pub struct Subject {
     /// The text of its pip requirements files.
     pub requirements: BTreeMap<TreePath, String>,
     pub runs_python: bool,
-    /// Its processor, if that is not this machine's.
-    pub foreign: Option<String>,
+    /// Why it cannot be tried at all.
+    pub obstacle: Option<String>,
     pub checks: Checks,
     pub gpu_targets: Vec<String>,
     /// Globs of the base's files that its project supersedes.
@@ -58,7 +58,7 @@ impl Subject {
             binaries: BTreeMap::new(),
             requirements: BTreeMap::new(),
             runs_python: false,
-            foreign: None,
+            obstacle: None,
             checks: record.map(|record| record.checks.clone()).unwrap_or_default(),
             gpu_targets: record.map(|record| record.gpu_targets.clone()).unwrap_or_default(),
             replaces: record.map(|record| record.replaces.clone()).unwrap_or_default(),
@@ -145,11 +145,12 @@ impl Subject {
         let machine = main_machine(self.binaries.values()).filter(|machine| *machine != this_machine());
         let declared = &self.metadata.architecture;
         let debian_name = if this_machine() == Machine::AARCH64 { "arm64" } else { "amd64" };
-        self.foreign = match declared.as_str() {
+        let foreign = match declared.as_str() {
             "" => machine.map(|machine| machine.to_string()),
             "all" | "noarch" => None,
             _ => (declared != debian_name && declared != std::env::consts::ARCH).then(|| declared.clone()),
         };
+        self.obstacle = foreign.map(|processor| format!("it is for {processor}"));
         // Where a package is wholly of another processor than it declares, the loader gets to say so.
         let is_mislabelled =
             machine.is_some() && self.binaries.values().any(|facts| facts.kind == ElfKind::Executable);
