@@ -4,13 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Job;
 use super::draft::{Draft, Planner};
 use super::usage::find_package;
+use super::{Job, Trial};
 use crate::model::Format;
+use crate::verify::judge::Judge;
 use crate::verify::packages::Subject;
 use crate::verify::sandbox::Step;
-use crate::verify::{Check, Needed, Scenario};
+use crate::verify::{CacheValue, Check, CmakeProject, Needed, Scenario};
 
 const PREFIX: &str = "${prefix}";
 
@@ -51,34 +52,32 @@ impl Planner<'_> {
 impl Draft<'_> {
     fn run_check(&mut self, subject: &Subject, check: &Check) {
         let prefix = self.prefix(subject);
-        let expand = |text: &str| text.replace(PREFIX, &prefix);
-        let environment = check.env.iter().map(|(name, value)| format!("{name}={}", expand(value)));
-        let frame =
-            Step::new(["check", &prefix, check.module.as_deref().unwrap_or_default()]).args(environment);
-        let frame = Step {
-            limit: check.timeout.map(|seconds| Duration::from_secs(seconds.get().into())),
-            ..frame.args(["--"])
+        let module = check.module.as_deref().unwrap_or_default();
+        let environment =
+            check.env.iter().map(|(name, value)| format!("{name}={}", value.replace(PREFIX, &prefix)));
+        let limit = check.timeout.map(|seconds| Duration::from_secs(seconds.get().into()));
+        let frame = Step { limit, ..Step::new(["check", &prefix, module]).args(environment).args(["--"]) };
+        let consumer = check.find_package.as_ref().map(|find| find_package(&prefix, find));
+        let project = check.cmake.as_ref().map(|cmake| self.cmake_project(subject, cmake, check.gpu));
+        let commands = if check.gpu && !self.has_gpu {
+            Some(Step::not_run("it needs a GPU"))
+        } else {
+            (!check.run.is_empty()).then(|| Step::new(["run"]).args(&check.run))
         };
+        for part in [consumer, project, commands].into_iter().flatten() {
+            let (cell, step) = (self.cell.clone(), frame.clone().args(part.words));
+            self.job.trials.push(Trial { cell, step, judge: Judge::Status, network: check.network });
+        }
+    }
 
-        let mut parts = Vec::new();
-        parts.extend(check.find_package.as_ref().map(|find| find_package(&prefix, find)));
-        if let Some(cmake) = &check.cmake {
-            let is_brought = subject.checks.brings(&cmake.source);
-            let source = format!("{}/{}", if is_brought { "." } else { &prefix }, cmake.source);
-            let options =
-                cmake.options.iter().map(|(name, value)| format!("-D{name}={}", expand(&value.to_string())));
-            let step = self.ctest(subject, &prefix, &source, check.gpu).args(options);
-            parts.push(step.args(["--"]).args(without_empty_filters(&cmake.ctest)));
-        }
-        if check.gpu && !self.has_gpu {
-            parts.push(Step::not_run("it needs a GPU"));
-        } else if !check.run.is_empty() {
-            parts.push(Step::new(["run"]).args(&check.run));
-        }
-        for part in parts {
-            self.probe(frame.clone().args(part.words));
-            self.job.trials.last_mut().expect("one was just added").network = check.network;
-        }
+    fn cmake_project(&self, subject: &Subject, cmake: &CmakeProject, needs_gpu: bool) -> Step {
+        let prefix = self.prefix(subject);
+        let parent = if subject.checks.brings(&cmake.source) { "." } else { &prefix };
+        let option = |(name, value): (_, &CacheValue)| {
+            format!("-D{name}={}", value.to_string().replace(PREFIX, &prefix))
+        };
+        let step = self.ctest(subject, &prefix, &format!("{parent}/{}", cmake.source), needs_gpu);
+        step.args(cmake.options.iter().map(option)).args(["--"]).args(without_empty_filters(&cmake.ctest))
     }
 
     /// pip runs before the package is installed, so `-r FILE` is replaced by the text of the file.
