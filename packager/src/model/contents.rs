@@ -1,5 +1,6 @@
 //! The files of a package.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use components::{Stamp, TreePath};
@@ -138,5 +139,12 @@ pub enum Source {
 #[derive(Clone, Debug)]
 pub struct Patch {
     pub offset: u64,
-    pub bytes: Vec<u8>,
+    pub bytes: PatchBytes,
+}
+
+#[derive(Clone, Debug)]
+pub enum PatchBytes {
+    New(Vec<u8>),
+    /// From elsewhere in the source, so that a plan need not hold them.
+    Moved(Range<u64>),
 }

@@ -7,7 +7,7 @@ mod metadata;
 use components::{Diagnostic, Prefix};
 use serde::Serialize;
 
-pub use contents::{Body, Contents, Entry, EntryKind, Patch, Role, Source};
+pub use contents::{Body, Contents, Entry, EntryKind, Patch, PatchBytes, Role, Source};
 pub use format::{Codec, Compression, Format};
 pub use metadata::{Bound, Comparison, Hook, Metadata, Relation, RelationKind, Target, Version};
 

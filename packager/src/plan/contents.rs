@@ -6,11 +6,11 @@ use std::io;
 use components::TreePath;
 use components::scan::{self, Content, File, Node};
 use components::split::PackageId;
-use rpath_fixer::Edit;
 
 use super::folders;
 use super::release::Release;
-use crate::model::{Body, Contents, Entry, EntryKind, Patch, Role, Source};
+use super::run_paths::Edit;
+use crate::model::{Body, Contents, Entry, EntryKind, Role, Source};
 
 /// One body in one package, under one name or several hard-linked ones.
 pub struct FileGroup<'a> {
@@ -123,7 +123,5 @@ fn body(file: &File, edit: Option<Edit>) -> io::Result<Body> {
         _ => {}
     }
     let (size, patches) = edit.map_or((file.stamp.size, vec![]), |edit| (edit.final_size, edit.patches));
-    let patches =
-        patches.into_iter().map(|patch| Patch { offset: patch.offset, bytes: patch.bytes }).collect();
     Ok(Body { source: Source::File { path: file.source.clone(), stamp: file.stamp }, patches, size })
 }

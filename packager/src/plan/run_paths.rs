@@ -8,11 +8,12 @@ use components::deps::{Linkage, Needs};
 use components::{Diagnostic, Severity};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rpath_fixer::{Decision, Edit, ElfFacts, Note, Rule, RunPath, Tag, after_origin, normalize};
+use rpath_fixer::{Decision, ElfFacts, Note, Rule, RunPath, Tag, after_origin, normalize};
 
 use super::contents::FileGroup;
 use super::release::Release;
 use super::{RunPathSpec, inspect};
+use crate::model::{Patch, PatchBytes};
 
 const NOT_SET: Check = Check {
     code: "run-path-not-set",
@@ -35,6 +36,25 @@ const DROPPED: Check = Check {
     fix: "if `dlopen` needs one, add it in a [[project.run-path]]",
 };
 
+pub struct Edit {
+    pub patches: Vec<Patch>,
+    pub final_size: u64,
+}
+
+impl Edit {
+    fn plan(source: &Path, run_path: &RunPath) -> Result<Option<Self>, rpath_fixer::Error> {
+        let lighten = |rpath_fixer::Patch { offset, bytes, copied_from }| {
+            let moved = copied_from.map(|start| PatchBytes::Moved(start..start + bytes.len() as u64));
+            Patch { offset, bytes: moved.unwrap_or(PatchBytes::New(bytes)) }
+        };
+        let edit = rpath_fixer::Edit::plan(&std::fs::File::open(source)?, Some(run_path))?;
+        Ok(edit.map(|edit| Self {
+            patches: edit.patches.into_iter().map(lighten).collect(),
+            final_size: edit.final_size,
+        }))
+    }
+}
+
 /// One for each of `files`.
 pub fn edits(
     release: &Release,
@@ -53,8 +73,7 @@ pub fn edits(
         let is_native = |facts: &&ElfFacts| Some(facts.machine) == needs[group.package].machine;
         let facts = group.entry.elf().filter(|facts| facts.kind.takes_run_path()).filter(is_native)?;
         let Decision { run_path, notes } = judge.decide(group, facts)?;
-        let file = std::fs::File::open(&group.file.source).map_err(rpath_fixer::Error::from);
-        Some(Box::new((file.and_then(|file| Edit::plan(&file, Some(&run_path))), notes)))
+        Some(Box::new((Edit::plan(&group.file.source, &run_path), notes)))
     });
     let mut report = Report::default();
     let edits = files.iter().zip(outcomes.collect::<Vec<_>>()).map(|(group, outcome)| {

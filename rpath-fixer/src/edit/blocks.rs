@@ -7,14 +7,16 @@ use std::ops::Range;
 
 use object::elf::{self, DynamicTag, SectionType};
 
-use super::{Subject, encloses, overlap};
+use super::{Subject, encloses, intersection, overlap};
 use crate::Error;
-use crate::elf::{Header, Image, Record, Section, Segment};
+use crate::elf::{Header, Image, Record, Section, Segment, Versions};
 
 /// No table needs more alignment than this.
 const MAX_ALIGN: u64 = 64;
 /// In a file without section headers, a longer gap between two known things may be anything.
 const MAX_PADDING: u64 = 7;
+/// Linkers write a dozen such tables. Any past this count stay where they are.
+const MAX_MOVABLE: usize = 256;
 
 const MOVABLE_SECTIONS: [SectionType; 12] = [
     elf::SHT_NOTE,
@@ -57,6 +59,16 @@ impl Block {
     pub fn new(bytes: Range<u64>, align: u64, is_movable: bool) -> Self {
         Self { bytes, align: align.clamp(1, MAX_ALIGN).next_power_of_two(), is_movable }
     }
+
+    /// The first offset from `lowest` on at which it is aligned as it is now.
+    pub fn place_from(&self, lowest: u64) -> u64 {
+        lowest + self.bytes.start.wrapping_sub(lowest) % self.align
+    }
+
+    /// The last such offset up to `highest`.
+    pub fn place_up_to(&self, highest: u64) -> Option<u64> {
+        highest.checked_sub(highest.wrapping_sub(self.bytes.start) % self.align)
+    }
 }
 
 /// All blocks of a file, in order.
@@ -83,25 +95,55 @@ impl<'a> Blocks<'a> {
             let bytes = image.bytes_at(file.dynamic.value(address)?, file.dynamic.value(size?)?).ok()?;
             Some(Block::new(bytes, if address == elf::DT_STRTAB { 1 } else { 8 }, true))
         }));
-        Ok(Self { image, blocks: merge(parts) })
+        if image.sections.is_empty() {
+            let extents =
+                [file.dynamic.symbol_extents(image)?, Versions::read(image, &file.dynamic)?.extents];
+            let as_aligned_as_it_is =
+                |bytes: Range<u64>| Block::new(bytes.clone(), 1 << (bytes.start | 8).trailing_zeros(), true);
+            parts.extend(extents.into_iter().flatten().map(as_aligned_as_it_is));
+            parts = merge(parts);
+            parts.extend(unknown_stretches(&parts, image.reader.size));
+        }
+        let mut blocks = merge(parts);
+        for (count, block) in blocks.iter_mut().filter(|block| block.is_movable).enumerate() {
+            block.is_movable = count < MAX_MOVABLE && load_of(image, &block.bytes).is_some();
+        }
+        Ok(Self { image, blocks })
     }
 
     /// What has to move for the table that ends at `end` to grow by `size`. `None` if it cannot grow.
     pub fn in_the_way(&self, end: u64, size: u64) -> Option<Vec<Block>> {
         let wanted = end..end + size;
-        let load = self.image.loads().find(|load| encloses(&load.bytes(), &(end - 1..wanted.end)))?;
-        let blocks: Vec<Block> =
-            self.blocks.iter().filter(|block| overlap(&block.bytes, &wanted)).cloned().collect();
-        let can_move = |block: &Block| block.is_movable && encloses(&(end..load.bytes().end), &block.bytes);
-        let are_gaps_free = !self.image.sections.is_empty() || cover(&blocks, &wanted);
-        (are_gaps_free && blocks.iter().all(can_move)).then_some(blocks)
+        load_of(self.image, &(end - 1..wanted.end))?;
+        let blocks = self.blocks.iter().filter(|block| overlap(&block.bytes, &wanted));
+        blocks.map(|block| (block.is_movable && block.bytes.start >= end).then(|| block.clone())).collect()
+    }
+
+    /// Each movable block, with the space around it that holds nothing fixed.
+    pub fn movable(&self) -> impl Iterator<Item = (&Block, Range<u64>)> {
+        let is_fixed = |block: &&Block| !block.is_movable;
+        self.blocks.iter().enumerate().filter(|(_, block)| block.is_movable).filter_map(
+            move |(index, block)| {
+                let floor = self.blocks[..index].iter().rfind(is_fixed).map_or(0, |fixed| fixed.bytes.end);
+                let ceiling =
+                    self.blocks[index..].iter().find(is_fixed).map_or(u64::MAX, |fixed| fixed.bytes.start);
+                Some((block, intersection(&(floor..ceiling), &load_of(self.image, &block.bytes)?.bytes())))
+            },
+        )
     }
 }
 
-fn cover(blocks: &[Block], range: &Range<u64>) -> bool {
-    let follow =
-        |end: u64, block: &Block| (block.bytes.start <= end + MAX_PADDING).then_some(block.bytes.end);
-    blocks.iter().try_fold(range.start, follow).is_some_and(|end| end >= range.end)
+pub fn load_of<'a>(image: &'a Image, bytes: &Range<u64>) -> Option<&'a Segment> {
+    image.loads().find(|load| encloses(&load.bytes(), bytes))
+}
+
+/// The gaps between the `known` blocks of a file without section headers.
+fn unknown_stretches(known: &[Block], file_size: u64) -> Vec<Block> {
+    let starts = known.iter().skip(1).map(|next| next.bytes.start).chain([file_size]);
+    let gaps = known.iter().zip(starts).map(|(block, next)| block.bytes.end..next);
+    gaps.filter(|gap| gap.end.saturating_sub(gap.start) > MAX_PADDING)
+        .map(|gap| Block::new(gap, 1, false))
+        .collect()
 }
 
 fn header_blocks(image: &Image) -> [Block; 3] {

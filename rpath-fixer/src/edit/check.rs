@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use object::elf;
 
+use super::blocks::Blocks;
 use super::script::{Overlay, PAGE, Script};
 use super::{Subject, blocks, intersection, length};
 use crate::elf::{Entry, Image, Record, Segment};
@@ -24,7 +25,11 @@ pub fn read_back(old: &Subject, script: &Script, wanted: Option<&RunPath>) -> Re
     ensure(keeps_segments(&old.image, &new.image), "the loaded segments")?;
     ensure(keeps_own_header(&old.image, &new.image), "the program headers")?;
     let comparison = Comparison { old, new: &new, script };
-    comparison.sections()?;
+    if old.image.sections.is_empty() {
+        comparison.tables()?
+    } else {
+        comparison.sections()?
+    };
     comparison.symbol_names()
 }
 
@@ -96,6 +101,22 @@ impl Comparison<'_> {
             if Some(index) != strings && !matches!(before.kind, elf::SHT_DYNAMIC | elf::SHT_SYMTAB) {
                 ensure(self.changes(&before.bytes(), now.offset)?.is_empty(), "the contents of a section")?;
             }
+        }
+        Ok(())
+    }
+
+    /// Without sections: each of the loader's tables is whole where its dynamic entry says.
+    fn tables(&self) -> Result<(), Error> {
+        let offset_of =
+            |file: &Subject, tag| Some(file.image.bytes_at(file.dynamic.value(tag)?, 1).ok()?.start);
+        let blocks = Blocks::of(self.old)?;
+        for (tag, _) in blocks::TABLE_TAGS.into_iter().filter(|&(tag, _)| tag != elf::DT_STRTAB) {
+            let Some(before) = offset_of(self.old, tag) else { continue };
+            let now = offset_of(self.new, tag).ok_or(Error::FailedCheck("the place of a table"))?;
+            let Some((block, _)) = blocks.movable().find(|(block, _)| block.bytes.contains(&before)) else {
+                continue;
+            };
+            ensure(self.changes(&(before..block.bytes.end), now)?.is_empty(), "the contents of a table")?;
         }
         Ok(())
     }

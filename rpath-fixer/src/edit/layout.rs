@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use object::elf::{self, DynamicTag};
 
-use super::blocks::{TABLE_TAGS, is_movable_segment};
+use super::blocks::{Block, TABLE_TAGS, is_movable_segment};
 use super::tail::{Slot, Tail};
 use super::{Patch, Subject, encloses};
 use crate::Machine;
@@ -58,9 +58,11 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Gives the dynamic table a new place, with room for `capacity` entries. Returns its end.
-    pub fn place_dynamic_table(&mut self, offset: u64, address: u64, capacity: usize) -> u64 {
+    /// Gives the dynamic table a place in `tail`, with room for `capacity` entries.
+    pub fn place_dynamic_table(&mut self, tail: &mut Tail, capacity: usize) {
         let size = (capacity as u64 + 1) * Entry::size(self.machine());
+        let offset = tail.reserve(&Block::new(0..size, 16, true));
+        let address = tail.address_of(offset);
         for segment in self.segments.iter_mut().filter(|segment| segment.kind == elf::PT_DYNAMIC) {
             let physical_address = address;
             *segment =
@@ -69,11 +71,11 @@ impl<'a> Layout<'a> {
         for section in self.sections.iter_mut().filter(|section| section.kind == elf::SHT_DYNAMIC) {
             (section.offset, section.address, section.size) = (offset, address, size);
         }
-        offset + size
     }
 
-    /// Gives `load`, the segment of `tail`, its program header. This comes after all moves.
-    pub fn add_segment(&mut self, tail: &Tail, load: Segment) {
+    /// Gives `tail` its program header. This comes after all moves.
+    pub fn add_segment(&mut self, tail: &Tail, is_writable: bool) {
+        let load = tail.segment(is_writable);
         if let Slot::Extend(index) | Slot::Replace(index) = tail.slot {
             self.segments.remove(index);
         }
@@ -105,9 +107,9 @@ impl<'a> Layout<'a> {
         let table = Segment::encode(self.machine(), &self.segments);
         match self.header.segments_offset {
             offset if offset == header.len() as u64 => {
-                vec![Patch { offset: 0, bytes: [header, table].concat() }]
+                vec![Patch::new(0, [header, table].concat())]
             }
-            offset => vec![Patch { offset, bytes: table }, Patch { offset: 0, bytes: header }],
+            offset => vec![Patch::new(offset, table), Patch::new(0, header)],
         }
     }
 
@@ -115,10 +117,7 @@ impl<'a> Layout<'a> {
         let mut segments = self.segments.iter();
         let place =
             segments.find(|segment| segment.kind == elf::PT_DYNAMIC).unwrap_or(&self.old.dynamic.segment);
-        Patch {
-            offset: place.offset,
-            bytes: encode_entries(self.machine(), &self.old.dynamic, &self.entries, place),
-        }
+        Patch::new(place.offset, encode_entries(self.machine(), &self.old.dynamic, &self.entries, place))
     }
 
     fn machine(&self) -> Machine {

@@ -2,7 +2,8 @@
 //!
 //! 1. [`strings`] finds out whether the new run path fits where the old one is.
 //! 2. If not, or if the dynamic table is full, [`room`] makes room. It may move some of the loader's
-//!    own tables ([`blocks`]) to a segment at the end of the file ([`tail`]).
+//!    own tables ([`blocks`]): it slides large ones aside ([`shuffle`]), and sends small ones to a segment at
+//!    the end of the file ([`tail`]).
 //! 3. The dynamic table is pointed at the new run path, and the old one is wiped.
 //! 4. [`check`] reads the result back.
 //!
@@ -13,6 +14,7 @@ mod check;
 mod layout;
 mod room;
 mod script;
+mod shuffle;
 mod strings;
 mod tail;
 
@@ -30,9 +32,20 @@ use script::{Effect, Overlay};
 pub struct Patch {
     pub offset: u64,
     pub bytes: Vec<u8>,
+    /// Where the old file has these bytes, if they are a table that moves. Tables can have megabytes, and a
+    /// caller that holds many edits can read them from there again.
+    pub copied_from: Option<u64>,
 }
 
 impl Patch {
+    fn new(offset: u64, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { offset, bytes: bytes.into(), copied_from: None }
+    }
+
+    fn zeros(range: Range<u64>) -> Self {
+        Self::new(range.start, vec![0; length(&range) as usize])
+    }
+
     fn range(&self) -> Range<u64> {
         self.offset..self.offset + self.bytes.len() as u64
     }
@@ -145,7 +158,7 @@ fn place(
         (_, Some(range)) => {
             let mut bytes = text.into_bytes();
             bytes.resize(length(range) as usize, 0);
-            script.write(old.dynamic.string_table.start + range.start, bytes, Effect::Switch);
+            script.write(Patch::new(old.dynamic.string_table.start + range.start, bytes), Effect::Switch);
             range.start
         }
         _ => room::append_string(old, &[text.as_bytes(), b"\0"].concat(), script)?,
@@ -171,13 +184,13 @@ fn switch_entries(
     script.change(dynamic.segment.offset, &encode(&dynamic.entries), &encode(&entries), Effect::Switch);
 
     for range in spare.iter().filter(|range| !placed.is_some_and(|placed| overlap(&placed.indexes, range))) {
-        let zeros = vec![0; length(range) as usize];
-        let [before, now] = [&old.dynamic, &dynamic].map(|table| table.string_table.start + range.start);
-        // If the table has moved, its old copy is still there, unless something has taken its place.
-        if before != now && !script.touches(&(before..before + length(range))) {
-            script.write(before, zeros.clone(), Effect::Unseen);
+        let within =
+            |table: &Dynamic| table.string_table.start + range.start..table.string_table.start + range.end;
+        script.write(Patch::zeros(within(&dynamic)), Effect::Unseen);
+        // If the table has moved, its old copy is still there, except where something has taken its place.
+        for stale in script.untouched(within(&old.dynamic)) {
+            script.write(Patch::zeros(stale), Effect::Unseen);
         }
-        script.write(now, zeros, Effect::Unseen);
     }
     Ok(())
 }

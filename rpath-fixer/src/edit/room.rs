@@ -1,19 +1,19 @@
 //! Makes the string table longer, and room for one more dynamic entry. The run path stays the old one.
 //!
-//! The string table grows where it is if what follows it is smaller than itself and can move away;
-//! otherwise the table moves. A move changes the program headers, the section headers and the dynamic
-//! table, which no single write can do. So an edit in place first switches the file over to temporary
-//! copies of the latter two, then changes the real ones at leisure, and switches back.
+//! Moving a table changes the program headers, the section headers and the dynamic table, which no single
+//! write can do. So an edit in place first switches the file over to temporary copies of the latter two and
+//! of the tables that slide, then changes the real ones at leisure, and switches back.
 
 use std::ops::Range;
 
 use object::elf;
 
-use super::blocks::{Block, Blocks};
+use super::blocks::{Block, Blocks, load_of};
 use super::layout::{Layout, has_room_for_run_path};
 use super::script::{Effect, PAGE, Script};
+use super::shuffle::{Demands, Move, shuffle};
 use super::tail::{Slot, Tail};
-use super::{Subject, encloses, length, overlap};
+use super::{Patch, Subject, encloses, length, overlap};
 use crate::Error;
 use crate::elf::{Record, Section, Symbol};
 
@@ -44,118 +44,174 @@ impl Subject<'_> {
 pub fn append_string(old: &Subject, string: &[u8], script: &mut Script) -> Result<u64, Error> {
     let table = old.whole_string_table();
     let blocks = Blocks::of(old)?;
-    let neighbours = blocks.in_the_way(table.end, string.len() as u64).filter(|neighbours| {
-        let size: u64 = neighbours.iter().map(|block| length(&block.bytes)).sum();
-        size == 0 || (length(&table) > SMALL_TABLE && size < length(&table))
-    });
     let mut layout = Layout::of(old);
     layout.resize_string_table(length(&table) + string.len() as u64);
 
+    let neighbours = blocks.in_the_way(table.end, string.len() as u64);
     if neighbours.as_ref().is_some_and(Vec::is_empty) && has_room_for_run_path(&old.dynamic) {
-        script.write(table.end, string.to_vec(), Effect::Unseen);
+        script.write(Patch::new(table.end, string), Effect::Unseen);
         write_tables(old, &layout, Effect::Switch, script)?;
     } else {
-        let mut moves = Moves::new(old, &blocks, layout, neighbours)?;
-        let string_offset = moves.fill_tail(string)?;
-        moves.write(string_offset.map(|offset| (offset, string)), script)?;
+        let mut moves = Moves::new(old, string, &blocks, neighbours)?;
+        moves.fill_tail(&mut layout, script)?;
+        moves.switch_to_copies(layout.clone(), script)?;
+        moves.settle(layout, script)?;
     }
     Ok(length(&table))
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Strings {
+    /// The table ends the file, and grows there.
+    EndTheTail,
+    Leave,
+    /// It stays among its neighbours, and starts here.
+    At(u64),
+}
+
 struct Moves<'a> {
     old: &'a Subject<'a>,
-    layout: Layout<'a>,
+    string: &'a [u8],
     tail: Tail,
-    /// What gives way to the program headers and to the string table.
-    displaced: Vec<Block>,
-    strings_stay: bool,
+    leaving: Vec<Block>,
+    /// Each with its new offset.
+    sliding: Vec<(Block, u64)>,
+    strings: Strings,
     dynamic_table_moves: bool,
 }
 
 impl<'a> Moves<'a> {
-    /// `neighbours` are those that give way to the string table, or `None` if that is to move.
+    /// `neighbours` are what is in the way of `string`, if all of that can move.
     fn new(
         old: &'a Subject,
+        string: &'a [u8],
         blocks: &Blocks,
-        layout: Layout<'a>,
         neighbours: Option<Vec<Block>>,
     ) -> Result<Self, Error> {
-        let holds =
-            |blocks: &[Block], table: Range<u64>| blocks.iter().any(|block| overlap(&block.bytes, &table));
-        let must_write = !has_room_for_run_path(&old.dynamic)
-            || neighbours.as_ref().is_some_and(|blocks| holds(blocks, old.dynamic.segment.bytes()));
+        let (table, dynamic) = (old.whole_string_table(), old.dynamic.segment.bytes());
+        let may_stay = blocks.movable().any(|(block, _)| block.bytes == table)
+            && (length(&table) > SMALL_TABLE || neighbours.as_ref().is_some_and(Vec::is_empty));
+        let blocks_strings =
+            may_stay && neighbours.iter().flatten().any(|block| overlap(&block.bytes, &dynamic));
+        let must_write = blocks_strings || !has_room_for_run_path(&old.dynamic);
         let tail = Tail::new(old, blocks, must_write)?;
-        let mut displaced = if let Slot::Grow(blocks) = &tail.slot { blocks.clone() } else { Vec::new() };
-        let neighbours = neighbours.filter(|_| !holds(&displaced, old.whole_string_table()));
-        let strings_stay = neighbours.is_some();
-        displaced.extend(neighbours.into_iter().flatten());
-        let dynamic_table_moves = must_write || holds(&displaced, old.dynamic.segment.bytes());
-        Ok(Self { old, layout, tail, displaced, strings_stay, dynamic_table_moves })
+        let is_extended = matches!(tail.slot, Slot::Extend(_));
+        let header = if let Slot::Grow(header) = &tail.slot { Some(header.clone()) } else { None };
+        let blocks_header = blocks.movable().any(|(block, _)| {
+            overlap(&block.bytes, &dynamic)
+                && header.as_ref().is_some_and(|header| overlap(&block.bytes, header))
+        });
+        let mut strings = match (is_extended && table.end == tail.end, may_stay) {
+            (true, _) => Strings::EndTheTail,
+            (false, true) => Strings::At(table.start),
+            (false, false) => Strings::Leave,
+        };
+        let must_leave = [(blocks_strings || blocks_header, &dynamic), (strings == Strings::Leave, &table)];
+        let demands = Demands {
+            header,
+            strings: matches!(strings, Strings::At(_)).then(|| (table.clone(), string.len() as u64)),
+            leaving: must_leave
+                .into_iter()
+                .filter(|&(must, _)| must)
+                .map(|(_, table)| table.clone())
+                .collect(),
+            anchored: dynamic,
+            one_must_leave: !(is_extended || must_write || strings == Strings::Leave),
+        };
+
+        let (mut leaving, mut sliding) = (Vec::new(), Vec::new());
+        for Move { block, slides_to } in shuffle(blocks, &demands) {
+            if block.bytes == table {
+                strings = slides_to.map_or(Strings::Leave, Strings::At);
+            }
+            match slides_to {
+                Some(offset) => sliding.push((block, offset)),
+                None => leaving.push(block),
+            }
+        }
+        let dynamic_table_moves = must_write || blocks_header;
+        Ok(Self { old, string, tail, leaving, sliding, strings, dynamic_table_moves })
     }
 
-    /// Returns where `string` has yet to be written, if it is not in the tail.
-    fn fill_tail(&mut self, string: &[u8]) -> Result<Option<u64>, Error> {
+    fn fill_tail(&mut self, layout: &mut Layout, script: &mut Script) -> Result<(), Error> {
         let (table, dynamic) = (self.old.whole_string_table(), &self.old.dynamic);
-        let ends_the_tail = matches!(self.tail.slot, Slot::Extend(_)) && table.end == self.tail.offset();
-        if ends_the_tail {
-            self.tail.bytes.extend(string);
+        let append_string = |tail: &mut Tail, script: &mut Script| {
+            script.write(Patch::new(tail.end, self.string), Effect::Unseen);
+            tail.end += self.string.len() as u64;
+        };
+        if self.strings == Strings::EndTheTail {
+            append_string(&mut self.tail, script);
         }
-        for block in std::mem::take(&mut self.displaced) {
+        for block in &self.leaving {
             if !encloses(&table, &block.bytes) && !encloses(&dynamic.segment.bytes(), &block.bytes) {
-                self.copy_to_tail(&block)?;
+                script.write(copy_to_tail(self.old, block, &mut self.tail, layout)?, Effect::Unseen);
             }
         }
         if self.dynamic_table_moves {
-            let offset = self.tail.end().next_multiple_of(16);
-            let capacity = dynamic.entries.len() + 1;
-            let end = self.layout.place_dynamic_table(offset, self.tail.address_of(offset), capacity);
-            self.tail.bytes.resize((end - self.tail.offset()) as usize, 0);
+            layout.place_dynamic_table(&mut self.tail, dynamic.entries.len() + 1);
         }
         // The string table comes last, so that the next edit can simply append to it.
-        if !ends_the_tail && !self.strings_stay {
-            self.copy_to_tail(&Block::new(table.clone(), 1, true))?;
-            self.tail.bytes.extend(string);
+        if self.strings == Strings::Leave {
+            let block = Block::new(table, 1, true);
+            script.write(copy_to_tail(self.old, &block, &mut self.tail, layout)?, Effect::Unseen);
+            append_string(&mut self.tail, script);
         }
-        Ok(self.strings_stay.then_some(table.end))
-    }
-
-    fn copy_to_tail(&mut self, block: &Block) -> Result<(), Error> {
-        let contents = self.old.image.reader.bytes(block.bytes.start, length(&block.bytes), "a table")?;
-        let offset = self.tail.push(block, &contents);
-        self.layout.follow_move(&block.bytes, offset, self.tail.address_of(offset));
         Ok(())
     }
 
-    fn write(mut self, string: Option<(u64, &[u8])>, script: &mut Script) -> Result<(), Error> {
+    fn switch_to_copies(&self, mut interim: Layout, script: &mut Script) -> Result<(), Error> {
         let machine = self.old.image.machine();
-        let mut interim = self.layout.clone();
-        let offset = self.tail.end().next_multiple_of(16);
-        let end =
-            interim.place_dynamic_table(offset, self.tail.address_of(offset), self.old.dynamic.entries.len());
-        if !machine.is_64_bit && end.max(self.tail.address_of(end)) > u32::MAX.into() {
+        let mut tail = self.tail.clone();
+        for (block, _) in &self.sliding {
+            script.scaffold(copy_to_tail(self.old, block, &mut tail, &mut interim)?, Effect::Unseen);
+            if block.bytes == self.old.whole_string_table() {
+                tail.end += self.string.len() as u64;
+            }
+        }
+        interim.place_dynamic_table(&mut tail, self.old.dynamic.entries.len());
+        if !machine.is_64_bit && tail.end.max(tail.address_of(tail.end)) > u32::MAX.into() {
             return Err(Error::NoRoom("its 32-bit addresses are used up"));
         }
-        interim.add_segment(&self.tail, self.tail.segment(end, true));
+        interim.add_segment(&tail, true);
         if !interim.sections.is_empty() {
-            interim.header.sections_offset = end;
+            interim.header.sections_offset = tail.end;
         }
-        self.layout.add_segment(&self.tail, self.tail.segment(self.tail.end(), self.dynamic_table_moves));
-
-        script.write(self.tail.offset(), std::mem::take(&mut self.tail.bytes), Effect::Unseen);
-        let copies = [interim.encode_dynamic_table().bytes, Section::encode(machine, &interim.sections)];
-        script.scaffold(offset, copies.concat(), Effect::Unseen);
-        for patch in interim.encode_headers() {
-            script.scaffold(patch.offset, patch.bytes, Effect::Switch);
-        }
-        if let Some((offset, string)) = string {
-            script.write(offset, string.to_vec(), Effect::Unseen);
-        }
-        write_tables(self.old, &self.layout, Effect::Unseen, script)?;
-        for patch in self.layout.encode_headers() {
-            script.write(patch.offset, patch.bytes, Effect::Switch);
-        }
-        move_symbols(self.old, &self.layout, script)
+        let mut copies = interim.encode_dynamic_table();
+        copies.bytes.extend(Section::encode(machine, &interim.sections));
+        script.scaffold(copies, Effect::Unseen);
+        interim.encode_headers().into_iter().for_each(|patch| script.scaffold(patch, Effect::Switch));
+        Ok(())
     }
+
+    /// Writes the real tables, and switches back to them.
+    fn settle(self, mut layout: Layout, script: &mut Script) -> Result<(), Error> {
+        for (block, offset) in &self.sliding {
+            let load = load_of(&self.old.image, &block.bytes).expect("only loaded blocks slide");
+            layout.follow_move(&block.bytes, *offset, load.address + (offset - load.offset));
+            script.write(copy(self.old, block, *offset)?, Effect::Unseen);
+        }
+        if let Strings::At(start) = self.strings {
+            script.write(
+                Patch::new(start + length(&self.old.whole_string_table()), self.string),
+                Effect::Unseen,
+            );
+        }
+        layout.add_segment(&self.tail, self.dynamic_table_moves);
+        write_tables(self.old, &layout, Effect::Unseen, script)?;
+        layout.encode_headers().into_iter().for_each(|patch| script.write(patch, Effect::Switch));
+        move_symbols(self.old, &layout, script)
+    }
+}
+
+fn copy(old: &Subject, block: &Block, offset: u64) -> Result<Patch, Error> {
+    let bytes = old.image.reader.bytes(block.bytes.start, length(&block.bytes), "a table")?;
+    Ok(Patch { offset, bytes, copied_from: Some(block.bytes.start) })
+}
+
+fn copy_to_tail(old: &Subject, block: &Block, tail: &mut Tail, layout: &mut Layout) -> Result<Patch, Error> {
+    let offset = tail.reserve(block);
+    layout.follow_move(&block.bytes, offset, tail.address_of(offset));
+    copy(old, block, offset)
 }
 
 /// Writes what has changed of the section headers and of the dynamic table.
@@ -194,7 +250,7 @@ fn move_symbols(old: &Subject, layout: &Layout, script: &mut Script) -> Result<(
         {
             left -= 1;
             symbol.value = symbol.value.wrapping_add(now.address).wrapping_sub(before.address);
-            script.write(offset, Symbol::encode(machine, &[symbol]), Effect::Unseen);
+            script.write(Patch::new(offset, Symbol::encode(machine, &[symbol])), Effect::Unseen);
         }
     })
 }

@@ -6,7 +6,7 @@
 use std::io;
 use std::ops::Range;
 
-use super::{Edit, Patch, overlap};
+use super::{Edit, Patch, intersection};
 use crate::ReadAt;
 use crate::elf::Reader;
 
@@ -40,21 +40,20 @@ impl Script {
         Self { writes: Vec::new(), final_size: size }
     }
 
-    pub(super) fn write(&mut self, offset: u64, bytes: Vec<u8>, effect: Effect) {
-        let patch = Patch { offset, bytes };
+    pub(super) fn write(&mut self, patch: Patch, effect: Effect) {
         self.final_size = self.final_size.max(patch.range().end);
         self.writes.push(Write { patch, effect, is_scaffolding: false });
     }
 
-    pub(super) fn scaffold(&mut self, offset: u64, bytes: Vec<u8>, effect: Effect) {
-        self.writes.push(Write { patch: Patch { offset, bytes }, effect, is_scaffolding: true });
+    pub(super) fn scaffold(&mut self, patch: Patch, effect: Effect) {
+        self.writes.push(Write { patch, effect, is_scaffolding: true });
     }
 
     /// Writes the part of `new` that differs from `old`.
     pub(super) fn change(&mut self, offset: u64, old: &[u8], new: &[u8], effect: Effect) {
         let differs = |&index: &usize| old.get(index) != new.get(index);
         if let (Some(first), Some(last)) = ((0..new.len()).find(differs), (0..new.len()).rfind(differs)) {
-            self.write(offset + first as u64, new[first..=last].to_vec(), effect);
+            self.write(Patch::new(offset + first as u64, &new[first..=last]), effect);
         }
     }
 
@@ -71,8 +70,14 @@ impl Script {
         self.writes.iter().all(is_safe).then(|| self.writes.iter().map(|write| &write.patch))
     }
 
-    pub(super) fn touches(&self, range: &Range<u64>) -> bool {
-        self.lasting_patches().any(|patch| overlap(&patch.range(), range))
+    /// The parts of `range` that keep their old bytes.
+    pub(super) fn untouched(&self, range: Range<u64>) -> Vec<Range<u64>> {
+        self.lasting_patches().map(Patch::range).fold(vec![range], |parts, written| {
+            let around = |part: Range<u64>| {
+                [0..written.start, written.end..u64::MAX].map(|side| intersection(&part, &side))
+            };
+            parts.into_iter().flat_map(around).filter(|part| !part.is_empty()).collect()
+        })
     }
 
     pub(super) fn into_edit(self) -> Edit {

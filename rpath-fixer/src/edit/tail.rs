@@ -3,11 +3,13 @@
 //! It needs a program header. The choices, best first, are those of [`Slot`]. The table stays behind
 //! the file header if it can: `strip`, old kernels and code that walks its own headers expect it there.
 
+use std::ops::Range;
+
 use object::elf;
 
-use super::Subject;
 use super::blocks::{Block, Blocks};
 use super::script::PAGE;
+use super::{Subject, length};
 use crate::elf::{Header, Image, Record, Segment};
 use crate::{ElfKind, Error};
 
@@ -26,18 +28,19 @@ pub enum Slot {
     Extend(usize),
     /// A program header that is unused, or that of a note, gives way.
     Replace(usize),
-    /// The table grows by one, and these blocks make room.
-    Grow(Vec<Block>),
+    /// The table grows by one, into these bytes.
+    Grow(Range<u64>),
     /// The table moves to the start of the new segment.
     Relocate,
 }
 
+#[derive(Clone)]
 pub struct Tail {
     pub slot: Slot,
     /// The segment without what this edit adds to it.
     segment: Segment,
-    /// What this edit adds.
-    pub bytes: Vec<u8>,
+    /// Where in the file it ends so far.
+    pub end: u64,
 }
 
 impl Tail {
@@ -56,38 +59,28 @@ impl Tail {
             Slot::Relocate => space.for_program_headers(image).new_segment(is_program)?,
             _ => space.new_segment(false)?,
         };
-        let mut tail = Self { slot, segment, bytes: Vec::new() };
+        let mut tail = Self { slot, segment, end: segment.bytes().end };
         if tail.slot == Slot::Relocate {
             let count = image.segments.len() + 1 + usize::from(image.segment(elf::PT_PHDR).is_none());
-            tail.bytes.resize(count * Segment::size(image.machine()) as usize, 0);
+            tail.end += count as u64 * Segment::size(image.machine());
         }
         Ok(tail)
-    }
-
-    /// Where in the file this edit's bytes start.
-    pub fn offset(&self) -> u64 {
-        self.segment.bytes().end
-    }
-
-    pub fn end(&self) -> u64 {
-        self.offset() + self.bytes.len() as u64
     }
 
     pub fn address_of(&self, offset: u64) -> u64 {
         self.segment.address + (offset - self.segment.offset)
     }
 
-    /// Adds the contents of `block`, aligned as they were, and returns their new offset.
-    pub fn push(&mut self, block: &Block, contents: &[u8]) -> u64 {
-        let offset = self.end().next_multiple_of(block.align) + block.bytes.start % block.align;
-        self.bytes.resize((offset - self.offset()) as usize, 0);
-        self.bytes.extend_from_slice(contents);
+    /// Sets room aside for `block`, aligned as it was, and returns its offset.
+    pub fn reserve(&mut self, block: &Block) -> u64 {
+        let offset = block.place_from(self.end);
+        self.end = offset + length(&block.bytes);
         offset
     }
 
-    /// The segment's program header, if it reaches to `end` in the file.
-    pub fn segment(&self, end: u64, is_writable: bool) -> Segment {
-        let size = end - self.segment.offset;
+    /// The segment's program header.
+    pub fn segment(&self, is_writable: bool) -> Segment {
+        let size = self.end - self.segment.offset;
         let flags = self.segment.flags | if is_writable { elf::PF_W.0 } else { 0 };
         Segment { file_size: size, memory_size: size, flags, ..self.segment }
     }
@@ -109,7 +102,7 @@ fn choose_slot(image: &Image, blocks: &Blocks, must_be_writable: bool) -> Option
     let size = Segment::size(image.machine());
     let end = has_table_in_front(image)
         .then(|| image.header.segments_offset + image.segments.len() as u64 * size)?;
-    blocks.in_the_way(end, size).map(Slot::Grow)
+    blocks.in_the_way(end, size).map(|_| Slot::Grow(end..end + size))
 }
 
 /// Only next to the file header can the table and its count change in one write.

@@ -1,6 +1,8 @@
 //! Finds the dynamic symbols. No dynamic entry counts them, so the count comes from the section
 //! header or, where there is none, from a hash table.
 
+use std::ops::Range;
+
 use object::elf;
 
 use super::{Dynamic, Image, Record, Symbol};
@@ -19,25 +21,50 @@ impl Dynamic {
         Ok(true)
     }
 
+    /// Where the symbols, their versions and their hash tables lie, for files without section headers.
+    pub fn symbol_extents(&self, image: &Image) -> Result<Vec<Range<u64>>, Error> {
+        let hash_tables = self.hash_tables(image)?;
+        let Some(count) = hash_tables.first().map(|table| table.symbols) else { return Ok(Vec::new()) };
+        let mut extents: Vec<_> = hash_tables.into_iter().map(|table| table.bytes).collect();
+        for (tag, size) in [(elf::DT_SYMTAB, Symbol::size(image.machine())), (elf::DT_VERSYM, 2)] {
+            extents.extend(self.value(tag).map(|address| image.bytes_at(address, count * size)).transpose()?);
+        }
+        Ok(extents)
+    }
+
     fn symbol_count(&self, image: &Image) -> Result<Option<u64>, Error> {
-        if let Some(section) = image.sections.iter().find(|section| section.kind == elf::SHT_DYNSYM) {
-            return Ok(Some(section.size / Symbol::size(image.machine())));
-        }
+        Ok(match image.sections.iter().find(|section| section.kind == elf::SHT_DYNSYM) {
+            Some(section) => Some(section.size / Symbol::size(image.machine())),
+            None => self.hash_tables(image)?.first().map(|table| table.symbols),
+        })
+    }
+
+    fn hash_tables(&self, image: &Image) -> Result<Vec<HashTable>, Error> {
+        let mut tables = Vec::new();
         // The words of the older table are 64 bits wide on s390x.
-        let has_narrow_words = image.machine().e_machine != elf::EM_S390.0;
-        match (self.value(elf::DT_HASH), self.value(elf::DT_GNU_HASH)) {
-            (Some(table), _) if has_narrow_words => {
-                let chains: u32 = image.reader.record(image.bytes_at(table, 8)?.start + 4, HASH_TABLE)?;
-                Ok(Some(chains.into()))
-            }
-            (_, Some(table)) => count_from_gnu_hash(image, image.bytes_at(table, 16)?.start),
-            _ => Ok(None),
+        if let Some(address) =
+            self.value(elf::DT_HASH).filter(|_| image.machine().e_machine != elf::EM_S390.0)
+        {
+            let start = image.bytes_at(address, 8)?.start;
+            let head: Vec<u32> = image.reader.records(start, 2, HASH_TABLE)?;
+            let [buckets, symbols] = [0, 1].map(|index| u64::from(head[index]));
+            tables.push(HashTable { bytes: start..start + 4 * (2 + buckets + symbols), symbols });
         }
+        if let Some(address) = self.value(elf::DT_GNU_HASH) {
+            tables.extend(gnu_hash_table(image, image.bytes_at(address, 16)?.start)?);
+        }
+        Ok(tables)
     }
 }
 
+struct HashTable {
+    bytes: Range<u64>,
+    /// How many dynamic symbols the file has.
+    symbols: u64,
+}
+
 /// Hashed symbols come last, so the end of the last chain is the end of the symbols.
-fn count_from_gnu_hash(image: &Image, table: u64) -> Result<Option<u64>, Error> {
+fn gnu_hash_table(image: &Image, table: u64) -> Result<Option<HashTable>, Error> {
     let head: Vec<u32> = image.reader.records(table, 3, HASH_TABLE)?;
     let [bucket_count, first_hashed, filter_words] = [0, 1, 2].map(|index| u64::from(head[index]));
     let buckets = table + 16 + filter_words * if image.machine().is_64_bit { 8 } else { 4 };
@@ -50,10 +77,10 @@ fn count_from_gnu_hash(image: &Image, table: u64) -> Result<Option<u64>, Error> 
         return Ok(None);
     }
     for symbol in last_chain..last_chain + MAX_CHAIN {
-        let hash: u32 =
-            image.reader.record(buckets + 4 * (bucket_count + symbol - first_hashed), HASH_TABLE)?;
+        let offset = buckets + 4 * (bucket_count + symbol - first_hashed);
+        let hash: u32 = image.reader.record(offset, HASH_TABLE)?;
         if hash & 1 == 1 {
-            return Ok(Some(symbol + 1));
+            return Ok(Some(HashTable { bytes: table..offset + 4, symbols: symbol + 1 }));
         }
     }
     Err(Error::Malformed("a chain of its symbol hash table has no end"))

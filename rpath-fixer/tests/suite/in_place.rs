@@ -52,10 +52,17 @@ fn killed_while_tables_move() {
 }
 
 #[test]
-fn killed_while_a_string_table_grows_over_its_neighbours() {
-    let scratch = Scratch::with_pair("", "");
-    scratch.library("lib/libanswer.so", &many_symbols(), "");
-    kill_at_every_write(&scratch, "lib/libanswer.so", &long_path(100));
+fn killed_while_large_tables_slide() {
+    // With GNU ld the string table slides up, and with lld down.
+    for linker in ["bfd", "lld"] {
+        let scratch = Scratch::with_pair("", "");
+        scratch.library(
+            "lib/libanswer.so",
+            &many_symbols(1500),
+            &format!("-fuse-ld={linker} -Wl,-rpath,/old"),
+        );
+        kill_at_every_write(&scratch, "lib/libanswer.so", &long_path(100));
+    }
 }
 
 #[test]

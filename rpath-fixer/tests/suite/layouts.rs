@@ -8,6 +8,8 @@ const GOLD: &str = "-fuse-ld=gold";
 const LLD: &str = "-fuse-ld=lld";
 const MOLD: &str = "-fuse-ld=mold";
 const FEW_PAGES: u64 = 6 * 4096;
+/// Even the smallest table that has an entry for each is larger than a few pages.
+const MANY_SYMBOLS: u64 = 15_000;
 const FILES: [&str; 2] = ["lib/libanswer.so", "program"];
 
 /// Takes both files of a pair through a series of edits, and runs the program after each.
@@ -125,20 +127,36 @@ fn a_full_dynamic_table_without_hints_moves() {
 }
 
 #[test]
-fn a_large_string_table_grows_where_it_is() {
+fn large_tables_slide_aside_and_the_file_grows_by_a_few_pages() {
+    let library = "lib/libanswer.so";
     for linker in [BFD, GOLD, LLD, MOLD] {
-        let scratch = Scratch::with_pair("", "");
-        scratch.library("lib/libanswer.so", &many_symbols(), linker);
-        let place = "readelf -d lib/libanswer.so | grep STRTAB";
-        let (size, old_place) = (scratch.size("lib/libanswer.so"), scratch.sh(place));
-        judge::set_once(&scratch, "lib/libanswer.so", "$ORIGIN:$ORIGIN/llvm/lib");
-        assert_eq!(scratch.sh(place), old_place, "{linker}");
-        // gold and lld put the symbols next to the program headers, so there the symbols move.
-        let allowed = if [BFD, MOLD].contains(&linker) { FEW_PAGES } else { FEW_PAGES + 1500 * 24 };
-        assert!(scratch.size("lib/libanswer.so") <= size + allowed, "{linker}");
-        scratch.sh("fix --set-rpath '$ORIGIN/lib' program; ./program");
+        let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
+        scratch.library(library, &many_symbols(MANY_SYMBOLS), &format!("{linker} -Wl,--hash-style=both"));
+        scratch.sh(&format!("cp {library} whole; llvm-strip --strip-sections whole -o bare"));
+        for (original, paths) in [("bare", &[40][..]), ("whole", &[20, 100, 1000])] {
+            scratch.sh(&format!("cp {original} {library}"));
+            let mut reading = Reading::of(&scratch, library);
+            for &length in paths {
+                reading = judge::set(&scratch, library, &reading, &long_path(length));
+                let growth = scratch.size(library) - scratch.size(original);
+                assert!(growth <= FEW_PAGES, "{linker} {original} {length}: {growth}");
+                assert_eq!(reading.segments_offset, 64);
+                scratch.sh("LD_BIND_NOW=1 ./program");
+            }
+        }
         assert_survives_strip(&scratch);
     }
+}
+
+#[test]
+fn where_the_small_tables_leave_too_little_room_the_smallest_large_one_leaves() {
+    let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
+    scratch.library("lib/libanswer.so", &many_symbols(MANY_SYMBOLS), BFD);
+    let size = scratch.size("lib/libanswer.so");
+    judge::set_once(&scratch, "lib/libanswer.so", &long_path(9000));
+    let versions = 2 * MANY_SYMBOLS;
+    assert!(scratch.size("lib/libanswer.so") <= size + versions + FEW_PAGES);
+    scratch.sh("LD_BIND_NOW=1 ./program");
 }
 
 #[test]

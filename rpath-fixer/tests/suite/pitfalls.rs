@@ -53,7 +53,11 @@ fn a_library_sees_its_own_moved_headers() {
         }
         int main(void) { int loads = 0; dl_iterate_phdr(count, &loads); return loads; }"#;
     scratch.cc("count", counts_loads, "-Wl,--no-as-needed,-rpath,'$ORIGIN/lib' -Llib -lanswer");
-    scratch.library("lib/libanswer.so", &format!("char big[1 << 20]; {LIBRARY}"), "");
+    scratch.library(
+        "lib/libanswer.so",
+        &format!("char big[1 << 20]; {LIBRARY}"),
+        &code_first(&scratch, "-shared"),
+    );
     scratch.sh("llvm-strip --strip-sections lib/libanswer.so");
     let new = judge::set_once(&scratch, "lib/libanswer.so", &long_path(100));
     assert!(new.segments_offset > 4096);

@@ -110,9 +110,11 @@ pub fn long_path(length: usize) -> String {
     format!("{}$ORIGIN/lib", "/no/such/folder:".repeat(length.div_ceil(16)))
 }
 
-/// A library whose string table is far larger than a page.
-pub fn many_symbols() -> String {
-    let symbols =
-        (0..1500).map(|number| format!("int a_rather_long_name_as_templates_give_them_{number} = 1;\n"));
-    symbols.chain([LIBRARY.to_owned()]).collect()
+/// A library that defines `count` more symbols, and imports as many functions as a real one does.
+pub fn many_symbols(count: u64) -> String {
+    let symbols = (0..count).map(|number| format!("int a_long_name_as_templates_give_them_{number} = 1;\n"));
+    let import = |number| {
+        format!("void in{number}(void) __attribute__((weak)); void f{number}(void) {{ in{number}(); }}\n")
+    };
+    symbols.chain((0..80).map(import)).chain([LIBRARY.to_owned()]).collect()
 }

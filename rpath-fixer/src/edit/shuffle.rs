@@ -1,0 +1,151 @@
+//! Rearranges the loader's tables so that the program headers and the string table can grow.
+//!
+//! A table that leaves for the end of the file makes the file longer. So the small ones leave, and the
+//! large ones between them and the place where room is needed slide up or down into the gap.
+
+use std::ops::Range;
+
+use super::blocks::{Block, Blocks};
+use super::script::PAGE;
+use super::{encloses, length, overlap};
+
+/// So much may leave in order to spare larger tables a slide. More leaves only if nothing else helps.
+const FEW_PAGES: u64 = 4 * PAGE;
+/// A larger table would cost more time and memory to slide than its neighbours' bytes are worth.
+const LARGEST_SLIDING: u64 = 16 << 20;
+
+pub struct Demands {
+    /// The bytes that one more program header takes.
+    pub header: Option<Range<u64>>,
+    /// The string table, and how much longer it gets.
+    pub strings: Option<(Range<u64>, u64)>,
+    /// Tables that must leave.
+    pub leaving: Vec<Range<u64>>,
+    /// The dynamic table. The program's own code may refer to it, so it stays unless it is `leaving`.
+    pub anchored: Range<u64>,
+    /// A new segment must hold a section, or `strip` drops it.
+    pub one_must_leave: bool,
+}
+
+pub struct Move {
+    pub block: Block,
+    /// Its new offset; `None` if it leaves for the end of the file.
+    pub slides_to: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Stays,
+    Slides,
+    Leaves,
+}
+
+struct Table {
+    block: Block,
+    /// With what it gains.
+    size: u64,
+    /// What it shares with the other tables between the same two things that cannot move.
+    space: Range<u64>,
+    fate: Fate,
+}
+
+pub fn shuffle(blocks: &Blocks, demands: &Demands) -> Vec<Move> {
+    let mut tables = Tables::concerned(blocks, demands);
+    let is_open =
+        |table: &Table| table.fate != Fate::Leaves && !overlap(&table.block.bytes, &demands.anchored);
+    let mut by_size: Vec<usize> = (0..tables.0.len()).filter(|&index| is_open(&tables.0[index])).collect();
+    by_size.sort_by_key(|&index| length(&tables.0[index].block.bytes));
+
+    // First the most room that is cheap to make. Then, largest first, all that need not move is put back.
+    let mut gone = 0;
+    for &index in &by_size {
+        gone += length(&tables.0[index].block.bytes);
+        if gone > FEW_PAGES && tables.meet(demands) {
+            break;
+        }
+        tables.0[index].fate = Fate::Leaves;
+    }
+    for &index in by_size.iter().rev() {
+        let table = &tables.0[index];
+        for fate in [Fate::Stays, freest_fate(&table.block), table.fate] {
+            tables.0[index].fate = fate;
+            if tables.meet(demands) {
+                break;
+            }
+        }
+    }
+    tables.into_moves()
+}
+
+fn freest_fate(block: &Block) -> Fate {
+    if length(&block.bytes) <= LARGEST_SLIDING { Fate::Slides } else { Fate::Stays }
+}
+
+/// In the order of the file.
+struct Tables(Vec<Table>);
+
+impl Tables {
+    fn concerned(blocks: &Blocks, demands: &Demands) -> Self {
+        let table = |(block, mut space): (&Block, Range<u64>)| {
+            let header = demands.header.as_ref().filter(|header| overlap(header, &space));
+            let strings = demands.strings.as_ref().filter(|(strings, _)| encloses(&space, strings));
+            if header.is_none() && strings.is_none() {
+                return None;
+            }
+            space.start = header.map_or(space.start, |header| header.end);
+            let gain = strings.filter(|(strings, _)| *strings == block.bytes).map_or(0, |&(_, gain)| gain);
+            let fate = if demands.leaving.iter().any(|leaving| overlap(leaving, &block.bytes)) {
+                Fate::Leaves
+            } else if overlap(&demands.anchored, &block.bytes) {
+                Fate::Stays
+            } else {
+                freest_fate(block)
+            };
+            Some(Table { block: block.clone(), size: length(&block.bytes) + gain, space, fate })
+        };
+        Self(blocks.movable().filter_map(table).collect())
+    }
+
+    fn meet(&self, demands: &Demands) -> bool {
+        let one_leaves = self.0.iter().any(|table| table.fate == Fate::Leaves);
+        (one_leaves || !demands.one_must_leave) && self.offsets().is_some()
+    }
+
+    /// Each table pushes the next one up; what then runs over the end of its space is pushed back down.
+    /// `None` if they do not fit.
+    fn offsets(&self) -> Option<Vec<Option<u64>>> {
+        let mut end = 0;
+        let push_up = |table: &Table| {
+            let offset = match table.fate {
+                Fate::Stays => table.block.bytes.start,
+                Fate::Slides => {
+                    table.block.place_from(end.max(table.space.start)).max(table.block.bytes.start)
+                }
+                Fate::Leaves => return None,
+            };
+            end = (offset + table.size).min(table.space.end);
+            Some(offset)
+        };
+        let mut offsets: Vec<_> = self.0.iter().map(push_up).collect();
+
+        let mut limit = u64::MAX;
+        for (table, offset) in self.0.iter().zip(&mut offsets).rev() {
+            let Some(offset) = offset else { continue };
+            let highest = table.block.place_up_to(limit.min(table.space.end).checked_sub(table.size)?)?;
+            limit = highest.min(*offset);
+            if limit < table.space.start || (table.fate == Fate::Stays && limit != *offset) {
+                return None;
+            }
+            *offset = limit;
+        }
+        Some(offsets)
+    }
+
+    /// With all gone that may go, the rest fits. If a damaged file defeats that, reading back refuses the edit.
+    fn into_moves(self) -> Vec<Move> {
+        let offsets = self.offsets().unwrap_or_default();
+        let moves =
+            self.0.into_iter().zip(offsets).map(|(table, slides_to)| Move { block: table.block, slides_to });
+        moves.filter(|Move { block, slides_to }| *slides_to != Some(block.bytes.start)).collect()
+    }
+}
