@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::archive::Dialect;
 use super::codec::{Checksum, Tally};
 use super::cut::{Piece, cut};
-use super::digests::{Digests, SlicedDigests, Wanted};
+use super::digests::{Digester, Digests, Wanted};
 use super::relay::Relay;
 use super::spool::Spool;
 use super::task::{Done, Task};
@@ -114,7 +114,7 @@ struct Gatherer {
     entries: usize,
     tasks: usize,
     checksums: Relay<Vec<Checksum>>,
-    large_files: BTreeMap<usize, SlicedDigests>,
+    large_files: BTreeMap<usize, Relay<Digester>>,
 }
 
 impl Gatherer {
@@ -132,7 +132,9 @@ impl Gatherer {
                 Piece::Batch(_) => None,
                 Piece::Slice { entry, .. } => {
                     let file = this.large_files.entry(entry);
-                    Some(file.or_insert_with(|| SlicedDigests::new(request.wanted_digests())).add_slice())
+                    Some(
+                        file.or_insert_with(|| Relay::new(Digester::new(request.wanted_digests()))).add_leg(),
+                    )
                 }
             };
             tasks.push(Task {
@@ -161,7 +163,7 @@ impl Gatherer {
                 }
             }
         }
-        self.large_files.into_iter().for_each(|(entry, sliced)| digests[entry] = sliced.finish());
+        self.large_files.into_iter().for_each(|(entry, relay)| digests[entry] = relay.finish().finish());
         Compressed { streams, digests, fingerprint: fingerprint.finalize() }
     }
 }

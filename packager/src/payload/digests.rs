@@ -3,10 +3,11 @@
 use std::io::{self, BufReader, Write};
 use std::path::Path;
 
-use md5::Md5;
+use fast_md5::Md5;
 use sha2::{Digest, Sha256};
 
-use super::relay::{Leg, Relay};
+/// The block size of both digests.
+const BLOCK: usize = 64;
 
 /// A file's digests: MD5 for a DEB, SHA-256 for an RPM. One that was not wanted is zero.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,42 +30,39 @@ impl Digests {
 
 impl Wanted {
     pub fn digest(self, bytes: &[u8]) -> Digests {
-        Digests {
-            md5: if self.md5 { Md5::digest(bytes).into() } else { [0; 16] },
-            sha256: if self.sha256 { Sha256::digest(bytes).into() } else { [0; 32] },
-        }
+        let mut digester = Digester::new(self);
+        digester.update(bytes);
+        digester.finish()
     }
 }
 
-/// The digests of a file that is read in slices. Each has its own relay, so that they run side by side.
-pub struct SlicedDigests(Option<Relay<Md5>>, Option<Relay<Sha256>>);
+pub struct Digester {
+    md5: Option<Md5>,
+    sha256: Option<Sha256>,
+}
 
-pub struct SliceTurn(Option<Leg<Md5>>, Option<Leg<Sha256>>);
-
-impl SlicedDigests {
+impl Digester {
     pub fn new(wanted: Wanted) -> Self {
-        Self(wanted.md5.then(|| Relay::new(Md5::new())), wanted.sha256.then(|| Relay::new(Sha256::new())))
+        Self { md5: wanted.md5.then(Md5::new), sha256: wanted.sha256.then(Sha256::new) }
     }
 
-    pub fn add_slice(&mut self) -> SliceTurn {
-        SliceTurn(self.0.as_mut().map(Relay::add_leg), self.1.as_mut().map(Relay::add_leg))
+    pub fn update(&mut self, bytes: &[u8]) {
+        match (&mut self.md5, &mut self.sha256) {
+            // Each step of MD5 waits for the last. Fed block by block, the processor does SHA-256 in those waits.
+            (Some(md5), Some(sha256)) => bytes.chunks(BLOCK).for_each(|block| {
+                sha256.update(block);
+                md5.update(block);
+            }),
+            (Some(md5), None) => md5.update(bytes),
+            (None, Some(sha256)) => sha256.update(bytes),
+            (None, None) => {}
+        }
     }
 
     pub fn finish(self) -> Digests {
         Digests {
-            md5: self.0.map(|relay| relay.finish().finalize().into()).unwrap_or_default(),
-            sha256: self.1.map(|relay| relay.finish().finalize().into()).unwrap_or_default(),
-        }
-    }
-}
-
-impl SliceTurn {
-    pub fn take(self, slice: &[u8]) {
-        if let Some(leg) = self.1 {
-            leg.run(|sha256| sha256.update(slice));
-        }
-        if let Some(leg) = self.0 {
-            leg.run(|md5| md5.update(slice));
+            md5: self.md5.map(Md5::finalize).unwrap_or_default(),
+            sha256: self.sha256.map(|sha256| sha256.finalize().into()).unwrap_or_default(),
         }
     }
 }
@@ -102,4 +100,34 @@ pub fn sha256_of(path: &Path) -> io::Result<String> {
     let mut sink = Hashing::new(io::sink());
     io::copy(&mut BufReader::with_capacity(256 << 10, fs_err::File::open(path)?), &mut sink)?;
     Ok(sink.finish().1)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn coreutils_agree_however_a_file_is_sliced(
+            slices in prop::collection::vec(prop::collection::vec(any::<u8>(), 0..300), 0..4),
+        ) {
+            let mut digester = Digester::new(Wanted { md5: true, sha256: true });
+            slices.iter().for_each(|slice| digester.update(slice));
+            let Digests { md5, sha256 } = digester.finish();
+            let mut file = tempfile::NamedTempFile::new()?;
+            file.write_all(&slices.concat())?;
+            for (tool, digest) in [("md5sum", hex::encode(md5)), ("sha256sum", hex::encode(sha256))] {
+                prop_assert!(Command::new(tool).arg(file.path()).output()?.stdout.starts_with(digest.as_bytes()));
+            }
+        }
+    }
 }

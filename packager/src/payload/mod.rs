@@ -22,7 +22,7 @@ mod writer;
 
 pub use body::{read, read_whole};
 pub use compress::{Compressed, Request, Stream, StreamKind, compress};
-pub use digests::{Digests, Hashing, sha256_of};
+pub use digests::{Digester, Digests, Hashing, Wanted, sha256_of};
 pub use framed::{Frame, Payload};
 pub use spool::Spool;
 pub use writer::ParallelWriter;

@@ -9,7 +9,7 @@ use super::body;
 use super::codec::{self, Checksum};
 use super::compress::{Request, StreamKind};
 use super::cut::Piece;
-use super::digests::{Digests, SliceTurn};
+use super::digests::{Digester, Digests};
 use super::relay::Leg;
 use super::segments::{self, Segments, SpooledRun};
 use super::spool::Spool;
@@ -21,7 +21,7 @@ pub struct Task<'a> {
     /// One checksum for each stream.
     pub checksums: Leg<Vec<Checksum>>,
     /// For a slice.
-    pub digests: Option<SliceTurn>,
+    pub digests: Option<Leg<Digester>>,
 }
 
 pub struct Done {
@@ -56,8 +56,8 @@ impl Task<'_> {
             }
         });
         let digest = || match self.digests {
-            Some(turn) => {
-                turn.take(windows[0].bytes);
+            Some(leg) => {
+                leg.run(|digester| digester.update(windows[0].bytes));
                 vec![]
             }
             None => {

@@ -5,7 +5,6 @@ use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
 use components::TreePath;
-use md5::Md5;
 use object::read::ReadCache;
 use object::read::archive::ArchiveFile;
 
@@ -13,6 +12,7 @@ use super::extent::Extent;
 use super::stream::Digesting;
 use super::{Kind, Layout, Member, Package, Visitor, control, limits, tar};
 use crate::model::{Format, Hook};
+use crate::payload::Wanted;
 
 /// dpkg skips members that it does not know, but no tool writes more than a signature or two.
 const AR_MEMBERS: usize = 16;
@@ -45,9 +45,9 @@ pub fn visit(payload: &Extent, digests: &Digests, visitor: &mut Visitor) -> Resu
     tar::visit(payload, &mut |member: Member, bytes: &mut dyn Read| {
         let listed = digests.get_key_value(&member.path).filter(|_| member.kind == Kind::File);
         let Some((path, expected)) = listed else { return visitor(member, bytes) };
-        let mut bytes = Digesting::<_, Md5>::new(bytes);
+        let mut bytes = Digesting::new(bytes, Wanted { md5: true, sha256: false });
         visitor(member, &mut bytes)?;
-        ensure!(bytes.finish()? == *expected, "`{path}` does not match its checksum in md5sums");
+        ensure!(bytes.finish()?.md5 == *expected, "`{path}` does not match its checksum in md5sums");
         Ok(())
     })
 }

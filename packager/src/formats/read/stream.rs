@@ -5,9 +5,9 @@ use std::sync::mpsc::{self, Receiver};
 
 use anyhow::{Result, bail};
 use liblzma::stream::{CONCATENATED, Stream};
-use sha2::digest::{Digest, Output};
 
 use super::{bad_archive, limits};
+use crate::payload::{Digester, Digests, Wanted};
 
 const CHUNK: usize = 256 << 10;
 const CHUNKS_AHEAD: usize = 16;
@@ -78,27 +78,27 @@ impl Read for ReadAhead {
 }
 
 /// Digests what passes through it.
-pub struct Digesting<R, D> {
+pub struct Digesting<R> {
     source: R,
-    digest: D,
+    digester: Digester,
 }
 
-impl<R: Read, D: Digest> Digesting<R, D> {
-    pub fn new(source: R) -> Self {
-        Self { source, digest: D::new() }
+impl<R: Read> Digesting<R> {
+    pub fn new(source: R, wanted: Wanted) -> Self {
+        Self { source, digester: Digester::new(wanted) }
     }
 
-    /// The digest of the whole source, including what has not been read yet.
-    pub fn finish(mut self) -> io::Result<Output<D>> {
+    /// The digests of the whole source, including what has not been read yet.
+    pub fn finish(mut self) -> io::Result<Digests> {
         io::copy(&mut self, &mut io::sink())?;
-        Ok(self.digest.finalize())
+        Ok(self.digester.finish())
     }
 }
 
-impl<R: Read, D: Digest> Read for Digesting<R, D> {
+impl<R: Read> Read for Digesting<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.source.read(buffer)?;
-        self.digest.update(&buffer[..count]);
+        self.digester.update(&buffer[..count]);
         Ok(count)
     }
 }

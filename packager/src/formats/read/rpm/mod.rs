@@ -7,7 +7,6 @@ mod metadata;
 
 use anyhow::{Result, ensure};
 use rpm::IndexTag;
-use sha2::Sha256;
 
 pub use rpm::PackageMetadata as Headers;
 
@@ -15,6 +14,7 @@ use super::extent::Extent;
 use super::stream::{self, Digesting, ReadAhead};
 use super::{Layout, Package, Visitor};
 use crate::model::Format;
+use crate::payload::Wanted;
 
 pub fn open(file: Extent) -> Result<Package> {
     let (headers, payload) = headers::read(&file)?;
@@ -30,7 +30,9 @@ pub fn open(file: Extent) -> Result<Package> {
 pub fn visit(payload: &Extent, headers: &Headers, visitor: &mut Visitor) -> Result<()> {
     // rpm has recorded this digest since 4.14. Before that, the compression's own checksum stands alone.
     if let Ok(expected) = headers.header.get_entry_data_as_string(IndexTag::RPMTAG_PAYLOADSHA256) {
-        let actual = hex::encode(Digesting::<_, Sha256>::new(payload.reader()?).finish()?);
+        let actual = hex::encode(
+            Digesting::new(payload.reader()?, Wanted { md5: false, sha256: true }).finish()?.sha256,
+        );
         ensure!(actual == expected, "the payload does not match its SHA-256: it is damaged or cut short");
     }
     let mut archive = ReadAhead::new(stream::decompress(payload.reader()?)?);
