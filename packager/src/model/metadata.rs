@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use components::TreePath;
 use serde::{Deserialize, Serialize};
 
 use super::Format;
@@ -30,6 +31,8 @@ pub struct Metadata {
     pub relations: BTreeMap<RelationKind, Vec<Relation>>,
     /// Whole `/bin/sh` scripts, which get their format's arguments.
     pub scripts: BTreeMap<Hook, String>,
+    /// Links that an RPM's scripts make, with their targets. rpm knows them for the package's, and leaves them be.
+    pub scripted_links: BTreeMap<TreePath, String>,
     /// Whether `rpm --prefix` may move it.
     pub relocatable: bool,
     /// This version's entry in an RPM's changelog. A DEB's changelog is a file.

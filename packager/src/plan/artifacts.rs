@@ -81,6 +81,7 @@ impl<'a> Cutter<'a> {
         let mut metadata = Metadata {
             relations: Relater::new(release, package, flavor).relate(needs, self.external, scripts.tools),
             scripts: scripts.by_hook,
+            scripted_links: scripts.links,
             ..metadata::describe(release, package, architecture, &self.maintainer, flavor)
         };
         if flavor.format == Format::Deb {

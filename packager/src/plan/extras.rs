@@ -10,7 +10,7 @@ use components::split::PackageId;
 use components::{Prefix, TreePath};
 use flate2::write::GzEncoder;
 use itertools::Itertools;
-use rpath_fixer::is_library_folder;
+use rpath_fixer::{ElfKind, is_library_folder};
 
 use super::release::{Release, Status};
 use super::{Flavor, Project, contents, folders, relations};
@@ -89,6 +89,9 @@ pub fn of_package(
             debian_changelog(metadata, contents.mtime)?,
         )?;
         extras.add_file(&format!("usr/share/doc/{name}/copyright"), copyright(metadata))?;
+        if let Some(overrides) = lintian_overrides(release, package, name) {
+            extras.add_file(&format!("usr/share/lintian/overrides/{name}"), overrides)?;
+        }
     }
     if release.specs(package).any(|spec| spec.ldconfig) {
         let folders = loader_folders(contents, release.prefix());
@@ -157,6 +160,20 @@ impl Extras<'_> {
             self.entries.insert(folder.clone(), folders::entry(folder, 0o755, self.prefix));
         }
     }
+}
+
+/// Debian's way to say that GPU code objects, which lintian takes for the host's libraries, are as they should be.
+fn lintian_overrides(release: &Release, package: PackageId, name: &str) -> Option<String> {
+    let gpu_code = release.layout.owned().filter(|(_, entry, owner)| {
+        *owner == package && entry.elf().is_some_and(|facts| facts.kind == ElfKind::GpuCode)
+    });
+    let lines = gpu_code
+        .cartesian_product(["binary-from-other-architecture", "unstripped-binary-or-object"])
+        .map(|((path, ..), tag)| {
+            format!("{name}: {tag} [{}]\n", path.as_str().replace(char::is_whitespace, "?"))
+        })
+        .join("");
+    (!lines.is_empty()).then(|| format!("# GPU code objects. The runtime needs their symbols.\n{lines}"))
 }
 
 fn debian_changelog(metadata: &Metadata, mtime: u64) -> Result<Vec<u8>> {

@@ -20,6 +20,7 @@ pub struct Scripts {
     pub by_hook: BTreeMap<Hook, String>,
     /// What they run, for the package to depend on.
     pub tools: Vec<Relation>,
+    pub links: BTreeMap<TreePath, String>,
 }
 
 pub fn of_package(
@@ -29,7 +30,8 @@ pub fn of_package(
     runs_ldconfig: bool,
     flavor: Flavor,
 ) -> Result<Scripts> {
-    let mut writer = Writer { release, package, flavor, steps: BTreeMap::new(), tools: vec![] };
+    let mut writer =
+        Writer { release, package, flavor, steps: BTreeMap::new(), tools: vec![], links: BTreeMap::new() };
     // A user's script runs while all that rocpack sets up is in place.
     writer.add_users([Hook::PreInstall, Hook::PreRemove])?;
     // In a DEB a trigger does it.
@@ -37,12 +39,12 @@ pub fn of_package(
         writer.add_ldconfig(contents);
     }
     for alternative in release.specs(package).flat_map(|spec| &spec.alternatives) {
-        writer.add_alternative(alternative);
+        writer.add_alternative(alternative)?;
     }
     writer.add_python_cleanup(contents);
     writer.add_users([Hook::PostInstall, Hook::PostRemove])?;
     let by_hook = writer.steps.iter().map(|(&hook, steps)| (hook, writer.script(hook, steps))).collect();
-    Ok(Scripts { by_hook, tools: writer.tools })
+    Ok(Scripts { by_hook, tools: writer.tools, links: writer.links })
 }
 
 struct Writer<'a> {
@@ -51,6 +53,7 @@ struct Writer<'a> {
     flavor: Flavor,
     steps: BTreeMap<Hook, Vec<String>>,
     tools: Vec<Relation>,
+    links: BTreeMap<TreePath, String>,
 }
 
 impl Writer<'_> {
@@ -120,11 +123,11 @@ impl Writer<'_> {
 
     /// The old version always withdraws its entry, since the new one may have another or none. Only an entry
     /// that the administrator chose by hand stays through an upgrade, because the choice would go with it.
-    fn add_alternative(&mut self, alternative: &Alternative) {
+    fn add_alternative(&mut self, alternative: &Alternative) -> Result<()> {
         let prefix = self.release.prefix();
-        let link = alternative.link.installed(prefix);
+        let generic = alternative.link.installed(prefix);
         let name = quoted(alternative.name());
-        let (link, path) = (self.word(&link), self.word(&alternative.path.installed(prefix)));
+        let (link, path) = (self.word(&generic), self.word(&alternative.path.installed(prefix)));
         let priority = alternative.priority.map_or_else(|| self.priority_of_version(), i64::from);
         let install = format!("update-alternatives --install {link} {name} {path} {priority}");
         self.add(Hook::PostInstall, &install);
@@ -139,8 +142,18 @@ impl Writer<'_> {
         // rpm runs the old version's removal after the new one's installation. dpkg has the tool in itself.
         if self.is_rpm() {
             self.add(Hook::PostTransaction, install);
+            // The rpm distributions ask for it here, where it also covers `rpm -e --nopreun`.
+            let remove = format!("update-alternatives --remove {name} {path} 2>/dev/null");
+            self.add(Hook::PostRemove, format!("[ \"$ROCPACK_ACTION\" != remove ] || {remove} || true"));
             self.tools.extend(["/usr/sbin/update-alternatives", "coreutils", "grep"].map(Relation::on));
+            // update-alternatives writes absolute targets, so rpm never takes its links for the listed ones.
+            let choice: TreePath = format!("etc/alternatives/{}", alternative.name()).parse()?;
+            for link in [generic, choice.clone()] {
+                let target = format!("{}{choice}", "../".repeat(link.as_str().matches('/').count()));
+                self.links.insert(link, target);
+            }
         }
+        Ok(())
     }
 
     /// Makes the newest of several installed versions the default: 7.2.4 gives 70204.

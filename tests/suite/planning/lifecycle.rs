@@ -73,6 +73,29 @@ fn an_upgrade_keeps_a_manual_choice_and_withdraws_a_dropped_link() {
 }
 
 #[test]
+fn an_rpm_owns_its_links_and_erases_nobody_elses() {
+    let lab = hooked_lab();
+    pack_version(&lab, "1", HOOKED, "");
+    lab.root(
+        r#"
+        seed_rpm
+        rm -f /usr/bin/w; mkdir -p /opt/all; echo mine >/opt/all/newest
+        update-alternatives --install /usr/bin/w w /bin/false 2
+        update-alternatives --install /usr/bin/w w /bin/true 1
+        update-alternatives --set w /bin/true
+        rpm -i 1/*.rpm
+        same widget "$(rpm -qf --qf '%{name}' /usr/bin/w)"
+        rpm -e widget
+        same /usr/bin/true "$(realpath /usr/bin/w)"
+        same mine "$(cat /opt/all/newest)"
+        rpm -i 1/*.rpm; update-alternatives --auto w
+        rpm -e --nopreun widget
+        same /usr/bin/false "$(realpath /usr/bin/w)"
+    "#,
+    );
+}
+
+#[test]
 fn an_rpm_can_be_moved() {
     let lab = hooked_lab();
     pack_version(&lab, "1", HOOKED, "");

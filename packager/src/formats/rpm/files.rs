@@ -12,20 +12,47 @@ use crate::model::{Entry, EntryKind, Role};
 use crate::payload::Digests;
 
 const VERIFY_EVERYTHING: u32 = u32::MAX;
+/// rpm erases a plain ghost, whatever has taken its place. As a config file it goes only if it is as listed.
+const KEPT_GHOST: FileFlags = FileFlags::GHOST.union(FileFlags::CONFIG).union(FileFlags::NOREPLACE);
 
 struct Row<'a> {
     name: &'a TreePath,
     entry: &'a Entry,
     inode: u32,
     mtime: u32,
-    digests: &'a Digests,
+    digests: Digests,
+    flags: FileFlags,
 }
 
 pub fn add(package: &Package, tags: &mut Tags) -> Result<()> {
+    let link = |(path, target): (&TreePath, &String)| Entry {
+        path: path.clone(),
+        mode: 0o777,
+        kind: EntryKind::Symlink { target: target.clone() },
+    };
+    let ghosts: Vec<_> = package.artifact.metadata.scripted_links.iter().map(link).collect();
+    let mtime = u32::try_from(package.artifact.mtime)?;
     let mut rows = Vec::new();
-    for (file, digests) in package.files.iter().filter(|(file, _)| !file.entry.is_system_folder()) {
+    for (entry, inode) in ghosts.iter().zip(package.files.len() as u32 + 1..) {
+        rows.push(Row {
+            name: &entry.path,
+            entry,
+            inode,
+            mtime,
+            digests: Digests::default(),
+            flags: KEPT_GHOST,
+        });
+    }
+    for &(file, digests) in package.files.iter().filter(|(file, _)| !file.entry.is_system_folder()) {
         let (entry, inode, mtime) = (file.entry, file.inode, u32::try_from(file.mtime)?);
-        rows.extend(entry.names().map(|name| Row { name, entry, inode, mtime, digests }));
+        rows.extend(entry.names().map(|name| Row {
+            name,
+            entry,
+            inode,
+            mtime,
+            digests,
+            flags: flags(entry.role()),
+        }));
     }
     rows.sort_by_key(|row| row.name);
     let all = || rows.iter();
@@ -43,7 +70,7 @@ pub fn add(package: &Package, tags: &mut Tags) -> Result<()> {
     tags.texts(Tag::RPMTAG_FILEDIGESTS, all().map(Row::digest));
     tags.numbers(Tag::RPMTAG_FILEDIGESTALGO, [DigestAlgorithm::Sha2_256 as u32]);
     tags.texts(Tag::RPMTAG_FILELINKTOS, all().map(Row::link_target));
-    tags.numbers(Tag::RPMTAG_FILEFLAGS, all().map(|row| flags(row.entry.role()).bits()));
+    tags.numbers(Tag::RPMTAG_FILEFLAGS, all().map(|row| row.flags.bits()));
     // rpm knows hard links by their equal device and inode.
     tags.numbers(Tag::RPMTAG_FILEDEVICES, all().map(|_| 1));
     tags.numbers(Tag::RPMTAG_FILEINODES, all().map(|row| row.inode));
