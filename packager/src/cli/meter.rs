@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressStyle};
 
-const BAR: &str = "{percent:>11}% [{bar:24}] {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left";
+const BAR: &str =
+    "{percent:>11}% [{wide_bar}] {bytes:>11} of {total_bytes}, {bytes_per_sec:>12}, {eta:>3} left";
 /// Quick work leaves no line.
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
 

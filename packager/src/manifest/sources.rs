@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use components::diagnostic::closest;
+use components::path::IN_A_PREFIX;
 use components::{Diagnostic, Place};
 use include_dir::{Dir, include_dir};
 use serde::de::{DeserializeOwned, IntoDeserializer};
@@ -209,6 +210,10 @@ fn no_manifest(path: &Path) -> Diagnostic {
     let help = match closest(&path.to_string_lossy(), embedded_names()) {
         _ if is_project && Path::new(DEFAULT_NAME).is_file() => {
             format!("that is a CMake project; leave it out to use the {DEFAULT_NAME} in this folder")
+        }
+        _ if !is_project && IN_A_PREFIX.iter().any(|name| path.join(name).is_dir()) => {
+            "that is an install tree; pack it with --tree, --name and --version, or run `rocpack init TREE`"
+                .to_owned()
         }
         Some(name) => format!("did you mean `{name}`?"),
         None => "name a manifest, or write one with `rocpack init PROJECT_OR_TREE`".to_owned(),

@@ -119,6 +119,7 @@ fn a_bad_value_is_named_and_gets_help() {
     scratch.write("gpus.toml", "[release]\ngpu-targets = ['gfx9422']\n[[project]]\nname = 'widget'");
     scratch.write("table.toml", "project = [1]");
     for (call, culprit, advice) in [
+        ("pack widget-1.0", "widget-1.0", "--tree"),
         ("plan gpus.toml", "gfx9422", "gfx942"),
         ("plan table.toml", "table.toml", "name ="),
         ("therock dist . --family gfx9422 --version 7.1.0", "gfx9422", "gfx942"),

@@ -1,4 +1,4 @@
-use rocpack::formats::read::{Kind, Package, packages_in};
+use rocpack::formats::read::{Kind, Member, Package, packages_in};
 use rocpack::model::{Format, Hook, RelationKind};
 
 use super::samples::{self, listing};
@@ -20,6 +20,15 @@ fn faithful(scratch: &Scratch, name: &str) -> Package {
 
 fn relations(package: &Package, kind: RelationKind) -> Vec<String> {
     package.metadata.relations[&kind].iter().map(ToString::to_string).collect()
+}
+
+fn members(package: &Package) -> anyhow::Result<Vec<Member>> {
+    let mut members = Vec::new();
+    package.visit(|member, _| {
+        members.push(member.clone());
+        Ok(())
+    })?;
+    Ok(members)
 }
 
 #[test]
@@ -47,7 +56,7 @@ fn a_sparse_file_stays_sparse() {
     scratch.sh("tar --format=gnu -S -C root -cf gnu.tar . && tar --format=pax -S -C root -cf pax.tar .");
     faithful(&scratch, "gnu.tar").unpack(&scratch.path("out")).unwrap();
     scratch.sh("test $(du -k out/opt/demo/holes | cut -f1) -lt 1024");
-    let error = Package::open(&scratch.path("pax.tar")).unwrap().members().unwrap_err();
+    let error = members(&Package::open(&scratch.path("pax.tar")).unwrap()).unwrap_err();
     assert!(error.to_string().contains("PAX sparse"), "{error}");
 }
 
@@ -55,7 +64,7 @@ fn a_sparse_file_stays_sparse() {
 fn owners_are_reported() {
     let scratch = samples::tree();
     scratch.sh("tar --owner=root:1004 --group=staff:50 -C root -cf demo.tar opt");
-    let members = Package::open(&scratch.path("demo.tar")).unwrap().members().unwrap();
+    let members = members(&Package::open(&scratch.path("demo.tar")).unwrap()).unwrap();
     assert_eq!(members[0].owner.to_string(), "1004:staff");
 }
 
@@ -114,6 +123,6 @@ fn cpacks_installer_is_read_without_being_run() {
     let package = Package::open(&path).unwrap();
     assert_eq!(package.format, Format::Stgz);
     assert_eq!([&package.metadata.name, &package.metadata.version.upstream], ["demo", "1.2.3"]);
-    let file = package.members().unwrap().pop().unwrap();
+    let file = members(&package).unwrap().pop().unwrap();
     assert_eq!((file.path.as_str(), file.kind, file.size), ("share/notes.txt", Kind::File, 5));
 }

@@ -121,15 +121,6 @@ impl Package {
         outcome.map_err(|error| if caller_failed { error } else { unreadable(&self.path, error) })
     }
 
-    pub fn members(&self) -> Result<Vec<Member>> {
-        let mut members = Vec::new();
-        self.visit(|member, _| {
-            members.push(member.clone());
-            Ok(())
-        })?;
-        Ok(members)
-    }
-
     /// Writes every member below `destination`, by the rules of [`Unpacker`]. An error leaves a part there.
     pub fn unpack(&self, destination: &Path) -> Result<()> {
         self.unpack_listing_losses(destination, &()).map(drop)

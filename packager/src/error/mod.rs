@@ -6,14 +6,15 @@
 //! Every error says what to do next. A diagnostic has its own help, the system's errors get theirs by kind,
 //! and a library's get it through [`Advise`] where they arise.
 
-use std::fmt;
-use std::io::{self, ErrorKind};
+mod advice;
+
+use std::{fmt, io};
 
 use components::Diagnostic;
 use components::diagnostic::closest;
-use components::path::PathError;
 use itertools::Itertools;
-use rustix::io::Errno;
+
+pub use advice::io_advice;
 
 /// The help for an error that nothing has foreseen.
 pub const UNFORESEEN: &str = "rocpack has no advice for this; if the cause is unclear, report it with the command and its --verbose output";
@@ -93,47 +94,13 @@ pub fn diagnostics(error: &anyhow::Error) -> Vec<Diagnostic> {
             Diagnostic { cause: format!("{error:#}"), ..diagnostic.clone() }
         }
         Some(diagnostic) => diagnostic.clone(),
-        None => failed(format!("{error:#}"), error.chain().find_map(advice).unwrap_or(UNFORESEEN)),
+        None => failed(format!("{error:#}"), error.chain().find_map(advice::by_type).unwrap_or(UNFORESEEN)),
     }]
 }
 
 /// One that passes through a `Read` or a `Write` travels inside an I/O error.
 fn diagnostic_in<'a>(cause: &'a (dyn std::error::Error + 'static)) -> Option<&'a Diagnostic> {
     cause.downcast_ref().or_else(|| cause.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref())
-}
-
-fn advice(cause: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
-    if cause.is::<PathError>() {
-        return Some("rename it; a name must be UTF-8 text, and a path must stay inside its folder");
-    }
-    let of_errno = || Some(io_advice(&io::Error::from(*cause.downcast_ref::<Errno>()?)));
-    cause.downcast_ref().map(io_advice).or_else(of_errno)
-}
-
-pub fn io_advice(error: &io::Error) -> &'static str {
-    match error.kind() {
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some space, or use another disk",
-        ErrorKind::FileTooLarge => "raise `ulimit -f`, or use a file system that takes larger files",
-        ErrorKind::PermissionDenied => {
-            "check the owner and mode of it and its folders, or name another place"
-        }
-        ErrorKind::ReadOnlyFilesystem => "name a place on a file system that can be written",
-        ErrorKind::NotFound => "check the path's spelling, and which folder it is relative to",
-        ErrorKind::NotADirectory => {
-            "a file is where the path needs a folder; name a folder, or move the file"
-        }
-        ErrorKind::IsADirectory => "name a file, and not a folder",
-        ErrorKind::AlreadyExists | ErrorKind::DirectoryNotEmpty => "move it away, or name another place",
-        ErrorKind::InvalidFilename => "shorten the name; Linux takes 255 bytes, and 4095 in a path",
-        ErrorKind::InvalidInput => "check that the path is not empty, and names a plain file or folder",
-        ErrorKind::InvalidData | ErrorKind::UnexpectedEof => {
-            "check that it is the file you meant, and is whole"
-        }
-        ErrorKind::OutOfMemory | ErrorKind::WouldBlock => "do less at once, with a lower --jobs",
-        // This kind has no stable name yet.
-        kind if kind == io::Error::from(Errno::LOOP).kind() => "mend the symbolic link that leads to itself",
-        _ => "run it again; if it fails again, check the disk and the limits that `ulimit -a` shows",
-    }
 }
 
 /// Help for a name that is not among `known`.
@@ -149,6 +116,7 @@ pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Str
 #[cfg(test)]
 mod tests {
     use anyhow::Context;
+    use rustix::io::Errno;
 
     use super::*;
 
