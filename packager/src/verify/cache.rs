@@ -13,6 +13,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use crate::error::{Advise, failed};
 use crate::lock;
 
 const UNUSED_LIMIT: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -52,11 +53,11 @@ impl Cache {
     pub fn open() -> Result<Self> {
         let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
         let parent = chosen.or_else(|| Some(std::env::home_dir()?.join(".cache")));
-        let folder = parent.context("there is no home folder: set XDG_CACHE_HOME")?.join("rocpack/verify");
+        let help = "set XDG_CACHE_HOME to a folder of yours";
+        let folder = parent.ok_or_else(|| failed("there is no home folder", help))?.join("rocpack/verify");
         // Roots hold setuid programs, which no other user may reach.
-        std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder).with_context(|| {
-            format!("cannot make the cache {}: set XDG_CACHE_HOME to a folder of yours", folder.display())
-        })?;
+        let made = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder);
+        made.with_context(|| format!("cannot make the cache {}", folder.display())).advise(help)?;
         let cache = Self(folder);
         cache.prune()?;
         Ok(cache)

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Group, Report, Row, Verdict, worst};
+use crate::error::Advise;
 use crate::event::Observer;
 use crate::index::Outcome;
 use crate::{pack, save};
@@ -20,7 +21,8 @@ impl Report {
         let path = folder.join(FILE_NAME);
         let bytes = path.exists().then(|| fs_err::read(&path)).transpose()?;
         let report = bytes.map(|bytes| serde_json::from_slice(&bytes)).transpose();
-        report.with_context(|| format!("{} is not a rocpack verification", path.display()))
+        let report = report.with_context(|| format!("{} is not a rocpack verification", path.display()));
+        Ok(report.advise("delete it, or run `rocpack verify` on its folder again")?)
     }
 
     /// Saves it in the release `folder`, and notes in the index how each file's group fared.

@@ -11,6 +11,7 @@ use components::split::Globs;
 use components::{Prefix, TreePath};
 use itertools::Itertools;
 
+use crate::error::Advise;
 use crate::event::Observer;
 use crate::formats::read::Package;
 use crate::model::{
@@ -68,7 +69,9 @@ impl LaidBase {
     pub fn stale_files(&self, release: &Set) -> Result<Vec<String>> {
         let replaced =
             Globs::new(release.iter().flat_map(|subject| &subject.replaces).map(String::as_str).unique());
-        let replaced = replaced.map_err(anyhow::Error::msg)?;
+        let replaced = replaced
+            .map_err(anyhow::Error::msg)
+            .advise("correct `replaces` in the manifest, and pack again")?;
         let mut shipped = HashSet::new();
         for subject in release.iter() {
             let root =

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use components::Diagnostic;
 
 use super::Manager;
+use crate::error::failed;
 use crate::event::Observer;
 use crate::model::Format;
 use crate::plan::Distro;
@@ -44,7 +45,9 @@ impl Origin {
         };
         engine::prove(&*sandbox.engine, &root, &sandbox.cache.scratch()?.join("log"))?;
         let said = sandbox.ask(&root, &Step::new(["identify"]))?;
-        let (program, name) = said.trim().split_once('\n').context("the root has no /etc/os-release")?;
+        let (program, name) = said.trim().split_once('\n').ok_or_else(|| {
+            failed("the root has no /etc/os-release", "give --rootfs or --image a whole Linux system")
+        })?;
         Ok(Self { root, manager: Manager::of_program(program), name: name.to_owned() })
     }
 

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use components::Diagnostic;
 
+use crate::error::failed;
 use crate::process;
 use crate::verify::cache::Key;
 use crate::verify::engine::{Access, Root};
@@ -80,7 +81,10 @@ impl Sandbox {
     ) -> Result<String> {
         let step = Step { limit: Some(LIMIT), ..step.clone().role(Role::Gate) };
         let session = Session::new(self, &[step], access)?;
-        let ran = session.run(root, keep_as)?.pop().flatten().context("the sandbox gave no answer")?;
+        let ran =
+            session.run(root, keep_as)?.pop().flatten().ok_or_else(|| {
+                failed("the sandbox gave no answer", "run it again, or try another --engine")
+            })?;
         if ran.status == 0 {
             return Ok(ran.result());
         }
