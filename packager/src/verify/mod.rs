@@ -80,8 +80,9 @@ pub fn verify(
     let _shield = Shield::raise();
     let cache = Cache::open()?;
     let scratch = cache.scratch()?;
-    let cuts = packages::select(paths, &options.formats, &scratch)?;
-    let previous = packages::select(options.previous.as_slice(), &[Format::Deb, Format::Rpm], &scratch)?;
+    let cuts = packages::select(paths, &options.formats, &scratch, observer)?;
+    let previous =
+        packages::select(options.previous.as_slice(), &[Format::Deb, Format::Rpm], &scratch, observer)?;
     let pairs = pairing::pair(&cuts, &options.distros)?;
 
     let base = options.base.as_ref().map(|base| LaidBase::open(base, &cache, observer)).transpose()?;

@@ -15,7 +15,8 @@ use rayon::prelude::*;
 use super::candidate::Candidate;
 use super::{Set, Subject};
 use crate::error::Refusal;
-use crate::formats::read::packages_in;
+use crate::event::Observer;
+use crate::formats::read::{packages_in, progress_through};
 use crate::model::Format;
 
 /// Packages of one format that can be installed with each other.
@@ -27,7 +28,12 @@ pub struct Cut {
 }
 
 /// Reads the packages of `formats` among `paths`, which are packages or folders of them.
-pub fn select(paths: &[PathBuf], formats: &[Format], scratch: &Path) -> Result<Vec<Cut>> {
+pub fn select(
+    paths: &[PathBuf],
+    formats: &[Format],
+    scratch: &Path,
+    observer: &dyn Observer,
+) -> Result<Vec<Cut>> {
     let mut indexes = HashMap::new();
     let candidates: Vec<_> =
         files(paths)?.iter().map(|file| Candidate::open(file, &mut indexes)).try_collect()?;
@@ -36,7 +42,7 @@ pub fn select(paths: &[PathBuf], formats: &[Format], scratch: &Path) -> Result<V
         let of_format: Vec<_> =
             candidates.iter().filter(|candidate| candidate.package.format == format).collect();
         for (distro, members) in by_distro(&of_format) {
-            let set = read_newest(members, scratch)?;
+            let set = read(&newest(members), scratch, observer)?;
             cuts.push(Cut { format, distro: distro.map(str::to_owned), set });
         }
     }
@@ -78,17 +84,26 @@ fn by_distro<'a>(candidates: &[&'a Candidate]) -> BTreeMap<Option<&'a str>, Vec<
     cuts
 }
 
-fn read_newest(mut candidates: Vec<&Candidate>, scratch: &Path) -> Result<Set> {
+/// For each package, the files of its newest version.
+fn newest(mut candidates: Vec<&Candidate>) -> Vec<Vec<&Candidate>> {
     candidates.sort_by(|a, b| a.identity().cmp(&b.identity()).then_with(|| b.compare_versions(a)));
-    let read = |versions: &[&Candidate]| -> Result<Vec<Subject>> {
-        let newest = versions.iter().take_while(|candidate| candidate.compare_versions(versions[0]).is_eq());
-        let subjects: Vec<_> = newest.map(|candidate| Subject::read(candidate, scratch)).try_collect()?;
+    let packages = candidates.chunk_by(|a, b| a.identity() == b.identity());
+    let newest =
+        packages.filter_map(|versions| versions.chunk_by(|a, b| a.compare_versions(b).is_eq()).next());
+    newest.map(<[_]>::to_vec).collect()
+}
+
+fn read(packages: &[Vec<&Candidate>], scratch: &Path, observer: &dyn Observer) -> Result<Set> {
+    let progress = progress_through(packages.iter().flatten().map(|file| &file.package.path), observer);
+    let read_files = |files: &Vec<&Candidate>| {
+        let subjects: Vec<_> =
+            files.iter().map(|file| Subject::read(file, scratch, &progress)).try_collect()?;
         let mut subjects = subjects.into_iter().unique_by(|subject| subject.sha256.clone()).collect_vec();
         // No resolver could tell them apart, and to drop them in silence would pass them unseen.
         let why = format!("it has the name and version of {}: verify it apart", subjects[0].path.display());
         subjects[1..].iter_mut().for_each(|twin| twin.obstacle = Some(why.clone()));
         Ok(subjects)
     };
-    let packages = candidates.par_chunk_by(|a, b| a.identity() == b.identity()).map(read);
-    Ok(packages.collect::<Result<Vec<_>>>()?.into_iter().flatten().map(Arc::new).collect())
+    let subjects = packages.par_iter().map(read_files).collect::<Result<Vec<_>>>()?;
+    Ok(subjects.into_iter().flatten().map(Arc::new).collect())
 }

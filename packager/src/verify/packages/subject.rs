@@ -10,6 +10,7 @@ use components::{Diagnostic, Place, Prefix, TreePath};
 use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
 
 use super::candidate::Candidate;
+use crate::event::Progress;
 use crate::formats::read::{Kind, Member};
 use crate::model::{Format, Metadata, Relation, RelationKind, Target};
 use crate::payload::sha256_of;
@@ -44,7 +45,7 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn read(candidate: &Candidate, scratch: &Path) -> Result<Self> {
+    pub fn read(candidate: &Candidate, scratch: &Path, progress: &Progress) -> Result<Self> {
         let (package, record) = (&candidate.package, candidate.record.as_ref());
         let mut subject = Self {
             path: package.path.clone(),
@@ -72,7 +73,7 @@ impl Subject {
             return Err(changed.at(Place::file(package.path.display())).help(help).into());
         }
         let mut spool = tempfile::tempfile_in(scratch)?;
-        package.visit(|member, body| subject.add(member, body, &mut spool))?;
+        package.visit_counting(progress, |member, body| subject.add(member, body, &mut spool))?;
         subject.keep_native_binaries();
         if !subject.format.is_native() && record.is_none() {
             subject.unwrap_tree();
