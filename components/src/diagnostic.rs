@@ -92,8 +92,8 @@ impl Diagnostic {
         }
     }
 
-    pub fn error(code: &str, cause: impl Into<String>) -> Self {
-        Self::new(Severity::Error, code, cause)
+    pub fn error(code: &str, cause: impl Into<String>) -> Unadvised {
+        Unadvised(Self::new(Severity::Error, code, cause))
     }
 
     pub fn warning(code: &str, cause: impl Into<String>) -> Self {
@@ -118,6 +118,24 @@ impl Diagnostic {
 
     pub fn blocks(&self) -> bool {
         self.severity == Severity::Error
+    }
+}
+
+/// An error that does not yet say what to do next. Only [`Self::help`] makes it one that can be shown.
+#[must_use]
+pub struct Unadvised(Diagnostic);
+
+impl Unadvised {
+    pub fn at(self, place: Place) -> Self {
+        Self(self.0.at(place))
+    }
+
+    pub fn details(self, details: impl IntoIterator<Item = impl fmt::Display>) -> Self {
+        Self(self.0.details(details))
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Diagnostic {
+        self.0.help(help)
     }
 }
 

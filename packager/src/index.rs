@@ -5,10 +5,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use components::{Diagnostic, Prefix};
 use serde::{Deserialize, Serialize};
 
+use crate::error::failed;
 use crate::model::{Artifact, Format, Relation, RelationKind, Version};
 use crate::verify::Checks;
 
@@ -93,6 +94,13 @@ impl Record {
             verification: Outcome::NotRun,
         }
     }
+
+    /// Refuses a `file` whose digest is not the recorded one.
+    pub fn ensure_describes(&self, sha256: &str, file: &Path) -> Result<()> {
+        let mismatch = || failed(format!("{} does not match its index", file.display()), "fetch it again");
+        ensure!(sha256 == self.sha256, mismatch());
+        Ok(())
+    }
 }
 
 impl Default for Index {
@@ -115,17 +123,20 @@ impl Index {
             return Ok(None);
         }
         let bytes = fs_err::read(&path)?;
-        let unreadable = || format!("{} is not a rocpack release index", path.display());
-        let Versioned { format_version } = serde_json::from_slice(&bytes).with_context(unreadable)?;
-        anyhow::ensure!(
-            format_version <= FORMAT_VERSION,
-            "{} has format version {format_version}: use the newer rocpack that wrote it",
-            path.display()
-        );
-        let index: Self = serde_json::from_slice(&bytes).with_context(unreadable)?;
+        let damaged = |why: String| {
+            let cause = format!("{} is not a rocpack release index: {why}", path.display());
+            failed(cause, "fetch it again; or move it away, and pack again")
+        };
+        let Versioned { format_version } =
+            serde_json::from_slice(&bytes).map_err(|why| damaged(why.to_string()))?;
+        if format_version > FORMAT_VERSION {
+            let cause = format!("{} has format version {format_version}", path.display());
+            return Err(failed(cause, "use the newer rocpack that wrote it").into());
+        }
+        let index: Self = serde_json::from_slice(&bytes).map_err(|why| damaged(why.to_string()))?;
         for Record { file_name, .. } in &index.artifacts {
             let is_plain = Path::new(file_name).file_name().is_some_and(|name| name == file_name.as_str());
-            anyhow::ensure!(is_plain, "{} lists {file_name:?}, which is not in its folder", path.display());
+            ensure!(is_plain, damaged(format!("it lists {file_name:?}, which is not in its folder")));
         }
         Ok(Some(index))
     }

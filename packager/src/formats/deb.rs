@@ -7,6 +7,7 @@ use std::io::Write;
 use anyhow::{Result, bail, ensure};
 
 use super::Package;
+use crate::error::failed;
 use crate::model::{Body, Codec, Entry, EntryKind, Hook, RelationKind, Role};
 use crate::payload::archive::{Dialect, Member};
 use crate::payload::{Frame, ParallelWriter};
@@ -18,7 +19,10 @@ pub fn frame(package: &Package) -> Result<Frame> {
     let data_size = package.payload.size();
     ensure!(
         data_size <= LARGEST_MEMBER,
-        "its files compress to {data_size} bytes, and a DEB holds at most {LARGEST_MEMBER}: split the package"
+        failed(
+            format!("its files compress to {data_size} bytes, and a DEB holds at most {LARGEST_MEMBER}"),
+            "split the package"
+        )
     );
     let data_name = match package.artifact.compression.codec() {
         Codec::Zstd => "data.tar.zst",
@@ -111,7 +115,10 @@ fn control_file(package: &Package) -> Result<String> {
 
     let mut text = String::new();
     for (name, value) in fields.iter().filter(|(_, value)| !value.is_empty()) {
-        ensure!(!value.contains(['\n', '\r']), "its {name} field must be one line, but is {value:?}");
+        if value.contains(['\n', '\r']) {
+            let cause = format!("its {name} field must be one line, but is {value:?}");
+            bail!(failed(cause, "take the line break out of that value"));
+        }
         writeln!(text, "{name}: {value}")?;
     }
     for line in metadata.description.trim_end().lines().map(str::trim_end) {

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::Package;
+use crate::error::Advise;
 use crate::model::Format;
 
 const INSTALLER: &str = include_str!("stgz.sh");
@@ -24,8 +25,9 @@ pub fn head(package: &Package) -> Result<Vec<u8>> {
         ("license", metadata.license_text.as_deref().unwrap_or_default()),
         ("sha256", &package.payload.sha256()?),
     ] {
-        let quoted =
-            shlex::try_quote(value).with_context(|| format!("its {variable} cannot stand in a script"))?;
+        let quoted = shlex::try_quote(value)
+            .with_context(|| format!("its {variable} cannot stand in a script"))
+            .advise("take the NUL byte out of it")?;
         script += &format!("{variable}={quoted}\n");
     }
     let lines = script.matches('\n').count() + 1 + program.matches('\n').count();

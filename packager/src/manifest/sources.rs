@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use components::diagnostic::closest;
+use components::diagnostic::{Unadvised, closest};
 use components::path::IN_A_PREFIX;
 use components::{Diagnostic, Place};
 use include_dir::{Dir, include_dir};
@@ -143,7 +143,7 @@ impl Sources {
         })
     }
 
-    pub fn error(&self, span: Range<usize>, code: &str, cause: impl Into<String>) -> Diagnostic {
+    pub fn error(&self, span: Range<usize>, code: &str, cause: impl Into<String>) -> Unadvised {
         Diagnostic::error(code, cause).at(self.place(span))
     }
 

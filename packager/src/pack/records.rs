@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use components::Diagnostic;
 
 use super::out_dir::OutDir;
+use crate::error::failed;
 use crate::event::Observer;
 use crate::index::{self, Index, Outcome, Record};
 use crate::payload::sha256_of;
@@ -82,16 +83,17 @@ pub fn merge(
     let mut findings = Vec::new();
     for folder in folders {
         let index = Index::read(folder)?;
-        let index = index.with_context(|| format!("{} has no {}", folder.display(), index::FILE_NAME))?;
+        let index = index.ok_or_else(|| {
+            let cause = format!("{} has no {}", folder.display(), index::FILE_NAME);
+            failed(cause, "name the --out folder of `rocpack pack` or `rocpack release`")
+        })?;
         for record in index.artifacts {
             let (first, known) = gathered.entry(record.file_name.clone()).or_insert((folder, record.clone()));
-            ensure!(
-                known.sha256 == record.sha256,
-                "{} and {} hold different files named {}: give each run its own release or distribution",
-                first.display(),
-                folder.display(),
-                record.file_name
-            );
+            if known.sha256 != record.sha256 {
+                let [first, second] = [*first, folder].map(Path::display);
+                let cause = format!("{first} and {second} hold different files named {}", record.file_name);
+                return Err(failed(cause, "give each run its own release or distribution").into());
+            }
         }
         let new: Vec<_> = index.findings.into_iter().filter(|finding| !findings.contains(finding)).collect();
         findings.extend(new);
@@ -102,11 +104,7 @@ pub fn merge(
     for (name, (folder, record)) in &gathered {
         let (source, copy) = (folder.join(name), out.staging().join(name));
         fs_err::copy(&source, &copy)?;
-        ensure!(
-            sha256_of(&copy)? == record.sha256,
-            "{} does not match its index: fetch it again",
-            source.display()
-        );
+        record.ensure_describes(&sha256_of(&copy)?, &source)?;
     }
     let records: Vec<_> = gathered.into_values().map(|(_, record)| record).collect();
     publish(out, records.clone(), vec![], findings, signer)?;

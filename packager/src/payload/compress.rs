@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
 
@@ -14,7 +13,7 @@ use super::digests::{Digester, Digests, Wanted};
 use super::relay::Relay;
 use super::spool::Spool;
 use super::task::{Done, Task};
-use crate::event::{Event, Observer};
+use crate::event::{Observer, Progress};
 use crate::interrupt;
 use crate::model::{Compression, Contents};
 
@@ -77,32 +76,23 @@ pub fn compress(
     let mut tasks = Vec::new();
     let gatherers: Vec<_> = requests.values().map(|request| Gatherer::new(request, &mut tasks)).collect();
     let total = requests.values().map(|request| request.contents.size()).sum();
-    let done = work(tasks, spool, total, observer);
-    observer.notify(Event::Progress { done: total, total });
-    let mut done = done?.into_values();
+    let mut done = work(tasks, spool, &Progress::new(total, observer))?.into_values();
     Ok(requests.keys().zip(gatherers).map(|(&key, gatherer)| (key, gatherer.gather(&mut done))).collect())
 }
 
 /// Each worker takes the next task in order, so one that waits at a relay waits for a running task.
 /// That also bounds memory: a worker holds one piece. When the queue is empty, it helps the others.
-fn work(
-    tasks: Vec<Task>,
-    spool: &Spool,
-    total: u64,
-    observer: &dyn Observer,
-) -> Result<BTreeMap<usize, Done>> {
+fn work(tasks: Vec<Task>, spool: &Spool, progress: &Progress) -> Result<BTreeMap<usize, Done>> {
     let queue = Mutex::new(tasks.into_iter().enumerate());
     let queue = || queue.lock().expect("nothing panics under this lock");
     let next = || queue().next();
-    let progress = AtomicU64::new(0);
     let workers = rayon::broadcast(|_| {
         let (mut buffer, mut all_done) = (Vec::new(), Vec::new());
         while let Some((number, task)) = next() {
             let size = task.size();
             let done = interrupt::check().and_then(|()| task.run(&mut buffer, spool));
             all_done.push((number, done.inspect_err(|_| queue().by_ref().for_each(drop))?));
-            observer
-                .notify(Event::Progress { done: progress.fetch_add(size, Ordering::Relaxed) + size, total });
+            progress.advance(size);
         }
         Ok(all_done)
     });

@@ -19,6 +19,7 @@ use rpath_fixer::{ElfFacts, ElfKind, main_machine};
 use super::PackageSpec;
 use super::contents::{self, FileGroup};
 use super::release::{Release, Status};
+use crate::error::Advise;
 use crate::event::Observer;
 use crate::{interrupt, process};
 
@@ -77,7 +78,8 @@ fn split(group: &FileGroup, keeps_debug: bool, objcopy: &Path, cache: &Path) -> 
             process::output(
                 Command::new(objcopy).current_dir(&partial).args(options).arg(&source).arg(output),
             )
-            .with_context(|| format!("cannot split {}; set OBJCOPY to an objcopy that can", source.display()))
+            .with_context(|| format!("cannot split {}", source.display()))
+            .advise("set OBJCOPY to an objcopy that can")
         };
         let link = format!("--add-gnu-debuglink={}", debug_name.display());
         if keeps_debug {

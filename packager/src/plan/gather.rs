@@ -12,7 +12,7 @@ use itertools::Itertools;
 
 use super::release::{ProjectFacts, Release, Status};
 use super::{Input, PackageSpec, Project, Stage, Upstream, convention, environment, extras, preflight};
-use crate::error::Refusal;
+use crate::error::{Refusal, from_parser};
 use crate::event::Observer;
 use crate::generate;
 
@@ -47,7 +47,9 @@ fn add_project(release: &mut Release, index: usize, findings: &mut Vec<Diagnosti
     let project = &input.projects[index];
     let spec = &project.spec;
     let version: Upstream = project.version.parse().map_err(|cause: String| {
-        Refusal::usage(Diagnostic::error("bad-version", cause).at(Place::package(&spec.name)))
+        Refusal::usage(
+            from_parser("bad-version", &cause, "give a version such as 1.2.0").at(Place::package(&spec.name)),
+        )
     })?;
     let is_shipped =
         |stage: &&Stage| !stage.component.as_ref().is_some_and(|name| spec.exclude_components.contains(name));

@@ -64,6 +64,7 @@ mod tests {
     #[test]
     fn a_glob_waives_its_files_only() {
         let finding = Diagnostic::error("copy", "copies")
+            .help("mend it")
             .details(["libx.so: lib/x, tests/x", "liby.so: lib/y, lib64/y"]);
         let left = waive(vec![finding.clone()], &["copy:tests/**".to_owned()]);
         assert_eq!((left[0].severity, &left[0].details[..]), (Severity::Error, &finding.details[1..]));

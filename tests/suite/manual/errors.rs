@@ -45,6 +45,7 @@ const CALLS: &[(&str, &str)] = &[
     ("report --out @", "text-file read-only read-only/new"),
     ("repo @", FULL_FOLDER),
     ("repo out --out @", "text-file read-only/new"),
+    ("merge @ --out merged", FULL_FOLDER),
     ("merge out --out @", NEW_FOLDER),
     ("merge out --out merged --summary @", NEW_FILE),
     ("man @", NEW_FOLDER),
@@ -117,11 +118,14 @@ fn a_bad_path_is_named_and_gets_help() {
 fn a_bad_value_is_named_and_gets_help() {
     let scratch = with_inputs();
     scratch.write("gpus.toml", "[release]\ngpu-targets = ['gfx9422']\n[[project]]\nname = 'widget'");
+    scratch.write("damaged/release.json", "{");
     scratch.write("table.toml", "project = [1]");
     for (call, culprit, advice) in [
         ("pack widget-1.0", "widget-1.0", "--tree"),
         ("plan gpus.toml", "gfx9422", "gfx942"),
         ("plan table.toml", "table.toml", "name ="),
+        ("merge damaged", "release.json", "pack"),
+        ("pack --tree widget-1.0 --name widget --version one", "one", "1.2"),
         ("therock dist . --family gfx9422 --version 7.1.0", "gfx9422", "gfx942"),
         ("therock artifact-archive . -o a.tar.zst --compression-level 99", "level", "--compression-level"),
     ] {

@@ -10,7 +10,7 @@ use components::{Diagnostic, Place, TreePath};
 use itertools::Itertools;
 
 use super::visit_tarball;
-use crate::error::{Refusal, failed};
+use crate::error::Refusal;
 use crate::event::Progress;
 use crate::formats::read::{Kind, Member};
 use crate::index::Index;
@@ -46,11 +46,7 @@ impl Release {
         let mut tarballs = Vec::new();
         for record in &records {
             let path = folder.join(&record.file_name);
-            if sha256_of(&path)? != record.sha256 {
-                return Err(
-                    failed(format!("{} does not match its index", path.display()), "fetch it again").into()
-                );
-            }
+            record.ensure_describes(&sha256_of(&path)?, &path)?;
             tarballs.push(path);
         }
         let replaces = Globs::new(records.iter().flat_map(|record| &record.replaces))
