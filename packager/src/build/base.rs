@@ -11,10 +11,8 @@ use super::work_folder::{self, WorkFolder};
 use crate::error::Refusal;
 use crate::event::Observer;
 use crate::formats::read::Package;
+use crate::manifest::is_prefix;
 use crate::plan;
-
-/// A folder that holds one of these is a prefix, and not a wrapper around one.
-const PREFIX_FOLDERS: [&str; 6] = ["bin", "include", "lib", "lib64", "libexec", "share"];
 
 #[derive(Clone, Debug)]
 pub struct Base {
@@ -123,8 +121,4 @@ pub fn unwrapped(mut folder: PathBuf) -> Result<PathBuf> {
         }
     }
     Ok(folder)
-}
-
-pub fn is_prefix(folder: &Path) -> bool {
-    PREFIX_FOLDERS.iter().any(|name| folder.join(name).is_dir())
 }

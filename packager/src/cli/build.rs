@@ -4,12 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use components::Diagnostic;
-use components::diagnostic::closest;
 
 use super::console::Console;
 use super::options::{ManifestArgs, TestArgs};
 use crate::build::{Goal, Report, Request, Step};
-use crate::error::Refusal;
+use crate::error::{Refusal, did_you_mean};
 use crate::report::text::count;
 
 #[derive(clap::Args)]
@@ -30,8 +29,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let workspace = args.manifest.open(console)?;
     let names = || workspace.projects.iter().map(|project| project.name.as_str());
     if let Some(unknown) = args.project.iter().find(|name| !names().any(|known| known == *name)) {
-        let help = closest(unknown, names())
-            .map_or("an optional one needs --with too".into(), |name| format!("did you mean `{name}`?"));
+        let help = did_you_mean(unknown, names()).unwrap_or("an optional one needs --with too".into());
         let cause = format!("no project `{unknown}` is to be built");
         return Err(Refusal::usage(Diagnostic::error("unknown-project", cause).help(help)));
     }

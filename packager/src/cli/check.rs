@@ -7,11 +7,12 @@ use anyhow::Result;
 use components::{Diagnostic, Prefix, Severity};
 
 use super::console::Console;
-use crate::build::{is_prefix, unwrapped};
+use crate::build::unwrapped;
 use crate::check::{self, Options};
 use crate::event::Observer;
 use crate::formats::read::{Package, packages_in};
 use crate::interrupt::Shield;
+use crate::manifest::is_prefix;
 use crate::plan::{Distro, Settings};
 
 #[derive(clap::Args)]

@@ -106,11 +106,15 @@ fn diagnostic_in<'a>(cause: &'a (dyn std::error::Error + 'static)) -> Option<&'a
 /// Help for a name that is not among `known`.
 pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known = known.into_iter().collect_vec();
-    match closest(typed, known.iter().copied()) {
-        Some(name) => format!("did you mean `{name}`?"),
-        None if known.is_empty() => "the manifest defines none".to_owned(),
-        None => format!("use one of {}", known.join(", ")),
-    }
+    did_you_mean(typed, known.iter().copied()).unwrap_or_else(|| match known.as_slice() {
+        [] => "the manifest defines none".to_owned(),
+        known => format!("use one of {}", known.join(", ")),
+    })
+}
+
+/// Help for what looks like a misspelling of one of `known`.
+pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    closest(typed, known).map(|name| format!("did you mean `{name}`?"))
 }
 
 #[cfg(test)]

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use components::Prefix;
-use components::path::IN_A_PREFIX;
 use itertools::Itertools;
 
 use super::draft::{Draft, name_and_version, package_name};
 use super::{Request, no_name, refusal};
-use crate::manifest::read_version;
+use crate::manifest::{is_prefix, read_version};
 
 /// Where ROCm's trees state their version.
 const ROCM_VERSION_FILE: &str = ".info/version";
@@ -50,7 +49,7 @@ fn prefix_in(folder: &Path) -> Option<PathBuf> {
         child.file_type().ok()?.is_dir().then(|| child.path())
     };
     let mut chain = std::iter::successors(Some(folder.to_owned()), only_child);
-    chain.find(|folder| IN_A_PREFIX.iter().any(|name| folder.join(name).is_dir()))
+    chain.find(|folder| is_prefix(folder))
 }
 
 fn staged_prefix(destdir: &Path, tree: &Path) -> Option<Prefix> {

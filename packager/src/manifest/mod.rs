@@ -6,6 +6,7 @@
 
 mod expand;
 mod folders;
+mod install_tree;
 mod keys;
 mod matrix;
 mod options;
@@ -26,6 +27,7 @@ use components::{Diagnostic, Place, Prefix};
 
 pub use expand::escape;
 pub use folders::Folders;
+pub use install_tree::is_prefix;
 pub use keys::{Filter, Generator, Recipe, Sanitizer, Tests};
 pub use matrix::Cell;
 pub use options::{Define, Options};

@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use components::diagnostic::{Unadvised, closest};
-use components::path::IN_A_PREFIX;
+use components::diagnostic::Unadvised;
 use components::{Diagnostic, Place};
 use include_dir::{Dir, include_dir};
 use serde::de::{DeserializeOwned, IntoDeserializer};
@@ -12,9 +11,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::keys::Strings;
-use super::suggest;
 use super::tree::{self, Value};
-use crate::error::from_parser;
+use super::{is_prefix, suggest};
+use crate::error::{did_you_mean, from_parser};
 use crate::text_file::{self, unreadable};
 
 const MAX_FILES: usize = 64;
@@ -207,15 +206,15 @@ impl File {
 
 fn no_manifest(path: &Path) -> Diagnostic {
     let is_project = path.ends_with("CMakeLists.txt") || path.join("CMakeLists.txt").is_file();
-    let help = match closest(&path.to_string_lossy(), embedded_names()) {
+    let help = match did_you_mean(&path.to_string_lossy(), embedded_names()) {
         _ if is_project && Path::new(DEFAULT_NAME).is_file() => {
             format!("that is a CMake project; leave it out to use the {DEFAULT_NAME} in this folder")
         }
-        _ if !is_project && IN_A_PREFIX.iter().any(|name| path.join(name).is_dir()) => {
+        _ if !is_project && is_prefix(path) => {
             "that is an install tree; pack it with --tree, --name and --version, or run `rocpack init TREE`"
                 .to_owned()
         }
-        Some(name) => format!("did you mean `{name}`?"),
+        Some(guess) => guess,
         None => "name a manifest, or write one with `rocpack init PROJECT_OR_TREE`".to_owned(),
     };
     Diagnostic::error("no-manifest", format!("there is no manifest at {}", path.display())).help(help)

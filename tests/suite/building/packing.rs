@@ -81,3 +81,12 @@ fn the_release_says_of_each_project_whether_its_tests_have_passed() {
         assert_eq!(recorded, [of_gadget, "not-run", of_widget], "{keys} {arguments}");
     }
 }
+
+#[test]
+fn a_tarballs_only_folder_is_no_wrapper_if_a_prefix_has_it() {
+    let scratch = Scratch::new();
+    scratch.write("tree/wrapper/sbin/notes", "text");
+    scratch.sh("tar -C tree -cf tree.tar wrapper");
+    let plan = "plan --tree tree.tar --name widget --version 1 --format deb --files";
+    scratch.rocpack(plan).succeeds().says("/opt/rocm/sbin/notes");
+}

@@ -15,13 +15,12 @@ mod variants;
 use std::path::Path;
 
 use anyhow::Result;
-use components::diagnostic::closest;
 use components::{Diagnostic, Place, Prefix};
 
 use super::artifact::{Catalog, GENERIC};
 use super::stream::Staging;
 use super::version::RocmVersion;
-use crate::error::Refusal;
+use crate::error::{Refusal, did_you_mean};
 use crate::event::Observer;
 use crate::model::{Compression, Format};
 use crate::pack::{self, Written};
@@ -115,7 +114,7 @@ impl Packaging<'_> {
         };
         let names = || records.iter().map(|record| record.package.as_str());
         if let Some(unknown) = self.only.iter().find(|wanted| names().all(|name| name != *wanted)) {
-            let help = closest(unknown, names()).map(|name| format!("did you mean `{name}`?"));
+            let help = did_you_mean(unknown, names());
             let help = help.unwrap_or_else(|| "--pkg-names takes the values of `Package`".to_owned());
             return refuse(format!("no record that is enabled is named `{unknown}`"), help);
         }
