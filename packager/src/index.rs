@@ -10,8 +10,7 @@ use components::{Diagnostic, Prefix};
 use serde::{Deserialize, Serialize};
 
 use crate::error::failed;
-use crate::model::{Artifact, Format, Relation, RelationKind, Version};
-use crate::verify::Checks;
+use crate::model::{Artifact, Checks, Format, Relation, RelationKind, Version};
 
 pub const FILE_NAME: &str = "release.json";
 const FORMAT_VERSION: u32 = 1;

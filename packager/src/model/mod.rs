@@ -1,5 +1,6 @@
 //! The neutral package model: all that the writers know. It says nothing of CMake or ELF.
 
+mod checks;
 mod contents;
 mod format;
 mod metadata;
@@ -7,11 +8,10 @@ mod metadata;
 use components::{Diagnostic, Prefix};
 use serde::Serialize;
 
+pub use checks::{BroughtFile, CacheValue, Check, Checks, CmakeProject, FindPackage, Needed};
 pub use contents::{Body, Contents, Entry, EntryKind, Patch, PatchBytes, Role, Source};
 pub use format::{Codec, Compression, Format};
 pub use metadata::{Bound, Comparison, Hook, Metadata, Relation, RelationKind, Target, Version};
-
-use crate::verify::Checks;
 
 /// Everything that `pack` would write.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -14,8 +14,7 @@ use super::release::{Release, Status};
 use super::{
     Architecture, Flavor, architecture, environment, extras, inspect, metadata, naming, preflight, scripts,
 };
-use crate::model::{Artifact, Codec, Compression, Contents, Format, Metadata};
-use crate::verify::Checks;
+use crate::model::{Artifact, Checks, Codec, Compression, Contents, Format, Metadata};
 
 pub struct Cutter<'a> {
     release: &'a Release<'a>,

@@ -11,7 +11,6 @@
 
 mod batch;
 mod cache;
-mod checks;
 mod engine;
 mod judge;
 mod names;
@@ -30,7 +29,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use checks::{BroughtFile, CacheValue, Check, Checks, CmakeProject, FindPackage, Needed};
 pub use engine::EngineKind;
 pub use report::{FILE_NAME, Group, Report, Row, Scenario, Verdict, worst};
 pub use roots::{Base, Repo, Source};

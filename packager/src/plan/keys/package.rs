@@ -7,8 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Architecture, Destination, Mode, PackageName, Upstream, Varying};
-use crate::model::{Hook, Relation, RelationKind};
-use crate::verify::Check;
+use crate::model::{Check, Hook, Relation, RelationKind};
 
 /// A name of the release's own packages stands for whatever that package is called in each format.
 pub type Relations = Vec<Varying<Relation>>;

@@ -12,9 +12,8 @@ use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
 use super::candidate::Candidate;
 use crate::event::Progress;
 use crate::formats::read::{Kind, Member};
-use crate::model::{Format, Metadata, Relation, RelationKind, Target};
+use crate::model::{Checks, Format, Metadata, Relation, RelationKind, Target};
 use crate::payload::sha256_of;
-use crate::verify::Checks;
 
 const REQUIREMENTS_LIMIT: u64 = 1 << 20;
 

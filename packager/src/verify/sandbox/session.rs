@@ -12,8 +12,8 @@ use anyhow::Result;
 use components::TreePath;
 
 use super::{Sandbox, Step, network, zero_terminated};
+use crate::model::BroughtFile;
 use crate::process::Exit;
-use crate::verify::BroughtFile;
 use crate::verify::cache::Scratch;
 use crate::verify::engine::{Access, Launch, Mount, Root, Streams};
 

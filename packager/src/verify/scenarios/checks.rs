@@ -7,11 +7,11 @@ use std::time::Duration;
 use super::draft::{Draft, Planner};
 use super::usage::find_package;
 use super::{Job, Trial};
-use crate::model::Format;
+use crate::model::{CacheValue, Check, CmakeProject, Format, Needed};
+use crate::verify::Scenario;
 use crate::verify::judge::Judge;
 use crate::verify::packages::Subject;
 use crate::verify::sandbox::Step;
-use crate::verify::{CacheValue, Check, CmakeProject, Needed, Scenario};
 
 const PREFIX: &str = "${prefix}";
 

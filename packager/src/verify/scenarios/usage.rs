@@ -7,9 +7,10 @@ use components::TreePath;
 
 use super::Job;
 use super::draft::{Draft, Planner};
+use crate::model::FindPackage;
+use crate::verify::Scenario;
 use crate::verify::packages::{Feature, PythonModules, Set, Subject};
 use crate::verify::sandbox::Step;
-use crate::verify::{FindPackage, Scenario};
 
 /// The starts of the sonames through which a program reaches a GPU.
 const GPU_RUNTIMES: [&str; 2] = ["libhsa-runtime64.so", "libamdhip64.so"];
