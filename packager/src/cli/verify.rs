@@ -18,7 +18,7 @@ use crate::verify::{self, Base, EngineKind, Options, Repo, Report, Scenario, Sou
 #[derive(clap::Args)]
 pub struct Args {
     /// Packages, or folders of them
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(default_value = "out", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Verify only these formats
     #[arg(long = "format", value_name = "LIST", value_delimiter = ',', ignore_case = true)]

@@ -68,7 +68,7 @@ fn a_release_folder_keeps_its_verification() {
     verify(&scratch, "out --scenario install", 0);
     assert!(Report::read(&scratch.path("out")).unwrap().is_none());
 
-    verify(&scratch, "out", 0);
+    verify(&scratch, "", 0);
     assert_eq!(Report::read(&scratch.path("out")).unwrap().unwrap().outcome, Outcome::Passed);
     let index = Index::read(&scratch.path("out")).unwrap().unwrap();
     assert_eq!(
