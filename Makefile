@@ -22,6 +22,7 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+	git ls-files -z '*.js' | xargs -0 tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --target es2022 --lib es2022,dom,dom.iterable
 
 lint-workflow: ## Check the example GitHub workflow; needs actionlint, which conda-forge has
 	actionlint examples/ci/release.yml

@@ -18,7 +18,7 @@ case ${1:-} in
   demo) packages=("${demo[@]}" "${clang[@]}") ;;
   test) packages=("${demo[@]}" "${clang[@]}" "${peers[@]}" "${judges[@]}" "${subjects[@]}"
                   clang-tools@ clang-tidy@ llvm@ libclang-rt@-dev) ;;
-  lint) packages=("${build[@]}" shellcheck) ;;
+  lint) packages=("${build[@]}" shellcheck node-typescript) ;;
   bench) packages=("${demo[@]}" "${clang[@]}" "${peers[@]}" time) ;;
   dist) packages=("${build[@]}") ;;
   *) echo "usage: $0 demo|test|lint|bench|dist" >&2; exit 2 ;;
