@@ -30,6 +30,24 @@ fn pkg_config_finds_the_files_wherever_they_are() {
 }
 
 #[test]
+fn quoted_flags_survive_a_move_to_a_folder_with_a_space() {
+    let scratch = with(
+        "tree/lib/pkgconfig/demo.pc",
+        r#"prefix="/opt/rocm"
+           libdir="${prefix}/lib"
+           Name: demo
+           Description: d
+           Version: 1
+           Libs: -L"${libdir}" -ldemo
+           Cflags: '-I/opt/rocm/include' -DNAME=\"${libdir}\" "-DSUM=1 + 2""#,
+    );
+    scratch
+        .write("main.c", "#include <demo.h>\nint f(void);\nint main(void) { return f() + SUM + *NAME; }\n");
+    pack_and_move(&scratch, "--format tgz");
+    scratch.sh(r#"mv moved 'a b'; eval "cc main.c $(PKG_CONFIG_PATH="$PWD/a b/lib/pkgconfig" pkg-config --cflags --libs demo)""#);
+}
+
+#[test]
 fn a_pc_file_that_names_another_machine_blocks() {
     for (text, line) in
         [("prefix=/home/ci/stage\n", 1), ("prefix=${pcfiledir}/../..\nlibdir=/__w/stage/lib\n", 2)]

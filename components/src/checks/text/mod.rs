@@ -71,7 +71,8 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
     for (path, entry) in locator.tree.iter() {
         let Some(Content::Text(text)) = entry.content() else { continue };
         let mut file = TextFile { locator, path, text, line: 1, counted: 0 };
-        let passages = if path.as_str().ends_with(".pc") {
+        let is_pkg_config = path.as_str().ends_with(".pc");
+        let passages = if is_pkg_config {
             pkg_config::passages(text)
         } else {
             let reading = cmake::read(text);
@@ -87,7 +88,11 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
         }
         if !edits.is_empty() {
             hits.add(&ABSOLUTE_PATH, locator.show(path));
-            hits.repair(path).text = Some(splice(text, edits));
+            let mut repaired = splice(text, edits);
+            if is_pkg_config {
+                repaired = splice(&repaired, pkg_config::unquotings(&repaired));
+            }
+            hits.repair(path).text = Some(repaired);
         }
     }
 }
