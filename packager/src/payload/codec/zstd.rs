@@ -4,11 +4,12 @@
 //! not what the second run's encoder assumed, so each encoder starts with its own declared unusable.
 //! zstd's threaded mode joins its jobs in the same way.
 
+use std::cell::RefCell;
 use std::ffi::CStr;
 use std::io;
 use std::ptr::NonNull;
 
-use zstd_sys::ZSTD_EndDirective::{ZSTD_e_continue, ZSTD_e_end};
+use zstd_sys::ZSTD_EndDirective::{ZSTD_e_end, ZSTD_e_flush};
 use zstd_sys::{self as sys, ZSTD_cParameter as Parameter};
 
 /// Wide, because fat binaries repeat their kernels, nearly unchanged, for each GPU.
@@ -21,20 +22,29 @@ const LAST_BLOCK: u8 = 1;
 const EMPTY_LAST_BLOCK: [u8; 3] = [LAST_BLOCK, 0, 0];
 const RLE_BLOCK: usize = 1;
 
+/// Promises that the input stays in place, which spares zstd a buffer as large as the window.
+const STABLE_INPUT: Parameter = Parameter::ZSTD_c_experimentalParam9;
+
+thread_local! {
+    /// Room for the worst case is too large for the allocator to keep, and fresh pages are slow.
+    static FRAME: RefCell<Vec<u8>> = RefCell::default();
+}
+
 pub fn encode(level: u32, raw: &[u8]) -> io::Result<Vec<u8>> {
     if raw.is_empty() {
         return Ok(Vec::new());
     }
-    let mut blocks = Encoder::new()?.frame_without_repeat_offsets(
-        &[
-            (Parameter::ZSTD_c_compressionLevel, level.cast_signed()),
-            (Parameter::ZSTD_c_windowLog, WINDOW_LOG.into()),
-            // Keeps the frame's header as long as ours.
-            (Parameter::ZSTD_c_contentSizeFlag, 0),
-        ],
-        raw,
-    )?;
-    blocks.drain(..HEADER.len());
+    let parameters = [
+        (Parameter::ZSTD_c_compressionLevel, level.cast_signed()),
+        (Parameter::ZSTD_c_windowLog, WINDOW_LOG.into()),
+        // Keeps the frame's header as long as ours.
+        (Parameter::ZSTD_c_contentSizeFlag, 0),
+        (STABLE_INPUT, 1),
+    ];
+    let mut blocks = FRAME.with_borrow_mut(|frame| {
+        Encoder::new()?.frame_without_repeat_offsets(&parameters, raw, frame)?;
+        io::Result::Ok(frame[HEADER.len()..].to_vec())
+    })?;
     let mut at = 0;
     while blocks[at] & LAST_BLOCK == 0 {
         let header = usize::from_le_bytes([blocks[at], blocks[at + 1], blocks[at + 2], 0, 0, 0, 0, 0]);
@@ -68,9 +78,11 @@ impl Encoder {
         self,
         parameters: &[(Parameter, i32)],
         raw: &[u8],
-    ) -> io::Result<Vec<u8>> {
+        frame: &mut Vec<u8>,
+    ) -> io::Result<()> {
         let context = self.0.as_ptr();
-        let mut frame = Vec::<u8>::with_capacity(::zstd::zstd_safe::compress_bound(raw.len()));
+        frame.clear();
+        frame.reserve(::zstd::zstd_safe::compress_bound(raw.len()));
         let mut output =
             sys::ZSTD_outBuffer { dst: frame.as_mut_ptr().cast(), size: frame.capacity(), pos: 0 };
         let mut input = sys::ZSTD_inBuffer { src: raw.as_ptr().cast(), size: 0, pos: 0 };
@@ -82,7 +94,7 @@ impl Encoder {
                 Self::check(sys::ZSTD_CCtx_setParameter(context, parameter, value))?;
             }
             Self::check(sys::ZSTD_CCtx_setPledgedSrcSize(context, raw.len() as u64))?;
-            Self::check(sys::ZSTD_compressStream2(context, &mut output, &mut input, ZSTD_e_continue))?;
+            Self::check(sys::ZSTD_compressStream2(context, &mut output, &mut input, ZSTD_e_flush))?;
             ZSTD_invalidateRepCodes(context);
             input.size = raw.len();
             let unwritten =
@@ -90,7 +102,7 @@ impl Encoder {
             assert_eq!(unwritten, 0, "zstd wrote past its own bound");
             frame.set_len(output.pos);
         }
-        Ok(frame)
+        Ok(())
     }
 
     fn check(code: usize) -> io::Result<usize> {
