@@ -105,7 +105,7 @@ impl Compression {
 
 impl From<Codec> for Compression {
     fn from(codec: Codec) -> Self {
-        Self { codec, level: if codec == Codec::Zstd { 3 } else { 6 } }
+        Self { codec, level: if codec == Codec::Zstd { 2 } else { 6 } }
     }
 }
 

@@ -144,7 +144,7 @@ impl Gatherer {
         let mut digests = vec![Digests::default(); self.entries];
         let mut fingerprint = blake3::Hasher::new();
         for piece in done.take(self.tasks) {
-            fingerprint.update(piece.fingerprint.as_bytes());
+            fingerprint.update(&piece.fingerprint.to_le_bytes());
             piece.digests.into_iter().for_each(|(entry, of_entry)| digests[entry] = of_entry);
             for (stream, runs) in streams.iter_mut().zip(piece.runs) {
                 for run in runs {

@@ -5,9 +5,9 @@ use std::ops::Range;
 use crate::model::{Entry, EntryKind};
 
 /// No codec compresses a file of this size together with its neighbours.
-const LARGE_FILE: u64 = 1 << 20;
+const LARGE_FILE: u64 = 4 << 20;
 const SLICE_SIZE: u64 = 32 << 20;
-const BATCH_SIZE: u64 = 8 << 20;
+const BATCH_SIZE: u64 = 16 << 20;
 /// Roughly what an entry adds to an archive beside its body.
 const ENTRY_OVERHEAD: u64 = 1024;
 

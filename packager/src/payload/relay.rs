@@ -31,9 +31,20 @@ impl<T> Relay<T> {
 impl<T> Leg<T> {
     /// Waits for the leg before. If that one was dropped, its worker has failed and reports why: do nothing.
     pub fn run(self, turn: impl FnOnce(&mut T)) {
-        if let Ok(mut value) = self.previous.recv() {
-            turn(&mut value);
-            let _ = self.next.send(value);
+        if let Ok(value) = self.previous.recv() {
+            self.pass_on(value, turn);
         }
+    }
+
+    /// Runs the leg if that needs no waiting, and otherwise gives it back.
+    pub fn run_if_due(self, turn: impl FnOnce(&mut T)) -> Option<Self> {
+        let Ok(value) = self.previous.try_recv() else { return Some(self) };
+        self.pass_on(value, turn);
+        None
+    }
+
+    fn pass_on(self, mut value: T, turn: impl FnOnce(&mut T)) {
+        turn(&mut value);
+        let _ = self.next.send(value);
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::archive::{self, Member};
 use super::body;
@@ -29,7 +30,8 @@ pub struct Done {
     pub runs: Vec<Vec<SpooledRun>>,
     /// Of a batch's entries.
     pub digests: Vec<(usize, Digests)>,
-    pub fingerprint: blake3::Hash,
+    /// Tells a rerun whether the piece has changed.
+    pub fingerprint: u128,
 }
 
 /// All of an entry's body, or a slice of it.
@@ -55,20 +57,21 @@ impl Task<'_> {
                 segments.bytes().for_each(|bytes| checksum.update(bytes));
             }
         });
+        let digest_slice = |digester: &mut Digester| digester.update(windows[0].bytes);
         let digest = || match self.digests {
-            Some(leg) => {
-                leg.run(|digester| digester.update(windows[0].bytes));
-                vec![]
-            }
+            Some(leg) => (vec![], leg.run_if_due(digest_slice)),
             None => {
                 let wanted = self.request.wanted_digests();
-                windows.iter().map(|window| (window.entry, wanted.digest(window.bytes))).collect()
+                (windows.iter().map(|window| (window.entry, wanted.digest(window.bytes))).collect(), None)
             }
         };
-        // The first half of a join stays on this worker, so no stolen job ever waits at a relay.
-        let (digests, runs) = rayon::join(digest, || segments::encode(&streams, spool));
+        // A slice whose turn has not come is compressed first. Only this worker waits, and never a stolen job.
+        let ((digests, late), runs) = rayon::join(digest, || segments::encode(&streams, spool));
+        if let Some(leg) = late {
+            leg.run(digest_slice);
+        }
         let runs = runs.context("cannot store compressed data in the output folder")?;
-        Ok(Done { runs, digests, fingerprint: blake3::hash(&buffer[..size]) })
+        Ok(Done { runs, digests, fingerprint: xxh3_128(&buffer[..size]) })
     }
 
     /// The entries of this piece, and which bytes of each.

@@ -8,11 +8,11 @@ fn awkward_tree() -> Scratch {
     let scratch = Scratch::new();
     scratch.sh(
         r#"umask 022; mkdir -p tree/{share/empty,share/sizes,share/names}; cd tree/share
-        for size in 0 1 2 3 511 512 513 1048575 1048576 1048577; do head -c $size <(seq 900000) >sizes/$size; done
+        for size in 0 1 2 3 511 512 513 4194303 4194304 4194305; do head -c $size <(seq 900000) >sizes/$size; done
         for n in 1 2 3 4 5 6; do head -c 900001 <(seq $n 900000) >sizes/batched-$n; done
         head -c 300000 /dev/urandom >sizes/noise
         truncate -s 33554433 sizes/sliced; echo end >>sizes/sliced
-        ln sizes/1048577 sizes/a-link; ln sizes/1048577 sizes/z-link; ln sizes/513 ../small-link; ln sizes/0 nothing
+        ln sizes/4194305 sizes/a-link; ln sizes/4194305 sizes/z-link; ln sizes/513 ../small-link; ln sizes/0 nothing
         cd names
         for length in $(seq 75 91) 240; do echo $length >$(printf "%0${length}d" 0); done
         long=$(printf '%0200d' 1); mkdir $long; echo deep >$long/$long; ln -s $long/$long far; ln $long/$long twin
@@ -80,7 +80,7 @@ fn every_member_belongs_to_root() {
 fn a_flipped_bit_is_noticed_in_every_format() {
     let scratch = Scratch::new();
     // Noise is stored as it is, so only a checksum can tell.
-    scratch.sh("mkdir -p tree/share; head -c 2000000 /dev/urandom >tree/share/noise");
+    scratch.sh("mkdir -p tree/share; head -c 5000000 /dev/urandom >tree/share/noise");
     packed(&scratch, "");
     for entry in fs_err::read_dir(scratch.path("out")).unwrap() {
         let path = entry.unwrap().path();

@@ -63,7 +63,7 @@ pub fn smallest_shared_body(codec: Codec) -> usize {
     match codec {
         // Deflate looks back only 32 KiB.
         Codec::Gzip => 32 << 10,
-        Codec::Zstd | Codec::Xz => 1 << 20,
+        Codec::Zstd | Codec::Xz => 4 << 20,
     }
 }
 
@@ -120,7 +120,8 @@ mod tests {
     }
 
     fn compression() -> impl Strategy<Value = Compression> {
-        let all = ["zstd:1", "zstd:3", "zstd:7", "zstd:16", "gzip:1", "gzip:6", "gzip:9", "xz:0", "xz:2"];
+        let all =
+            ["zstd:1", "zstd:2", "zstd:3", "zstd:7", "zstd:16", "gzip:1", "gzip:6", "gzip:9", "xz:0", "xz:2"];
         prop::sample::select(all.to_vec()).prop_map(|text| text.parse().unwrap())
     }
 

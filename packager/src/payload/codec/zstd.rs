@@ -24,6 +24,15 @@ const RLE_BLOCK: usize = 1;
 
 /// Promises that the input stays in place, which spares zstd a buffer as large as the window.
 const STABLE_INPUT: Parameter = Parameter::ZSTD_c_experimentalParam9;
+/// How hard to look for a place where the data changes character, to end a block there.
+const SPLITTER_LEVEL: Parameter = Parameter::ZSTD_c_experimentalParam20;
+
+/// With a table as large as level 3's, level 2 comes within 3% of that level's size in three quarters of
+/// the time. Elsewhere zero keeps zstd's own choice.
+fn tuning(level: u32) -> [(Parameter, i32); 2] {
+    let (hash_log, splitter) = if level == 2 { (17, 2) } else { (0, 0) };
+    [(Parameter::ZSTD_c_hashLog, hash_log), (SPLITTER_LEVEL, splitter)]
+}
 
 thread_local! {
     /// Room for the worst case is too large for the allocator to keep, and fresh pages are slow.
@@ -42,7 +51,11 @@ pub fn encode(level: u32, raw: &[u8]) -> io::Result<Vec<u8>> {
         (STABLE_INPUT, 1),
     ];
     let mut blocks = FRAME.with_borrow_mut(|frame| {
-        Encoder::new()?.frame_without_repeat_offsets(&parameters, raw, frame)?;
+        Encoder::new()?.frame_without_repeat_offsets(
+            &[&parameters[..], &tuning(level)].concat(),
+            raw,
+            frame,
+        )?;
         io::Result::Ok(frame[HEADER.len()..].to_vec())
     })?;
     let mut at = 0;
