@@ -16,6 +16,7 @@ fn a_script_sees_nothing_of_the_user_and_changes_no_input() {
             put key secret
             script nosy/DEBIAN/postinst "test ! -e $PWD/key" 'test -z "$(grep -as TOKEN= /proc/*/environ)"' \
               'test "$(wc -l </proc/net/route)" -le 1' 'test ! -w /proc/sys/vm/swappiness' \
+              "test ! -O /dev/null || test \$(stat -c %d:%i /dev/null) != $(stat -c %d:%i /dev/null)" \
               'for file in /rocpack/repo/current/*; do if (: >>"$file"); then exit 1; fi; done' \
               'echo changed >/etc/debian_version'
             deb out nosy 1"#,

@@ -10,6 +10,7 @@ fn awkward_tree() -> Scratch {
         r#"umask 022; mkdir -p tree/{share/empty,share/sizes,share/names}; cd tree/share
         for size in 0 1 2 3 511 512 513 4194303 4194304 4194305; do head -c $size <(seq 900000) >sizes/$size; done
         for n in 1 2 3 4 5 6; do head -c 900001 <(seq $n 900000) >sizes/batched-$n; done
+        for n in 1 2 3; do truncate -s 4000000 sizes/filling-$n; echo $n >>sizes/filling-$n; done
         head -c 300000 /dev/urandom >sizes/noise
         truncate -s 33554433 sizes/sliced; echo end >>sizes/sliced
         ln sizes/4194305 sizes/a-link; ln sizes/4194305 sizes/z-link; ln sizes/513 ../small-link; ln sizes/0 nothing

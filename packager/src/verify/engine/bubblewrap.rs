@@ -8,7 +8,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::{Engine, GPU_DEVICES, Launch, PATH, Root, seccomp, unusable};
+use super::{Engine, GPU_DEVICES, Launch, PATH, Root, devices, seccomp, unusable};
 use crate::process::{self, Exit};
 use crate::verify::cache::{Cache, Key, remove_tree};
 
@@ -141,6 +141,9 @@ impl Engine for Bubblewrap {
         command.args(["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/rocpack", "--hostname", "localhost"]);
         // When root runs rocpack, the kernel would let a script's `sysctl -w` change the host.
         command.args(["--ro-bind-try", "/proc/sys", "/proc/sys"]);
+        for twin in devices::twins_in(&scratch).unwrap_or_default() {
+            command.arg("--dev-bind").args(twin);
+        }
         for mount in &access.mounts {
             let how = if mount.writable { "--bind" } else { "--ro-bind" };
             command.arg(how).arg(&mount.folder).arg(mount.inside());

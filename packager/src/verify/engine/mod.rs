@@ -5,6 +5,7 @@
 
 mod bubblewrap;
 mod container;
+mod devices;
 mod host;
 mod seccomp;
 
