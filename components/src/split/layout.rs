@@ -50,6 +50,11 @@ impl Layout {
         !self.owned().any(|(.., owner)| owner == package)
     }
 
+    /// Whether `package` has a file or a link, and not only empty folders.
+    pub fn has_files(&self, package: PackageId) -> bool {
+        self.owned().any(|(_, entry, owner)| owner == package && !entry.is_directory())
+    }
+
     /// Every file, link and empty folder, sorted by path.
     pub fn owned(&self) -> impl Iterator<Item = (&TreePath, &Entry, PackageId)> {
         self.tree.iter().filter_map(|(path, entry)| Some((path, entry, entry.package?)))

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use components::split::{Globs, Staged};
+use components::split::{Globs, Layout, PackageId, Staged};
 use components::{Prefix, TreePath};
 
 use super::{PackageSpec, ProjectSpec, Varying};
@@ -22,6 +22,7 @@ const TESTS: [&str; 3] =
 const DOC: [&str; 1] = ["share/{doc,html,info}"];
 const LICENSES: [&str; 1] = ["share/doc/*/{LICEN[CS]E*,COPYING*,NOTICE*,copyright}"];
 
+/// The runtime package comes first.
 pub fn packages(project: &ProjectSpec, stages: &[Staged], prefix: &Prefix) -> Vec<PackageSpec> {
     let name = &project.name;
     let runtime = PackageSpec {
@@ -52,6 +53,16 @@ pub fn packages(project: &ProjectSpec, stages: &[Staged], prefix: &Prefix) -> Ve
     let tests =
         PackageSpec { depends: on_runtime, ..part("-tests", &TESTS, &[&DEVEL[..], &DOC].concat(), vec![]) };
     vec![runtime, devel, tests, part("-doc", &DOC, &LICENSES, vec![])]
+}
+
+/// Empty folders alone are worth no package, so the runtime one takes them. `packages` are those of [`packages`].
+pub fn absorb_fileless(layout: &mut Layout, packages: &[PackageId]) {
+    let [runtime, parts @ ..] = packages else { return };
+    for &part in parts {
+        if !layout.has_files(part) {
+            layout.merge(part, *runtime);
+        }
+    }
 }
 
 fn globs(patterns: impl IntoIterator<Item = impl Into<String>>) -> Globs {

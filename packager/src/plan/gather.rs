@@ -83,6 +83,9 @@ fn add_project(release: &mut Release, index: usize, findings: &mut Vec<Diagnosti
         .map(|(&id, spec)| claim(id, spec))
         .collect();
     findings.extend(release.layout.share_out(stages, &claims));
+    if spec.split {
+        convention::absorb_fileless(&mut release.layout, &ids);
+    }
     findings.extend(drop_empty(release, &claims, &components));
 
     let main = specs

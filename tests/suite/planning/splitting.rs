@@ -42,6 +42,16 @@ fn the_conventional_split() {
 }
 
 #[test]
+fn empty_folders_alone_make_no_conventional_package() {
+    let lab =
+        Lab::new("put tree/bin/w; put tree/include/w.h; mkdir -p tree/{share/doc/w,tests,include/later}");
+    lab.pack_tree("--split --format deb").succeeds();
+    lab.sh("ls out").omits("widget-doc").omits("widget-tests");
+    lab.sh("dpkg-deb -c out/widget_*").says("rocm/share/doc/w/").says("rocm/tests/").omits("include");
+    lab.sh("dpkg-deb -c out/widget-dev_*").says("include/later/");
+}
+
+#[test]
 fn an_unclaimed_file_is_refused_unless_excluded() {
     let lab = Lab::new(SDK);
     let package = "[[project.package]]\nname = 'widget'\nfiles = ['bin', 'lib']";
