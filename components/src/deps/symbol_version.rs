@@ -1,5 +1,14 @@
 //! Symbol versions such as `GLIBC_2.34`, which come in numbered series.
 
+/// Versions without symbols, by which a file asks for a feature of the loader. Each counts as the release that
+/// Debian's list of glibc's symbols gives for it.
+const MARKERS: [(&str, &str); 4] = [
+    ("GLIBC_ABI_DT_RELR", "GLIBC_2.36"),
+    ("GLIBC_ABI_DT_X86_64_PLT", "GLIBC_2.42"),
+    ("GLIBC_ABI_GNU_TLS", "GLIBC_2.42"),
+    ("GLIBC_ABI_GNU2_TLS", "GLIBC_2.42"),
+];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SymbolVersion<'a> {
     /// `GLIBC`. A version without a number, such as `GLIBC_PRIVATE`, is a series of its own.
@@ -10,8 +19,7 @@ pub struct SymbolVersion<'a> {
 
 impl<'a> SymbolVersion<'a> {
     pub fn parse(name: &'a str) -> Self {
-        // Files with packed relocations need this marker, which glibc 2.36 was the first to define.
-        let name = if name == "GLIBC_ABI_DT_RELR" { "GLIBC_2.36" } else { name };
+        let name = MARKERS.iter().find(|(marker, _)| *marker == name).map_or(name, |(_, release)| release);
         match name.rsplit_once('_') {
             Some((series, number)) if number.starts_with(|c: char| c.is_ascii_digit()) => {
                 Self { series, number }

@@ -79,15 +79,16 @@ impl SystemLibrary {
     /// The oldest version of the Debian package that defines all of `versions`.
     pub fn minimum<'a>(&'a self, versions: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
         let minimums = versions.into_iter().filter_map(|name| {
+            if let Some(listed) = self.minimums.get(name) {
+                return Some(listed.as_str());
+            }
             let version = SymbolVersion::parse(name);
             if self.numbered_as.as_deref() == Some(version.series) {
                 return Some(version.number);
             }
             // A version that is not listed takes the minimum of the nearest older one.
-            let older = self
-                .minimums
-                .iter()
-                .filter(|(known, _)| *known == name || version.is_newer_than(&SymbolVersion::parse(known)));
+            let older =
+                self.minimums.iter().filter(|(known, _)| version.is_newer_than(&SymbolVersion::parse(known)));
             older.map(|(_, minimum)| minimum.as_str()).max_by_key(|minimum| version_numbers(minimum))
         });
         minimums.max_by_key(|minimum| version_numbers(minimum))

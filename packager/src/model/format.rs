@@ -1,5 +1,6 @@
 //! Package formats and their compression.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -35,6 +36,14 @@ impl Format {
     /// Whether a package manager installs it. The others hold a whole project, relative to the prefix.
     pub fn is_native(self) -> bool {
         matches!(self, Self::Deb | Self::Rpm)
+    }
+
+    /// Orders versions as dpkg does for a DEB, and as rpm does for all else.
+    pub fn compare_versions(self, a: &str, b: &str) -> Ordering {
+        match (a.parse::<debversion::Version>(), b.parse()) {
+            (Ok(a), Ok(b)) if self == Self::Deb => a.cmp(&b),
+            _ => rpm_version::rpm_evr_compare(a, b),
+        }
     }
 }
 

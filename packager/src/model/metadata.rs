@@ -52,13 +52,8 @@ pub struct Version {
 }
 
 impl Version {
-    /// Orders versions as dpkg does for a DEB, and as rpm does for all else.
     pub fn compare(&self, other: &Self, format: Format) -> Ordering {
-        let (ours, theirs) = (self.to_string(), other.to_string());
-        match (ours.parse::<debversion::Version>(), theirs.parse()) {
-            (Ok(ours), Ok(theirs)) if format == Format::Deb => ours.cmp(&theirs),
-            _ => rpm_version::rpm_evr_compare(&ours, &theirs),
-        }
+        format.compare_versions(&self.to_string(), &other.to_string())
     }
 }
 

@@ -83,7 +83,9 @@ impl Use<'_> {
         let ceilings = self.library.sonames.first().and_then(|first| distro.ceilings.get(first));
         let too_new = ceilings.into_iter().flatten().filter_map(|ceiling| {
             let mut newest = (SymbolVersion::parse(ceiling), None);
-            for (name, user) in &self.need.versions {
+            for (name, user) in
+                self.need.versions.iter().filter(|(name, _)| !distro.backported.contains(name))
+            {
                 let version = SymbolVersion::parse(name);
                 if version.is_newer_than(&newest.0) {
                     newest = (version, Some((name, user)));

@@ -38,6 +38,8 @@ pub struct DistroFacts {
     #[serde(default)]
     pub time64_names: bool,
     pub ceilings: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    pub backported: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]

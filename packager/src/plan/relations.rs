@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use components::deps::{Needs, version_numbers};
+use components::deps::Needs;
 use components::split::PackageId;
 use itertools::Itertools;
 
@@ -13,7 +13,7 @@ use super::{Flavor, Relations};
 use crate::model::RelationKind::{
     self, Breaks, Conflicts, Depends, PreDepends, Provides, Recommends, Replaces,
 };
-use crate::model::{Comparison, Format, Relation, Target, Version};
+use crate::model::{Bound, Comparison, Format, Relation, Target, Version};
 
 pub struct Relater<'a> {
     release: &'a Release<'a>,
@@ -56,7 +56,8 @@ impl<'a> Relater<'a> {
             self.add_conflict_with_plain();
         }
         self.relations.retain(|_, relations| !relations.is_empty());
-        self.relations.into_iter().map(|(kind, relations)| (kind, simplified(kind, relations))).collect()
+        let relations = self.relations.into_iter();
+        relations.map(|(kind, relations)| (kind, simplified(kind, relations, self.flavor.format))).collect()
     }
 
     fn add(&mut self, kind: RelationKind, relations: impl IntoIterator<Item = Relation>) {
@@ -221,29 +222,27 @@ pub fn public_libraries(needs: &Needs) -> impl Iterator<Item = (&String, &Vec<St
 }
 
 /// Drops repeats, and each dependency that another one implies.
-fn simplified(kind: RelationKind, relations: Vec<Relation>) -> Vec<Relation> {
+fn simplified(kind: RelationKind, relations: Vec<Relation>, format: Format) -> Vec<Relation> {
     let relations = relations.into_iter().unique_by(Relation::to_string).collect_vec();
     let is_implied = |weak: &Relation| {
         let implies = |strong: &Relation| {
-            strong.0.len() == weak.0.len() && strong.0.iter().zip(&weak.0).all(|(a, b)| is_stronger(a, b))
+            strong.0.len() == weak.0.len()
+                && strong.0.iter().zip(&weak.0).all(|(a, b)| is_stronger(a, b, format))
         };
         matches!(kind, Depends | PreDepends) && relations.iter().any(implies)
     };
     relations.iter().filter(|relation| !is_implied(relation)).cloned().collect()
 }
 
-fn is_stronger(a: &Target, b: &Target) -> bool {
-    let is_plain = |version: &str| version.chars().all(|c| c.is_ascii_digit() || c == '.');
+fn is_stronger(a: &Target, b: &Target, format: Format) -> bool {
+    let are_minimums =
+        |bounds: [&Bound; 2]| bounds.iter().all(|bound| bound.comparison == Comparison::AtLeast);
     a.name == b.name
         && match (&a.bound, &b.bound) {
             (Some(_), None) => true,
-            (Some(a), Some(b))
-                if [a, b]
-                    .iter()
-                    .all(|bound| bound.comparison == Comparison::AtLeast && is_plain(&bound.version)) =>
-            {
-                version_numbers(&a.version) > version_numbers(&b.version)
+            (Some(a), Some(b)) => {
+                are_minimums([a, b]) && format.compare_versions(&a.version, &b.version).is_gt()
             }
-            _ => false,
+            (None, _) => false,
         }
 }

@@ -29,6 +29,18 @@ fn without_a_distribution_the_packages_state_their_minimums() {
 }
 
 #[test]
+fn a_feature_of_the_loader_counts_as_the_glibc_that_has_it() {
+    for marker in ["GLIBC_ABI_GNU2_TLS", "GLIBC_ABI_DT_X86_64_PLT"] {
+        let needs = TOO_NEW.replace("GLIBC_2.38", marker).replace("libstdc++.so.6", "libm.so.6");
+        let lab = Lab::new(&needs.replace("GLIBCXX_3.4.32", "GLIBC_2.29"));
+        lab.pack_tree("--format deb").succeeds().says("suit debian-13\n");
+        assert_eq!(lab.field("widget", "Depends"), "libc6 (>= 2.41-12+deb13u3)");
+        let refusal = format!("needs {marker} of libc.so.6, and debian-12 has GLIBC_2.36");
+        lab.pack_tree("--distro debian-12").exits(1).says(&refusal);
+    }
+}
+
+#[test]
 fn each_distribution_gets_its_own_names_and_release() {
     let lab = Lab::new("library tree/lib/libw.so.1 -nostdlib -l:libelf.so.1");
     let manifest = widget_package(
