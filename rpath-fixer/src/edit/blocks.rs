@@ -111,12 +111,15 @@ impl<'a> Blocks<'a> {
         Ok(Self { image, blocks })
     }
 
-    /// What has to move for the table that ends at `end` to grow by `size`. `None` if it cannot grow.
-    pub fn in_the_way(&self, end: u64, size: u64) -> Option<Vec<Block>> {
-        let wanted = end..end + size;
-        load_of(self.image, &(end - 1..wanted.end))?;
-        let blocks = self.blocks.iter().filter(|block| overlap(&block.bytes, &wanted));
-        blocks.map(|block| (block.is_movable && block.bytes.start >= end).then(|| block.clone())).collect()
+    /// What has to move for the table before `wanted` to grow into it. `None` if it cannot grow.
+    pub fn in_the_way(&self, wanted: &Range<u64>) -> Option<Vec<&Block>> {
+        load_of(self.image, &(wanted.start - 1..wanted.end))?;
+        let blocks = self.blocks.iter().filter(|block| overlap(&block.bytes, wanted));
+        blocks.map(|block| (block.is_movable && block.bytes.start >= wanted.start).then_some(block)).collect()
+    }
+
+    pub fn is_free(&self, wanted: &Range<u64>) -> bool {
+        self.in_the_way(wanted).is_some_and(|blocks| blocks.is_empty())
     }
 
     /// Each movable block, with the space around it that holds nothing fixed.
@@ -137,13 +140,15 @@ pub fn load_of<'a>(image: &'a Image, bytes: &Range<u64>) -> Option<&'a Segment> 
     image.loads().find(|load| encloses(&load.bytes(), bytes))
 }
 
-/// The gaps between the `known` blocks of a file without section headers.
+/// The gaps between the `known` blocks of a file without section headers. Only a short one before a table is
+/// padding: before anything else it may be a few bytes of `.rodata`.
 fn unknown_stretches(known: &[Block], file_size: u64) -> Vec<Block> {
-    let starts = known.iter().skip(1).map(|next| next.bytes.start).chain([file_size]);
-    let gaps = known.iter().zip(starts).map(|(block, next)| block.bytes.end..next);
-    gaps.filter(|gap| gap.end.saturating_sub(gap.start) > MAX_PADDING)
-        .map(|gap| Block::new(gap, 1, false))
-        .collect()
+    let end = Block::new(file_size..file_size, 1, false);
+    let gaps = known.iter().zip(known.iter().skip(1).chain([&end])).filter_map(|(block, next)| {
+        let is_padding = next.is_movable && next.bytes.start - block.bytes.end <= MAX_PADDING;
+        (!is_padding).then(|| Block::new(block.bytes.end..next.bytes.start, 1, false))
+    });
+    gaps.collect()
 }
 
 fn header_blocks(image: &Image) -> [Block; 3] {

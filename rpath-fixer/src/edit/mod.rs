@@ -2,8 +2,8 @@
 //!
 //! 1. [`strings`] finds out whether the new run path fits where the old one is.
 //! 2. If not, or if the dynamic table is full, [`room`] makes room. It may move some of the loader's
-//!    own tables ([`blocks`]): it slides large ones aside ([`shuffle`]), and sends small ones to a segment at
-//!    the end of the file ([`tail`]).
+//!    own tables ([`blocks`]). [`moves`] decides which: large ones slide aside ([`shuffle`]), and small ones go
+//!    to a segment at the end of the file ([`tail`]).
 //! 3. The dynamic table is pointed at the new run path, and the old one is wiped.
 //! 4. [`check`] reads the result back.
 //!
@@ -12,6 +12,7 @@
 mod blocks;
 mod check;
 mod layout;
+mod moves;
 mod room;
 mod script;
 mod shuffle;

@@ -10,15 +10,13 @@ use object::elf;
 
 use super::blocks::{Block, Blocks, load_of};
 use super::layout::{Layout, has_room_for_run_path};
-use super::script::{Effect, PAGE, Script};
-use super::shuffle::{Demands, Move, shuffle};
-use super::tail::{Slot, Tail};
-use super::{Patch, Subject, encloses, length, overlap};
+use super::moves::{Moves, Strings};
+use super::script::{Effect, Script};
+use super::tail::Tail;
+use super::{Patch, Subject, encloses, length};
 use crate::Error;
 use crate::elf::{Record, Section, Symbol};
 
-/// A string table up to this size moves rather than disturb its neighbours.
-const SMALL_TABLE: u64 = 2 * PAGE;
 /// The tables that move have a symbol or two each, such as `_DYNAMIC`.
 const MAX_MOVED_SYMBOLS: usize = 256;
 
@@ -33,7 +31,7 @@ impl Subject<'_> {
     }
 
     /// `.dynstr`, by the larger of the sizes that its section and `DT_STRSZ` give.
-    fn whole_string_table(&self) -> Range<u64> {
+    pub(super) fn whole_string_table(&self) -> Range<u64> {
         let table = &self.dynamic.string_table;
         let section_end = self.string_section().map_or(0, |index| self.image.sections[index].bytes().end);
         table.start..table.end.max(section_end)
@@ -42,127 +40,61 @@ impl Subject<'_> {
 
 /// Adds `string` to the string table, and returns its index.
 pub fn append_string(old: &Subject, string: &[u8], script: &mut Script) -> Result<u64, Error> {
-    let table = old.whole_string_table();
+    let (table, gain) = (old.whole_string_table(), string.len() as u64);
     let blocks = Blocks::of(old)?;
     let mut layout = Layout::of(old);
-    layout.resize_string_table(length(&table) + string.len() as u64);
+    layout.resize_string_table(length(&table) + gain);
 
-    let neighbours = blocks.in_the_way(table.end, string.len() as u64);
-    if neighbours.as_ref().is_some_and(Vec::is_empty) && has_room_for_run_path(&old.dynamic) {
+    if blocks.is_free(&(table.end..table.end + gain)) && has_room_for_run_path(&old.dynamic) {
         script.write(Patch::new(table.end, string), Effect::Unseen);
         write_tables(old, &layout, Effect::Switch, script)?;
     } else {
-        let mut moves = Moves::new(old, string, &blocks, neighbours)?;
-        moves.fill_tail(&mut layout, script)?;
-        moves.switch_to_copies(layout.clone(), script)?;
-        moves.settle(layout, script)?;
+        let mut mover = Mover { old, string, moves: Moves::choose(old, &blocks, gain)? };
+        mover.fill_tail(&mut layout, script)?;
+        mover.switch_to_copies(layout.clone(), script)?;
+        mover.settle(layout, script)?;
     }
     Ok(length(&table))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Strings {
-    /// The table ends the file, and grows there.
-    EndTheTail,
-    Leave,
-    /// It stays among its neighbours, and starts here.
-    At(u64),
-}
-
-struct Moves<'a> {
+/// Turns moves into writes.
+struct Mover<'a> {
     old: &'a Subject<'a>,
     string: &'a [u8],
-    tail: Tail,
-    leaving: Vec<Block>,
-    /// Each with its new offset.
-    sliding: Vec<(Block, u64)>,
-    strings: Strings,
-    dynamic_table_moves: bool,
+    moves: Moves,
 }
 
-impl<'a> Moves<'a> {
-    /// `neighbours` are what is in the way of `string`, if all of that can move.
-    fn new(
-        old: &'a Subject,
-        string: &'a [u8],
-        blocks: &Blocks,
-        neighbours: Option<Vec<Block>>,
-    ) -> Result<Self, Error> {
-        let (table, dynamic) = (old.whole_string_table(), old.dynamic.segment.bytes());
-        let may_stay = blocks.movable().any(|(block, _)| block.bytes == table)
-            && (length(&table) > SMALL_TABLE || neighbours.as_ref().is_some_and(Vec::is_empty));
-        let blocks_strings =
-            may_stay && neighbours.iter().flatten().any(|block| overlap(&block.bytes, &dynamic));
-        let must_write = blocks_strings || !has_room_for_run_path(&old.dynamic);
-        let tail = Tail::new(old, blocks, must_write)?;
-        let is_extended = matches!(tail.slot, Slot::Extend(_));
-        let header = if let Slot::Grow(header) = &tail.slot { Some(header.clone()) } else { None };
-        let blocks_header = blocks.movable().any(|(block, _)| {
-            overlap(&block.bytes, &dynamic)
-                && header.as_ref().is_some_and(|header| overlap(&block.bytes, header))
-        });
-        let mut strings = match (is_extended && table.end == tail.end, may_stay) {
-            (true, _) => Strings::EndTheTail,
-            (false, true) => Strings::At(table.start),
-            (false, false) => Strings::Leave,
-        };
-        let must_leave = [(blocks_strings || blocks_header, &dynamic), (strings == Strings::Leave, &table)];
-        let demands = Demands {
-            header,
-            strings: matches!(strings, Strings::At(_)).then(|| (table.clone(), string.len() as u64)),
-            leaving: must_leave
-                .into_iter()
-                .filter(|&(must, _)| must)
-                .map(|(_, table)| table.clone())
-                .collect(),
-            anchored: dynamic,
-            one_must_leave: !(is_extended || must_write || strings == Strings::Leave),
-        };
-
-        let (mut leaving, mut sliding) = (Vec::new(), Vec::new());
-        for Move { block, slides_to } in shuffle(blocks, &demands) {
-            if block.bytes == table {
-                strings = slides_to.map_or(Strings::Leave, Strings::At);
-            }
-            match slides_to {
-                Some(offset) => sliding.push((block, offset)),
-                None => leaving.push(block),
-            }
-        }
-        let dynamic_table_moves = must_write || blocks_header;
-        Ok(Self { old, string, tail, leaving, sliding, strings, dynamic_table_moves })
-    }
-
+impl Mover<'_> {
     fn fill_tail(&mut self, layout: &mut Layout, script: &mut Script) -> Result<(), Error> {
         let (table, dynamic) = (self.old.whole_string_table(), &self.old.dynamic);
         let append_string = |tail: &mut Tail, script: &mut Script| {
             script.write(Patch::new(tail.end, self.string), Effect::Unseen);
             tail.end += self.string.len() as u64;
         };
-        if self.strings == Strings::EndTheTail {
-            append_string(&mut self.tail, script);
+        if self.moves.strings == Strings::EndTheTail {
+            append_string(&mut self.moves.tail, script);
         }
-        for block in &self.leaving {
+        for block in &self.moves.leaving {
             if !encloses(&table, &block.bytes) && !encloses(&dynamic.segment.bytes(), &block.bytes) {
-                script.write(copy_to_tail(self.old, block, &mut self.tail, layout)?, Effect::Unseen);
+                script.write(copy_to_tail(self.old, block, &mut self.moves.tail, layout)?, Effect::Unseen);
             }
         }
-        if self.dynamic_table_moves {
-            layout.place_dynamic_table(&mut self.tail, dynamic.entries.len() + 1);
+        if self.moves.dynamic_table_moves {
+            layout.place_dynamic_table(&mut self.moves.tail, dynamic.entries.len() + 1);
         }
         // The string table comes last, so that the next edit can simply append to it.
-        if self.strings == Strings::Leave {
+        if self.moves.strings == Strings::Leave {
             let block = Block::new(table, 1, true);
-            script.write(copy_to_tail(self.old, &block, &mut self.tail, layout)?, Effect::Unseen);
-            append_string(&mut self.tail, script);
+            script.write(copy_to_tail(self.old, &block, &mut self.moves.tail, layout)?, Effect::Unseen);
+            append_string(&mut self.moves.tail, script);
         }
         Ok(())
     }
 
     fn switch_to_copies(&self, mut interim: Layout, script: &mut Script) -> Result<(), Error> {
         let machine = self.old.image.machine();
-        let mut tail = self.tail.clone();
-        for (block, _) in &self.sliding {
+        let mut tail = self.moves.tail.clone();
+        for (block, _) in &self.moves.sliding {
             script.scaffold(copy_to_tail(self.old, block, &mut tail, &mut interim)?, Effect::Unseen);
             if block.bytes == self.old.whole_string_table() {
                 tail.end += self.string.len() as u64;
@@ -185,18 +117,18 @@ impl<'a> Moves<'a> {
 
     /// Writes the real tables, and switches back to them.
     fn settle(self, mut layout: Layout, script: &mut Script) -> Result<(), Error> {
-        for (block, offset) in &self.sliding {
+        for (block, offset) in &self.moves.sliding {
             let load = load_of(&self.old.image, &block.bytes).expect("only loaded blocks slide");
             layout.follow_move(&block.bytes, *offset, load.address + (offset - load.offset));
             script.write(copy(self.old, block, *offset)?, Effect::Unseen);
         }
-        if let Strings::At(start) = self.strings {
+        if let Strings::At(start) = self.moves.strings {
             script.write(
                 Patch::new(start + length(&self.old.whole_string_table()), self.string),
                 Effect::Unseen,
             );
         }
-        layout.add_segment(&self.tail, self.dynamic_table_moves);
+        layout.add_segment(&self.moves.tail, self.moves.dynamic_table_moves);
         write_tables(self.old, &layout, Effect::Unseen, script)?;
         layout.encode_headers().into_iter().for_each(|patch| script.write(patch, Effect::Switch));
         move_symbols(self.old, &layout, script)
@@ -235,6 +167,7 @@ fn write_tables(old: &Subject, layout: &Layout, effect: Effect, script: &mut Scr
 }
 
 /// Lets the debugger's symbols for moved sections, such as `__abi_tag`, follow them. All are local.
+/// Linkers also give the first section the symbols for the file header before it, and those stay.
 fn move_symbols(old: &Subject, layout: &Layout, script: &mut Script) -> Result<(), Error> {
     let (image, machine) = (&old.image, old.image.machine());
     let Some(table) = image.sections.iter().find(|section| section.kind == elf::SHT_SYMTAB) else {
@@ -246,6 +179,7 @@ fn move_symbols(old: &Subject, layout: &Layout, script: &mut Script) -> Result<(
         let index = usize::from(symbol.section);
         if let Some((before, now)) = image.sections.get(index).zip(layout.sections.get(index))
             && before.address != now.address
+            && symbol.value >= before.address
             && left > 0
         {
             left -= 1;

@@ -23,6 +23,8 @@ pub struct Demands {
     pub leaving: Vec<Range<u64>>,
     /// The dynamic table. The program's own code may refer to it, so it stays unless it is `leaving`.
     pub anchored: Range<u64>,
+    /// The end of the file, if tables may slide past it because their segment can grow.
+    pub open_end: Option<u64>,
     /// A new segment must hold a section, or `strip` drops it.
     pub one_must_leave: bool,
 }
@@ -93,6 +95,9 @@ impl Tables {
                 return None;
             }
             space.start = header.map_or(space.start, |header| header.end);
+            if demands.open_end == Some(space.end) {
+                space.end = u64::MAX;
+            }
             let gain = strings.filter(|(strings, _)| *strings == block.bytes).map_or(0, |&(_, gain)| gain);
             let fate = if demands.leaving.iter().any(|leaving| overlap(leaving, &block.bytes)) {
                 Fate::Leaves

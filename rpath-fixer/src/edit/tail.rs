@@ -34,6 +34,13 @@ pub enum Slot {
     Relocate,
 }
 
+impl Slot {
+    /// The bytes that have to be cleared for it.
+    pub fn bytes_taken(&self) -> Option<Range<u64>> {
+        if let Self::Grow(bytes) = self { Some(bytes.clone()) } else { None }
+    }
+}
+
 #[derive(Clone)]
 pub struct Tail {
     pub slot: Slot,
@@ -78,6 +85,11 @@ impl Tail {
         offset
     }
 
+    /// Grows to `end`, for a table that slides past the end of the file.
+    pub fn cover(&mut self, end: u64) {
+        self.end = self.end.max(end);
+    }
+
     /// The segment's program header.
     pub fn segment(&self, is_writable: bool) -> Segment {
         let size = self.end - self.segment.offset;
@@ -102,7 +114,8 @@ fn choose_slot(image: &Image, blocks: &Blocks, must_be_writable: bool) -> Option
     let size = Segment::size(image.machine());
     let end = has_table_in_front(image)
         .then(|| image.header.segments_offset + image.segments.len() as u64 * size)?;
-    blocks.in_the_way(end, size).map(|_| Slot::Grow(end..end + size))
+    let wanted = end..end + size;
+    blocks.in_the_way(&wanted).map(|_| Slot::Grow(wanted))
 }
 
 /// Only next to the file header can the table and its count change in one write.

@@ -76,11 +76,18 @@ impl<'a> Image<'a> {
     pub fn bytes_at(&self, address: u64, size: u64) -> Result<Range<u64>, Error> {
         let found = self.loads().find_map(|load| {
             let start = address.checked_sub(load.address)?;
-            let end =
-                start.checked_add(size).filter(|&end| end <= load.file_size && start < load.file_size)?;
-            Some(load.offset + start..load.offset + end)
+            let end = start.checked_add(size).filter(|_| start < load.file_size)?;
+            let fits = end <= load.file_size || end - load.file_size <= self.sequel_size(load);
+            fits.then(|| load.offset + start..load.offset + end)
         });
         found.ok_or(Error::Malformed("a dynamic entry points outside the loaded segments"))
+    }
+
+    /// The size of the segment that follows `load` without a gap, in the file and in memory. patchelf puts a
+    /// page in front of a program that is not PIE, and writes tables across the seam.
+    fn sequel_size(&self, load: &Segment) -> u64 {
+        let end = (load.bytes().end, load.address.wrapping_add(load.file_size));
+        self.loads().find(|next| (next.offset, next.address) == end).map_or(0, |next| next.file_size)
     }
 
     pub fn interpreter(&self) -> Result<Option<String>, Error> {

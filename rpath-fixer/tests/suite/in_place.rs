@@ -66,6 +66,14 @@ fn killed_while_large_tables_slide() {
 }
 
 #[test]
+fn killed_while_tables_slide_past_the_end_of_the_file() {
+    let scratch = Scratch::with_pair("", "");
+    scratch.library("lib/libanswer.so", &many_symbols(300), "");
+    scratch.sh("patchelf --set-rpath /old lib/libanswer.so");
+    kill_at_every_write(&scratch, "lib/libanswer.so", &long_path(1000));
+}
+
+#[test]
 fn killed_while_a_run_path_of_several_pages_is_overwritten() {
     let scratch = Scratch::with_pair("", &format!("-Wl,-rpath,/{}", "x".repeat(9000)));
     kill_at_every_write(&scratch, "program", &long_path(8000));

@@ -1,7 +1,7 @@
 //! Every linker, kind of file and machine, with a run path that grows, shrinks and goes.
 
 use crate::judge::{self, Reading};
-use crate::support::{LIBRARY, Scratch, long_path, many_symbols};
+use crate::support::{LIBRARY, PROGRAM, Scratch, long_path, many_symbols};
 
 const BFD: &str = "-fuse-ld=bfd";
 const GOLD: &str = "-fuse-ld=gold";
@@ -86,6 +86,22 @@ fn files_that_patchelf_has_edited() {
             .sh("for file in program lib/libanswer.so; do patchelf --set-rpath /from/patchelf $file; done");
         edit_pair(&scratch);
     }
+}
+
+#[test]
+fn large_tables_that_patchelf_has_moved() {
+    let scratch = Scratch::with_pair("", "");
+    scratch.library(FILES[0], &many_symbols(1500), "");
+    scratch.cc(FILES[1], &format!("{} {PROGRAM}", many_symbols(1500)), "-no-pie -rdynamic");
+    // The library's string table then lies amid its last segment, and the program's across its first two.
+    scratch.sh("for file in program lib/libanswer.so; do patchelf --set-rpath /from/patchelf $file; done");
+    let size = scratch.size(FILES[0]);
+    for file in FILES {
+        judge::set_once(&scratch, file, &long_path(1000));
+    }
+    assert!(scratch.size(FILES[0]) < size + 2000);
+    scratch.cc("user", PROGRAM, "-Llib -lanswer");
+    scratch.sh("export LD_BIND_NOW=1; ./program; LD_LIBRARY_PATH=lib ./user");
 }
 
 #[test]

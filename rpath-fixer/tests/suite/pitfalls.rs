@@ -155,6 +155,33 @@ fn overlapping_note_segments_move_together() {
 }
 
 #[test]
+fn a_few_bytes_of_data_behind_the_tables_are_not_taken_for_padding() {
+    let scratch = Scratch::new();
+    let source = format!("const char word[] = \"ok\"; int {};", "a_long_name".repeat(1000));
+    scratch.library("lib/libword.so", &source, "-fuse-ld=lld -Wl,-rpath,/old");
+    let reads = "extern const char word[]; int main(void) { return word[0] != 'o'; }";
+    scratch.cc("program", reads, "-fPIC -Llib -lword -Wl,-rpath,'$ORIGIN/lib'");
+    // Without section headers, nothing tells of the `.rodata` between `.rela.plt` and `.eh_frame_hdr`.
+    scratch.sh("llvm-strip --strip-sections lib/libword.so -o bare
+        for length in $(seq 100 4 300); do
+            fix --set-rpath /$(printf %0${length}d 0) bare --output lib/libword.so; ./program
+        done");
+}
+
+#[test]
+fn symbols_for_the_file_header_do_not_follow_the_first_section() {
+    let scratch = Scratch::with_pair("", "-fuse-ld=mold");
+    let addresses = || {
+        ["__ehdr_start", "\\.interp"]
+            .map(|name| scratch.sh(&format!("readelf -sW program | grep ' {name}$'")))
+    };
+    let [header, interpreter] = addresses();
+    judge::set_once(&scratch, "program", "$ORIGIN/lib");
+    assert_eq!(addresses()[0], header);
+    assert_ne!(addresses()[1], interpreter);
+}
+
+#[test]
 fn alignment_comes_from_the_file() {
     for page in [0x1000, 0x10000, 0x20_0000] {
         let flags = format!("-Wl,-z,noseparate-code,-z,max-page-size={page:#x}");
