@@ -141,17 +141,41 @@ impl Writer<'_> {
         );
         // rpm runs the old version's removal after the new one's installation. dpkg has the tool in itself.
         if self.is_rpm() {
+            self.own_links(generic, alternative.name())?;
             self.add(Hook::PostTransaction, install);
             // The rpm distributions ask for it here, where it also covers `rpm -e --nopreun`.
             let remove = format!("update-alternatives --remove {name} {path} 2>/dev/null");
             self.add(Hook::PostRemove, format!("[ \"$ROCPACK_ACTION\" != remove ] || {remove} || true"));
             self.tools.extend(["/usr/sbin/update-alternatives", "coreutils", "grep"].map(Relation::on));
-            // update-alternatives writes absolute targets, so rpm never takes its links for the listed ones.
-            let choice: TreePath = format!("etc/alternatives/{}", alternative.name()).parse()?;
-            for link in [generic, choice.clone()] {
-                let target = format!("{}{choice}", "../".repeat(link.as_str().matches('/').count()));
-                self.links.insert(link, target);
-            }
+        }
+        Ok(())
+    }
+
+    /// Lists an alternative's two links as the RPM's own. rpm then no longer erases what an older package had in
+    /// the place of `generic`, and update-alternatives replaces neither a file nor a folder. So the scripts do.
+    fn own_links(&mut self, generic: TreePath, name: &str) -> Result<()> {
+        let link = self.word(&generic);
+        let packaged = format!("files=$(rpm -qfl --noghost --noconfig {link} 2>/dev/null)");
+        let is_packaged = format!("printf '%s\\n' \"$files\" | grep -Fqx {link}");
+        self.add(
+            Hook::PreInstall,
+            format!(
+                "if [ -f {link} ] && [ ! -L {link} ] && {packaged} &&\n  {is_packaged}; then\n  \
+                 ln -f {link} {link}.rocpack-old\nfi"
+            ),
+        );
+        self.add(
+            Hook::PostTransaction,
+            format!(
+                "if [ {link} -ef {link}.rocpack-old ] && {packaged}; then\n  {is_packaged} || rm -f {link}\nfi\n\
+                 rm -f {link}.rocpack-old\nrmdir {link} 2>/dev/null || true"
+            ),
+        );
+        // update-alternatives writes absolute targets, so rpm never takes its links for the listed ones.
+        let choice: TreePath = format!("etc/alternatives/{name}").parse()?;
+        for link in [generic, choice.clone()] {
+            let target = format!("{}{choice}", "../".repeat(link.as_str().matches('/').count()));
+            self.links.insert(link, target);
         }
         Ok(())
     }

@@ -96,6 +96,36 @@ fn an_rpm_owns_its_links_and_erases_nobody_elses() {
 }
 
 #[test]
+fn links_take_the_place_of_an_older_versions_file_and_folder() {
+    let lab = Lab::new("script tree/bin/w 'echo new'; script old 'echo old'");
+    pack_version(&lab, "1", "file = [{ source = 'old', destination = '/usr/bin/w' }]", "");
+    let links =
+        "alternative = [{ link = '/usr/bin/w', path = 'bin/w' }, { link = '/opt/rocm/bin', path = 'bin' }]";
+    pack_version(&lab, "2", links, "--prefix /opt/rocm/core-2");
+    for tools in TOOLS {
+        lab.root(&format!(
+            r#"{tools}
+            install 1; install 2
+            fails ls /usr/bin/w.*
+            same /opt/rocm/core-2/bin/w "$(realpath /opt/rocm/bin/w /usr/bin/w | uniq)"
+            rm /usr/bin/w; echo mine >/usr/bin/w
+            reinstall 2; remove
+            same mine "$(cat /usr/bin/w)""#
+        ));
+    }
+}
+
+#[test]
+fn a_link_spares_the_file_of_a_package_that_stays() {
+    let lab = Lab::new("script tree/bin/w 'echo new'; script old 'echo old'");
+    pack_version(&lab, "1", "file = [{ source = 'old', destination = '/usr/bin/w' }]", "");
+    let link = "alternative = [{ link = '/usr/bin/w', path = 'bin/w' }]";
+    lab.pack(&widget_package(link).replace("widget", "gadget"), "--format rpm --out 2 --prefix /opt/gadget")
+        .succeeds();
+    lab.root("seed_rpm; rpm -i 1/*.rpm; rpm -i 2/*.rpm; fails ls /usr/bin/w.*; rpm -e gadget; rpm -V widget");
+}
+
+#[test]
 fn an_rpm_can_be_moved() {
     let lab = hooked_lab();
     pack_version(&lab, "1", HOOKED, "");
