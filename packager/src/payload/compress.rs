@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Barrier, Mutex};
 
 use anyhow::Result;
 
@@ -86,7 +86,10 @@ fn work(tasks: Vec<Task>, spool: &Spool, progress: &Progress) -> Result<BTreeMap
     let queue = Mutex::new(tasks.into_iter().enumerate());
     let queue = || queue.lock().expect("nothing panics under this lock");
     let next = || queue().next();
+    // A thread that helped before it began would begin amid that job, and could wait there for the job's own task.
+    let all_have_begun = Barrier::new(rayon::current_num_threads());
     let workers = rayon::broadcast(|_| {
+        all_have_begun.wait();
         let (mut buffer, mut all_done) = (Vec::new(), Vec::new());
         while let Some((number, task)) = next() {
             let size = task.size();
