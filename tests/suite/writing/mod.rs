@@ -1,5 +1,6 @@
 //! The four writers and the output folder.
 
+mod edited;
 mod formats;
 mod installer;
 mod output;
