@@ -13,6 +13,7 @@ pub mod generate;
 pub mod gpus;
 pub mod index;
 pub mod init;
+mod install_tree;
 pub mod interrupt;
 pub mod lock;
 pub mod manifest;

@@ -11,7 +11,7 @@ use super::work_folder::{self, WorkFolder};
 use crate::error::Refusal;
 use crate::event::Observer;
 use crate::formats::read::Package;
-use crate::manifest::is_prefix;
+use crate::install_tree::{is_prefix, unwrapped};
 use crate::plan;
 
 #[derive(Clone, Debug)]
@@ -107,18 +107,4 @@ pub fn unpacked(tarball: &Path, work: &WorkFolder, observer: &dyn Observer) -> R
         prefix: unwrapped(folder.clone())?,
         root: folder,
     })
-}
-
-/// Steps into the `rocm-7.1/` or `opt/rocm/` that a tarball may wrap its files in.
-pub fn unwrapped(mut folder: PathBuf) -> Result<PathBuf> {
-    while !is_prefix(&folder) {
-        let mut below = fs_err::read_dir(&folder)?
-            .flatten()
-            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-        match (below.next(), below.next()) {
-            (Some(only), None) => folder = only.path(),
-            _ => break,
-        }
-    }
-    Ok(folder)
 }

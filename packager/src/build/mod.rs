@@ -34,7 +34,7 @@ mod work_folder;
 use anyhow::Result;
 use components::Diagnostic;
 
-pub use base::{Base, unpacked, unwrapped};
+pub use base::{Base, unpacked};
 pub use built::Built;
 pub use cache::Cache;
 pub use ctest::TestReport;

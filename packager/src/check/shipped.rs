@@ -12,9 +12,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Options, Set, relations};
-use crate::build::unwrapped;
 use crate::event::{Observer, Progress};
 use crate::formats::read::{Kind, Member, Package, Unpacker, progress_through};
+use crate::install_tree::unwrapped;
 use crate::model::Format;
 use crate::plan;
 

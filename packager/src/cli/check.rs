@@ -7,12 +7,11 @@ use anyhow::Result;
 use components::{Diagnostic, Prefix, Severity};
 
 use super::console::Console;
-use crate::build::unwrapped;
 use crate::check::{self, Options};
 use crate::event::Observer;
 use crate::formats::read::{Package, packages_in};
+use crate::install_tree::{is_prefix, unwrapped};
 use crate::interrupt::Shield;
-use crate::manifest::is_prefix;
 use crate::plan::{Distro, Settings};
 
 #[derive(clap::Args)]
@@ -70,7 +69,7 @@ fn base_folder(base: PathBuf, scratch: &Path, console: &Console) -> Result<PathB
         return Ok(base);
     }
     Package::open(&base)?.unpack_listing_losses(&scratch.join("base"), console)?;
-    unwrapped(scratch.join("base"))
+    Ok(unwrapped(scratch.join("base"))?)
 }
 
 /// Trees, and packages. A folder is a tree if it has `bin` or the like, or if it holds no package.

@@ -11,6 +11,7 @@ use super::options::{ManifestArgs, SettingsArgs};
 use crate::build::{self, Built, WorkFolder};
 use crate::error::Refusal;
 use crate::generate;
+use crate::install_tree::is_destdir;
 use crate::plan::{self, PackageName, ProjectSpec, Stage};
 
 #[derive(clap::Args)]
@@ -94,7 +95,7 @@ impl TreeArgs {
             ))?;
             work = Some(locked);
             let installs_as_it_is =
-                input.settings.prefix.below_root().is_root() && Stage::is_root(&unpacked.root);
+                input.settings.prefix.below_root().is_root() && is_destdir(&unpacked.root);
             if installs_as_it_is { unpacked.root } else { unpacked.prefix }
         };
         let spec = ProjectSpec {

@@ -8,7 +8,8 @@ use itertools::Itertools;
 
 use super::draft::{Draft, name_and_version, package_name};
 use super::{Request, no_name, refusal};
-use crate::manifest::{is_prefix, read_version};
+use crate::install_tree::is_prefix;
+use crate::manifest::read_version;
 
 /// Where ROCm's trees state their version.
 const ROCM_VERSION_FILE: &str = ".info/version";

@@ -5,8 +5,8 @@
 //! schemas. So a key that is added to either is known here at once, and every error has its line.
 
 mod expand;
+mod file;
 mod folders;
-mod install_tree;
 mod keys;
 mod matrix;
 mod options;
@@ -26,8 +26,8 @@ use anyhow::Result;
 use components::{Diagnostic, Place, Prefix};
 
 pub use expand::escape;
+pub use file::{DEFAULT_NAME, embedded_names};
 pub use folders::Folders;
-pub use install_tree::is_prefix;
 pub use keys::{Filter, Generator, Recipe, Sanitizer, Tests};
 pub use matrix::Cell;
 pub use options::{Define, Options};
@@ -35,7 +35,6 @@ pub use project::{Origin, Project};
 pub use recipe::NO_LAUNCHER;
 pub use schema::schema;
 pub use scope::PROGRAM_FOLDERS;
-pub use sources::{DEFAULT_NAME, embedded_names};
 pub use version::{is_in_cmake as has_cmake_version, read as read_version};
 
 use crate::error::{Refusal, suggest};

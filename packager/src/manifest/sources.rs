@@ -5,45 +5,21 @@ use std::path::{Path, PathBuf};
 
 use components::diagnostic::Unadvised;
 use components::{Diagnostic, Place};
-use include_dir::{Dir, include_dir};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::file::File;
 use super::keys::Strings;
 use super::tree::{self, Value};
-use super::{is_prefix, suggest};
-use crate::error::{did_you_mean, from_parser};
-use crate::text_file::{self, unreadable};
+use crate::error::{from_parser, suggest};
+use crate::text_file;
 
 const MAX_FILES: usize = 64;
 const MAX_DEPTH: usize = 32;
-pub const DEFAULT_NAME: &str = "rocpack.toml";
-
-static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/manifests");
-
-/// The embedded manifests, less the fragments (`_*.toml`) that they share.
-pub fn embedded_names() -> impl Iterator<Item = &'static str> {
-    let names = EMBEDDED.files().filter_map(|file| file.path().to_str()?.strip_suffix(".toml"));
-    names.filter(|name| !name.starts_with('_'))
-}
-
 #[derive(Default)]
 pub struct Sources {
     files: Vec<File>,
-}
-
-struct File {
-    /// As messages show it.
-    name: String,
-    /// The real path, or the name of an embedded manifest.
-    identity: PathBuf,
-    /// What its paths are relative to.
-    folder: PathBuf,
-    /// Parsed values borrow from it. It is small and read once, so it lives as long as the process.
-    text: &'static str,
-    start: usize,
-    rank: usize,
 }
 
 const WHERE_KEYS_ARE: &str = "correct the value; `rocpack init --schema` says what each key takes";
@@ -52,15 +28,7 @@ impl Sources {
     /// Reads a manifest and all that it extends. Each document comes after those that it extends.
     pub fn read(path: &Path) -> Result<(Self, Vec<Value>), Diagnostic> {
         let (mut sources, mut documents) = (Self::default(), vec![]);
-        let here = std::env::current_dir().map_err(|error| unreadable(Path::new("."), error))?;
-        // A checkout has folders that are named like the embedded manifests.
-        let in_folder = path.join(DEFAULT_NAME);
-        let file = match path.to_str().and_then(|name| File::embedded(name, &here)) {
-            _ if in_folder.is_file() => File::open(&in_folder)?,
-            Some(embedded) if !path.is_file() => embedded,
-            _ => File::open(path)?,
-        };
-        sources.add(file, &mut vec![], &mut documents)?;
+        sources.add(File::named(path)?, &mut vec![], &mut documents)?;
         Ok((sources, documents))
     }
 
@@ -173,51 +141,6 @@ impl Sources {
     fn file(&self, span: &Range<usize>) -> &File {
         self.files.iter().rfind(|file| file.start <= span.start).expect("the first file starts at 0")
     }
-}
-
-impl File {
-    fn extended(name: &str, folder: &Path) -> Result<Self, Diagnostic> {
-        match Self::embedded(name.strip_suffix(".toml").unwrap_or(name), folder) {
-            Some(embedded) if !name.ends_with(".toml") || !folder.join(name).exists() => Ok(embedded),
-            None if !name.ends_with(".toml") => {
-                let cause = format!("there is no embedded manifest `{name}`, and a path must end in .toml");
-                Err(Diagnostic::error("no-manifest", cause).help(suggest(name, embedded_names())))
-            }
-            _ => Self::open(&folder.join(name)),
-        }
-    }
-
-    fn embedded(name: &str, folder: &Path) -> Option<Self> {
-        let text = EMBEDDED.get_file(format!("{name}.toml"))?.contents_utf8()?;
-        let (identity, folder) = (name.into(), folder.to_owned());
-        Some(Self { name: format!("{name} (embedded)"), identity, folder, text, start: 0, rank: 0 })
-    }
-
-    fn open(path: &Path) -> Result<Self, Diagnostic> {
-        if !path.exists() || path.is_dir() || path.ends_with("CMakeLists.txt") {
-            return Err(no_manifest(path));
-        }
-        let text = text_file::read(path)?.leak();
-        let identity = std::fs::canonicalize(path).map_err(|error| unreadable(path, error))?;
-        let folder = identity.parent().unwrap_or(&identity).to_owned();
-        Ok(Self { name: path.display().to_string(), identity, folder, text, start: 0, rank: 0 })
-    }
-}
-
-fn no_manifest(path: &Path) -> Diagnostic {
-    let is_project = path.ends_with("CMakeLists.txt") || path.join("CMakeLists.txt").is_file();
-    let help = match did_you_mean(&path.to_string_lossy(), embedded_names()) {
-        _ if is_project && Path::new(DEFAULT_NAME).is_file() => {
-            format!("that is a CMake project; leave it out to use the {DEFAULT_NAME} in this folder")
-        }
-        _ if !is_project && is_prefix(path) => {
-            "that is an install tree; pack it with --tree, --name and --version, or run `rocpack init TREE`"
-                .to_owned()
-        }
-        Some(guess) => guess,
-        None => "name a manifest, or write one with `rocpack init PROJECT_OR_TREE`".to_owned(),
-    };
-    Diagnostic::error("no-manifest", format!("there is no manifest at {}", path.display())).help(help)
 }
 
 /// What to write instead, for the mistakes that serde words in its own terms.

@@ -15,6 +15,7 @@ use super::{Input, PackageSpec, Project, Stage, Upstream, convention, environmen
 use crate::error::{Refusal, from_parser};
 use crate::event::Observer;
 use crate::generate;
+use crate::install_tree::is_destdir;
 
 pub fn release<'a>(
     input: &'a Input,
@@ -101,7 +102,7 @@ fn scan(stage: &Stage, project: &Project, input: &Input, findings: &mut Vec<Diag
     let prefix = &input.settings.prefix;
     let (folder, mount) = match &stage.destdir {
         Some(destdir) => (destdir, &TreePath::default()),
-        None if Stage::is_root(&stage.folder) && !prefix.below_root().is_root() => {
+        None if is_destdir(&stage.folder) && !prefix.below_root().is_root() => {
             let cause = format!("this looks like a DESTDIR, whose opt or usr would install below {prefix}");
             let mistake = Diagnostic::error("invalid-tree", cause).at(Place::file(stage.folder.display()));
             let help = "name the prefix inside it, as in `--tree dest/opt/tools --prefix /opt/tools`, \

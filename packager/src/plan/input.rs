@@ -1,6 +1,6 @@
 //! What the planner is given. A manifest, `pack --tree` and TheRock's package list all come down to this.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use components::Prefix;
 
@@ -44,14 +44,6 @@ pub struct Stage {
     pub destdir: Option<PathBuf>,
     /// The CMake install component. Several stages may share one.
     pub component: Option<String>,
-}
-
-impl Stage {
-    /// Whether `folder` stands for `/`, as a DESTDIR does, and not for a prefix.
-    pub fn is_root(folder: &Path) -> bool {
-        let has_any = |names: [&str; 2]| names.iter().any(|name| folder.join(name).is_dir());
-        has_any(["opt", "usr"]) && !has_any(["bin", "lib"])
-    }
 }
 
 /// Files that will be on the user's machine, but that this release does not ship.
