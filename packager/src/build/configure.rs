@@ -35,9 +35,9 @@ impl Job<'_> {
             fs_err::remove_file(build.join(cache::FILE_NAME))?;
         }
         self.execute(Step::Configure, self.command(&self.tools.cmake).args(self.arguments()))?;
-        let compilers = Cache::read(&build);
+        let cache = Cache::read(&build);
         self.state.compilers =
-            compilers.compilers().map(|path| (path.clone(), Digest::of_identity(&path))).collect();
+            cache.compilers().map(|path| (path.clone(), Digest::of_identity(&path))).collect();
         self.state.configured = Some(wanted);
         self.save()
     }

@@ -6,10 +6,8 @@ use std::process::Command;
 
 use anyhow::Result;
 use components::Diagnostic;
-use serde::Serialize;
 
 use super::cache::Cache;
-use super::ctest::TestReport;
 use super::digest::Digest;
 use super::environment::{self, Variables};
 use super::install_script::InstallScripts;
@@ -18,31 +16,11 @@ use super::snapshot::Snapshot;
 use super::state::State;
 use super::tools::Tools;
 use super::view::{self, Layer};
-use super::{Goal, Step, Workspace, foreign};
+use super::{Goal, Report, Step, Workspace, foreign};
 use crate::error::Refusal;
-use crate::manifest::Project;
+use crate::manifest::{Project, no_version};
 use crate::plan::Stage;
 use crate::process;
-
-/// What a run has left of a project.
-#[derive(Debug, Default, Serialize)]
-pub struct Report {
-    pub name: String,
-    pub version: Option<String>,
-    /// The steps that were not up to date.
-    pub ran: Vec<Step>,
-    /// Those that have passed, in this run or with the same inputs before.
-    pub tests: Option<TestReport>,
-    #[serde(serialize_with = "folders")]
-    pub stages: Vec<Stage>,
-    pub findings: Vec<Diagnostic>,
-    #[serde(skip)]
-    installed: Snapshot,
-}
-
-fn folders<S: serde::Serializer>(stages: &[Stage], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(stages.iter().map(|stage| &stage.folder))
-}
 
 pub struct Job<'a> {
     pub shared: &'a Shared<'a>,
@@ -164,15 +142,12 @@ impl Job<'_> {
     pub fn inspect_cache(&mut self) -> Result<()> {
         self.read_cache();
         if self.project.ships && self.report.version.is_none() {
-            let none = Diagnostic::error("invalid-version", format!("{} has no version", self.project.name))
-                .at(self.project.place.clone())
-                .help("add version = \"1.0.0\", a VERSION file, or a VERSION to CMake's project()");
-            return Err(Refusal::usage(none));
+            return Err(Refusal::usage(no_version(&self.project.name).at(self.project.place.clone())));
         }
-        let findings = foreign::finding(&self.cache, self.project, self.shared.workspace);
-        Refusal::unless_blocking(findings.into_iter().collect())?
-            .into_iter()
-            .for_each(|finding| self.warn(finding));
+        let foreign = foreign::finding(&self.cache, self.project, self.shared.workspace);
+        for finding in Refusal::unless_blocking(Vec::from_iter(foreign))? {
+            self.warn(finding);
+        }
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::digest::Digest;
-use super::schedule::Slots;
+use super::slots::Slots;
 use super::tools::Tools;
 use super::{Goal, Request, Step, Workspace};
 use crate::error::Refusal;

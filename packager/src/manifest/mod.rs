@@ -35,7 +35,7 @@ pub use project::{Origin, Project};
 pub use recipe::NO_LAUNCHER;
 pub use schema::schema;
 pub use scope::PROGRAM_FOLDERS;
-pub use version::{is_in_cmake as has_cmake_version, read as read_version};
+pub use version::{is_in_cmake as has_cmake_version, missing as no_version, read as read_version};
 
 use crate::error::{Refusal, suggest};
 use crate::plan::Settings;

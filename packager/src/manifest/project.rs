@@ -165,7 +165,7 @@ impl<'a> Resolver<'a> {
             name: name.to_owned(),
             place: sources.place(defined_at.clone()),
             components: components.map(|component| component.to_string()).collect(),
-            version: self.version(schema::take::<ProjectKeys>(&mut table), &origin, ships)?,
+            version: self.version(name, schema::take::<ProjectKeys>(&mut table), &origin, ships)?,
             package_places,
             upstream,
             ships,
@@ -208,7 +208,13 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn version(&self, keys: Value, origin: &Origin, ships: bool) -> Result<Option<String>, Diagnostic> {
+    fn version(
+        &self,
+        name: &str,
+        keys: Value,
+        origin: &Origin,
+        ships: bool,
+    ) -> Result<Option<String>, Diagnostic> {
         let sources = &self.manifest.sources;
         let place = sources.place(
             ["version", "version-file"]
@@ -219,7 +225,7 @@ impl<'a> Resolver<'a> {
         );
         let keys: ProjectKeys = sources.deserialize(keys)?;
         let file = origin.folder().join(keys.version_file.as_deref().unwrap_or(Path::new("VERSION")));
-        let unknown = |cause: String| Diagnostic::error("invalid-version", cause).at(place);
+        let unknown = |cause: String| Diagnostic::error("invalid-version", cause).at(place.clone());
         match (keys.version, origin) {
             (Some(version), _) => match version.parse::<Upstream>() {
                 Ok(_) => Ok(Some(version)),
@@ -232,8 +238,7 @@ impl<'a> Resolver<'a> {
                 .help("`version-file` is relative to the project's source")),
             (None, Origin::CMake(source)) if version::is_in_cmake(source) => Ok(None),
             _ if !ships => Ok(None),
-            _ => Err(unknown("this project has no version".into())
-                .help("add version = \"1.0.0\", a VERSION file, or a VERSION to CMake's project()")),
+            _ => Err(version::missing(name).at(place)),
         }
     }
 }

@@ -15,6 +15,11 @@ pub fn read(path: &Path) -> Result<String, Diagnostic> {
     })
 }
 
+pub fn missing(project: &str) -> Diagnostic {
+    Diagnostic::error("invalid-version", format!("{project} has no version"))
+        .help("add version = \"1.0.0\", a VERSION file, or a VERSION to CMake's project()")
+}
+
 /// Whether CMake may give this source a version. Without one of its own it reports a vendored project's.
 pub fn is_in_cmake(source: &Path) -> bool {
     let code = std::fs::read(source.join("CMakeLists.txt")).unwrap_or_default();
