@@ -8,8 +8,7 @@ use components::split::{Layout, PackageId};
 use components::{Diagnostic, Severity};
 
 use super::Set;
-use crate::formats::read::Package;
-use crate::model::{Format, RelationKind};
+use crate::model::{Format, Target};
 use crate::plan::{self, tables::LIBRARIES};
 
 const UNRESOLVED: Check = Check {
@@ -62,17 +61,9 @@ pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> 
     findings.into_iter().filter_map(|(check, hits)| check.finding(hits)).collect()
 }
 
-fn named<'a>(package: &'a Package, kinds: &'a [RelationKind]) -> impl Iterator<Item = &'a str> {
-    let relations = kinds.iter().filter_map(|kind| package.metadata.relations.get(kind)).flatten();
-    relations.flat_map(|relation| &relation.0).map(|target| target.name.as_str())
-}
-
 fn providers(set: &Set) -> HashMap<&str, PackageId> {
-    let names = set.packages.iter().enumerate().flat_map(|(id, package)| {
-        let names = named(package, &[RelationKind::Provides]).chain([package.metadata.name.as_str()]);
-        names.map(move |name| (name, id))
-    });
-    names.collect()
+    let packages = set.packages.iter().enumerate();
+    packages.flat_map(|(id, package)| package.metadata.names().map(move |name| (name, id))).collect()
 }
 
 /// What installing one package brings, as far as the set shows.
@@ -88,10 +79,9 @@ impl<'a> Brought<'a> {
         let mut pending = vec![package];
         while let Some(package) = pending.pop() {
             if brought.packages.insert(package) {
-                for name in named(&set.packages[package], &[RelationKind::PreDepends, RelationKind::Depends])
-                {
+                for Target { name, .. } in set.packages[package].metadata.needs().flat_map(|need| &need.0) {
                     brought.names.insert(name);
-                    pending.extend(providers.get(name));
+                    pending.extend(providers.get(name.as_str()));
                 }
             }
         }

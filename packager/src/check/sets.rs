@@ -56,9 +56,8 @@ fn records(paths: &[PathBuf]) -> Result<BTreeMap<PathBuf, Record>> {
 /// Two versions of one package, packages for two processors, or a package and one that it always refuses.
 fn are_rivals(a: &Package, b: &Package) -> bool {
     let refuses = |a: &Package, b: &Package| {
-        let conflicts = a.metadata.relations.get(&RelationKind::Conflicts).into_iter().flatten();
-        conflicts
-            .flat_map(|relation| &relation.0)
+        a.metadata
+            .targets(RelationKind::Conflicts)
             .any(|target| target.bound.is_none() && target.name == b.metadata.name)
     };
     let machines = [a, b].map(|package| package.metadata.architecture.as_str());

@@ -7,7 +7,7 @@ use std::fmt;
 use components::TreePath;
 use serde::{Deserialize, Serialize};
 
-use super::Format;
+use super::{Format, Relation, RelationKind, Target};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Metadata {
@@ -43,6 +43,27 @@ pub struct Metadata {
     pub control_files: BTreeMap<String, String>,
 }
 
+impl Metadata {
+    pub fn relations_of(&self, kind: RelationKind) -> &[Relation] {
+        self.relations.get(&kind).map_or(&[], Vec::as_slice)
+    }
+
+    /// All that its relations of one kind name.
+    pub fn targets(&self, kind: RelationKind) -> impl Iterator<Item = &Target> {
+        self.relations_of(kind).iter().flat_map(|relation| &relation.0)
+    }
+
+    /// Its own name, and those that it provides.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.targets(RelationKind::Provides).map(|target| target.name.as_str()).chain([self.name.as_str()])
+    }
+
+    /// The relations that must hold for it to be installed.
+    pub fn needs(&self) -> impl Iterator<Item = &Relation> {
+        [RelationKind::PreDepends, RelationKind::Depends].into_iter().flat_map(|kind| self.relations_of(kind))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Version {
     pub epoch: Option<u32>,
@@ -62,74 +83,6 @@ impl fmt::Display for Version {
         let epoch = self.epoch.map(|epoch| format!("{epoch}:")).unwrap_or_default();
         let release = self.release.as_ref().map(|release| format!("-{release}")).unwrap_or_default();
         write!(f, "{epoch}{}{release}", self.upstream)
-    }
-}
-
-/// Named as in Debian. In an RPM `Replaces` is Obsoletes, and `Breaks` is one more Conflicts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum RelationKind {
-    PreDepends,
-    Depends,
-    Recommends,
-    Suggests,
-    Enhances,
-    Provides,
-    Conflicts,
-    Breaks,
-    Replaces,
-}
-
-/// Holds if any one of its targets does. It has at least one, and is shown in Debian's syntax.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(into = "String")]
-pub struct Relation(pub Vec<Target>);
-
-/// A package, or in an RPM any capability, such as `libc.so.6(GLIBC_2.34)(64bit)`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Target {
-    pub name: String,
-    pub bound: Option<Bound>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Bound {
-    pub comparison: Comparison,
-    pub version: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Comparison {
-    Less,
-    AtMost,
-    Equal,
-    AtLeast,
-    Greater,
-}
-
-impl fmt::Display for Relation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(Target::to_string).collect::<Vec<_>>().join(" | "))
-    }
-}
-
-impl From<Relation> for String {
-    fn from(relation: Relation) -> Self {
-        relation.to_string()
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(Bound { comparison, version }) = &self.bound else { return f.write_str(&self.name) };
-        let operator = match comparison {
-            Comparison::Less => "<<",
-            Comparison::AtMost => "<=",
-            Comparison::Equal => "=",
-            Comparison::AtLeast => ">=",
-            Comparison::Greater => ">>",
-        };
-        write!(f, "{} ({operator} {version})", self.name)
     }
 }
 

@@ -4,6 +4,7 @@ mod checks;
 mod contents;
 mod format;
 mod metadata;
+mod relation;
 
 use components::{Diagnostic, Prefix};
 use serde::Serialize;
@@ -11,7 +12,8 @@ use serde::Serialize;
 pub use checks::{BroughtFile, CacheValue, Check, Checks, CmakeProject, FindPackage, Needed};
 pub use contents::{Body, Contents, Entry, EntryKind, Patch, PatchBytes, Role, Source};
 pub use format::{Codec, Compression, Format};
-pub use metadata::{Bound, Comparison, Hook, Metadata, Relation, RelationKind, Target, Version};
+pub use metadata::{Hook, Metadata, Version};
+pub use relation::{Bound, Comparison, Relation, RelationKind, Target};
 
 /// Everything that `pack` would write.
 #[derive(Clone, Debug, Default, Serialize)]

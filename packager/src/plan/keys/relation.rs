@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use itertools::Itertools;
 use serde::{Deserialize, Deserializer, de};
 
 use super::{PackageName, Relations, Spelled, Varying};
@@ -22,38 +21,6 @@ impl Spelled for Relation {
             return Err(format!("{text:?} holds several relations; make each an item of the array"));
         }
         text.split('|').map(|choice| target(choice.trim(), format)).collect::<Result<_, _>>().map(Self)
-    }
-}
-
-impl Relation {
-    pub fn on(name: impl Into<String>) -> Self {
-        Self(vec![Target { name: name.into(), bound: None }])
-    }
-
-    pub fn bounded(name: impl Into<String>, comparison: Comparison, version: impl ToString) -> Self {
-        Self(vec![Target {
-            name: name.into(),
-            bound: Some(Bound { comparison, version: version.to_string() }),
-        }])
-    }
-
-    /// Holds if any of `choices` does.
-    pub fn any(choices: impl IntoIterator<Item = Self>) -> Self {
-        Self(choices.into_iter().flat_map(|choice| choice.0).unique_by(Target::to_string).collect())
-    }
-
-    /// RPM's names for a library and for some of its symbol versions.
-    pub fn sonames<'a>(
-        soname: &str,
-        versions: impl IntoIterator<Item = &'a String>,
-        is_64_bit: bool,
-    ) -> impl Iterator<Item = Self> {
-        let width = if is_64_bit { "(64bit)" } else { "" };
-        let bare = if is_64_bit { format!("{soname}(){width}") } else { soname.to_owned() };
-        [bare]
-            .into_iter()
-            .chain(versions.into_iter().map(move |version| format!("{soname}({version}){width}")))
-            .map(Self::on)
     }
 }
 

@@ -63,10 +63,8 @@ fn graph<'a>(set: &Set, packages: &[&'a Listed]) -> Graph<'a> {
 
 /// By package name, virtual name or, in an RPM, soname.
 fn providers<'a>(packages: &[&'a Listed]) -> HashMap<&'a str, Vec<usize>> {
-    let names = packages.iter().enumerate().flat_map(|(index, package)| {
-        let provided = package.metadata.relations.get(&RelationKind::Provides).into_iter().flatten();
-        let provided = provided.flat_map(|relation| &relation.0).map(|target| &target.name);
-        provided.chain([&package.name]).map(move |name| (name.as_str(), index))
-    });
-    names.into_group_map()
+    let numbered = packages.iter().enumerate();
+    numbered
+        .flat_map(|(index, package)| package.metadata.names().map(move |name| (name, index)))
+        .into_group_map()
 }

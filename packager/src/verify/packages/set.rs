@@ -54,7 +54,7 @@ impl Set {
         }
         let (mut found, mut next) = (wanted.to_vec(), 0);
         while let Some(subject) = found.get(next).cloned() {
-            for provider in subject.needs().filter_map(|need| self.provider(need)) {
+            for provider in subject.metadata.needs().filter_map(|need| self.provider(need)) {
                 if !found.iter().any(|known| Arc::ptr_eq(known, provider)) {
                     found.push(provider.clone());
                 }
@@ -66,7 +66,10 @@ impl Set {
 
     /// What its packages need and none of them provides.
     pub fn outside_needs(&self) -> BTreeSet<&Relation> {
-        self.iter().flat_map(|subject| subject.needs()).filter(|need| self.provider(need).is_none()).collect()
+        self.iter()
+            .flat_map(|subject| subject.metadata.needs())
+            .filter(|need| self.provider(need).is_none())
+            .collect()
     }
 
     /// Every name in [`Self::outside_needs`].
@@ -122,7 +125,7 @@ impl Set {
 /// A conflict with a bound is meant for other versions than those that are released together.
 fn excludes(subject: &Subject, other: &Subject) -> bool {
     let kinds = [RelationKind::Conflicts, RelationKind::Breaks];
-    let mut targets = kinds.into_iter().flat_map(|kind| subject.targets(kind));
+    let mut targets = kinds.into_iter().flat_map(|kind| subject.metadata.targets(kind));
     subject.name() != other.name()
         && targets.any(|target| target.bound.is_none() && other.names().contains(&target.name.as_str()))
 }

@@ -12,7 +12,7 @@ use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
 use super::candidate::Candidate;
 use crate::event::Progress;
 use crate::formats::read::{Kind, Member};
-use crate::model::{Checks, Format, Metadata, Relation, RelationKind, Target};
+use crate::model::{Checks, Format, Metadata, RelationKind};
 use crate::payload::sha256_of;
 
 const REQUIREMENTS_LIMIT: u64 = 1 << 20;
@@ -94,23 +94,9 @@ impl Subject {
         self.released.iter().any(is_of)
     }
 
-    /// Every package that its relations of this kind name.
-    pub fn targets(&self, kind: RelationKind) -> impl Iterator<Item = &Target> {
-        self.relations(kind).iter().flat_map(|relation| &relation.0)
-    }
-
-    fn relations(&self, kind: RelationKind) -> &[Relation] {
-        self.metadata.relations.get(&kind).map_or(&[], Vec::as_slice)
-    }
-
-    /// What must be installed for it to be.
-    pub fn needs(&self) -> impl Iterator<Item = &Relation> {
-        [RelationKind::PreDepends, RelationKind::Depends].into_iter().flat_map(|kind| self.relations(kind))
-    }
-
     /// Its own name, and those that it provides.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let provided = self.targets(RelationKind::Provides);
+        let provided = self.metadata.targets(RelationKind::Provides);
         std::iter::once(self.name()).chain(provided.map(|target| target.name.as_str()))
     }
 

@@ -99,7 +99,7 @@ impl<'a> Planner<'a> {
     fn upgrade(self, all: &Set) -> Option<Job> {
         let succeeds = |new: &Subject, old: &Subject| {
             new.name() == old.name()
-                || new.targets(RelationKind::Replaces).any(|target| target.name == old.name())
+                || new.metadata.targets(RelationKind::Replaces).any(|target| target.name == old.name())
         };
         let old = self.site.previous.only(|old| all.iter().any(|new| succeeds(new, old))).compatible();
         let new = all.only(|new| old.iter().any(|old| succeeds(new, old)));
