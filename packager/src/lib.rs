@@ -15,6 +15,7 @@ pub mod index;
 pub mod init;
 mod install_tree;
 pub mod interrupt;
+mod json;
 pub mod lock;
 pub mod manifest;
 pub mod model;

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rustix::fs::Mode;
 
 use super::digest::Digest;
+use crate::error::Advise;
 use crate::manifest::{PROGRAM_FOLDERS, Project};
 
 pub type Variables = BTreeMap<String, OsString>;
@@ -111,7 +112,9 @@ pub fn prefer_libraries<'a>(variables: &mut Variables, built: impl Iterator<Item
     let has_namesake = |name| folders.iter().any(|folder| folder.join(name).exists());
     let shadowed = built.filter(|library| library.file_name().is_some_and(has_namesake));
     let first: BTreeSet<_> = shadowed.filter_map(Path::parent).map(Path::to_owned).collect();
-    *path = std::env::join_paths(first.iter().chain(&folders))?;
+    *path = std::env::join_paths(first.iter().chain(&folders))
+        .context("cannot put the built libraries on LD_LIBRARY_PATH")
+        .advise("have the project build its libraries in folders without a `:`")?;
     Ok(())
 }
 

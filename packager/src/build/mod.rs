@@ -94,6 +94,7 @@ impl Workspace {
             None if is_needed && work.to_string_lossy().contains([':', ';']) => {
                 "has a `:` or `;`, which search paths cannot hold".to_owned()
             }
+            None if is_needed && work.to_str().is_none() => "has a path that is not UTF-8".to_owned(),
             None => return Ok(()),
         };
         let unfit =

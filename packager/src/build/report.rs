@@ -25,5 +25,5 @@ pub struct Report {
 }
 
 fn folders<S: serde::Serializer>(stages: &[Stage], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(stages.iter().map(|stage| &stage.folder))
+    serializer.collect_seq(stages.iter().map(|stage| stage.folder.to_string_lossy()))
 }

@@ -34,6 +34,6 @@ pub fn man(args: ManArgs, console: &Console) -> Result<ExitCode> {
     fs_err::create_dir_all(&args.folder)?;
     clap_mangen::generate_to(Cli::command().disable_help_subcommand(true), &args.folder)
         .with_context(|| format!("cannot write into {}", args.folder.display()))?;
-    console.result(&json!({ "folder": args.folder }), String::new)?;
+    console.result(&json!({ "folder": args.folder.to_string_lossy() }), String::new)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -41,7 +41,9 @@ pub struct Request {
 
 #[derive(Serialize)]
 pub struct Written {
+    #[serde(serialize_with = "crate::json::path")]
     pub manifest: PathBuf,
+    #[serde(serialize_with = "crate::json::path")]
     pub schema: PathBuf,
     pub text: String,
     /// What the user should look at.

@@ -201,7 +201,8 @@ impl<'a> Resolver<'a> {
             Ok(real) if real.join("CMakeLists.txt").is_file() => Ok(Origin::CMake(real)),
             Ok(real) if real.is_dir() => Err(missing(format!("{} has no CMakeLists.txt", folder.display()))
                 .help("check out the sources and their submodules, or write `tree` for one that is built already")),
-            _ if is_tree => Err(missing(format!("there is no folder {}", folder.display()))
+            _ if sources.folder(written.span()).to_str().is_none() => Err(missing(format!("the path {} is not UTF-8", folder.display())).help("rename the folders that lead to the manifest")),
+_ if is_tree => Err(missing(format!("there is no folder {}", folder.display()))
                 .help("a tree is relative to the manifest")),
             _ => Err(missing(format!("there is no folder {}", folder.display()))
                 .help("set `source`, or name the folder that it is relative to with --source-root")),

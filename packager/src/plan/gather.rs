@@ -12,7 +12,7 @@ use itertools::Itertools;
 
 use super::release::{ProjectFacts, Release, Status};
 use super::{Input, PackageSpec, Project, Stage, Upstream, convention, environment, extras, preflight};
-use crate::error::{Refusal, from_parser};
+use crate::error::{Advise, Refusal, from_parser};
 use crate::event::Observer;
 use crate::generate;
 use crate::install_tree::is_destdir;
@@ -218,8 +218,9 @@ fn fold(release: &mut Release) {
 fn add_manifest_files(release: &mut Release, index: usize) -> Result<()> {
     let (project, prefix) = (&release.input.projects[index], release.prefix());
     let read = |source: &Path| {
-        let entry = Entry::read_file(&project.manifest_dir.join(source));
-        entry.with_context(|| format!("cannot read a file that the project {} names", project.spec.name))
+        Entry::read_file(&project.manifest_dir.join(source))
+            .with_context(|| format!("cannot read a file that the project {} names", project.spec.name))
+            .advise("`source` and `license-file` each name one readable file, relative to the manifest")
     };
     for package in release.shipped_by(index).collect_vec() {
         for file in release.specs(package).flat_map(|spec| spec.extra_files.clone()).collect_vec() {

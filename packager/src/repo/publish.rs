@@ -23,6 +23,7 @@ pub const PUBLIC_KEY: &str = "key.asc";
 
 #[derive(Debug, Serialize)]
 pub struct Repository {
+    #[serde(serialize_with = "crate::json::path")]
     pub folder: PathBuf,
     pub format: Format,
     pub packages: usize,
@@ -80,7 +81,7 @@ fn group(folder: &Path) -> Result<BTreeMap<(TreePath, Format), Vec<Package>>> {
 
 fn add(package: &Package, repository: &Path, signer: Option<&Signer>) -> Result<()> {
     // The indexers go by the extension, and pass over a `.ddeb`.
-    let name = package.path.file_name().unwrap_or_default();
+    let name = TreePath::from_path(package.path.file_name().unwrap_or_default().as_ref())?;
     let place = repository.join(name).with_extension(package.format.to_string());
     if let Some(signer) = signer.filter(|_| package.format == Format::Rpm)
         && !resign::is_signed(&package.path, signer)?

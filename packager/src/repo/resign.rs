@@ -3,11 +3,11 @@
 use std::io::{self, Seek, SeekFrom};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rpm::{Header, HeaderEntry, IndexData, IndexSignatureTag as Tag, PackageMetadata};
 
 use super::{KeyAlgorithm, Signer};
-use crate::error::failed;
+use crate::error::{Advise, failed};
 
 /// The old region, which is made anew, and every kind of OpenPGP signature.
 const REPLACED: [Tag; 6] = [
@@ -29,7 +29,11 @@ impl KeyAlgorithm {
 /// `package` has been through [`crate::formats::read::Package::open`], here and below.
 pub fn is_signed(package: &Path, signer: &Signer) -> Result<bool> {
     let headers = PackageMetadata::open(package)?;
-    Ok(headers.raw_signatures()?.iter().any(|signature| signer.is_issuer_of(signature)))
+    let signatures = headers
+        .raw_signatures()
+        .with_context(|| format!("cannot read the signatures of {}", package.display()))
+        .advise("download or build it again")?;
+    Ok(signatures.iter().any(|signature| signer.is_issuer_of(signature)))
 }
 
 pub fn copy_signed(package: &Path, copy: &Path, signer: &Signer) -> Result<()> {

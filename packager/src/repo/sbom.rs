@@ -4,11 +4,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::index::{Index, Record};
+use crate::error::Advise;
+use crate::index::{FILE_NAME, Index, Record};
 use crate::model::{Format, RelationKind};
 
 const DOCUMENT: &str = "SPDXRef-DOCUMENT";
@@ -20,6 +21,9 @@ pub fn sbom(index: &Index) -> Result<Vec<u8>> {
         records.iter().enumerate().map(|(number, record)| package(number, record)).collect();
     let projects: BTreeSet<_> = records.iter().map(|record| record.project.as_str()).collect();
     let newest = records.iter().map(|record| record.mtime).max().unwrap_or(0);
+    let created = jiff::Timestamp::from_second(newest.try_into().unwrap_or(i64::MAX))
+        .with_context(|| format!("{FILE_NAME} dates a package {newest} seconds after 1970"))
+        .advise("fetch it again; or move it away, and pack again")?;
     let digest = hex::encode(Sha256::digest(serde_json::to_vec(&packages)?));
     let document = json!({
         "spdxVersion": "SPDX-2.3",
@@ -28,7 +32,7 @@ pub fn sbom(index: &Index) -> Result<Vec<u8>> {
         "name": format!("Release of {}", Vec::from_iter(projects).join(", ")),
         "documentNamespace": format!("https://spdx.org/spdxdocs/rocpack-{digest}"),
         "creationInfo": {
-            "created": jiff::Timestamp::from_second(newest.try_into()?)?.to_string(),
+            "created": created.to_string(),
             "creators": [concat!("Tool: rocpack-", env!("CARGO_PKG_VERSION"))],
         },
         "packages": packages,

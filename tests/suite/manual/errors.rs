@@ -1,5 +1,9 @@
 //! Every error names its cause and says what to do next: each path of each command is given wrong in each way.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
 use rocpack::error::UNFORESEEN;
 
 use super::output::with_inputs;
@@ -120,16 +124,39 @@ fn a_bad_value_is_named_and_gets_help() {
     scratch.write("gpus.toml", "[release]\ngpu-targets = ['gfx9422']\n[[project]]\nname = 'widget'");
     scratch.write("damaged/release.json", "{");
     scratch.write("table.toml", "project = [1]");
+    let package = "[[project.package]]\nname = 'widget'\nrest = true\nfile = [{ source = 'damaged', destination = 'x' }]";
+    scratch.write(
+        "folder.toml",
+        format!("[[project]]\nname = 'widget'\nversion = '1'\ntree = 'widget-1.0'\n{package}"),
+    );
+    scratch.rocpack("pack --format deb").succeeds();
+    scratch.sh(r#"
+        mkdir odd; cp out/*.deb odd/$'caf\xe9.deb'
+        sed -i 's/"mtime": [0-9]*/"mtime": 999999999999999/' out/release.json"#);
     for (call, culprit, advice) in [
         ("pack widget-1.0", "widget-1.0", "--tree"),
         ("plan gpus.toml", "gfx9422", "gfx942"),
         ("plan table.toml", "table.toml", "name ="),
         ("merge damaged", "release.json", "pack"),
+        ("merge out --out merged", "release.json", "pack"),
+        ("plan folder.toml", "damaged", "`source`"),
+        ("repo odd", "caf", "rename"),
         ("pack --tree widget-1.0 --name widget --version one", "one", "1.2"),
         ("therock dist . --family gfx9422 --version 7.1.0", "gfx9422", "gfx942"),
         ("therock artifact-archive . -o a.tar.zst --compression-level 99", "level", "--compression-level"),
     ] {
         assert_eq!(fault(&scratch, call, culprit, advice), None);
+    }
+}
+
+#[test]
+fn an_output_folder_need_not_be_utf8() {
+    let scratch = with_inputs();
+    scratch.rocpack("pack --format deb").succeeds();
+    for (call, out) in [("repo out --out", "repo"), ("man", "man"), ("init widget-1.0 --out", "new.toml")] {
+        let out = Path::new(OsStr::from_bytes(b"caf\xe9")).join(out);
+        let document = scratch.rocpack(&format!("--json {call}")).arg(out).succeeds().json();
+        assert!(document.to_string().contains("caf\u{fffd}/"), "{document}");
     }
 }
 

@@ -5,12 +5,13 @@
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
+use components::Diagnostic;
 use components::Prefix;
 use regex::bytes::Regex;
 use serde::Deserialize;
 
 use super::extent::Extent;
-use super::{Layout, Package, limits};
+use super::{Layout, Package, bad_archive, limits};
 use crate::model::{Format, Metadata, Version};
 
 /// A line's end and gzip's magic number, which is not valid in UTF-8 text.
@@ -40,7 +41,7 @@ pub fn is_one(file: &Extent) -> Result<bool> {
 pub fn open(file: Extent) -> Result<Package> {
     let head = file.head(limits::HEADER)?;
     let newline = head.windows(PAYLOAD_START.len()).position(|bytes| bytes == PAYLOAD_START);
-    let script = &head[..=newline.context("this is a script with no tar.gz after it")?];
+    let script = &head[..=newline.ok_or_else(no_archive)?];
     let Label { name, version, prefix } = label(script)?;
     let metadata = Metadata { name, version: Version::split(&version), ..Metadata::default() };
     let payload = file.after(script.len() as u64)?;
@@ -54,4 +55,11 @@ fn label(script: &[u8]) -> Result<Label> {
     let Some(found) = CPACK_LABEL.captures(script) else { return Ok(Label::default()) };
     let [name, version] = [1, 2].map(|group| String::from_utf8_lossy(&found[group]).into_owned());
     Ok(Label { name, version, prefix: None })
+}
+
+fn no_archive() -> Diagnostic {
+    bad_archive(
+        "this is a script with no tar.gz after it",
+        "name a package; if this is an STGZ, download it again",
+    )
 }

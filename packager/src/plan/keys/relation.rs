@@ -11,8 +11,10 @@ use crate::model::{Bound, Comparison, Format, Relation, Target};
 use crate::plan::{Distro, Flavor};
 
 static BOUNDED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(\S+?) *\(? *([<>=]+) *((?:[0-9]+:)?[0-9][A-Za-z0-9.+~_^]*(?:-[A-Za-z0-9.+~_^]+)*) *\)?$")
-        .expect("a valid pattern")
+    Regex::new(
+        r"^(\S+?) *\(? *([<>=]+) *((?:[0-9]{1,9}:)?[0-9][A-Za-z0-9.+~_^]*(?:-[A-Za-z0-9.+~_^]+)*) *\)?$",
+    )
+    .expect("a valid pattern")
 });
 
 impl Spelled for Relation {
@@ -115,9 +117,17 @@ mod tests {
 
     #[test]
     fn malformed_relations_are_refused() {
-        for typed in
-            ["aa, bb", "aa => 1", "aa >=", "aa 1.0", "aa |", "Aa", "aa\nEssential: yes", "python(abi)"]
-        {
+        for typed in [
+            "aa, bb",
+            "aa => 1",
+            "aa >=",
+            "aa 1.0",
+            "aa >= 9999999999:1",
+            "aa |",
+            "Aa",
+            "aa\nEssential: yes",
+            "python(abi)",
+        ] {
             assert!(Relation::parse(typed, None).is_err(), "{typed}");
         }
     }

@@ -26,6 +26,7 @@ pub enum Naming {
 /// An archive that has been written.
 #[derive(Debug, Serialize)]
 pub struct Archive {
+    #[serde(serialize_with = "crate::json::path")]
     pub path: PathBuf,
     pub size: u64,
     pub sha256: String,
