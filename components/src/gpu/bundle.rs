@@ -13,7 +13,7 @@ use super::window::{Window, number};
 use super::{GpuTarget, Targets, Unreadable};
 
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
-pub(super) const COMPRESSED_MAGIC: &[u8] = b"CCOB";
+const COMPRESSED_MAGIC: &[u8] = b"CCOB";
 
 /// A bundle has one entry for each target, and there are about sixty processors.
 const MAX_ENTRIES: u64 = 4096;
@@ -22,6 +22,11 @@ pub(super) const MAX_ID_BYTES: u64 = 1024;
 struct Bundle {
     targets: Targets,
     length: u64,
+}
+
+/// Whether a file that begins with `head` is a bundle, plain or compressed.
+pub fn is_bundle(head: &[u8]) -> bool {
+    head.starts_with(MAGIC) || head.starts_with(COMPRESSED_MAGIC)
 }
 
 /// The targets of each bundle in `window`. The linker lays one for each source file behind the other.

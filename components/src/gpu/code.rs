@@ -81,7 +81,7 @@ impl GpuCode {
         let head = window.head(bundle::MAGIC.len() as u64)?;
         if head.starts_with(&object::elf::ELFMAG) {
             elf::read_into(self, &window, table)?;
-        } else if head == bundle::MAGIC || head.starts_with(bundle::COMPRESSED_MAGIC) {
+        } else if bundle::is_bundle(&head) {
             self.standalone.extend(bundle::read_all(window)?.into_iter().flatten());
         }
         Ok(())

@@ -14,6 +14,7 @@ mod table;
 mod target;
 mod window;
 
+pub(crate) use bundle::is_bundle;
 pub use code::{GpuCode, Targets, Unreadable};
 pub use proof::{Holders, Proof, Rules};
 pub use table::GpuTable;

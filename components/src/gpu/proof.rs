@@ -104,7 +104,7 @@ impl Proof<'_> {
                     .help("rebuild the file, or list it under `gpu.exempt`")
             }
         };
-        Some(finding.at(Place::file(self.shown(path))))
+        Some(finding.at(Place::file(self.prefix.show(path))))
     }
 
     fn judge_linked(&self, units: &BTreeMap<Targets, usize>) -> Option<Diagnostic> {
@@ -146,9 +146,10 @@ impl Proof<'_> {
         let (first, _) = members.first()?;
         let missing = self.missing(&members.iter().flat_map(|(_, held)| held.iter().cloned()).collect())?;
         let cause = format!("no standalone code object or bundle{which} is for {missing}");
-        let listing = members.iter().map(|(path, held)| format!("{}: {}", self.shown(path), names(*held)));
+        let listing =
+            members.iter().map(|(path, held)| format!("{}: {}", self.prefix.show(path), names(*held)));
         let finding = Diagnostic::error("gpu-target-missing", cause).details(listing).help(MISSING_HELP);
-        Some(finding.at(Place::file(self.shown(first))))
+        Some(finding.at(Place::file(self.prefix.show(first))))
     }
 
     fn judge_required(
@@ -165,7 +166,7 @@ impl Proof<'_> {
         };
         let wanted = if self.wanted.is_empty() { "a GPU".to_owned() } else { names(self.wanted) };
         let cause = format!("`{pattern}` must hold code for {wanted}, but {fault}");
-        let listing = bare.iter().map(|path| self.shown(path));
+        let listing = bare.iter().map(|path| self.prefix.show(path));
         Some(Diagnostic::error("gpu-code-missing", cause).details(listing).help(MISSING_HELP))
     }
 
@@ -174,7 +175,7 @@ impl Proof<'_> {
         let listing: Vec<_> = readable(holders)
             .filter_map(|(path, code)| {
                 let extra: Vec<_> = code.targets().into_iter().filter(|code| !is_wanted(code)).collect();
-                (!extra.is_empty()).then(|| format!("{}: {}", self.shown(path), names(&extra)))
+                (!extra.is_empty()).then(|| format!("{}: {}", self.prefix.show(path), names(&extra)))
             })
             .collect();
         (!listing.is_empty() && !self.wanted.is_empty()).then(|| {
@@ -188,11 +189,6 @@ impl Proof<'_> {
     fn missing(&self, held: &Targets) -> Option<String> {
         let missing = names(self.wanted.iter().filter(|wanted| !self.table.covers(held, wanted)));
         (!missing.is_empty()).then_some(missing)
-    }
-
-    fn shown(&self, path: &TreePath) -> String {
-        path.strip_prefix(self.prefix.below_root())
-            .map_or_else(|| format!("/{path}"), |path| path.to_string())
     }
 }
 

@@ -4,8 +4,10 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use object::read::archive::ArchiveFile;
-use object::{ReadCache, ReadRef, elf};
+use object::{ReadCache, ReadRef, archive, elf};
 use rpath_fixer::{ElfFacts, Machine};
+
+use crate::gpu::is_bundle;
 
 /// As much of a `#!` line as Linux reads.
 const HEAD_BYTES: u64 = 256;
@@ -54,13 +56,16 @@ impl Content {
             _ if is_text => Self::Text(head),
             [b'#', b'!', line @ ..] => Shebang::parse(line).map_or(Self::Data, Self::Script),
             [_, _, b'\r', b'\n', 0, 0, 0, 0, ..] if name.ends_with(".pyc") => Self::DatedBytecode,
-            _ if head.starts_with(b"!<arch>\n") => Self::Archive(archive_machine(file)),
-            _ if head.starts_with(b"__CLANG_OFFLOAD_BUNDLE__") || head.starts_with(b"CCOB") => {
-                Self::OffloadBundle
-            }
+            _ if head.starts_with(&archive::MAGIC) => Self::Archive(archive_machine(file)),
+            _ if is_bundle(&head) => Self::OffloadBundle,
             _ => Self::Data,
         })
     }
+}
+
+/// Whether a file that begins with `head` is an ELF file, a static library or an offload bundle.
+pub fn is_code(head: &[u8]) -> bool {
+    head.starts_with(&elf::ELFMAG) || head.starts_with(&archive::MAGIC) || is_bundle(head)
 }
 
 fn archive_machine(file: &File) -> Option<Machine> {

@@ -36,6 +36,11 @@ impl Globs {
         Ok(Self { patterns, has_absolute, set: GlobSet::new(globs).map_err(|error| error.to_string())? })
     }
 
+    /// The pattern that matches `path`, whatever characters it has.
+    pub fn literal(path: &TreePath) -> String {
+        globset::escape(&path.as_str().replace('\\', r"\\"))
+    }
+
     pub fn patterns(&self) -> &[String] {
         &self.patterns
     }
@@ -90,6 +95,13 @@ impl JsonSchema for Globs {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_literal_matches_its_own_path() {
+        for path in [r"lib/a\b.so", r"a\", r"a\*", "{a,b}[c]?"] {
+            assert!(Globs::new([Globs::literal(&path.parse().unwrap())]).unwrap().matches(path), "{path}");
+        }
+    }
 
     #[test]
     fn globs_match_below_the_prefix_unless_absolute() {

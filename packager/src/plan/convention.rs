@@ -102,7 +102,7 @@ impl<'a> Links<'a> {
         let links = self.links.iter().filter(|(link, end, _)| {
             files.matches(end) && !exclude.matches(end) && !self.needed.contains(link.file_name())
         });
-        links.map(|(link, ..)| literal(link)).collect()
+        links.map(|(link, ..)| Globs::literal(link)).collect()
     }
 
     /// The `libx.so` that only a linker opens. One in a private folder is there for `dlopen`.
@@ -112,10 +112,6 @@ impl<'a> Links<'a> {
             let name = link.file_name();
             public.matches(link) && soname.is_some_and(|soname| soname != name) && !self.needed.contains(name)
         });
-        links.map(|(link, ..)| literal(link)).collect()
+        links.map(|(link, ..)| Globs::literal(link)).collect()
     }
-}
-
-fn literal(path: &TreePath) -> String {
-    globset::escape(path.as_str()).replace('\\', r"\\")
 }

@@ -7,11 +7,11 @@ use std::ops::Deref;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
-use components::diagnostic::closest;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
+use crate::error::did_you_mean;
 use crate::model::{Codec, Format};
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
@@ -75,7 +75,7 @@ impl FromStr for Distro {
         let bare = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         Self::all().find(|distro| bare(distro.name()) == bare(text)).ok_or_else(|| {
             let names: Vec<_> = Self::all().map(Self::name).collect();
-            let guess = closest(text, names.iter().copied()).map(|name| format!("did you mean `{name}`? "));
+            let guess = did_you_mean(text, names.iter().copied()).map(|guess| guess + " ");
             format!(
                 "unknown distribution `{text}`; {}rocpack knows {}",
                 guess.unwrap_or_default(),

@@ -8,6 +8,7 @@ use std::io::{Read, Write};
 
 use anyhow::Result;
 use components::gpu::{GpuCode, GpuTarget};
+use components::scan::is_code;
 use rpath_fixer::{ElfFacts, ElfKind, ReadAt, RunPath};
 use serde::Serialize;
 
@@ -16,7 +17,6 @@ use crate::gpus;
 
 /// The most of a file that is in memory at once.
 const BLOCK: u64 = 16 << 20;
-const CODE_MAGICS: [&[u8]; 4] = [b"\x7fELF", b"!<arch>\n", b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB"];
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -58,11 +58,6 @@ impl Code {
         self.gpu_targets = GpuCode::read(bytes, &gpus::TABLE)?.targets();
         Ok(())
     }
-}
-
-/// Whether a file that begins with `head` is an ELF file, a static library or an offload bundle.
-pub fn is_code(head: &[u8]) -> bool {
-    CODE_MAGICS.iter().any(|magic| head.starts_with(magic))
 }
 
 /// Reads one body after another, through the same buffer.

@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-
 use serde::{Deserialize, Deserializer, de};
 
 use super::{PackageName, Relations, Spelled, Varying};

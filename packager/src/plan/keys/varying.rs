@@ -7,14 +7,16 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use components::diagnostic::closest;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 
+use crate::error::did_you_mean;
 use crate::model::Format;
 use crate::plan::{Distro, Flavor};
 
 const DEFAULT: &str = "default";
+const SELECTORS: &str =
+    "write `default`, `deb`, `rpm`, a family such as `rhel`, or a name such as \"ubuntu-24.04\" in quotes";
 
 /// A value whose legal spellings depend on the format.
 pub trait Spelled: Sized {
@@ -77,13 +79,8 @@ fn selectors() -> impl Iterator<Item = (&'static str, Option<Format>)> {
 fn selector(key: &str) -> Result<(&'static str, Option<Format>), String> {
     let known = key.parse().map_or(key, |distro: Distro| distro.name());
     selectors().find(|(name, _)| name.eq_ignore_ascii_case(known)).ok_or_else(|| {
-        match closest(key, selectors().map(|(name, _)| name)) {
-            Some(name) => format!("`{key}` is no format or distribution; did you mean `{name}`?"),
-            None => format!(
-                "`{key}` is no format or distribution; write `default`, `deb`, `rpm`, a family such as `rhel`, \
-                 or a name such as \"ubuntu-24.04\" in quotes"
-            ),
-        }
+        let advice = did_you_mean(key, selectors().map(|(name, _)| name));
+        format!("`{key}` is no format or distribution; {}", advice.as_deref().unwrap_or(SELECTORS))
     })
 }
 

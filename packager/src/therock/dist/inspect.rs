@@ -4,11 +4,12 @@
 //! nameless scratch file, which the next one overwrites.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 
 use anyhow::Result;
 use components::gpu::{GpuCode, Holders, Proof, Rules};
+use components::scan::is_code;
 use components::{Diagnostic, Place, Prefix, Severity, TreePath};
 use rpath_fixer::ElfFacts;
 
@@ -17,9 +18,8 @@ use super::layout::VERSION_FILE;
 use crate::formats::read::{Kind, Member};
 use crate::gpus;
 use crate::plan::is_system_library;
-use crate::report::is_code;
 use crate::therock::linking::{Linking, Reach};
-use crate::therock::stream::{Bytes, Sink, TarWriter};
+use crate::therock::stream::{Bytes, Sink, TarWriter, Tee};
 use crate::therock::version::RocmVersion;
 
 const HEAD_BYTES: u64 = 64;
@@ -58,7 +58,7 @@ impl Inspector {
             return self.tar.put(member, Bytes::Stream(&mut whole));
         }
         self.scratch.rewind()?;
-        self.tar.put(member, Bytes::Stream(&mut Tee(whole, &self.scratch)))?;
+        self.tar.put(member, Bytes::Stream(&mut Tee { source: whole, copy: &self.scratch }))?;
         self.scratch.set_len(member.size)?;
         self.seen.add_binary(&member.path, &self.scratch);
         Ok(())
@@ -166,15 +166,5 @@ impl Seen {
             }
         };
         proof.judge(&self.gpu_code).into_iter().filter_map(reword).collect()
-    }
-}
-
-struct Tee<'a, R>(R, &'a File);
-
-impl<R: Read> Read for Tee<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        self.1.write_all(&buffer[..count])?;
-        Ok(count)
     }
 }

@@ -88,8 +88,8 @@ fn kept_run_paths(tree: &Tree, linking: &Linking) -> Result<Option<RunPathSpec>>
     let sound = tree.iter().filter(|(path, entry)| {
         entry.elf().is_some_and(|facts| facts.kind.takes_run_path() && linking.is_sound(path, facts))
     });
-    let files = Globs::new(sound.map(|(path, _)| globset::escape(path.as_str())))
-        .map_err(|why| failed(why, UNFORESEEN))?;
+    let files =
+        Globs::new(sound.map(|(path, _)| Globs::literal(path))).map_err(|why| failed(why, UNFORESEEN))?;
     Ok((!files.is_empty()).then(|| RunPathSpec { files, keep: true, ..RunPathSpec::default() }))
 }
 

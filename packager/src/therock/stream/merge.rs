@@ -1,13 +1,13 @@
 //! Lays members from many sources over one tree, and remembers what each path holds.
 
 use std::collections::HashMap;
-use std::io::{self, Read};
+use std::io;
 use std::rc::Rc;
 
 use anyhow::Result;
 use components::{Diagnostic, Place, TreePath};
 
-use super::{Bytes, Found, Sink, member};
+use super::{Bytes, Found, Sink, Tee, member};
 use crate::error::Refusal;
 use crate::formats::read::{Kind, Member};
 
@@ -67,9 +67,9 @@ impl<S: Sink> Merge<S> {
         let holding = match (&member.kind, bytes) {
             (Kind::File, Bytes::OnDisk(found)) => self.put_on_disk(member, found)?,
             (Kind::File, Bytes::Stream(stream)) => {
-                let mut digesting = Digesting(stream, blake3::Hasher::new());
+                let mut digesting = Tee { source: stream, copy: blake3::Hasher::new() };
                 self.sink.put(member, Bytes::Stream(&mut digesting))?;
-                Holding::Streamed(digesting.1.finalize())
+                Holding::Streamed(digesting.copy.finalize())
             }
             (_, bytes) => self.put_bodiless(origin, member, bytes)?,
         };
@@ -191,12 +191,4 @@ fn unsafe_member(origin: &Origin, cause: String) -> anyhow::Error {
         .at(Place::file(origin))
         .help("remove it where it comes from; an artifact holds only files, folders and links between them")
         .into()
-}
-
-struct Digesting<'a>(&'a mut dyn Read, blake3::Hasher);
-
-impl Read for Digesting<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&count| _ = self.1.update(&buffer[..count]))
-    }
 }

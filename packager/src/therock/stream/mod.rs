@@ -9,7 +9,7 @@ mod staging;
 mod tarball;
 mod walk;
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use anyhow::Result;
 use components::TreePath;
@@ -58,7 +58,7 @@ impl Bytes<'_> {
 
     pub fn digest(self, size: u64) -> Result<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
-        self.for_each_block(size, |block| io::Write::write_all(&mut hasher, block))?;
+        self.for_each_block(size, |block| hasher.write_all(block))?;
         Ok(hasher.finalize())
     }
 }
@@ -80,6 +80,20 @@ impl Read for BodyReader<'_> {
         payload::read(self.body, self.offset, &mut buffer[..count])
             .map_err(|error| io::Error::other(diagnostics(&error).remove(0)))?;
         self.offset += count as u64;
+        Ok(count)
+    }
+}
+
+/// Writes what is read from `source` to `copy` as well.
+pub struct Tee<R, W> {
+    pub source: R,
+    pub copy: W,
+}
+
+impl<R: Read, W: Write> Read for Tee<R, W> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read(buffer)?;
+        self.copy.write_all(&buffer[..count])?;
         Ok(count)
     }
 }
