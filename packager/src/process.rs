@@ -43,7 +43,7 @@ pub fn require(tool: &str, purpose: &str, package: &str) -> Result<PathBuf, Diag
 pub fn show(command: &Command) -> String {
     let words: Vec<_> = std::iter::once(command.get_program())
         .chain(command.get_args())
-        .map(|w| w.to_string_lossy())
+        .map(|word| word.to_string_lossy())
         .collect();
     shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_else(|_| words.join(" "))
 }

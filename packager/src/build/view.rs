@@ -79,12 +79,7 @@ impl Layer<'_> {
         let is_ours = original.uid() == geteuid().as_raw() || access(file.path(), Access::WRITE_OK).is_ok();
         let Some(copies) = self.copies.filter(|_| is_ours) else { return Ok(file.path().to_owned()) };
         let copy = copies.join(file.path().strip_prefix(self.folder)?);
-        let looks = |it: &Metadata| (it.len(), it.mode(), it.mtime(), it.mtime_nsec());
-        let changed = |it: &Metadata| (it.ctime(), it.ctime_nsec());
-        if !copy
-            .metadata()
-            .is_ok_and(|it| looks(&it) == looks(&original) && changed(&it) >= changed(&original))
-        {
+        if !copy.metadata().is_ok_and(|copy| is_up_to_date(&copy, &original)) {
             let folder = copy.parent().expect("it lies below the folder of copies");
             fs_err::create_dir_all(folder)?;
             let fresh = tempfile::NamedTempFile::new_in(folder)?;
@@ -106,6 +101,13 @@ impl Layer<'_> {
         let is_in_layer = |below: &&Path| self.folder.join(below).symlink_metadata().is_ok();
         Ok(below.ok().filter(is_in_layer).map_or_else(|| target.clone(), |below| view.join(below)))
     }
+}
+
+/// The change time tells of an edit to the original that has kept its size and its date.
+fn is_up_to_date(copy: &Metadata, original: &Metadata) -> bool {
+    let looks = |file: &Metadata| (file.len(), file.mode(), file.mtime(), file.mtime_nsec());
+    let changed = |file: &Metadata| (file.ctime(), file.ctime_nsec());
+    looks(copy) == looks(original) && changed(copy) >= changed(original)
 }
 
 /// Takes the place of a hard link, which another file system's file or another user's cannot have.

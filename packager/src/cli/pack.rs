@@ -84,7 +84,7 @@ impl Packed {
     pub fn reread(&mut self, out: &Path) -> Result<()> {
         for record in Index::read(out)?.unwrap_or_default().artifacts {
             if let Some(written) =
-                self.artifacts.iter_mut().find(|it| it.record.file_name == record.file_name)
+                self.artifacts.iter_mut().find(|written| written.record.file_name == record.file_name)
             {
                 written.record = record;
             }

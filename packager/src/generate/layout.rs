@@ -112,7 +112,7 @@ fn libraries(globs: &Globs, subject: &Subject) -> Result<Vec<Library>, Diagnosti
         let Some(library) = library_at(&path, subject).map_err(|why| refusal(subject, why))? else {
             continue;
         };
-        let rank = |it: &Library| (!it.is_shared, it.file.as_str().len());
+        let rank = |library: &Library| (!library.is_shared, library.file.as_str().len());
         if by_name.get(&library.name).is_none_or(|other| rank(&library) < rank(other)) {
             by_name.insert(library.name.clone(), library);
         }

@@ -53,8 +53,9 @@ fn components_of<'a>(
 ) -> Result<BTreeMap<&'static str, Vec<&'a Entry>>> {
     let defaults = STANDARD_COMPONENTS.iter().map(|(name, globs)| Ok((*name, Globs::new(*globs)?)));
     let defaults = defaults.collect::<Result<Vec<_>>>()?;
-    let by_path =
-        |path: &TreePath| defaults.iter().find(|(_, globs)| globs.matches(path)).map_or("run", |it| it.0);
+    let by_path = |path: &TreePath| {
+        defaults.iter().find(|(_, globs)| globs.matches(path)).map_or("run", |(component, _)| *component)
+    };
     let packages = tarball.contents.iter().map(|&index| &plan.contents[index]);
     let packages = packages.map(|contents| (contents.package.as_str(), &contents.entries));
 
@@ -64,7 +65,10 @@ fn components_of<'a>(
             PACKAGE_ENDINGS.iter().find(|(_, endings)| endings.iter().any(|end| package.ends_with(end)));
         for entry in entries {
             let Some(path) = entry.path.strip_prefix(tarball.prefix.below_root()) else { continue };
-            components.entry(named.map_or_else(|| by_path(&path), |it| it.0)).or_default().push(entry);
+            components
+                .entry(named.map_or_else(|| by_path(&path), |(component, _)| *component))
+                .or_default()
+                .push(entry);
         }
     }
     Ok(components)

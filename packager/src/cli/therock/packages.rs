@@ -96,7 +96,11 @@ impl Args {
         console.findings(&findings);
         tell_workflow(&targets)?;
         let text = || {
-            lines(packages.iter().map(|it| self.dest_dir.join(&it.record.file_name).display().to_string()))
+            lines(
+                packages
+                    .iter()
+                    .map(|package| self.dest_dir.join(&package.record.file_name).display().to_string()),
+            )
         };
         console.result(&serde_json::json!({ "artifacts": packages, "findings": findings }), text)
     }

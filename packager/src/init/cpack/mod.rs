@@ -130,8 +130,9 @@ impl Cpack {
 
     /// Empty, which stands for all, unless the project has chosen DEB or RPM: CPack's default has neither.
     pub fn formats(&self) -> Vec<String> {
-        let is_named =
-            |format: &Format| self.list("GENERATOR").any(|it| it.eq_ignore_ascii_case(&format.to_string()));
+        let is_named = |format: &Format| {
+            self.list("GENERATOR").any(|generator| generator.eq_ignore_ascii_case(&format.to_string()))
+        };
         let formats: Vec<_> = Format::ALL.into_iter().filter(is_named).collect();
         let is_a_choice =
             formats.iter().any(|format| format.is_native()) && formats.len() < Format::ALL.len();

@@ -50,8 +50,8 @@ impl Cpack {
     /// The other packages that hold the components which this one's depend on.
     fn needed_packages(&self, package: &Package, all: &[Package]) -> Vec<String> {
         let needed = package.components.iter().flat_map(|own| self.list(&format!("COMPONENT_{own}_DEPENDS")));
-        let holders =
-            needed.filter_map(|name| all.iter().find(|other| other.components.iter().any(|it| it == name)));
+        let holders = needed
+            .filter_map(|name| all.iter().find(|other| other.components.iter().any(|held| held == name)));
         holders.map(|holder| holder.name.clone()).filter(|name| *name != package.name).collect()
     }
 }
@@ -60,7 +60,9 @@ impl Cpack {
 fn unpin(relations: Vec<String>, package: &Package, siblings: &[Package]) -> Vec<String> {
     let unpinned = relations.into_iter().map(|relation| {
         let name = relation.split([' ', '<', '=', '>']).next().filter(|_| !relation.contains('|'));
-        let sibling = siblings.iter().find(|it| [Some(&*it.deb_name), Some(&*it.rpm_name)].contains(&name));
+        let sibling = siblings
+            .iter()
+            .find(|sibling| [Some(&*sibling.deb_name), Some(&*sibling.rpm_name)].contains(&name));
         sibling.map_or_else(|| relation.clone(), |sibling| sibling.name.clone())
     });
     unpinned.filter(|relation| siblings.is_empty() || *relation != package.name).collect()

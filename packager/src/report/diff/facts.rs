@@ -152,7 +152,8 @@ mod tests {
         let old = depends(&[("a", ">= 1"), ("a", "< 2"), ("b", "= 1")]);
         let new = depends(&[("c", "= 1"), ("a", "< 3"), ("a", ">= 1")]);
         let changes = compare(old, new);
-        let values: Vec<_> = changes.iter().map(|it| (it.old.as_deref(), it.new.as_deref())).collect();
+        let values: Vec<_> =
+            changes.iter().map(|change| (change.old.as_deref(), change.new.as_deref())).collect();
         assert_eq!(values, [(Some("a < 2"), Some("a < 3")), (Some("b = 1"), None), (None, Some("c = 1"))]);
     }
 }

@@ -35,7 +35,8 @@ struct Row {
 }
 
 pub fn table<'a>(sample: &'a [Opened]) -> Table<'a> {
-    let targets = sample.iter().flat_map(|it| &it.inventory.gpu_targets).sorted().dedup().collect_vec();
+    let targets =
+        sample.iter().flat_map(|package| &package.inventory.gpu_targets).sorted().dedup().collect_vec();
     let with_code = sample.iter().filter(|package| !package.inventory.gpu_targets.is_empty());
     Table { packages: with_code.map(|package| group(package, &targets)).collect(), targets }
 }

@@ -23,7 +23,10 @@ pub struct PackageSizes<'a> {
 struct Leaf<'a>(&'a str, u64, String);
 
 pub fn all<'a>(sample: &'a [Opened]) -> Vec<PackageSizes<'a>> {
-    sample.iter().map(|it| PackageSizes { name: &it.listed.name, folders: folders(&it.inventory) }).collect()
+    sample
+        .iter()
+        .map(|package| PackageSizes { name: &package.listed.name, folders: folders(&package.inventory) })
+        .collect()
 }
 
 fn folders(package: &Inventory) -> BTreeMap<TreePath, Vec<Leaf<'_>>> {

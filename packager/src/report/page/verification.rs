@@ -44,7 +44,12 @@ fn table<'a>(group: &'a Group, release: &Release) -> Table<'a> {
     let scenarios = group.verdicts().map(|(_, verdict)| verdict.scenario).sorted().dedup().collect_vec();
     let row = |row: &'a verify::Row| {
         let outcome = |scenario: &Scenario| {
-            verify::worst(row.verdicts.iter().filter(|it| it.scenario == *scenario).map(|it| it.outcome))
+            verify::worst(
+                row.verdicts
+                    .iter()
+                    .filter(|verdict| verdict.scenario == *scenario)
+                    .map(|verdict| verdict.outcome),
+            )
         };
         Row {
             package: &row.package,
@@ -79,7 +84,7 @@ fn remarks(group: &Group) -> Vec<Remark<'_>> {
         let details = verdict.details.iter().chain(&verdict.warnings).collect_vec();
         match remarks
             .iter_mut()
-            .find(|it| (&it.scenario, it.cause, &it.details) == (&scenario, cause, &details))
+            .find(|remark| (&remark.scenario, remark.cause, &remark.details) == (&scenario, cause, &details))
         {
             Some(earlier) => earlier.packages.push(&row.package),
             None => remarks.push(Remark {

@@ -106,7 +106,7 @@ impl Dist<'_> {
         for artifact in artifacts {
             observer.detail(&artifact.path().display().to_string());
             layers.add_below(|progress, each| {
-                artifact.visit(progress, |it| each(it.origin, it.member, it.bytes)).map(drop)
+                artifact.visit(progress, |item| each(item.origin, item.member, item.bytes)).map(drop)
             })?;
         }
         if let Some(base) = self.base {

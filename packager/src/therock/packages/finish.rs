@@ -23,7 +23,8 @@ const ON_EVERY_DEBIAN: [&str; 3] = ["libc6", "libgcc-s1", "libstdc++6"];
 pub fn finish(job: &Packaging, plan: &mut Plan, records: &[Record], variants: &[Variant]) -> Result<()> {
     let version = [Some(job.version.to_string()), job.release()].into_iter().flatten().join("-");
     let siblings = Siblings { records, variants, format: job.format, version };
-    let declared = variants.iter().map(|it| Ok((it.name.as_str(), siblings.relations_of(it)?)));
+    let declared =
+        variants.iter().map(|variant| Ok((variant.name.as_str(), siblings.relations_of(variant)?)));
     let declared = declared.collect::<Result<BTreeMap<_, _>>>()?;
     let chosen = variants.iter().filter(|variant| job.chooses(variant.record));
     let chosen: BTreeMap<_, _> = chosen.map(|variant| (variant.name.as_str(), variant)).collect();

@@ -66,9 +66,9 @@ impl Packaging<'_> {
         let records = list::load(self.package_list)?;
         let mut catalog = Catalog::gather(&[self.artifacts])?;
         let targets = targets::choose(self.targets, &catalog)?;
-        catalog
-            .0
-            .retain(|(name, _)| name.target == GENERIC || targets.iter().any(|it| it == name.bare_target()));
+        catalog.0.retain(|(name, _)| {
+            name.target == GENERIC || targets.iter().any(|target| target == name.bare_target())
+        });
         let scratch = Staging::inside(self.out)?;
         let store = Store::open(catalog, scratch.path(), observer)?;
         let gpus = Gpus::new(&targets, self.is_split || store.is_split()?)?;
@@ -119,9 +119,13 @@ impl Packaging<'_> {
             return refuse(format!("no record that is enabled is named `{unknown}`"), help);
         }
         let help = || format!("check --target, and what {} holds", self.artifacts.display());
-        match self.only.iter().find(|wanted| variants.iter().all(|it| *it.record.package != **wanted)) {
+        match self
+            .only
+            .iter()
+            .find(|wanted| variants.iter().all(|variant| *variant.record.package != **wanted))
+        {
             Some(unbuilt) => refuse(format!("the artifacts of `{unbuilt}` are missing"), help()),
-            None if variants.iter().all(|it| it.slices.is_empty()) => {
+            None if variants.iter().all(|variant| variant.slices.is_empty()) => {
                 refuse("no record has artifacts".into(), help())
             }
             None => Ok(()),
@@ -136,7 +140,7 @@ impl Packaging<'_> {
 fn unbuilt_records(records: &[Record], variants: &[Variant]) -> Option<Diagnostic> {
     let names = records.iter().map(|record| &record.package);
     let unbuilt: Vec<_> =
-        names.filter(|name| variants.iter().all(|it| it.record.package != **name)).collect();
+        names.filter(|name| variants.iter().all(|variant| variant.record.package != **name)).collect();
     (!unbuilt.is_empty()).then(|| {
         Diagnostic::note("record-skipped", "these records have no artifacts, and so no packages")
             .details(unbuilt)

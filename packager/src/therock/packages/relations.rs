@@ -63,7 +63,7 @@ impl Siblings<'_> {
     fn resolve(&self, variant: &Variant, written: Vec<Relation>) -> Vec<Relation> {
         let resolve = |target: Target| {
             let is_ours = target.name.starts_with("amdrocm")
-                || self.records.iter().any(|it| *it.package == target.name);
+                || self.records.iter().any(|record| *record.package == target.name);
             if !is_ours {
                 return Some(target);
             }
@@ -105,7 +105,11 @@ pub fn closure<'a>(package: &'a str, declared: &'a BTreeMap<&str, Relations>) ->
         if reached.insert(name) {
             let depends = declared.get(name).and_then(|relations| relations.get(&RelationKind::Depends));
             pending.extend(
-                depends.into_iter().flatten().flat_map(|relation| &relation.0).map(|it| it.name.as_str()),
+                depends
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|relation| &relation.0)
+                    .map(|target| target.name.as_str()),
             );
         }
     }

@@ -38,7 +38,7 @@ pub fn choose(wanted: &[String], catalog: &Catalog) -> Result<Vec<String>> {
     if wanted.is_empty() {
         return Ok(built.into_iter().map(str::to_owned).collect());
     }
-    let as_built = |name: &str| built.iter().copied().find(|it| it.eq_ignore_ascii_case(name));
+    let as_built = |name: &str| built.iter().copied().find(|target| target.eq_ignore_ascii_case(name));
     let mut targets = Vec::new();
     for name in wanted.iter().filter_map(|target| target.split(':').next()) {
         let members = gpus::TABLE.parse_list(name).map_err(|why| bad_option("--target", why))?;
