@@ -116,6 +116,11 @@ impl Diagnostic {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// A grouped finding, unless it has no members.
+    pub fn if_any(self) -> Option<Self> {
+        (!self.details.is_empty()).then_some(self)
+    }
+
     pub fn blocks(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -18,8 +18,7 @@ pub struct Check {
 impl Check {
     /// The one finding for all of `hits`, if there are any.
     pub fn finding(&self, hits: Vec<String>) -> Option<Diagnostic> {
-        (!hits.is_empty())
-            .then(|| Diagnostic::new(self.severity, self.code, self.cause).details(hits).help(self.fix))
+        Diagnostic::new(self.severity, self.code, self.cause).details(hits).help(self.fix).if_any()
     }
 }
 

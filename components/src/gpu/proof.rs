@@ -116,20 +116,16 @@ impl Proof<'_> {
             return Some(Diagnostic::error("gpu-target-missing", cause).help(MISSING_HELP));
         }
         let total: usize = units.values().sum();
-        let gaps: Vec<_> = units
+        let gaps = units
             .iter()
-            .filter_map(|(held, count)| Some(format!("{count} of {total} lack {}", self.missing(held)?)))
-            .collect();
-        (!gaps.is_empty()).then(|| {
-            Diagnostic::error(
-                "gpu-target-partial",
-                "some of its source files were compiled for fewer GPU targets",
-            )
-            .details(gaps)
-            .help(
-                "rebuild what it links statically; if the gaps are meant, pass `--allow gpu-target-partial`",
-            )
-        })
+            .filter_map(|(held, count)| Some(format!("{count} of {total} lack {}", self.missing(held)?)));
+        Diagnostic::error(
+            "gpu-target-partial",
+            "some of its source files were compiled for fewer GPU targets",
+        )
+        .details(gaps)
+        .help("rebuild what it links statically; if the gaps are meant, pass `--allow gpu-target-partial`")
+        .if_any()
     }
 
     /// Judges together the standalone code of the files that `belongs` accepts.

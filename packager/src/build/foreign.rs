@@ -14,7 +14,7 @@ const CODE: &str = "foreign-rocm";
 pub fn finding(cache: &Cache, project: &Project, workspace: &Workspace) -> Option<Diagnostic> {
     let is_input = |name: &str| !name.contains("INSTALL_") && !name.starts_with("CPACK_");
     let entries = cache.paths().filter(|(name, path)| is_input(name) && is_foreign(path, project, workspace));
-    let entries: Vec<_> = entries.map(|(name, path)| format!("{name} = {}", path.display())).collect();
+    let entries = entries.map(|(name, path)| format!("{name} = {}", path.display()));
     let (severity, what, help) = match workspace.base {
         None => (Severity::Warning, "a ROCm that is not declared", "name it with --base"),
         Some(_) => (
@@ -23,12 +23,11 @@ pub fn finding(cache: &Cache, project: &Project, workspace: &Workspace) -> Optio
             "point the entries into ${base} in `options`, or give the base what it lacks",
         ),
     };
-    (!entries.is_empty()).then(|| {
-        Diagnostic::new(severity, CODE, format!("{} is configured with {what}", project.name))
-            .at(Place::file(project.folders.build().join(cache::FILE_NAME).display()))
-            .details(entries)
-            .help(help)
-    })
+    Diagnostic::new(severity, CODE, format!("{} is configured with {what}", project.name))
+        .at(Place::file(project.folders.build().join(cache::FILE_NAME).display()))
+        .details(entries)
+        .help(help)
+        .if_any()
 }
 
 fn is_foreign(path: &Path, project: &Project, workspace: &Workspace) -> bool {

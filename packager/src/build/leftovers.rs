@@ -36,10 +36,9 @@ pub fn list(globs: &Globs, build: &Path) -> Listing {
 /// What was there `before` the tests, and is untouched, is not theirs.
 pub fn finding(project: &Project, before: &Listing) -> Option<Diagnostic> {
     let after = list(&project.recipe.test.leftovers, &project.folders.build());
-    let left: Vec<_> = after.difference(before).map(|(path, _)| path.display()).collect();
-    (!left.is_empty()).then(|| {
-        Diagnostic::error("leftovers", format!("the tests of {} have left files behind", project.name))
-            .details(left)
-            .help("have the tests remove them; `test.leftovers` names them")
-    })
+    let left = after.difference(before).map(|(path, _)| path.display());
+    Diagnostic::error("leftovers", format!("the tests of {} have left files behind", project.name))
+        .details(left)
+        .help("have the tests remove them; `test.leftovers` names them")
+        .if_any()
 }

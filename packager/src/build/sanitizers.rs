@@ -94,11 +94,10 @@ pub fn finding(project: &Project, logs: &Path) -> Result<Option<Diagnostic>> {
             details.extend(found.map(|line| format!("  {}", String::from_utf8_lossy(&line))));
         }
     }
-    Ok((!details.is_empty()).then(|| {
-        Diagnostic::error("sanitizer", format!("a sanitizer has reported on the tests of {}", project.name))
-            .details(details)
-            .help("the logs have the stacks; mend the fault, or name a file of `suppressions`")
-    }))
+    Ok(Diagnostic::error("sanitizer", format!("a sanitizer has reported on the tests of {}", project.name))
+        .details(details)
+        .help("the logs have the stacks; mend the fault, or name a file of `suppressions`")
+        .if_any())
 }
 
 /// ctest puts the dashboard's tag in the log's name, if there is one.

@@ -167,7 +167,7 @@ impl Draft {
         let finding = Diagnostic::warning("not-carried-over", "some settings were left out of the manifest")
             .details(self.left_out())
             .help("the end of the manifest lists them; docs/migrating-from-cpack.md says what takes their place");
-        self.findings.extend((!finding.details.is_empty()).then_some(finding));
+        self.findings.extend(finding.if_any());
         self.findings
     }
 

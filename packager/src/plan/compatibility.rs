@@ -46,7 +46,7 @@ pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagn
                 "build them on {distro} (the image {}), or leave it out of --distro",
                 distro.image
             ));
-        findings.extend(Some(finding).filter(|finding| !finding.details.is_empty()));
+        findings.extend(finding.if_any());
     }
     if settings.distros.is_empty() && !uses.is_empty() {
         let (suited, others): (Vec<_>, Vec<_>) =

@@ -99,12 +99,11 @@ pub(super) fn shadowed_files<'a>(
             lines.push(format!("{} gives way to {}", lost.source.display(), kept.source.display()));
         }
     }
-    Ok((!lines.is_empty()).then(|| {
-        Diagnostic::warning(
-            "shadowed-file",
-            "two folders hold different files at one path, and only one is taken",
-        )
-        .details(lines)
-        .help("install one of them under another name, or not at all")
-    }))
+    Ok(Diagnostic::warning(
+        "shadowed-file",
+        "two folders hold different files at one path, and only one is taken",
+    )
+    .details(lines)
+    .help("install one of them under another name, or not at all")
+    .if_any())
 }

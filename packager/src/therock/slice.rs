@@ -86,12 +86,11 @@ impl Slicing<'_> {
             left.partition(|found| winners.contains_key(found.path()));
         unclaimed.retain(|found| descriptor.must_be_claimed.accepts(found.path()));
 
-        let unclaimed = (!unclaimed.is_empty()).then(|| {
-            Diagnostic::warning("unclaimed-file", "no component takes these files")
-                .at(Place::file(self.descriptor.display()))
-                .details(unclaimed.iter().map(|found| found.source.display()))
-                .help("include them in a component, or list them in options.unmatched_exclude")
-        });
+        let unclaimed = Diagnostic::warning("unclaimed-file", "no component takes these files")
+            .at(Place::file(self.descriptor.display()))
+            .details(unclaimed.iter().map(|found| found.source.display()))
+            .help("include them in a component, or list them in options.unmatched_exclude")
+            .if_any();
         let shadowed = shadowed_files(shadowed.into_iter().map(|found| (found, winners[found.path()])))?;
         Ok(unclaimed.into_iter().chain(shadowed).collect())
     }

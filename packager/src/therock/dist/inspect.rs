@@ -135,7 +135,7 @@ impl Seen {
                 .details(&self.broken)
                 .help("build them again; for a test's fixture, pass `--allow broken-elf`"),
         ];
-        findings.into_iter().filter(|finding| !finding.details.is_empty()).collect()
+        findings.into_iter().filter_map(Diagnostic::if_any).collect()
     }
 
     fn version_finding(&self, wanted: &RocmVersion) -> Option<Diagnostic> {

@@ -30,12 +30,11 @@ fn links_of(record: &str) -> Option<(bool, &'static str)> {
 /// Reports the records that ask for scripts, and have none.
 pub fn unscripted<'a>(records: impl Iterator<Item = &'a Record>) -> Option<Diagnostic> {
     let names = records.filter(|record| record.flag("Postinstall")).map(|record| &record.package);
-    let names = names.filter(|name| links_of(name).is_none()).unique().collect_vec();
-    (!names.is_empty()).then(|| {
-        Diagnostic::warning("no-scripts", "Postinstall has no effect on these records")
-            .details(names)
-            .help("only amdrocm-core and amdrocm-core-devel have scripts")
-    })
+    let names = names.filter(|name| links_of(name).is_none()).unique();
+    Diagnostic::warning("no-scripts", "Postinstall has no effect on these records")
+        .details(names)
+        .help("only amdrocm-core and amdrocm-core-devel have scripts")
+        .if_any()
 }
 
 pub fn scripts(variant: &Variant, job: &Packaging) -> Result<BTreeMap<Hook, String>> {

@@ -44,11 +44,12 @@ pub fn finish(job: &Packaging, plan: &mut Plan, records: &[Record], variants: &[
         plan.contents.iter_mut().try_for_each(switch_compiler_to_rpath)?;
     }
     plan.findings.extend(alternatives::unscripted(chosen.values().map(|variant| variant.record)));
-    plan.findings.extend((!undeclared.is_empty()).then(|| {
+    plan.findings.extend(
         Diagnostic::warning("undeclared-dependency", "dependencies were added, which the files need")
             .details(undeclared)
             .help("add any that the records lack to their DEBDepends or RPMRequires")
-    }));
+            .if_any(),
+    );
     Ok(())
 }
 

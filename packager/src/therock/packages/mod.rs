@@ -139,12 +139,10 @@ impl Packaging<'_> {
 
 fn unbuilt_records(records: &[Record], variants: &[Variant]) -> Option<Diagnostic> {
     let names = records.iter().map(|record| &record.package);
-    let unbuilt: Vec<_> =
-        names.filter(|name| variants.iter().all(|variant| variant.record.package != **name)).collect();
-    (!unbuilt.is_empty()).then(|| {
-        Diagnostic::note("record-skipped", "these records have no artifacts, and so no packages")
-            .details(unbuilt)
-    })
+    let unbuilt = names.filter(|name| variants.iter().all(|variant| variant.record.package != **name));
+    Diagnostic::note("record-skipped", "these records have no artifacts, and so no packages")
+        .details(unbuilt)
+        .if_any()
 }
 
 fn usage(cause: String, help: impl Into<String>) -> anyhow::Error {

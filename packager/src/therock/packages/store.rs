@@ -81,12 +81,11 @@ impl Store {
             .0
             .iter()
             .filter(|slice| slice.artifact.component != "dbg" && !taken.contains(&*slice.folder));
-        let left: Vec<_> = left.filter(|slice| slice.has_files()).collect();
-        (!left.is_empty()).then(|| {
-            Diagnostic::warning("unpackaged-artifact", "no package takes the files of these stage folders")
-                .details(left.iter().map(|slice| format!("{} ({})", slice.artifact, slice.basedir)))
-                .help("add them to a record's Artifactory in package.json")
-        })
+        let left = left.filter(|slice| slice.has_files());
+        Diagnostic::warning("unpackaged-artifact", "no package takes the files of these stage folders")
+            .details(left.map(|slice| format!("{} ({})", slice.artifact, slice.basedir)))
+            .help("add them to a record's Artifactory in package.json")
+            .if_any()
     }
 }
 
