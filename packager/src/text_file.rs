@@ -5,10 +5,36 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use components::Diagnostic;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use crate::error::io_advice;
 
 const MAX_BYTES: u64 = 1 << 20;
+
+/// A list of strings, which may be written as its only item.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+pub enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Default for OneOrMany {
+    fn default() -> Self {
+        Self::Many(vec![])
+    }
+}
+
+impl OneOrMany {
+    pub fn into_vec(self) -> Vec<String> {
+        match self {
+            Self::One(text) if text.is_empty() => vec![],
+            Self::One(text) => vec![text],
+            Self::Many(texts) => texts,
+        }
+    }
+}
 
 /// The text, less its byte order mark.
 pub fn read(path: &Path) -> Result<String, Diagnostic> {

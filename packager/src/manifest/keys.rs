@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::options::{Options, Text};
+use crate::text_file::OneOrMany;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -170,19 +171,8 @@ impl Tests {
 #[serde(from = "OneOrMany")]
 pub struct Strings(pub Vec<String>);
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a string or a list of strings")]
-enum OneOrMany {
-    One(String),
-    Many(Vec<String>),
-}
-
 impl From<OneOrMany> for Strings {
     fn from(written: OneOrMany) -> Self {
-        let strings = match written {
-            OneOrMany::One(string) => vec![string],
-            OneOrMany::Many(strings) => strings,
-        };
-        Self(strings.into_iter().filter(|string| !string.is_empty()).collect())
+        Self(written.into_vec().into_iter().filter(|string| !string.is_empty()).collect())
     }
 }

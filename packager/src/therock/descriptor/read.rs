@@ -1,4 +1,4 @@
-//! An artifact's descriptor: which files of which stage folders each component takes.
+//! Reads a descriptor's TOML, keeping the order of its tables and the line of each mistake.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,53 +11,11 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use super::glob::{Filter, Globs};
-use crate::error::{Refusal, suggest};
-use crate::text_file;
-
-/// The components that always exist, with their default includes. Each extends the one before.
-pub const STANDARD_COMPONENTS: [(&str, &[&str]); 6] = [
-    ("lib", &["**/*.dll", "**/*.dylib", "**/*.dylib.*", "**/*.so", "**/*.so.*"]),
-    ("run", &[]),
-    ("dbg", &[".build-id/**/*.debug"]),
-    (
-        "dev",
-        &["**/*.a", "**/*.lib", "**/cmake/**", "**/include/**", "**/share/modulefiles/**", "**/pkgconfig/**"],
-    ),
-    ("doc", &["**/share/doc/**"]),
-    ("test", &[]),
-];
-
-pub struct Descriptor {
-    /// Each after those that it extends.
-    pub components: Vec<Component>,
-    /// Accepts the files that must not be left over.
-    pub must_be_claimed: Filter,
-}
-
-pub struct Component {
-    pub name: String,
-    /// It passes over the paths that these have taken.
-    pub extends: Vec<String>,
-    /// In the order of the file.
-    pub basedirs: Vec<Basedir>,
-    /// Of `extends`, if the file has it.
-    place: Option<Place>,
-}
-
-pub struct Basedir {
-    pub path: TreePath,
-    pub is_optional: bool,
-    pub place: Place,
-    forced: Globs,
-    filter: Filter,
-}
-
-impl Basedir {
-    pub fn accepts(&self, path: &TreePath) -> bool {
-        self.forced.matches(path) || self.filter.accepts(path)
-    }
-}
+use super::order::parents_first;
+use super::{Basedir, Component, Descriptor, STANDARD_COMPONENTS};
+use crate::error::Refusal;
+use crate::text_file::{self, OneOrMany};
+use crate::therock::glob::{Filter, Globs};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -72,16 +30,16 @@ struct TopLevel {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Options {
-    unmatched_include: Strings,
-    unmatched_exclude: Strings,
+    unmatched_include: OneOrMany,
+    unmatched_exclude: OneOrMany,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct BasedirTable {
-    include: Strings,
-    exclude: Strings,
-    force_include: Strings,
+    include: OneOrMany,
+    exclude: OneOrMany,
+    force_include: OneOrMany,
     default_patterns: Option<bool>,
     optional: Option<Optional>,
 }
@@ -90,30 +48,7 @@ struct BasedirTable {
 #[serde(untagged, expecting = "expected true, false, or the names of operating systems")]
 enum Optional {
     Everywhere(bool),
-    On(Strings),
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a string or a list of strings")]
-enum Strings {
-    One(String),
-    Many(Vec<String>),
-}
-
-impl Default for Strings {
-    fn default() -> Self {
-        Self::Many(vec![])
-    }
-}
-
-impl Strings {
-    fn into_vec(self) -> Vec<String> {
-        match self {
-            Self::One(text) if text.is_empty() => vec![],
-            Self::One(text) => vec![text],
-            Self::Many(texts) => texts,
-        }
-    }
+    On(OneOrMany),
 }
 
 impl Descriptor {
@@ -156,7 +91,7 @@ impl Reader<'_> {
             if value.get_ref().is_table() {
                 component.basedirs.push(self.basedir(name, &key, value)?);
             } else if *key.get_ref() == "extends" {
-                component.extends = self.convert::<Strings>(value)?.into_vec();
+                component.extends = self.convert::<OneOrMany>(value)?.into_vec();
                 component.place = Some(self.place(value.span()));
             } else {
                 let cause = format!("unknown key `{}`: a component has only `extends`", key.get_ref());
@@ -218,53 +153,4 @@ fn in_file_order<'a, 'i>(
         entries.map(|(key, value)| (Spanned::new(key.span(), &**key.get_ref()), value)).collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     entries
-}
-
-impl Component {
-    fn new(name: &str) -> Self {
-        let parent =
-            STANDARD_COMPONENTS.windows(2).find(|pair| pair[1].0 == name).map(|pair| pair[0].0.to_owned());
-        Self { name: name.to_owned(), extends: parent.into_iter().collect(), basedirs: vec![], place: None }
-    }
-}
-
-fn parents_first(mut waiting: Vec<Component>) -> Result<Vec<Component>> {
-    let names: Vec<_> = waiting.iter().map(|component| component.name.as_str()).collect();
-    for component in &waiting {
-        if let Some(parent) = component.extends.iter().find(|parent| !names.contains(&parent.as_str())) {
-            let help = suggest(parent, names.iter().copied());
-            return Err(bad_extends(component, format!("there is no component `{parent}` to extend"), help));
-        }
-    }
-    let mut ordered = Vec::new();
-    while !waiting.is_empty() {
-        let ready = waiting.iter().position(|component| waiting_parent(component, &waiting).is_none());
-        let ready = ready.ok_or_else(|| cycle(&waiting))?;
-        ordered.push(waiting.remove(ready));
-    }
-    Ok(ordered)
-}
-
-fn waiting_parent<'a>(component: &Component, waiting: &'a [Component]) -> Option<&'a Component> {
-    waiting.iter().find(|other| component.extends.contains(&other.name))
-}
-
-/// Each of `stuck` waits for another, so a walk from parent to parent is on a cycle after as many steps.
-fn cycle(stuck: &[Component]) -> anyhow::Error {
-    let walk = std::iter::successors(stuck.first(), |component| waiting_parent(component, stuck));
-    // The defaults alone form no cycle, so the file has a line on it.
-    let mut walk = walk.skip(stuck.len()).skip_while(|component| component.place.is_none());
-    let start = walk.next().expect("a walk on a cycle has no end");
-    let others = walk.map(|component| component.name.as_str()).take_while(|name| *name != start.name);
-    let names: Vec<_> =
-        [start.name.as_str()].into_iter().chain(others).chain([start.name.as_str()]).collect();
-    let help = "without `extends`, each of lib, run, dbg, dev, doc and test extends the one before";
-    bad_extends(start, format!("`extends` forms a cycle: {}", names.join(" -> ")), help.to_owned())
-}
-
-fn bad_extends(component: &Component, cause: String, help: String) -> anyhow::Error {
-    Refusal::usage(Diagnostic {
-        place: component.place.clone(),
-        ..Diagnostic::error("bad-descriptor", cause).help(help)
-    })
 }
