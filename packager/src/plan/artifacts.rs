@@ -12,7 +12,7 @@ use super::external::External;
 use super::relations::Relater;
 use super::release::{Release, Status};
 use super::{
-    Architecture, Flavor, architecture, environment, extras, inspect, metadata, naming, preflight, scripts,
+    Architecture, Flavor, architecture, environment, extras, gpu_code, metadata, naming, preflight, scripts,
 };
 use crate::model::{Artifact, Checks, Codec, Compression, Contents, Format, Metadata};
 
@@ -45,27 +45,22 @@ impl<'a> Cutter<'a> {
             maintainer: environment::maintainer(release.settings().maintainer.as_deref(), findings),
             architectures: architecture::of_packages(release, needs)?,
             checks: packages().map(|package| checks(release, package)).try_collect()?,
-            gpu_targets: inspect::gpu_targets(release),
+            gpu_targets: gpu_code::targets_held(release),
         })
     }
 
     pub fn artifacts(&self, flavors: &[Flavor]) -> Result<Vec<Artifact>> {
-        let mut artifacts = Vec::new();
+        let (release, mut artifacts) = (self.release, Vec::new());
         for &flavor in flavors {
             if flavor.format.is_native() {
-                let names =
-                    self.release.written().map(|package| self.release.name(package, flavor)).collect_vec();
+                let names = release.written().map(|package| release.name(package, flavor)).collect_vec();
                 preflight::refuse_duplicates(names.iter().map(String::as_str))?;
-                artifacts.extend(
-                    self.release
-                        .written()
-                        .map(|package| self.package(package, flavor))
-                        .collect::<Result<Vec<_>>>()?,
-                );
+                for package in release.written() {
+                    artifacts.push(self.package(package, flavor)?);
+                }
             } else {
-                artifacts.extend(
-                    (0..self.release.projects.len()).filter_map(|project| self.archive(project, flavor)),
-                );
+                artifacts
+                    .extend((0..release.projects.len()).filter_map(|project| self.archive(project, flavor)));
             }
         }
         Ok(artifacts)
@@ -84,16 +79,7 @@ impl<'a> Cutter<'a> {
             ..metadata::describe(release, package, architecture, &self.maintainer, flavor)
         };
         if flavor.format == Format::Deb {
-            let triggers = runs_ldconfig.then(|| "activate-noawait ldconfig\n".to_owned());
-            let files = [("shlibs", extras::shlibs(needs, &metadata)), ("triggers", triggers)];
-            metadata
-                .control_files
-                .extend(files.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?))));
-            if let Status::Debug { build_ids, .. } = &release.packages[package].status {
-                let fields =
-                    [("Auto-Built-Package", "debug-symbols".to_owned()), ("Build-Ids", build_ids.join(" "))];
-                metadata.control_fields.extend(fields.map(|(name, value)| (name.to_owned(), value)));
-            }
+            add_deb_control(&mut metadata, &release.packages[package].status, needs, runs_ldconfig);
         }
         let extras = extras::of_package(release, package, contents, &metadata, flavor)?;
         Ok(Artifact { extras, ..self.artifact(&[package], metadata, architecture, flavor) })
@@ -169,6 +155,20 @@ impl<'a> Cutter<'a> {
             replaces: project.replaces.patterns().to_vec(),
             checks,
         }
+    }
+}
+
+/// The fields and control files that only a DEB has.
+fn add_deb_control(metadata: &mut Metadata, status: &Status, needs: &Needs, runs_ldconfig: bool) {
+    if let Some(shlibs) = extras::shlibs(needs, metadata) {
+        metadata.control_files.insert("shlibs".into(), shlibs);
+    }
+    if runs_ldconfig {
+        metadata.control_files.insert("triggers".into(), "activate-noawait ldconfig\n".into());
+    }
+    if let Status::Debug { build_ids, .. } = status {
+        metadata.control_fields.insert("Auto-Built-Package".into(), "debug-symbols".into());
+        metadata.control_fields.insert("Build-Ids".into(), build_ids.join(" "));
     }
 }
 

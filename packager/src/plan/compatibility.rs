@@ -49,25 +49,26 @@ pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagn
         findings.extend(finding.if_any());
     }
     if settings.distros.is_empty() && !uses.is_empty() {
-        let (suited, others): (Vec<_>, Vec<_>) =
-            Distro::all().partition(|&distro| obstacles(distro).is_empty());
-        let sonames = needs.iter().flat_map(|needs| needs.system_libraries.keys());
-        let unknown = sonames.filter(|soname| LIBRARIES.system(soname).is_none()).unique();
-        let mut reasons = others.into_iter().map(|distro| obstacles(distro).swap_remove(0));
-        findings.push(match suited.is_empty() {
-            true => Diagnostic::warning(
-                "suited-distros",
-                "no distribution that rocpack knows can load these files",
-            )
-            .details(reasons.next_back())
-            .help("build them on the oldest distribution that they are for"),
-            false => {
-                Diagnostic::note("suited-distros", format!("the packages suit {}", suited.iter().join(", ")))
-                    .details(unknown.map(|soname| format!("unchecked: whether they have {soname}")))
-            }
-        });
+        findings.push(suited_distros(needs, obstacles));
     }
     findings
+}
+
+/// Tells which distributions can load the files, for a release that names none.
+fn suited_distros(needs: &[Needs], obstacles: impl Fn(Distro) -> Vec<String>) -> Diagnostic {
+    let suited = Distro::all().filter(|&distro| obstacles(distro).is_empty()).join(", ");
+    if suited.is_empty() {
+        return Diagnostic::warning(
+            "suited-distros",
+            "no distribution that rocpack knows can load these files",
+        )
+        .details(Distro::all().last().into_iter().flat_map(obstacles).take(1))
+        .help("build them on the oldest distribution that they are for");
+    }
+    let sonames = needs.iter().flat_map(|needs| needs.system_libraries.keys());
+    let unknown = sonames.filter(|soname| LIBRARIES.system(soname).is_none()).unique();
+    Diagnostic::note("suited-distros", format!("the packages suit {suited}"))
+        .details(unknown.map(|soname| format!("unchecked: whether they have {soname}")))
 }
 
 impl Use<'_> {

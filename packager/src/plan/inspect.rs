@@ -1,21 +1,15 @@
 //! Runs the checks that judge the release's files, and applies their repairs.
 
-use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf, absolute};
 
 use components::checks::{self, Check, Mount, Subject};
-use components::gpu::{GpuCode, Proof};
-use components::scan::{Content, File};
-use components::split::PackageId;
 use components::{Diagnostic, Severity, TreePath};
-use rayon::prelude::*;
-use rpath_fixer::{ElfKind, normalize};
+use rpath_fixer::normalize;
 
 use super::base::Bases;
 use super::release::Release;
 use super::{Flavor, Input};
-use crate::gpus;
 
 const BAD_ALTERNATIVE: Check = Check {
     code: "bad-alternative",
@@ -107,39 +101,4 @@ pub fn outside_archives(release: &Release, flavors: &[Flavor]) -> Option<Diagnos
     let paths = release.layout.tree.iter().filter(|(_, entry)| has_archive && !entry.is_directory());
     let outside = paths.filter(|(path, _)| !release.prefix().holds(path));
     OUTSIDE_PREFIX.finding(outside.map(|(path, _)| release.layout.show(path)).collect())
-}
-
-pub fn prove_gpu_targets(release: &Release) -> Vec<Diagnostic> {
-    let wanted = &release.settings().gpu_targets;
-    let projects = release.input.projects.iter().enumerate();
-    let asked = projects.filter(|(_, project)| !wanted.is_empty() || !project.spec.gpu.required.is_empty());
-    let findings = asked.flat_map(|(index, project)| {
-        let own = release.layout.owned().filter(|&(.., package)| release.packages[package].project == index);
-        let tree = own.map(|(path, entry, _)| (path.clone(), entry.clone())).collect();
-        Proof { wanted, rules: &project.spec.gpu, prefix: release.prefix(), table: &gpus::TABLE }
-            .findings(&tree)
-    });
-    findings.collect()
-}
-
-/// The GPU targets that each package holds code for.
-pub fn gpu_targets(release: &Release) -> Vec<BTreeSet<String>> {
-    // Looking into every member of every static library is worth it only where GPU code is expected.
-    let may_hold_code = |file: &File| match &file.content {
-        Content::Elf(facts) => {
-            facts.kind == ElfKind::GpuCode || (facts.fatbin.is_some() && facts.kind != ElfKind::Debug)
-        }
-        Content::Archive(_) => !release.settings().gpu_targets.is_empty(),
-        content => matches!(content, Content::OffloadBundle),
-    };
-    let files = release.layout.owned().filter_map(|(_, entry, package)| Some((package, entry.file()?)));
-    let candidates: Vec<(PackageId, &File)> = files.filter(|(_, file)| may_hold_code(file)).collect();
-    let read = |file: &File| GpuCode::read(&std::fs::File::open(&file.source).ok()?, &gpus::TABLE).ok();
-    let codes: Vec<_> =
-        candidates.into_par_iter().filter_map(|(package, file)| Some((package, read(file)?))).collect();
-    let mut targets = vec![BTreeSet::new(); release.packages.len()];
-    for (package, code) in codes {
-        targets[package].extend(code.targets().iter().map(ToString::to_string));
-    }
-    targets
 }

@@ -17,6 +17,7 @@ mod extras;
 mod flavors;
 mod folders;
 mod gather;
+mod gpu_code;
 mod host;
 mod input;
 mod inspect;
@@ -62,7 +63,7 @@ pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
     findings.extend(inspect::check_and_repair(&mut release, &bases)?);
     findings.extend(inspect::alternatives(&release, &bases));
     findings.extend(inspect::outside_archives(&release, &flavors));
-    findings.extend(inspect::prove_gpu_targets(&release));
+    findings.extend(gpu_code::prove_targets(&release));
     if settings.debug_packages || settings.strip {
         findings.extend(debug::split_off(&mut release, observer)?);
     }
