@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use components::Diagnostic;
+use itertools::Itertools;
 
 use super::digest::Digest;
 use super::install_script::InstallScripts;
@@ -72,7 +73,8 @@ impl Job<'_> {
         self.state.staged.as_ref().filter(|staged| staged.stamps == stamps)
     }
 
-    /// One plain install where no package tells components apart, since `install(CODE)` may rely on that.
+    /// One plain install where no package tells components apart, since `install(CODE)` may rely on that. Also
+    /// where there is no component to install: without any stage, the planner would take it for a metapackage.
     fn components(&self, scripts: &InstallScripts) -> Vec<Option<String>> {
         let (claimed, spec) = (&self.project.components, &self.project.spec);
         if claimed.is_empty() && spec.exclude_components.is_empty() && !spec.split {
@@ -80,7 +82,7 @@ impl Job<'_> {
         }
         let wanted =
             scripts.components.iter().filter(|(name, is_in_all)| **is_in_all || claimed.contains(*name));
-        wanted.map(|(name, _)| Some(name.clone())).collect()
+        wanted.map(|(name, _)| Some(name.clone())).pad_using(1, |_| None).collect()
     }
 
     fn stages(&self, components: &[Option<String>]) -> Vec<Stage> {

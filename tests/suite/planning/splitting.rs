@@ -52,6 +52,17 @@ fn empty_folders_alone_make_no_conventional_package() {
 }
 
 #[test]
+fn a_project_that_installs_nothing_is_refused_when_split_too() {
+    let lab = Lab::new("mkdir source");
+    lab.write(
+        "source/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.16)\nproject(widget VERSION 1.0 LANGUAGES NONE)",
+    );
+    let manifest = "[[project]]\nname = 'widget'\nsource = 'source'\nsplit = true";
+    lab.pack(manifest, "").exits(1).says("widget has no files to pack");
+}
+
+#[test]
 fn an_unclaimed_file_is_refused_unless_excluded() {
     let lab = Lab::new(SDK);
     let package = "[[project.package]]\nname = 'widget'\nfiles = ['bin', 'lib']";
