@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use rpath_fixer::{ElfFacts, Found, Owner, Resolver, Seeker, normalize};
+use rpath_fixer::{ElfFacts, Found, Owner, Resolver, Seeker, after_origin, normalize};
 
 use super::LibraryTable;
 use crate::checks::Mount;
@@ -23,6 +23,7 @@ pub struct Linkage<'a> {
     outside: HashMap<&'a str, &'a TreePath>,
     system: Option<&'a LibraryTable>,
     mounts: Vec<Mount>,
+    run_paths_are_final: bool,
 }
 
 #[derive(Debug)]
@@ -57,12 +58,27 @@ impl<'a> Linkage<'a> {
                 None => drop(outside.insert(path.file_name(), path)),
             }
         }
-        Self { layout, base, base_prefix, resolver, owners, outside, system: None, mounts: vec![] }
+        Self {
+            layout,
+            base,
+            base_prefix,
+            resolver,
+            owners,
+            outside,
+            system: None,
+            mounts: vec![],
+            run_paths_are_final: false,
+        }
     }
 
     /// Tells the folders of this machine that run paths may name.
     pub fn built_in(self, mounts: Vec<Mount>) -> Self {
         Self { mounts, ..self }
+    }
+
+    /// For finished packages, of which some may have a prefix of their own and their own copies of libraries.
+    pub fn with_final_run_paths(self) -> Self {
+        Self { run_paths_are_final: true, ..self }
     }
 
     /// Lets a library of the system beat the copy that another project keeps for itself.
@@ -103,23 +119,19 @@ impl<'a> Linkage<'a> {
         facts: &ElfFacts,
         package: PackageId,
     ) -> Option<Provider<'a>> {
+        if self.run_paths_are_final
+            && !self.layout.prefix.holds(path)
+            && let Some(own) = self.on_run_path(soname, path, facts)
+        {
+            return Some(own);
+        }
         let below = path.strip_prefix(self.layout.prefix.below_root()).unwrap_or_default();
         let seeker = Seeker { path: below.as_ref(), facts, owner: self.owner(package) };
         let found = self
             .resolver
             .resolve(soname, seeker)
             .filter(|found| !self.is_strangers_copy(soname, found, seeker));
-        let Some(found) = found else {
-            let path = *self.outside.get(soname)?;
-            let library = self
-                .layout
-                .tree
-                .follow(path.as_str())?
-                .1
-                .elf()
-                .filter(|library| library.machine == facts.machine)?;
-            return Some(Provider { path: path.clone(), facts: library, is_base: false });
-        };
+        let Some(found) = found else { return self.library_at((*self.outside.get(soname)?).clone(), facts) };
         let is_base = *found.owner == Owner::Base;
         let installed =
             |prefix: &Prefix, below: &Path| Some(prefix.below_root().join(&TreePath::from_path(below).ok()?));
@@ -129,6 +141,23 @@ impl<'a> Linkage<'a> {
             .iter()
             .find_map(|(tree, prefix)| tree.get(installed(prefix, found.file)?.as_str())?.elf())?;
         Some(Provider { path: installed(places[usize::from(is_base)].1, found.path)?, facts, is_base })
+    }
+
+    /// The first copy in the release that the run path of the file at `path` leads to.
+    fn on_run_path(&self, soname: &str, path: &TreePath, facts: &ElfFacts) -> Option<Provider<'a>> {
+        let home = Path::new("/").join(path.folder());
+        facts.run_path.as_ref()?.entries.iter().find_map(|entry| {
+            let folder = after_origin(entry).map_or_else(|| entry.into(), |way| home.join(way));
+            let candidate = normalize(folder.join(soname));
+            self.library_at(TreePath::from_path(candidate.strip_prefix("/").ok()?).ok()?, facts)
+        })
+    }
+
+    /// The release's library at `path`, if `user` can load it.
+    fn library_at(&self, path: TreePath, user: &ElfFacts) -> Option<Provider<'a>> {
+        let (_, entry) = self.layout.tree.follow(path.as_str())?;
+        let facts = entry.elf().filter(|library| library.machine == user.machine)?;
+        Some(Provider { path, facts, is_base: false })
     }
 
     /// The packages that must be installed for `path` to open: those of the links on the way, and of its end.

@@ -127,7 +127,8 @@ fn tree_findings(set: &Set, layout: &Layout, base: &Tree, options: &Options) -> 
         Subject { tree: &layout.tree, base, prefix, mounts: &[], build_folders: &[], setuid: &|_| false };
     let mut findings = checks::run_on_shipped(&subject);
     let names: Vec<_> = set.packages.iter().map(|package| package.metadata.name.as_str()).collect();
-    let (needs, linkage_findings) = deps::derive(&Linkage::new(layout, &names, base, prefix));
+    let linkage = Linkage::new(layout, &names, base, prefix).with_final_run_paths();
+    let (needs, linkage_findings) = deps::derive(&linkage);
     findings.extend(linkage_findings);
     findings.extend(relations::findings(set, layout, &needs));
     if !options.settings.distros.is_empty() {

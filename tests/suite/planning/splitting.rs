@@ -63,6 +63,16 @@ fn a_project_that_installs_nothing_is_refused_when_split_too() {
 }
 
 #[test]
+fn versions_side_by_side_pass_the_checks_together() {
+    let lab = Lab::new(SDK);
+    for version in [1, 2] {
+        let side = format!("--prefix /opt/rocm-{version} --name-suffix {version}");
+        lab.pack_tree(&format!("{side} --format deb,rpm --out out{version}")).succeeds();
+    }
+    lab.rocpack("check out1 out2").succeeds().omits("undeclared");
+}
+
+#[test]
 fn an_unclaimed_file_is_refused_unless_excluded() {
     let lab = Lab::new(SDK);
     let package = "[[project.package]]\nname = 'widget'\nfiles = ['bin', 'lib']";
