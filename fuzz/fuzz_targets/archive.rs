@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (file, parent) = (scratch.path().join("a.tar"), scratch.path().join("parent"));
     std::fs::write(&file, with_checksums(bytes)).unwrap();
     let Ok(package) = Package::open(&file) else { return };
-    let _ = package.unpack(&parent.join("destination"));
+    let _ = package.unpack(&parent.join("destination"), &());
     assert_eq!([scratch.path(), &parent].map(|folder| folder.read_dir().unwrap().count()), [2, 1]);
 });
 

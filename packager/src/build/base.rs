@@ -98,7 +98,7 @@ pub fn unpacked(tarball: &Path, work: &WorkFolder, observer: &dyn Observer) -> R
         observer.step("Unpacking", &tarball.display().to_string());
         let package = Package::open(tarball)?;
         work_folder::empty(&home)?;
-        let losses = package.unpack_listing_losses(&folder, observer)?;
+        let losses = package.unpack(&folder, observer)?;
         receipt = name_receipt();
         crate::save::replace(&receipt, losses.join("\n"))?;
     }

@@ -68,7 +68,7 @@ fn base_folder(base: PathBuf, scratch: &Path, console: &Console) -> Result<PathB
     if base.is_dir() {
         return Ok(base);
     }
-    Package::open(&base)?.unpack_listing_losses(&scratch.join("base"), console)?;
+    Package::open(&base)?.unpack(&scratch.join("base"), console)?;
     Ok(unwrapped(scratch.join("base"))?)
 }
 

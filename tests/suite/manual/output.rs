@@ -124,7 +124,7 @@ fn progress_moves_inside_one_large_file_of_any_format() {
     scratch.sh("head -c 24M /dev/urandom >widget-1.0/share/widget/large; $ROCPACK pack --format deb,rpm");
     for package in packages_in(&scratch.path("out")).unwrap() {
         let tenths = Tenths::default();
-        Package::open(&package).unwrap().unpack_listing_losses(&scratch.path("files"), &tenths).unwrap();
+        Package::open(&package).unwrap().unpack(&scratch.path("files"), &tenths).unwrap();
         let tenths = tenths.0.into_inner().unwrap();
         assert!(tenths.len() > 6 && tenths.last() == Some(&10), "{package:?}: {tenths:?}");
     }

@@ -9,7 +9,7 @@ use crate::support::Scratch;
 fn faithful(scratch: &Scratch, name: &str) -> Package {
     let package = Package::open(&scratch.path(name)).unwrap();
     let unpacked = tempfile::tempdir_in(scratch.path("")).unwrap();
-    package.unpack_listing_losses(unpacked.path(), &()).unwrap();
+    package.unpack(unpacked.path(), &()).unwrap();
     assert_eq!(
         listing(scratch, unpacked.path().join("opt/demo")),
         listing(scratch, "root/opt/demo"),
@@ -54,7 +54,7 @@ fn a_sparse_file_stays_sparse() {
     let scratch = samples::tree();
     scratch.sh("cd root/opt/demo; truncate -s 8M holes; echo x >> holes; truncate -s 16M holes");
     scratch.sh("tar --format=gnu -S -C root -cf gnu.tar . && tar --format=pax -S -C root -cf pax.tar .");
-    faithful(&scratch, "gnu.tar").unpack_listing_losses(&scratch.path("out"), &()).unwrap();
+    faithful(&scratch, "gnu.tar").unpack(&scratch.path("out"), &()).unwrap();
     scratch.sh("test $(du -k out/opt/demo/holes | cut -f1) -lt 1024");
     let error = members(&Package::open(&scratch.path("pax.tar")).unwrap()).unwrap_err();
     assert!(error.to_string().contains("PAX sparse"), "{error}");
@@ -104,7 +104,7 @@ fn slow_an_rpm_with_a_file_over_4_gib_is_read() {
     let scratch = samples::tree();
     samples::rpm(&scratch, "w1.zstdio", "truncate -s 4294967297 %{buildroot}/opt/demo/big");
     let package = Package::open(&scratch.path("demo.rpm")).unwrap();
-    package.unpack_listing_losses(&scratch.path("out"), &()).unwrap();
+    package.unpack(&scratch.path("out"), &()).unwrap();
     scratch.sh("test $(stat -c %s out/opt/demo/big) = 4294967297; rm out/opt/demo/big");
     assert_eq!(listing(&scratch, "out/opt/demo"), listing(&scratch, "root/opt/demo"));
 }

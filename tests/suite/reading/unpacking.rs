@@ -41,10 +41,8 @@ fn unpack(records: &[Record]) -> (Scratch, anyhow::Result<()>) {
         Vec::from_iter(entries.map(|it| (it.ino(), it.mode(), it.len(), it.nlink(), it.mtime())))
     };
     let before = state();
-    let outcome = Package::open(&scratch.path("a.tar"))
-        .unwrap()
-        .unpack_listing_losses(&scratch.path("a/b/c/in"), &())
-        .map(drop);
+    let outcome =
+        Package::open(&scratch.path("a.tar")).unwrap().unpack(&scratch.path("a/b/c/in"), &()).map(drop);
     assert_eq!(state(), before);
     assert_eq!(fs_err::read_dir(scratch.path("a/b/c")).unwrap().count(), 2);
     (scratch, outcome)

@@ -122,12 +122,8 @@ impl Package {
     }
 
     /// Writes every member below `destination`, by the rules of [`Unpacker`]. An error leaves a part there.
-    pub fn unpack(&self, destination: &Path) -> Result<()> {
-        self.unpack_listing_losses(destination, &()).map(drop)
-    }
-
-    /// As [`Self::unpack`], with a line for each setuid bit, device or pipe that is left out.
-    pub fn unpack_listing_losses(&self, destination: &Path, observer: &dyn Observer) -> Result<Vec<String>> {
+    /// Returns a line for each setuid bit, device or pipe that is left out.
+    pub fn unpack(&self, destination: &Path, observer: &dyn Observer) -> Result<Vec<String>> {
         let progress = progress_through([&self.path], observer);
         let (mut unpacker, mut losses) = (Unpacker::new(destination)?, Vec::new());
         self.visit_counting(&progress, |member, body| {

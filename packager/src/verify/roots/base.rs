@@ -47,7 +47,7 @@ impl LaidBase {
         let key = Key::of(("base", Key::of_files(&given.path)?));
         let unpack = |folder: &Path| {
             observer.step("Unpacking", &given.path.display().to_string());
-            Package::open(&given.path)?.unpack_listing_losses(folder, observer).map(drop)
+            Package::open(&given.path)?.unpack(folder, observer).map(drop)
         };
         let folder = match given.path.is_dir() {
             true => fs_err::canonicalize(&given.path)?,
