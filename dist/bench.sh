@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Times rocpack beside its peers, and prints Markdown tables. Only ratios within one run mean anything.
 #
-#   bench.sh [SUITE...]     small medium large many commands rpath therock stack (default: all)
+#   bench.sh [SUITE...]     small medium large cargo_deb many commands rpath therock stack (default: all)
 #
 # RUNS (default 3) is how often each job runs; the fastest counts. Peers that take minutes run once, and
 # CPack with its defaults runs on the large tree only if LARGE_CPACK is set.
@@ -83,6 +83,15 @@ each_format() {
 suite_small() { use_corpus small; all_four 'Small tree' with-cpack; }
 suite_medium() { use_corpus medium; all_four 'Medium tree' with-cpack; each_format; }
 suite_large() { use_corpus large; all_four 'Large tree' "${LARGE_CPACK:+with-cpack}"; each_format; }
+
+suite_cargo_deb() {
+  local PATH=$bench/tools/bin:$PATH
+  [[ -x $bench/tools/bin/cargo-deb ]] || cargo install --quiet --locked --root "$bench/tools" cargo-deb
+  use_corpus medium
+  table "$(cargo deb --version), medium tree"
+  RUNS=1 peer_row cargo-deb deb deb
+  pack_row 'rocpack, deb' 'cargo-deb, deb' --format deb
+}
 
 # The small tree's headers, cut into pieces and copied until there are enough.
 suite_many() {
@@ -188,7 +197,7 @@ suite_stack() {
   RUNS=2 before=: row 'rocpack verify' 'podman, a fresh container for each scenario' rocpack verify "$out/packages"
 }
 
-(($#)) || set -- small medium large many commands rpath therock stack
+(($#)) || set -- small medium large cargo_deb many commands rpath therock stack
 echo "$(rocpack --version), $(nproc) cores of$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
 for suite; do
   declare -F "suite_$suite" >/dev/null || { echo "bench: no suite named $suite" >&2; exit 2; }
