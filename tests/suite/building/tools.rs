@@ -79,12 +79,13 @@ fn sccache_is_used_where_there_is_no_ccache() {
     let scratch = Scratch::new();
     half_tested(&scratch);
     widget(&scratch, "");
-    // Its server is this test's own.
+    // Its server is this test's own. On a busy machine, sccache 0.4 fails to start it about once in a hundred tries.
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let statistics = scratch.sh(&format!(
         "mkdir few; ln -s $(command -v cmake ctest ninja sccache as ld) few; ln -s /usr/bin/cc few
         export PATH=$PWD/few SCCACHE_DIR=$PWD/cache SCCACHE_SERVER_PORT={port}
         trap 'sccache --stop-server >/dev/null' EXIT
+        for try in 1 2 3; do sccache --start-server >/dev/null 2>&1 && break; done
         $ROCPACK build >&2; $ROCPACK build -D UNUSED=1 >&2
         sccache --show-stats --stats-format json"
     ));
