@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use components::{Stamp, TreePath};
 use serde::Serialize;
 
+use super::Format;
+
 /// The files of one package, whatever its format and distribution.
 #[derive(Clone, Debug, Serialize)]
 pub struct Contents {
@@ -65,12 +67,21 @@ impl Entry {
         matches!(self.kind, EntryKind::Directory { owned: false })
     }
 
-    /// The mode as `lstat` gives it, with the type bits.
-    pub fn stat_mode(&self) -> u32 {
+    /// Its permission bits in a package of this format.
+    pub fn mode_in(&self, format: Format) -> u32 {
+        match (self.role(), format) {
+            (Role::DistroLibrary, Format::Deb) => self.mode & !0o111,
+            (Role::DistroLibrary, Format::Rpm) => self.mode | (self.mode & 0o444) >> 2,
+            _ => self.mode,
+        }
+    }
+
+    /// The mode as an RPM records it, with the type bits.
+    pub fn rpm_mode(&self) -> u32 {
         match self.kind {
             EntryKind::Directory { .. } => 0o040_000 | self.mode,
             EntryKind::Symlink { .. } => 0o120_777,
-            EntryKind::File { .. } => 0o100_000 | self.mode,
+            EntryKind::File { .. } => 0o100_000 | self.mode_in(Format::Rpm),
         }
     }
 
@@ -102,7 +113,7 @@ pub enum EntryKind {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Role {
     #[default]
     Plain,
@@ -110,6 +121,11 @@ pub enum Role {
     Config,
     Doc,
     License,
+    /// A shared library that is cut for distributions. Those with DEBs forbid it to be executable, and those
+    /// with RPMs demand it.
+    DistroLibrary,
+    /// Package tools take it for a library of the host unless they are told.
+    GpuCode,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -6,10 +6,11 @@ use std::io;
 use components::TreePath;
 use components::scan::{self, Content, File, Node};
 use components::split::PackageId;
+use rpath_fixer::{ElfFacts, ElfKind};
 
-use super::folders;
 use super::release::Release;
 use super::run_paths::Edit;
+use super::{Settings, folders};
 use crate::model::{Body, Contents, Entry, EntryKind, Role, Source};
 
 /// One body in one package, under one name or several hard-linked ones.
@@ -32,7 +33,10 @@ pub fn file_groups<'a>(release: &'a Release) -> Vec<FileGroup<'a>> {
         let Some(file) = entry.file() else { continue };
         let is_config =
             config_files[package].iter().any(|globs| globs.matches_installed(path, release.prefix()));
-        let role = if is_config { Role::Config } else { conventional_role(path) };
+        let role = match if is_config { Role::Config } else { conventional_role(path) } {
+            Role::Plain => entry.elf().map_or(Role::Plain, |facts| elf_role(facts, release.settings())),
+            role => role,
+        };
         // A link is cut wherever its names can be installed apart, and dpkg cannot keep one to a config file.
         let index = match file.link_group.filter(|_| role != Role::Config) {
             Some(inode) => {
@@ -47,6 +51,16 @@ pub fn file_groups<'a>(release: &'a Release) -> Vec<FileGroup<'a>> {
         }
     }
     groups
+}
+
+fn elf_role(facts: &ElfFacts, settings: &Settings) -> Role {
+    // A library that names an interpreter can also be run.
+    let is_only_loaded = facts.kind == ElfKind::Library && facts.interpreter.is_none();
+    match facts.kind {
+        ElfKind::GpuCode => Role::GpuCode,
+        _ if is_only_loaded && !settings.distros.is_empty() => Role::DistroLibrary,
+        _ => Role::Plain,
+    }
 }
 
 pub fn conventional_role(path: &TreePath) -> Role {

@@ -10,7 +10,7 @@ use components::split::PackageId;
 use components::{Prefix, TreePath};
 use flate2::write::GzEncoder;
 use itertools::Itertools;
-use rpath_fixer::{ElfKind, is_library_folder};
+use rpath_fixer::is_library_folder;
 
 use super::release::{Release, Status};
 use super::{Flavor, Project, contents, folders, relations};
@@ -89,7 +89,7 @@ pub fn of_package(
             debian_changelog(metadata, contents.mtime)?,
         )?;
         extras.add_file(&format!("usr/share/doc/{name}/copyright"), copyright(metadata))?;
-        if let Some(overrides) = lintian_overrides(release, package, name) {
+        if let Some(overrides) = lintian_overrides(contents, metadata) {
             extras.add_file(&format!("usr/share/lintian/overrides/{name}"), overrides)?;
         }
     }
@@ -163,15 +163,16 @@ impl Extras<'_> {
 }
 
 /// Debian's way to say that GPU code objects, which lintian takes for the host's libraries, are as they should be.
-fn lintian_overrides(release: &Release, package: PackageId, name: &str) -> Option<String> {
-    let gpu_code = release.layout.owned().filter(|(_, entry, owner)| {
-        *owner == package && entry.elf().is_some_and(|facts| facts.kind == ElfKind::GpuCode)
-    });
+fn lintian_overrides(contents: &Contents, Metadata { name, architecture, .. }: &Metadata) -> Option<String> {
+    let misplaced = match architecture.as_str() {
+        "all" => "arch-independent-package-contains-binary-or-object",
+        _ => "binary-from-other-architecture",
+    };
+    let gpu_code = contents.entries.iter().filter(|entry| entry.role() == Role::GpuCode);
     let lines = gpu_code
-        .cartesian_product(["binary-from-other-architecture", "unstripped-binary-or-object"])
-        .map(|((path, ..), tag)| {
-            format!("{name}: {tag} [{}]\n", path.as_str().replace(char::is_whitespace, "?"))
-        })
+        .flat_map(Entry::names)
+        .cartesian_product([misplaced, "unstripped-binary-or-object", "shared-library-lacks-prerequisites"])
+        .map(|(path, tag)| format!("{name}: {tag} [{}]\n", path.as_str().replace(char::is_whitespace, "?")))
         .join("");
     (!lines.is_empty()).then(|| format!("# GPU code objects. The runtime needs their symbols.\n{lines}"))
 }

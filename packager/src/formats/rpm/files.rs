@@ -65,7 +65,7 @@ pub fn add(package: &Package, tags: &mut Tags) -> Result<()> {
     } else {
         tags.numbers(Tag::RPMTAG_FILESIZES, all().map(|row| row.entry.stat_size() as u32));
     }
-    tags.list(Tag::RPMTAG_FILEMODES, all().map(|row| row.entry.stat_mode() as u16), IndexData::Int16);
+    tags.list(Tag::RPMTAG_FILEMODES, all().map(|row| row.entry.rpm_mode() as u16), IndexData::Int16);
     tags.numbers(Tag::RPMTAG_FILEMTIMES, all().map(|row| row.mtime));
     tags.texts(Tag::RPMTAG_FILEDIGESTS, all().map(Row::digest));
     tags.numbers(Tag::RPMTAG_FILEDIGESTALGO, [DigestAlgorithm::Sha2_256 as u32]);
@@ -79,7 +79,17 @@ pub fn add(package: &Package, tags: &mut Tags) -> Result<()> {
     tags.texts(Tag::RPMTAG_FILEGROUPNAME, all().map(|_| "root"));
     tags.texts(Tag::RPMTAG_FILELANGS, all().map(|_| ""));
     tags.numbers(Tag::RPMTAG_FILEVERIFYFLAGS, all().map(|_| VERIFY_EVERYTHING));
+    add_classes(&rows, tags);
     Ok(())
+}
+
+/// What `rpm --fileclass` and rpmlint take each file for. Of a file with the empty class, rpmlint asks libmagic.
+fn add_classes(rows: &[Row], tags: &mut Tags) {
+    let is_gpu_code = |row: &Row| row.entry.role() == Role::GpuCode;
+    if rows.iter().any(is_gpu_code) {
+        tags.texts(Tag::RPMTAG_CLASSDICT, ["", "GPU code object"]);
+        tags.numbers(Tag::RPMTAG_FILECLASS, rows.iter().map(|row| is_gpu_code(row).into()));
+    }
 }
 
 fn add_names(rows: &[Row], tags: &mut Tags) {
@@ -112,7 +122,7 @@ impl Row<'_> {
 
 fn flags(role: Role) -> FileFlags {
     match role {
-        Role::Plain => FileFlags::empty(),
+        Role::Plain | Role::DistroLibrary | Role::GpuCode => FileFlags::empty(),
         Role::Config => FileFlags::CONFIG | FileFlags::NOREPLACE,
         Role::Doc => FileFlags::DOC,
         Role::License => FileFlags::LICENSE,

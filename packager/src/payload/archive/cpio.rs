@@ -19,7 +19,7 @@ pub fn before_body(member: Member, sorted_names: Option<&[TreePath]>, out: &mut 
             out.extend(format!("07070X{index:08x}\0\0").bytes());
         } else {
             let size = if position + 1 == names.len() { entry.stat_size() } else { 0 };
-            let fields = [inode, entry.stat_mode(), 0, 0, names.len() as u32, mtime as u32, size as u32];
+            let fields = [inode, entry.rpm_mode(), 0, 0, names.len() as u32, mtime as u32, size as u32];
             newc_header(fields, &format!("./{name}"), out);
         }
     }

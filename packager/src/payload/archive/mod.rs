@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use components::TreePath;
 
-use crate::model::Entry;
+use crate::model::{Entry, Format};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -55,7 +55,10 @@ impl Dialect {
 
     pub fn before_body(&self, member: Member, out: &mut Vec<u8>) {
         match self {
-            Self::Deb | Self::Relative { .. } => tar::before_body(member, |path| self.tar_name(path), out),
+            Self::Deb => tar::before_body(member, Format::Deb, |path| format!("./{path}"), out),
+            Self::Relative { prefix, .. } => {
+                tar::before_body(member, Format::Tgz, |path| below(prefix, path), out)
+            }
             Self::Rpm => cpio::before_body(member, None, out),
             Self::LargeRpm { names } => cpio::before_body(member, Some(names), out),
         }
@@ -63,7 +66,10 @@ impl Dialect {
 
     pub fn after_body(&self, member: Member, out: &mut Vec<u8>) {
         match self {
-            Self::Deb | Self::Relative { .. } => tar::after_body(member, |path| self.tar_name(path), out),
+            Self::Deb => tar::after_body(member, Format::Deb, |path| format!("./{path}"), out),
+            Self::Relative { prefix, .. } => {
+                tar::after_body(member, Format::Tgz, |path| below(prefix, path), out)
+            }
             Self::Rpm | Self::LargeRpm { .. } => cpio::after_body(member, out),
         }
     }
@@ -83,15 +89,10 @@ impl Dialect {
             Self::Rpm | Self::LargeRpm { .. } => cpio::end(out),
         }
     }
+}
 
-    fn tar_name(&self, path: &TreePath) -> String {
-        match self {
-            Self::Relative { prefix, .. } => {
-                path.strip_prefix(prefix).unwrap_or_else(|| path.clone()).to_string()
-            }
-            _ => format!("./{path}"),
-        }
-    }
+fn below(prefix: &TreePath, path: &TreePath) -> String {
+    path.strip_prefix(prefix).unwrap_or_else(|| path.clone()).to_string()
 }
 
 /// Appends the zeros that round `size` bytes up to a multiple of `unit`.

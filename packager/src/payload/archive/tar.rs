@@ -4,7 +4,7 @@ use components::TreePath;
 use tar::{EntryType, Header};
 
 use super::{Member, pad};
-use crate::model::EntryKind;
+use crate::model::{EntryKind, Format};
 
 const BLOCK: u64 = 512;
 const NAME_FIELD: usize = 100;
@@ -56,6 +56,7 @@ pub fn root_folder(mtime: u64, out: &mut Vec<u8>) {
 
 pub fn before_body(
     Member { entry, mtime, .. }: Member,
+    format: Format,
     name_of: impl Fn(&TreePath) -> String,
     out: &mut Vec<u8>,
 ) {
@@ -65,18 +66,20 @@ pub fn before_body(
         EntryKind::Symlink { target } => (EntryType::Symlink, name, target.as_str()),
         EntryKind::File { .. } => (EntryType::Regular, name, ""),
     };
-    Record { kind, name: &name, link, mode: entry.mode, size: entry.body_size(), mtime }.write(out);
+    Record { kind, name: &name, link, mode: entry.mode_in(format), size: entry.body_size(), mtime }
+        .write(out);
 }
 
 pub fn after_body(
     Member { entry, mtime, .. }: Member,
+    format: Format,
     name_of: impl Fn(&TreePath) -> String,
     out: &mut Vec<u8>,
 ) {
     pad(entry.body_size(), BLOCK, out);
     for other in entry.names().skip(1) {
         let (name, link) = (&name_of(other), &name_of(&entry.path));
-        Record { kind: EntryType::Link, name, link, mode: entry.mode, size: 0, mtime }.write(out);
+        Record { kind: EntryType::Link, name, link, mode: entry.mode_in(format), size: 0, mtime }.write(out);
     }
 }
 
