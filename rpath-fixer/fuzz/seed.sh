@@ -15,3 +15,11 @@ for length in 1 9000; do
     "${lld/ld.lld/llvm-strip}" --strip-sections "$library" -o "$library-bare"
   done
 done
+
+# With many symbols and hardly any small table, a hash table shrinks.
+for style in gnu sysv; do
+  library=$corpus/many-$style
+  seq -f 'char s%g;' 5000 | cc -xc - -fPIC -c -o "$library.o"
+  "$lld" -shared -s --build-id --hash-style="$style" -rpath /old -o "$library" "$library.o"
+  rm "$library.o"
+done

@@ -37,7 +37,7 @@ pub fn set_run_path(names: &[impl AsRef<Path>], wanted: Option<&RunPath>) -> Res
     let is_alone = alone.is_some();
     let file = alone.map_or_else(|| open_regular_file(path), Ok)?;
     let Some(script) = Script::plan(&file, wanted)? else { return Ok(false) };
-    match script.patches_in_place().filter(|_| is_alone) {
+    match script.patches_in_place(&file).filter(|_| is_alone) {
         Some(patches) => write_in_place(&file, patches, script.final_size)?,
         None => {
             let copy = edited_copy(&file, Some(&script), path)?;
@@ -88,10 +88,15 @@ fn open_for_writing(path: &Path, metadata: &Metadata) -> io::Result<File> {
     }
 }
 
-fn write_in_place<'a>(file: &File, patches: impl Iterator<Item = &'a Patch>, size: u64) -> io::Result<()> {
+fn write_in_place(
+    file: &File,
+    patches: impl Iterator<Item = io::Result<Patch>>,
+    size: u64,
+) -> io::Result<()> {
     let old_size = file.metadata()?.len();
     let mut is_untouched = true;
     for patch in patches {
+        let patch = patch?;
         // The writes past the old end come first, and they are the ones that a full disk refuses.
         is_untouched &= patch.offset >= old_size;
         if let Err(error) = file.write_all_at(&patch.bytes, patch.offset) {
@@ -106,7 +111,8 @@ fn write_in_place<'a>(file: &File, patches: impl Iterator<Item = &'a Patch>, siz
 
 fn edited_copy(file: &File, script: Option<&Script>, beside: &Path) -> io::Result<Copy> {
     let copy = Copy::of(file, beside)?;
-    for patch in script.into_iter().flat_map(Script::lasting_patches) {
+    for patch in script.into_iter().flat_map(|script| script.patches_for_copy(file)) {
+        let patch = patch?;
         copy.file().write_all_at(&patch.bytes, patch.offset)?;
     }
     Ok(copy)

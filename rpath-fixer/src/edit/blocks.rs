@@ -106,14 +106,17 @@ impl<'a> Blocks<'a> {
         }
         let mut blocks = merge(parts);
         for (count, block) in blocks.iter_mut().filter(|block| block.is_movable).enumerate() {
-            block.is_movable = count < MAX_MOVABLE && load_of(image, &block.bytes).is_some();
+            let is_at_home = |load: &Segment| {
+                encloses(&load.bytes(), &block.bytes) || block.bytes == file.whole_string_table()
+            };
+            block.is_movable = count < MAX_MOVABLE && load_of(image, &block.bytes).is_some_and(is_at_home);
         }
         Ok(Self { image, blocks })
     }
 
     /// What has to move for the table before `wanted` to grow into it. `None` if it cannot grow.
     pub fn in_the_way(&self, wanted: &Range<u64>) -> Option<Vec<&Block>> {
-        load_of(self.image, &(wanted.start - 1..wanted.end))?;
+        self.image.loads().find(|load| encloses(&load.bytes(), &(wanted.start - 1..wanted.end)))?;
         let blocks = self.blocks.iter().filter(|block| overlap(&block.bytes, wanted));
         blocks.map(|block| (block.is_movable && block.bytes.start >= wanted.start).then_some(block)).collect()
     }
@@ -124,20 +127,21 @@ impl<'a> Blocks<'a> {
 
     /// Each movable block, with the space around it that holds nothing fixed.
     pub fn movable(&self) -> impl Iterator<Item = (&Block, Range<u64>)> {
-        let is_fixed = |block: &&Block| !block.is_movable;
-        self.blocks.iter().enumerate().filter(|(_, block)| block.is_movable).filter_map(
-            move |(index, block)| {
-                let floor = self.blocks[..index].iter().rfind(is_fixed).map_or(0, |fixed| fixed.bytes.end);
-                let ceiling =
-                    self.blocks[index..].iter().find(is_fixed).map_or(u64::MAX, |fixed| fixed.bytes.start);
-                Some((block, intersection(&(floor..ceiling), &load_of(self.image, &block.bytes)?.bytes())))
-            },
-        )
+        self.blocks.iter().enumerate().filter(|(_, block)| block.is_movable).filter_map(|(index, block)| {
+            let load = load_of(self.image, &block.bytes)?;
+            let is_wall =
+                |other: &&Block| !other.is_movable || load_of(self.image, &other.bytes) != Some(load);
+            let floor = self.blocks[..index].iter().rfind(is_wall).map_or(0, |wall| wall.bytes.end);
+            let ceiling = self.blocks[index..].iter().find(is_wall).map_or(u64::MAX, |wall| wall.bytes.start);
+            Some((block, intersection(&(floor..ceiling), &load.bytes())))
+        })
     }
 }
 
+/// The segment in which `bytes` end. patchelf can start a string table in the segment before, which `strip` then
+/// destroys, so such a table is made to slide into this one.
 pub fn load_of<'a>(image: &'a Image, bytes: &Range<u64>) -> Option<&'a Segment> {
-    image.loads().find(|load| encloses(&load.bytes(), bytes))
+    image.loads().find(|load| load.bytes().contains(&(bytes.end - 1)))
 }
 
 /// The gaps between the `known` blocks of a file without section headers. Only a short one before a table is

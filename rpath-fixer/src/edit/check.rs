@@ -5,12 +5,15 @@ use std::ops::Range;
 use object::elf;
 
 use super::blocks::Blocks;
+use super::hash::SmallerHash;
 use super::script::{Overlay, PAGE, Script};
 use super::{Subject, blocks, intersection, length};
 use crate::elf::{Entry, Image, Record, Segment};
 use crate::{ElfFacts, Error, RunPath};
 
 const CHUNK: u64 = 64 << 10;
+/// A hash table gives the sizes of its parts within these first bytes.
+const HASH_HEADER: u64 = 12;
 
 pub fn read_back(old: &Subject, script: &Script, wanted: Option<&RunPath>) -> Result<(), Error> {
     let result = Overlay::new(old.image.reader, script);
@@ -99,7 +102,7 @@ impl Comparison<'_> {
                 ensure(is_loaded_there && blocks::is_movable(old, before)?, "the place of a section")?;
             }
             if Some(index) != strings && !matches!(before.kind, elf::SHT_DYNAMIC | elf::SHT_SYMTAB) {
-                ensure(self.changes(&before.bytes(), now.offset)?.is_empty(), "the contents of a section")?;
+                ensure(self.is_kept(&before.bytes(), now.offset)?, "the contents of a section")?;
             }
         }
         Ok(())
@@ -116,9 +119,21 @@ impl Comparison<'_> {
             let Some((block, _)) = blocks.movable().find(|(block, _)| block.bytes.contains(&before)) else {
                 continue;
             };
-            ensure(self.changes(&(before..block.bytes.end), now)?.is_empty(), "the contents of a table")?;
+            ensure(self.is_kept(&(before..block.bytes.end), now)?, "the contents of a table")?;
         }
         Ok(())
+    }
+
+    /// Whether `offset` in the new file has the bytes `before` of the old one, or their smaller form.
+    fn is_kept(&self, before: &Range<u64>, offset: u64) -> Result<bool, Error> {
+        let head = before.start..before.start + length(before).min(HASH_HEADER);
+        if self.changes(&head, offset)?.is_empty() {
+            return Ok(self.changes(before, offset)?.is_empty());
+        }
+        let tables = self.old.dynamic.hash_tables(&self.old.image)?;
+        let Some(table) = tables.iter().find(|table| table.bytes == *before) else { return Ok(false) };
+        let Some(hash) = SmallerHash::of(self.old, table)? else { return Ok(false) };
+        Ok(self.new.image.reader.bytes(offset, hash.bytes.len() as u64, "a section")? == hash.bytes)
     }
 
     /// No symbol's name starts at a changed byte or runs into one.
@@ -150,7 +165,7 @@ impl Comparison<'_> {
     /// in the new one. Of bytes that have not moved, only those under a patch are read.
     fn changes(&self, before: &Range<u64>, offset: u64) -> Result<Vec<u64>, Error> {
         let parts: Vec<Range<u64>> = if offset == before.start {
-            self.script.lasting_patches().map(|patch| intersection(&patch.range(), before)).collect()
+            self.script.written().map(|written| intersection(&written, before)).collect()
         } else {
             vec![before.clone()]
         };

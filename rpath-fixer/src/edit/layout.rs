@@ -58,6 +58,13 @@ impl<'a> Layout<'a> {
         }
     }
 
+    /// Gives the section that had the bytes `old` another size.
+    pub fn resize_section(&mut self, old: &Range<u64>, size: u64) {
+        if let Some(index) = self.old.image.sections.iter().position(|section| section.bytes() == *old) {
+            self.sections[index].size = size;
+        }
+    }
+
     /// Gives the dynamic table a place in `tail`, with room for `capacity` entries.
     pub fn place_dynamic_table(&mut self, tail: &mut Tail, capacity: usize) {
         let size = (capacity as u64 + 1) * Entry::size(self.machine());

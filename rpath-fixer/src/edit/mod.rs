@@ -3,7 +3,7 @@
 //! 1. [`strings`] finds out whether the new run path fits where the old one is.
 //! 2. If not, or if the dynamic table is full, [`room`] makes room. It may move some of the loader's
 //!    own tables ([`blocks`]). [`moves`] decides which: large ones slide aside ([`shuffle`]), and small ones go
-//!    to a segment at the end of the file ([`tail`]).
+//!    to a segment at the end of the file ([`tail`]). If those leave too little room, a [`hash`] table shrinks.
 //! 3. The dynamic table is pointed at the new run path, and the old one is wiped.
 //! 4. [`check`] reads the result back.
 //!
@@ -11,6 +11,8 @@
 
 mod blocks;
 mod check;
+mod content;
+mod hash;
 mod layout;
 mod moves;
 mod room;
@@ -33,7 +35,7 @@ use script::{Effect, Overlay};
 pub struct Patch {
     pub offset: u64,
     pub bytes: Vec<u8>,
-    /// Where the old file has these bytes, if they are a table that moves. Tables can have megabytes, and a
+    /// Where the old file has these bytes, if they are of a table that moves. Tables can have megabytes, and a
     /// caller that holds many edits can read them from there again.
     pub copied_from: Option<u64>,
 }
@@ -73,7 +75,7 @@ impl Edit {
     /// The edit that gives `source` the run path `wanted`, or removes it. `None` if it is so already.
     /// The result has been read back and checked.
     pub fn plan(source: &(impl ReadAt + ?Sized), wanted: Option<&RunPath>) -> Result<Option<Self>, Error> {
-        Ok(Script::plan(&source, wanted)?.map(Script::into_edit))
+        Ok(Script::plan(&source, wanted)?.map(|script| script.to_edit(&source)).transpose()?)
     }
 
     /// Lays the patches over `window`, which holds the old file's bytes from `offset` on, and zeros
@@ -153,22 +155,38 @@ fn place(
     let size = text.len() as u64 + 1;
     let present = old.dynamic.run_path_entry().map(|(_, index)| index);
     let is_same_text = old.facts.run_path.as_ref().is_some_and(|run_path| run_path.to_string() == text);
-    let fitting = spare.iter().find(|range| Some(range.start) == present && length(range) >= size);
-    let index = match (present, fitting) {
-        (Some(index), _) if is_same_text => index,
-        (_, Some(range)) => {
-            let mut bytes = text.into_bytes();
-            bytes.resize(length(range) as usize, 0);
-            script.write(Patch::new(old.dynamic.string_table.start + range.start, bytes), Effect::Switch);
-            range.start
-        }
-        _ => room::append_string(old, &[text.as_bytes(), b"\0"].concat(), script)?,
+    let index = match present.filter(|_| is_same_text) {
+        Some(index) => index,
+        None => write_text(old, &[text.as_bytes(), b"\0"].concat(), spare, script)?,
     };
     let tag = match wanted.tag {
         Tag::Runpath => elf::DT_RUNPATH,
         Tag::Rpath => elf::DT_RPATH,
     };
     Ok(Placed { entry: Entry { tag, value: index }, indexes: index..index + size })
+}
+
+/// Writes `text` over spare bytes of the string table, past its end, or both. Returns its index.
+fn write_text(old: &Subject, text: &[u8], spare: &[Range<u64>], script: &mut Script) -> Result<u64, Error> {
+    let present = old.dynamic.run_path_entry().map(|(_, index)| index);
+    let end = length(&old.whole_string_table());
+    let is_usable = |range: &&Range<u64>| {
+        present.is_none_or(|index| index == range.start)
+            && (length(range) >= text.len() as u64 || range.end == end)
+    };
+    let reused = spare.iter().find(is_usable).cloned().unwrap_or(end..end);
+    let mut bytes = text.to_vec();
+    bytes.resize(text.len().max(length(&reused) as usize), 0);
+    let (within, beyond) = bytes.split_at(length(&reused) as usize);
+    let table = match beyond {
+        [] => old.dynamic.string_table.start,
+        _ => room::append_to_strings(old, beyond, script)?,
+    };
+    if !within.is_empty() {
+        let effect = if present.is_some() { Effect::Switch } else { Effect::Unseen };
+        script.write(Patch::new(table + reused.start, within), effect);
+    }
+    Ok(reused.start)
 }
 
 /// Makes `placed` the only run path, then wipes the old ones, which often name a build folder.
@@ -184,13 +202,17 @@ fn switch_entries(
     let encode = |entries| layout::encode_entries(old.image.machine(), &dynamic, entries, &dynamic.segment);
     script.change(dynamic.segment.offset, &encode(&dynamic.entries), &encode(&entries), Effect::Switch);
 
-    for range in spare.iter().filter(|range| !placed.is_some_and(|placed| overlap(&placed.indexes, range))) {
+    for range in spare {
         let within =
             |table: &Dynamic| table.string_table.start + range.start..table.string_table.start + range.end;
-        script.write(Patch::zeros(within(&dynamic)), Effect::Unseen);
+        if !placed.is_some_and(|placed| overlap(&placed.indexes, range)) {
+            script.write(Patch::zeros(within(&dynamic)), Effect::Unseen);
+        }
         // If the table has moved, its old copy is still there, except where something has taken its place.
-        for stale in script.untouched(within(&old.dynamic)) {
-            script.write(Patch::zeros(stale), Effect::Unseen);
+        if within(&old.dynamic) != within(&dynamic) {
+            for stale in script.untouched(within(&old.dynamic)) {
+                script.write(Patch::zeros(stale), Effect::Unseen);
+            }
         }
     }
     Ok(())

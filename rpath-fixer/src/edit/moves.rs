@@ -5,9 +5,10 @@
 use std::ops::Range;
 
 use super::blocks::{Block, Blocks};
+use super::hash::SmallerHash;
 use super::layout::has_room_for_run_path;
 use super::script::PAGE;
-use super::shuffle::{Demands, Move, shuffle};
+use super::shuffle::{Demands, FEW_PAGES, Move, shuffle};
 use super::tail::{Slot, Tail};
 use super::{Subject, length, overlap};
 use crate::Error;
@@ -30,6 +31,10 @@ pub struct Moves {
     /// Each with its new offset.
     pub sliding: Vec<(Block, u64)>,
     pub strings: Strings,
+    /// How much longer the string table gets; it may be more than was asked for.
+    pub gain: u64,
+    /// It takes the place of one of the `sliding`.
+    pub smaller_hash: Option<SmallerHash>,
     pub dynamic_table_moves: bool,
 }
 
@@ -65,30 +70,59 @@ impl Moves {
         let demands = Demands {
             header,
             strings: matches!(strings, Strings::At(_)).then(|| (table.clone(), gain)),
+            // Without section headers, the next edit could not tell a gap from data.
+            strings_take_the_rest: old.image.sections.is_empty(),
+            shrinking: None,
             leaving: leaving.into_iter().flatten().collect(),
             anchored: dynamic,
             open_end: is_extended.then_some(tail.end),
             one_must_leave: !(is_extended || dynamic_table_moves || strings == Strings::Leave),
         };
 
-        let mut moves = Self { tail, leaving: Vec::new(), sliding: Vec::new(), strings, dynamic_table_moves };
-        shuffle(blocks, &demands).into_iter().for_each(|step| moves.add(step, &table));
-        if let Strings::At(start) = moves.strings {
-            moves.tail.cover(start + length(&table) + gain);
-        }
+        let (steps, smaller_hash) = cheapest_shuffle(old, blocks, demands)?;
+        let (leaving, sliding) = Default::default();
+        let mut moves = Self { tail, leaving, sliding, strings, gain, smaller_hash, dynamic_table_moves };
+        steps.into_iter().for_each(|step| moves.add(step, &table));
         Ok(moves)
     }
 
-    fn add(&mut self, Move { block, slides_to }: Move, string_table: &Range<u64>) {
-        if block.bytes == *string_table {
+    fn add(&mut self, Move { block, size, slides_to }: Move, string_table: &Range<u64>) {
+        let is_strings = block.bytes == *string_table;
+        if is_strings {
             self.strings = slides_to.map_or(Strings::Leave, Strings::At);
         }
-        match slides_to {
-            Some(offset) => {
-                self.tail.cover(offset + length(&block.bytes));
-                self.sliding.push((block, offset));
-            }
-            None => self.leaving.push(block),
+        let Some(offset) = slides_to else { return self.leaving.push(block) };
+        self.tail.cover(offset + size);
+        if is_strings {
+            self.gain = size - length(string_table);
+        }
+        if !(is_strings && offset == block.bytes.start) {
+            self.sliding.push((block, offset));
         }
     }
+}
+
+/// A hash table shrinks only if that keeps a large table from leaving.
+fn cheapest_shuffle(
+    old: &Subject,
+    blocks: &Blocks,
+    mut demands: Demands,
+) -> Result<(Vec<Move>, Option<SmallerHash>), Error> {
+    let growth = |steps: &[Move]| -> u64 {
+        steps.iter().filter(|step| step.slides_to.is_none()).map(|step| length(&step.block.bytes)).sum()
+    };
+    let mut best = (shuffle(blocks, &demands), None);
+    for table in old.dynamic.hash_tables(&old.image).unwrap_or_default() {
+        if growth(&best.0) <= FEW_PAGES {
+            break;
+        }
+        let Some(hash) = SmallerHash::of(old, &table)? else { continue };
+        demands.shrinking = Some((hash.replaces.clone(), hash.bytes.len() as u64));
+        let steps = shuffle(blocks, &demands);
+        let shrinks = steps.iter().any(|step| step.block.bytes == hash.replaces && step.slides_to.is_some());
+        if shrinks && growth(&steps) < growth(&best.0) {
+            best = (steps, Some(hash));
+        }
+    }
+    Ok(best)
 }

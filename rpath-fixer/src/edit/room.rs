@@ -9,6 +9,7 @@ use std::ops::Range;
 use object::elf;
 
 use super::blocks::{Block, Blocks, load_of};
+use super::content::Copied;
 use super::layout::{Layout, has_room_for_run_path};
 use super::moves::{Moves, Strings};
 use super::script::{Effect, Script};
@@ -38,37 +39,41 @@ impl Subject<'_> {
     }
 }
 
-/// Adds `string` to the string table, and returns its index.
-pub fn append_string(old: &Subject, string: &[u8], script: &mut Script) -> Result<u64, Error> {
+/// Adds `string` to the string table, and returns where in the file the table then starts.
+pub fn append_to_strings(old: &Subject, string: &[u8], script: &mut Script) -> Result<u64, Error> {
     let (table, gain) = (old.whole_string_table(), string.len() as u64);
     let blocks = Blocks::of(old)?;
     let mut layout = Layout::of(old);
-    layout.resize_string_table(length(&table) + gain);
-
     if blocks.is_free(&(table.end..table.end + gain)) && has_room_for_run_path(&old.dynamic) {
+        layout.resize_string_table(length(&table) + gain);
         script.write(Patch::new(table.end, string), Effect::Unseen);
         write_tables(old, &layout, Effect::Switch, script)?;
-    } else {
-        let mut mover = Mover { old, string, moves: Moves::choose(old, &blocks, gain)? };
-        mover.fill_tail(&mut layout, script)?;
-        mover.switch_to_copies(layout.clone(), script)?;
-        mover.settle(layout, script)?;
+        return Ok(table.start);
     }
-    Ok(length(&table))
+    let moves = Moves::choose(old, &blocks, gain)?;
+    let mut string = string.to_vec();
+    string.resize(moves.gain as usize, 0);
+    layout.resize_string_table(length(&table) + moves.gain);
+    let mut mover = Mover { old, string, moves };
+    let start = mover.fill_tail(&mut layout, script)?;
+    let slides = mover.switch_to_copies(layout.clone(), script)?;
+    mover.settle(slides, layout, script)?;
+    Ok(start)
 }
 
 /// Turns moves into writes.
 struct Mover<'a> {
     old: &'a Subject<'a>,
-    string: &'a [u8],
+    string: Vec<u8>,
     moves: Moves,
 }
 
 impl Mover<'_> {
-    fn fill_tail(&mut self, layout: &mut Layout, script: &mut Script) -> Result<(), Error> {
+    /// Returns where the string table is to start.
+    fn fill_tail(&mut self, layout: &mut Layout, script: &mut Script) -> Result<u64, Error> {
         let (table, dynamic) = (self.old.whole_string_table(), &self.old.dynamic);
         let append_string = |tail: &mut Tail, script: &mut Script| {
-            script.write(Patch::new(tail.end, self.string), Effect::Unseen);
+            script.write(Patch::new(tail.end, &*self.string), Effect::Unseen);
             tail.end += self.string.len() as u64;
         };
         if self.moves.strings == Strings::EndTheTail {
@@ -82,20 +87,27 @@ impl Mover<'_> {
         if self.moves.dynamic_table_moves {
             layout.place_dynamic_table(&mut self.moves.tail, dynamic.entries.len() + 1);
         }
-        // The string table comes last, so that the next edit can simply append to it.
-        if self.moves.strings == Strings::Leave {
-            let block = Block::new(table, 1, true);
-            script.write(copy_to_tail(self.old, &block, &mut self.moves.tail, layout)?, Effect::Unseen);
-            append_string(&mut self.moves.tail, script);
-        }
-        Ok(())
+        Ok(match self.moves.strings {
+            Strings::EndTheTail => table.start,
+            Strings::At(start) => start,
+            // The string table comes last, so that the next edit can simply append to it.
+            Strings::Leave => {
+                let copy = copy_to_tail(self.old, &Block::new(table, 1, true), &mut self.moves.tail, layout)?;
+                script.write(copy.clone(), Effect::Unseen);
+                append_string(&mut self.moves.tail, script);
+                copy.offset
+            }
+        })
     }
 
-    fn switch_to_copies(&self, mut interim: Layout, script: &mut Script) -> Result<(), Error> {
+    /// Returns the way from each copy to the table's lasting place.
+    fn switch_to_copies(&self, mut interim: Layout, script: &mut Script) -> Result<Vec<Copied>, Error> {
         let machine = self.old.image.machine();
-        let mut tail = self.moves.tail.clone();
-        for (block, _) in &self.moves.sliding {
-            script.scaffold(copy_to_tail(self.old, block, &mut tail, &mut interim)?, Effect::Unseen);
+        let (mut tail, mut slides) = (self.moves.tail.clone(), Vec::new());
+        for (block, offset) in &self.moves.sliding {
+            let copy = copy_to_tail(self.old, block, &mut tail, &mut interim)?;
+            slides.push(Copied { offset: *offset, from: block.bytes.clone(), from_in_place: copy.offset });
+            script.scaffold(copy, Effect::Unseen);
             if block.bytes == self.old.whole_string_table() {
                 tail.end += self.string.len() as u64;
             }
@@ -112,15 +124,21 @@ impl Mover<'_> {
         copies.bytes.extend(Section::encode(machine, &interim.sections));
         script.scaffold(copies, Effect::Unseen);
         interim.encode_headers().into_iter().for_each(|patch| script.scaffold(patch, Effect::Switch));
-        Ok(())
+        Ok(slides)
     }
 
     /// Writes the real tables, and switches back to them.
-    fn settle(self, mut layout: Layout, script: &mut Script) -> Result<(), Error> {
-        for (block, offset) in &self.moves.sliding {
-            let load = load_of(&self.old.image, &block.bytes).expect("only loaded blocks slide");
-            layout.follow_move(&block.bytes, *offset, load.address + (offset - load.offset));
-            script.write(copy(self.old, block, *offset)?, Effect::Unseen);
+    fn settle(self, slides: Vec<Copied>, mut layout: Layout, script: &mut Script) -> Result<(), Error> {
+        for slide in slides {
+            let load = load_of(&self.old.image, &slide.from).expect("only loaded blocks slide");
+            layout.follow_move(&slide.from, slide.offset, load.address + (slide.offset - load.offset));
+            match self.moves.smaller_hash.as_ref().filter(|hash| hash.replaces == slide.from) {
+                Some(hash) => {
+                    layout.resize_section(&hash.replaces, hash.bytes.len() as u64);
+                    script.write(Patch::new(slide.offset, &*hash.bytes), Effect::Unseen);
+                }
+                None => script.write(slide, Effect::Unseen),
+            }
         }
         if let Strings::At(start) = self.moves.strings {
             script.write(
@@ -135,15 +153,11 @@ impl Mover<'_> {
     }
 }
 
-fn copy(old: &Subject, block: &Block, offset: u64) -> Result<Patch, Error> {
-    let bytes = old.image.reader.bytes(block.bytes.start, length(&block.bytes), "a table")?;
-    Ok(Patch { offset, bytes, copied_from: Some(block.bytes.start) })
-}
-
-fn copy_to_tail(old: &Subject, block: &Block, tail: &mut Tail, layout: &mut Layout) -> Result<Patch, Error> {
+fn copy_to_tail(old: &Subject, block: &Block, tail: &mut Tail, layout: &mut Layout) -> Result<Copied, Error> {
+    let from = old.image.reader.table(block.bytes.start, length(&block.bytes), "a table")?;
     let offset = tail.reserve(block);
-    layout.follow_move(&block.bytes, offset, tail.address_of(offset));
-    copy(old, block, offset)
+    layout.follow_move(&from, offset, tail.address_of(offset));
+    Ok(Copied { offset, from_in_place: from.start, from })
 }
 
 /// Writes what has changed of the section headers and of the dynamic table.

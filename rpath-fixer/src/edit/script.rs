@@ -6,6 +6,7 @@
 use std::io;
 use std::ops::Range;
 
+use super::content::Content;
 use super::{Edit, Patch, intersection};
 use crate::ReadAt;
 use crate::elf::Reader;
@@ -23,7 +24,7 @@ pub enum Effect {
 
 #[derive(Debug)]
 struct Write {
-    patch: Patch,
+    content: Content,
     effect: Effect,
     /// Only for the time of the edit: a later write covers it, or it lies past the final size.
     is_scaffolding: bool,
@@ -40,13 +41,14 @@ impl Script {
         Self { writes: Vec::new(), final_size: size }
     }
 
-    pub(super) fn write(&mut self, patch: Patch, effect: Effect) {
-        self.final_size = self.final_size.max(patch.range().end);
-        self.writes.push(Write { patch, effect, is_scaffolding: false });
+    pub(super) fn write(&mut self, content: impl Into<Content>, effect: Effect) {
+        let content = content.into();
+        self.final_size = self.final_size.max(content.range().end);
+        self.writes.push(Write { content, effect, is_scaffolding: false });
     }
 
-    pub(super) fn scaffold(&mut self, patch: Patch, effect: Effect) {
-        self.writes.push(Write { patch, effect, is_scaffolding: true });
+    pub(super) fn scaffold(&mut self, content: impl Into<Content>, effect: Effect) {
+        self.writes.push(Write { content: content.into(), effect, is_scaffolding: true });
     }
 
     /// Writes the part of `new` that differs from `old`.
@@ -57,22 +59,32 @@ impl Script {
         }
     }
 
-    /// The writes for a file that nobody sees until it is complete.
-    pub fn lasting_patches(&self) -> impl Iterator<Item = &Patch> {
-        self.writes.iter().filter(|write| !write.is_scaffolding).map(|write| &write.patch)
+    fn lasting(&self) -> impl Iterator<Item = &Content> {
+        self.writes.iter().filter(|write| !write.is_scaffolding).map(|write| &write.content)
     }
 
-    /// The writes for an edit in place, which ends by cutting the file to its final size.
-    /// `None` if a kill could tear one of the switches.
-    pub fn patches_in_place(&self) -> Option<impl Iterator<Item = &Patch>> {
+    /// The bytes of the result that have been written.
+    pub(super) fn written(&self) -> impl Iterator<Item = Range<u64>> {
+        self.lasting().map(Content::range)
+    }
+
+    /// The writes for a copy of `old` that nobody sees until it is complete.
+    pub fn patches_for_copy(&self, old: &dyn ReadAt) -> impl Iterator<Item = io::Result<Patch>> {
+        self.lasting().flat_map(|content| content.patches(old, false))
+    }
+
+    /// The writes for an edit of `file` in place, which ends by cutting it to its final size. Each must be done
+    /// before the next is asked for. `None` if a kill could tear one of the switches.
+    pub fn patches_in_place(&self, file: &dyn ReadAt) -> Option<impl Iterator<Item = io::Result<Patch>>> {
         let fits_a_page = |range: Range<u64>| range.start / PAGE == (range.end - 1) / PAGE;
-        let is_safe = |write: &Write| write.effect == Effect::Unseen || fits_a_page(write.patch.range());
-        self.writes.iter().all(is_safe).then(|| self.writes.iter().map(|write| &write.patch))
+        let is_safe = |write: &Write| write.effect == Effect::Unseen || fits_a_page(write.content.range());
+        let patches = self.writes.iter().flat_map(|write| write.content.patches(file, true));
+        self.writes.iter().all(is_safe).then_some(patches)
     }
 
     /// The parts of `range` that keep their old bytes.
     pub(super) fn untouched(&self, range: Range<u64>) -> Vec<Range<u64>> {
-        self.lasting_patches().map(Patch::range).fold(vec![range], |parts, written| {
+        self.written().fold(vec![range], |parts, written| {
             let around = |part: Range<u64>| {
                 [0..written.start, written.end..u64::MAX].map(|side| intersection(&part, &side))
             };
@@ -80,9 +92,11 @@ impl Script {
         })
     }
 
-    pub(super) fn into_edit(self) -> Edit {
-        let lasting = self.writes.into_iter().filter(|write| !write.is_scaffolding);
-        Edit { patches: lasting.map(|write| write.patch).collect(), final_size: self.final_size }
+    pub(super) fn to_edit(&self, old: &dyn ReadAt) -> io::Result<Edit> {
+        Ok(Edit {
+            patches: self.patches_for_copy(old).collect::<io::Result<_>>()?,
+            final_size: self.final_size,
+        })
     }
 }
 
@@ -110,7 +124,6 @@ impl ReadAt for Overlay<'_> {
             self.old.source.read_into(offset, old)?;
         }
         new.fill(0);
-        self.script.lasting_patches().for_each(|patch| patch.apply(offset, buffer));
-        Ok(())
+        self.script.lasting().try_for_each(|content| content.apply(self.old.source, offset, buffer))
     }
 }

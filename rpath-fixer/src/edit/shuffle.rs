@@ -7,18 +7,21 @@ use std::ops::Range;
 
 use super::blocks::{Block, Blocks};
 use super::script::PAGE;
-use super::{encloses, length, overlap};
+use super::{length, overlap};
+use crate::elf::MAX_TABLE;
 
 /// So much may leave in order to spare larger tables a slide. More leaves only if nothing else helps.
-const FEW_PAGES: u64 = 4 * PAGE;
-/// A larger table would cost more time and memory to slide than its neighbours' bytes are worth.
-const LARGEST_SLIDING: u64 = 16 << 20;
+pub const FEW_PAGES: u64 = 4 * PAGE;
 
 pub struct Demands {
     /// The bytes that one more program header takes.
     pub header: Option<Range<u64>>,
     /// The string table, and how much longer it gets.
     pub strings: Option<(Range<u64>, u64)>,
+    /// Whether the string table also takes all room that is left over.
+    pub strings_take_the_rest: bool,
+    /// A table that gets smaller, and its new size.
+    pub shrinking: Option<(Range<u64>, u64)>,
     /// Tables that must leave.
     pub leaving: Vec<Range<u64>>,
     /// The dynamic table. The program's own code may refer to it, so it stays unless it is `leaving`.
@@ -29,8 +32,10 @@ pub struct Demands {
     pub one_must_leave: bool,
 }
 
+/// A table that gets another place or size.
 pub struct Move {
     pub block: Block,
+    pub size: u64,
     /// Its new offset; `None` if it leaves for the end of the file.
     pub slides_to: Option<u64>,
 }
@@ -44,7 +49,7 @@ enum Fate {
 
 struct Table {
     block: Block,
-    /// With what it gains.
+    /// With what it gains or loses.
     size: u64,
     /// What it shares with the other tables between the same two things that cannot move.
     space: Range<u64>,
@@ -76,11 +81,14 @@ pub fn shuffle(blocks: &Blocks, demands: &Demands) -> Vec<Move> {
             }
         }
     }
+    if let Some((strings, _)) = demands.strings.as_ref().filter(|_| demands.strings_take_the_rest) {
+        tables.widen(strings);
+    }
     tables.into_moves()
 }
 
 fn freest_fate(block: &Block) -> Fate {
-    if length(&block.bytes) <= LARGEST_SLIDING { Fate::Slides } else { Fate::Stays }
+    if length(&block.bytes) <= MAX_TABLE { Fate::Slides } else { Fate::Stays }
 }
 
 /// In the order of the file.
@@ -90,7 +98,7 @@ impl Tables {
     fn concerned(blocks: &Blocks, demands: &Demands) -> Self {
         let table = |(block, mut space): (&Block, Range<u64>)| {
             let header = demands.header.as_ref().filter(|header| overlap(header, &space));
-            let strings = demands.strings.as_ref().filter(|(strings, _)| encloses(&space, strings));
+            let strings = demands.strings.as_ref().filter(|(strings, _)| overlap(&space, strings));
             if header.is_none() && strings.is_none() {
                 return None;
             }
@@ -106,7 +114,9 @@ impl Tables {
             } else {
                 freest_fate(block)
             };
-            Some(Table { block: block.clone(), size: length(&block.bytes) + gain, space, fate })
+            let shrinking = demands.shrinking.as_ref().filter(|(table, _)| *table == block.bytes);
+            let size = shrinking.map_or(length(&block.bytes) + gain, |&(_, size)| size);
+            Some(Table { block: block.clone(), size, space, fate })
         };
         Self(blocks.movable().filter_map(table).collect())
     }
@@ -114,6 +124,21 @@ impl Tables {
     fn meet(&self, demands: &Demands) -> bool {
         let one_leaves = self.0.iter().any(|table| table.fate == Fate::Leaves);
         (one_leaves || !demands.one_must_leave) && self.offsets().is_some()
+    }
+
+    /// Makes the table at `bytes` as large as the fates of all allow.
+    fn widen(&mut self, bytes: &Range<u64>) {
+        let is_hemmed_in = |table: &Table| table.fate != Fate::Leaves && table.space.end != u64::MAX;
+        let Some(index) = self.0.iter().position(|table| table.block.bytes == *bytes && is_hemmed_in(table))
+        else {
+            return;
+        };
+        for step in (0..MAX_TABLE.ilog2()).rev().map(|bit| 1 << bit) {
+            self.0[index].size += step;
+            if self.0[index].size > MAX_TABLE || self.offsets().is_none() {
+                self.0[index].size -= step;
+            }
+        }
     }
 
     /// Each table pushes the next one up; what then runs over the end of its space is pushed back down.
@@ -149,8 +174,10 @@ impl Tables {
     /// With all gone that may go, the rest fits. If a damaged file defeats that, reading back refuses the edit.
     fn into_moves(self) -> Vec<Move> {
         let offsets = self.offsets().unwrap_or_default();
-        let moves =
-            self.0.into_iter().zip(offsets).map(|(table, slides_to)| Move { block: table.block, slides_to });
-        moves.filter(|Move { block, slides_to }| *slides_to != Some(block.bytes.start)).collect()
+        let is_changed = |Move { block, size, slides_to }: &Move| {
+            slides_to.is_none_or(|offset| (offset..offset + size) != block.bytes)
+        };
+        let to_move = |(Table { block, size, .. }, slides_to)| Move { block, size, slides_to };
+        self.0.into_iter().zip(offsets).map(to_move).filter(is_changed).collect()
     }
 }

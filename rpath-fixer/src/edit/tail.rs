@@ -57,7 +57,7 @@ impl Tail {
         let is_program = file.facts.kind == ElfKind::Executable || file.facts.interpreter.is_some();
         // Stripping puts moved program headers where old kernels do not look for them.
         let can_be_stripped = !image.sections.is_empty() && has_table_in_front(image);
-        let must_not_relocate = is_program && (can_be_stripped || space.padding() > LARGEST_PAGE);
+        let must_not_relocate = is_program && (can_be_stripped || space.padding() > CHEAP_PADDING);
         let slot = choose_slot(image, blocks, holds_dynamic_table)
             .or_else(|| note_to_replace(image).filter(|_| must_not_relocate))
             .unwrap_or(Slot::Relocate);

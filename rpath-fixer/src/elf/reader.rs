@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::Record;
 use crate::{Error, Machine, ReadAt};
 
-/// The most that is held of any one table. The largest of libLLVM's is a fiftieth of this.
-const MAX_TABLE: u64 = 256 << 20;
+/// The largest table that is read or moved. The largest of libLLVM's is a fiftieth of this.
+pub const MAX_TABLE: u64 = 256 << 20;
 /// The longest name or run path.
 const MAX_STRING: u64 = 1 << 20;
 const STRING_BLOCK: u64 = 4096;
@@ -26,11 +26,14 @@ impl Reader<'_> {
         Ok(offset..end.ok_or(Error::Truncated(what))?)
     }
 
+    /// The same, within the limit of a table.
+    pub fn table(&self, offset: u64, size: u64, what: &'static str) -> Result<Range<u64>, Error> {
+        let table = self.range(offset, size, what)?;
+        if size > MAX_TABLE { Err(Error::TooLarge { what, limit: MAX_TABLE }) } else { Ok(table) }
+    }
+
     pub fn bytes(&self, offset: u64, size: u64, what: &'static str) -> Result<Vec<u8>, Error> {
-        self.range(offset, size, what)?;
-        if size > MAX_TABLE {
-            return Err(Error::TooLarge { what, limit: MAX_TABLE });
-        }
+        self.table(offset, size, what)?;
         let mut bytes = vec![0; size as usize];
         self.source.read_into(offset, &mut bytes)?;
         Ok(bytes)
@@ -55,10 +58,7 @@ impl Reader<'_> {
         mut visit: impl FnMut(u64, R),
     ) -> Result<(), Error> {
         let size = R::size(self.machine);
-        let table = self.range(offset, count.saturating_mul(size), what)?;
-        if table.end - table.start > MAX_TABLE {
-            return Err(Error::TooLarge { what, limit: MAX_TABLE });
-        }
+        let table = self.table(offset, count.saturating_mul(size), what)?;
         for start in table.clone().step_by((RECORDS_PER_READ * size) as usize) {
             let bytes = self.bytes(start, (table.end - start).min(RECORDS_PER_READ * size), what)?;
             for (index, record) in bytes.chunks_exact(size as usize).enumerate() {

@@ -39,7 +39,8 @@ impl Dynamic {
         })
     }
 
-    fn hash_tables(&self, image: &Image) -> Result<Vec<HashTable>, Error> {
+    /// The older table comes first.
+    pub fn hash_tables(&self, image: &Image) -> Result<Vec<HashTable>, Error> {
         let mut tables = Vec::new();
         // The words of the older table are 64 bits wide on s390x.
         if let Some(address) =
@@ -48,7 +49,11 @@ impl Dynamic {
             let start = image.bytes_at(address, 8)?.start;
             let head: Vec<u32> = image.reader.records(start, 2, HASH_TABLE)?;
             let [buckets, symbols] = [0, 1].map(|index| u64::from(head[index]));
-            tables.push(HashTable { bytes: start..start + 4 * (2 + buckets + symbols), symbols });
+            tables.push(HashTable {
+                style: HashStyle::SysV,
+                bytes: start..start + 4 * (2 + buckets + symbols),
+                symbols,
+            });
         }
         if let Some(address) = self.value(elf::DT_GNU_HASH) {
             tables.extend(gnu_hash_table(image, image.bytes_at(address, 16)?.start)?);
@@ -57,8 +62,14 @@ impl Dynamic {
     }
 }
 
-struct HashTable {
-    bytes: Range<u64>,
+pub enum HashStyle {
+    SysV,
+    Gnu,
+}
+
+pub struct HashTable {
+    pub style: HashStyle,
+    pub bytes: Range<u64>,
     /// How many dynamic symbols the file has.
     symbols: u64,
 }
@@ -80,7 +91,11 @@ fn gnu_hash_table(image: &Image, table: u64) -> Result<Option<HashTable>, Error>
         let offset = buckets + 4 * (bucket_count + symbol - first_hashed);
         let hash: u32 = image.reader.record(offset, HASH_TABLE)?;
         if hash & 1 == 1 {
-            return Ok(Some(HashTable { bytes: table..offset + 4, symbols: symbol + 1 }));
+            return Ok(Some(HashTable {
+                style: HashStyle::Gnu,
+                bytes: table..offset + 4,
+                symbols: symbol + 1,
+            }));
         }
     }
     Err(Error::Malformed("a chain of its symbol hash table has no end"))

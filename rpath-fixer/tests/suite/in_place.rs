@@ -66,6 +66,23 @@ fn killed_while_large_tables_slide() {
 }
 
 #[test]
+fn killed_while_a_hash_table_shrinks() {
+    let scratch = Scratch::with_pair("", "");
+    scratch.library("lib/libanswer.so", &many_symbols(10_000), "-s");
+    kill_at_every_write(&scratch, "lib/libanswer.so", &long_path(3000));
+}
+
+#[test]
+fn killed_while_the_last_string_gets_longer() {
+    let scratch = Scratch::with_pair("", "");
+    scratch.library("lib/libanswer.so", &many_symbols(1500), "");
+    scratch.sh("fix --set-rpath /first lib/libanswer.so");
+    kill_at_every_write(&scratch, "lib/libanswer.so", &long_path(500));
+    scratch.sh("cp original lib/libanswer.so; fix --remove-rpath lib/libanswer.so");
+    kill_at_every_write(&scratch, "lib/libanswer.so", &long_path(500));
+}
+
+#[test]
 fn killed_while_tables_slide_past_the_end_of_the_file() {
     let scratch = Scratch::with_pair("", "");
     scratch.library("lib/libanswer.so", &many_symbols(300), "");

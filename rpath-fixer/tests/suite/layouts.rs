@@ -1,16 +1,14 @@
 //! Every linker, kind of file and machine, with a run path that grows, shrinks and goes.
 
 use crate::judge::{self, Reading};
-use crate::support::{LIBRARY, PROGRAM, Scratch, long_path, many_symbols};
+use crate::support::{LIBRARY, PROGRAM, Scratch, long_path};
 
-const BFD: &str = "-fuse-ld=bfd";
-const GOLD: &str = "-fuse-ld=gold";
-const LLD: &str = "-fuse-ld=lld";
-const MOLD: &str = "-fuse-ld=mold";
-const FEW_PAGES: u64 = 6 * 4096;
-/// Even the smallest table that has an entry for each is larger than a few pages.
-const MANY_SYMBOLS: u64 = 15_000;
-const FILES: [&str; 2] = ["lib/libanswer.so", "program"];
+pub const BFD: &str = "-fuse-ld=bfd";
+pub const GOLD: &str = "-fuse-ld=gold";
+pub const LLD: &str = "-fuse-ld=lld";
+pub const MOLD: &str = "-fuse-ld=mold";
+pub const FEW_PAGES: u64 = 6 * 4096;
+pub const FILES: [&str; 2] = ["lib/libanswer.so", "program"];
 
 /// Takes both files of a pair through a series of edits, and runs the program after each.
 fn edit_pair(scratch: &Scratch) {
@@ -28,7 +26,7 @@ fn edit_pair(scratch: &Scratch) {
     scratch.sh("LD_LIBRARY_PATH=lib ./removed");
 }
 
-fn assert_survives_strip(scratch: &Scratch) {
+pub fn assert_survives_strip(scratch: &Scratch) {
     for tool in ["strip", "llvm-strip", "objcopy"] {
         scratch.sh(&format!(
             "rm -rf copy; mkdir copy; cp -r lib program copy; cd copy
@@ -89,22 +87,6 @@ fn files_that_patchelf_has_edited() {
 }
 
 #[test]
-fn large_tables_that_patchelf_has_moved() {
-    let scratch = Scratch::with_pair("", "");
-    scratch.library(FILES[0], &many_symbols(1500), "");
-    scratch.cc(FILES[1], &format!("{} {PROGRAM}", many_symbols(1500)), "-no-pie -rdynamic");
-    // The library's string table then lies amid its last segment, and the program's across its first two.
-    scratch.sh("for file in program lib/libanswer.so; do patchelf --set-rpath /from/patchelf $file; done");
-    let size = scratch.size(FILES[0]);
-    for file in FILES {
-        judge::set_once(&scratch, file, &long_path(1000));
-    }
-    assert!(scratch.size(FILES[0]) < size + 2000);
-    scratch.cc("user", PROGRAM, "-Llib -lanswer");
-    scratch.sh("export LD_BIND_NOW=1; ./program; LD_LIBRARY_PATH=lib ./user");
-}
-
-#[test]
 fn patchelf_can_edit_the_result() {
     let scratch = Scratch::with_pair("", "");
     for file in FILES {
@@ -140,49 +122,6 @@ fn a_full_dynamic_table_without_hints_moves() {
     edit_pair(&scratch);
     assert_ne!(Reading::of(&scratch, "program").segment("DYNAMIC"), old.segment("DYNAMIC"));
     assert_survives_strip(&scratch);
-}
-
-#[test]
-fn large_tables_slide_aside_and_the_file_grows_by_a_few_pages() {
-    let library = "lib/libanswer.so";
-    for linker in [BFD, GOLD, LLD, MOLD] {
-        let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
-        scratch.library(library, &many_symbols(MANY_SYMBOLS), &format!("{linker} -Wl,--hash-style=both"));
-        scratch.sh(&format!("cp {library} whole; llvm-strip --strip-sections whole -o bare"));
-        for (original, paths) in [("bare", &[40][..]), ("whole", &[20, 100, 1000])] {
-            scratch.sh(&format!("cp {original} {library}"));
-            let mut reading = Reading::of(&scratch, library);
-            for &length in paths {
-                reading = judge::set(&scratch, library, &reading, &long_path(length));
-                let growth = scratch.size(library) - scratch.size(original);
-                assert!(growth <= FEW_PAGES, "{linker} {original} {length}: {growth}");
-                assert_eq!(reading.segments_offset, 64);
-                scratch.sh("LD_BIND_NOW=1 ./program");
-            }
-        }
-        assert_survives_strip(&scratch);
-    }
-}
-
-#[test]
-fn where_the_small_tables_leave_too_little_room_the_smallest_large_one_leaves() {
-    let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
-    scratch.library("lib/libanswer.so", &many_symbols(MANY_SYMBOLS), BFD);
-    let size = scratch.size("lib/libanswer.so");
-    judge::set_once(&scratch, "lib/libanswer.so", &long_path(9000));
-    let versions = 2 * MANY_SYMBOLS;
-    assert!(scratch.size("lib/libanswer.so") <= size + versions + FEW_PAGES);
-    scratch.sh("LD_BIND_NOW=1 ./program");
-}
-
-#[test]
-fn edits_do_not_pile_up() {
-    let scratch = Scratch::with_pair("", "");
-    let first = judge::set_once(&scratch, "program", "$ORIGIN/lib");
-    let size = scratch.size("program");
-    scratch.sh("for number in $(seq 20); do fix --add-rpath /$number program; done; ./program");
-    assert_eq!(Reading::of(&scratch, "program").segments.len(), first.segments.len());
-    assert!(scratch.size("program") < size + 4096);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod bad_input;
 mod command_line;
 mod facts;
+mod growth;
 mod in_place;
 mod judge;
 mod layouts;
