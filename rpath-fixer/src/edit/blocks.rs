@@ -127,19 +127,32 @@ impl<'a> Blocks<'a> {
 
     /// Each movable block, with the space around it that holds nothing fixed.
     pub fn movable(&self) -> impl Iterator<Item = (&Block, Range<u64>)> {
-        self.blocks.iter().enumerate().filter(|(_, block)| block.is_movable).filter_map(|(index, block)| {
-            let load = load_of(self.image, &block.bytes)?;
-            let is_wall =
-                |other: &&Block| !other.is_movable || load_of(self.image, &other.bytes) != Some(load);
-            let floor = self.blocks[..index].iter().rfind(is_wall).map_or(0, |wall| wall.bytes.end);
-            let ceiling = self.blocks[index..].iter().find(is_wall).map_or(u64::MAX, |wall| wall.bytes.start);
-            Some((block, intersection(&(floor..ceiling), &load.bytes())))
-        })
+        let [_, headers, _] = header_blocks(self.image);
+        let spare = headers.bytes.end
+            ..headers.bytes.end + spare_headers(self.image) * Segment::size(self.image.machine());
+        self.blocks.iter().enumerate().filter(|(_, block)| block.is_movable).filter_map(
+            move |(index, block)| {
+                let load = load_of(self.image, &block.bytes)?;
+                let is_wall =
+                    |other: &&Block| !other.is_movable || load_of(self.image, &other.bytes) != Some(load);
+                let floor = self.blocks[..index].iter().rfind(is_wall).map_or(0, |wall| wall.bytes.end);
+                let floor = if floor == spare.start { spare.end.min(block.bytes.start) } else { floor };
+                let ceiling =
+                    self.blocks[index..].iter().find(is_wall).map_or(u64::MAX, |wall| wall.bytes.start);
+                Some((block, intersection(&(floor..ceiling), &load.bytes())))
+            },
+        )
     }
 }
 
-/// The segment in which `bytes` end. patchelf can start a string table in the segment before, which `strip` then
-/// destroys, so such a table is made to slide into this one.
+/// For how many more program headers room is kept. patchelf adds up to two, and overwrites what lies behind the
+/// table if an earlier section has left for the end of the file. It takes no file without sections.
+pub fn spare_headers(image: &Image) -> u64 {
+    if image.sections.is_empty() { 0 } else { 2 }
+}
+
+/// The segment in which `bytes` end. patchelf can start a string table in an earlier one, and `strip` then destroys
+/// it. If such a table slides, it slides into this one.
 pub fn load_of<'a>(image: &'a Image, bytes: &Range<u64>) -> Option<&'a Segment> {
     image.loads().find(|load| load.bytes().contains(&(bytes.end - 1)))
 }

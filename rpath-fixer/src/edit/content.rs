@@ -53,10 +53,9 @@ impl Content {
             Self::New(patch) => Ok(patch.clone()),
             Self::Copied(table) => {
                 let start = if is_in_place { table.from_in_place } else { table.from.start };
-                let from = start + (offset - range.start);
                 let mut bytes = vec![0; (range.end - offset).min(PIECE) as usize];
-                source.read_into(from, &mut bytes)?;
-                Ok(Patch { offset, bytes, copied_from: Some(from) })
+                source.read_into(start + (offset - range.start), &mut bytes)?;
+                Ok(Patch { offset, bytes, copied_from: Some(table.from.start + (offset - range.start)) })
             }
         })
     }

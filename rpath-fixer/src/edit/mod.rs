@@ -157,7 +157,7 @@ fn place(
     let is_same_text = old.facts.run_path.as_ref().is_some_and(|run_path| run_path.to_string() == text);
     let index = match present.filter(|_| is_same_text) {
         Some(index) => index,
-        None => write_text(old, &[text.as_bytes(), b"\0"].concat(), spare, script)?,
+        None => write_text(old, &[text.as_bytes(), b"\0"].concat(), present, spare, script)?,
     };
     let tag = match wanted.tag {
         Tag::Runpath => elf::DT_RUNPATH,
@@ -167,14 +167,18 @@ fn place(
 }
 
 /// Writes `text` over spare bytes of the string table, past its end, or both. Returns its index.
-fn write_text(old: &Subject, text: &[u8], spare: &[Range<u64>], script: &mut Script) -> Result<u64, Error> {
-    let present = old.dynamic.run_path_entry().map(|(_, index)| index);
+fn write_text(
+    old: &Subject,
+    text: &[u8],
+    present: Option<u64>,
+    spare: &[Range<u64>],
+    script: &mut Script,
+) -> Result<u64, Error> {
     let end = length(&old.whole_string_table());
-    let is_usable = |range: &&Range<u64>| {
-        present.is_none_or(|index| index == range.start)
-            && (length(range) >= text.len() as u64 || range.end == end)
-    };
-    let reused = spare.iter().find(is_usable).cloned().unwrap_or(end..end);
+    // The run path in force, or with none the table's final zeros.
+    let own = spare.iter().find(|range| present.is_none_or(|index| index == range.start));
+    let fits_or_can_grow = |range: &&Range<u64>| length(range) >= text.len() as u64 || range.end == end;
+    let reused = own.filter(fits_or_can_grow).cloned().unwrap_or(end..end);
     let mut bytes = text.to_vec();
     bytes.resize(text.len().max(length(&reused) as usize), 0);
     let (within, beyond) = bytes.split_at(length(&reused) as usize);

@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use object::elf;
+
 use super::blocks::{Block, Blocks};
 use super::hash::SmallerHash;
 use super::layout::has_room_for_run_path;
@@ -12,6 +14,7 @@ use super::shuffle::{Demands, FEW_PAGES, Move, shuffle};
 use super::tail::{Slot, Tail};
 use super::{Subject, length, overlap};
 use crate::Error;
+use crate::elf::Segment;
 
 /// A string table up to this size moves rather than disturb its neighbours.
 const SMALL_TABLE: u64 = 2 * PAGE;
@@ -63,7 +66,10 @@ impl Moves {
             (false, true) => Strings::At(table.start),
             (false, false) => Strings::Leave,
         };
+        // `objcopy --only-keep-debug` warns if `.interp` follows the gap behind the program headers.
+        let interpreter = old.image.segment(elf::PT_INTERP).map(Segment::bytes);
         let leaving = [
+            interpreter.filter(|bytes| header.as_ref().is_some_and(|header| overlap(header, bytes))),
             dynamic_is_in_the_way.then(|| dynamic.clone()),
             (strings == Strings::Leave).then(|| table.clone()),
         ];
@@ -72,18 +78,23 @@ impl Moves {
             strings: matches!(strings, Strings::At(_)).then(|| (table.clone(), gain)),
             // Without section headers, the next edit could not tell a gap from data.
             strings_take_the_rest: old.image.sections.is_empty(),
-            shrinking: None,
             leaving: leaving.into_iter().flatten().collect(),
             anchored: dynamic,
             open_end: is_extended.then_some(tail.end),
-            one_must_leave: !(is_extended || dynamic_table_moves || strings == Strings::Leave),
         };
 
-        let (steps, smaller_hash) = cheapest_shuffle(old, blocks, demands)?;
+        let (steps, smaller_hash) = cheapest_shuffle(old, blocks, &demands);
         let (leaving, sliding) = Default::default();
         let mut moves = Self { tail, leaving, sliding, strings, gain, smaller_hash, dynamic_table_moves };
         steps.into_iter().for_each(|step| moves.add(step, &table));
         Ok(moves)
+    }
+
+    /// Whether the segment at the end outlasts the edit. `strip` would drop one that holds no section.
+    pub fn keeps_tail(&self, old: &Subject) -> bool {
+        let is_used = self.dynamic_table_moves || self.strings == Strings::Leave || !self.leaving.is_empty();
+        // Without sections, only a segment that can be extended spares the next edit the search for a header.
+        is_used || matches!(self.tail.slot, Slot::Extend(_)) || old.image.sections.is_empty()
     }
 
     fn add(&mut self, Move { block, size, slides_to }: Move, string_table: &Range<u64>) {
@@ -102,27 +113,22 @@ impl Moves {
     }
 }
 
-/// A hash table shrinks only if that keeps a large table from leaving.
-fn cheapest_shuffle(
-    old: &Subject,
-    blocks: &Blocks,
-    mut demands: Demands,
-) -> Result<(Vec<Move>, Option<SmallerHash>), Error> {
+/// A hash table shrinks only if that keeps a large table from leaving. A damaged one stays as it is.
+fn cheapest_shuffle(old: &Subject, blocks: &Blocks, demands: &Demands) -> (Vec<Move>, Option<SmallerHash>) {
     let growth = |steps: &[Move]| -> u64 {
         steps.iter().filter(|step| step.slides_to.is_none()).map(|step| length(&step.block.bytes)).sum()
     };
-    let mut best = (shuffle(blocks, &demands), None);
+    let mut best = (shuffle(blocks, demands, None), None);
+    if growth(&best.0) <= FEW_PAGES {
+        return best;
+    }
     for table in old.dynamic.hash_tables(&old.image).unwrap_or_default() {
-        if growth(&best.0) <= FEW_PAGES {
-            break;
-        }
-        let Some(hash) = SmallerHash::of(old, &table)? else { continue };
-        demands.shrinking = Some((hash.replaces.clone(), hash.bytes.len() as u64));
-        let steps = shuffle(blocks, &demands);
+        let Ok(Some(hash)) = SmallerHash::of(old, &table) else { continue };
+        let steps = shuffle(blocks, demands, Some(&hash));
         let shrinks = steps.iter().any(|step| step.block.bytes == hash.replaces && step.slides_to.is_some());
         if shrinks && growth(&steps) < growth(&best.0) {
             best = (steps, Some(hash));
         }
     }
-    Ok(best)
+    best
 }

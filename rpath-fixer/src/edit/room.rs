@@ -79,10 +79,14 @@ impl Mover<'_> {
         if self.moves.strings == Strings::EndTheTail {
             append_string(&mut self.moves.tail, script);
         }
-        for block in &self.moves.leaving {
-            if !encloses(&table, &block.bytes) && !encloses(&dynamic.segment.bytes(), &block.bytes) {
-                script.write(copy_to_tail(self.old, block, &mut self.moves.tail, layout)?, Effect::Unseen);
-            }
+        let has_own_rule = |block: &Block| {
+            encloses(&table, &block.bytes) || encloses(&dynamic.segment.bytes(), &block.bytes)
+        };
+        let mut leaving: Vec<_> =
+            self.moves.leaving.iter().filter(|block| !has_own_rule(block)).cloned().collect();
+        self.moves.tail.arrange(&self.old.image, &mut leaving);
+        for block in &leaving {
+            script.write(copy_to_tail(self.old, block, &mut self.moves.tail, layout)?, Effect::Unseen);
         }
         if self.moves.dynamic_table_moves {
             layout.place_dynamic_table(&mut self.moves.tail, dynamic.entries.len() + 1);
@@ -140,13 +144,16 @@ impl Mover<'_> {
                 None => script.write(slide, Effect::Unseen),
             }
         }
+        if self.moves.keeps_tail(self.old) {
+            layout.add_segment(&self.moves.tail, self.moves.dynamic_table_moves);
+            script.extend_to(self.moves.tail.end);
+        }
         if let Strings::At(start) = self.moves.strings {
             script.write(
                 Patch::new(start + length(&self.old.whole_string_table()), self.string),
                 Effect::Unseen,
             );
         }
-        layout.add_segment(&self.moves.tail, self.moves.dynamic_table_moves);
         write_tables(self.old, &layout, Effect::Unseen, script)?;
         layout.encode_headers().into_iter().for_each(|patch| script.write(patch, Effect::Switch));
         move_symbols(self.old, &layout, script)

@@ -41,9 +41,13 @@ impl Script {
         Self { writes: Vec::new(), final_size: size }
     }
 
+    pub(super) fn extend_to(&mut self, size: u64) {
+        self.final_size = self.final_size.max(size);
+    }
+
     pub(super) fn write(&mut self, content: impl Into<Content>, effect: Effect) {
         let content = content.into();
-        self.final_size = self.final_size.max(content.range().end);
+        self.extend_to(content.range().end);
         self.writes.push(Write { content, effect, is_scaffolding: false });
     }
 

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::blocks::{Block, Blocks};
+use super::hash::SmallerHash;
 use super::script::PAGE;
 use super::{length, overlap};
 use crate::elf::MAX_TABLE;
@@ -20,16 +21,12 @@ pub struct Demands {
     pub strings: Option<(Range<u64>, u64)>,
     /// Whether the string table also takes all room that is left over.
     pub strings_take_the_rest: bool,
-    /// A table that gets smaller, and its new size.
-    pub shrinking: Option<(Range<u64>, u64)>,
     /// Tables that must leave.
     pub leaving: Vec<Range<u64>>,
     /// The dynamic table. The program's own code may refer to it, so it stays unless it is `leaving`.
     pub anchored: Range<u64>,
     /// The end of the file, if tables may slide past it because their segment can grow.
     pub open_end: Option<u64>,
-    /// A new segment must hold a section, or `strip` drops it.
-    pub one_must_leave: bool,
 }
 
 /// A table that gets another place or size.
@@ -56,8 +53,8 @@ struct Table {
     fate: Fate,
 }
 
-pub fn shuffle(blocks: &Blocks, demands: &Demands) -> Vec<Move> {
-    let mut tables = Tables::concerned(blocks, demands);
+pub fn shuffle(blocks: &Blocks, demands: &Demands, hash: Option<&SmallerHash>) -> Vec<Move> {
+    let mut tables = Tables::concerned(blocks, demands, hash);
     let is_open =
         |table: &Table| table.fate != Fate::Leaves && !overlap(&table.block.bytes, &demands.anchored);
     let mut by_size: Vec<usize> = (0..tables.0.len()).filter(|&index| is_open(&tables.0[index])).collect();
@@ -67,7 +64,7 @@ pub fn shuffle(blocks: &Blocks, demands: &Demands) -> Vec<Move> {
     let mut gone = 0;
     for &index in &by_size {
         gone += length(&tables.0[index].block.bytes);
-        if gone > FEW_PAGES && tables.meet(demands) {
+        if gone > FEW_PAGES && tables.offsets().is_some() {
             break;
         }
         tables.0[index].fate = Fate::Leaves;
@@ -76,7 +73,7 @@ pub fn shuffle(blocks: &Blocks, demands: &Demands) -> Vec<Move> {
         let table = &tables.0[index];
         for fate in [Fate::Stays, freest_fate(&table.block), table.fate] {
             tables.0[index].fate = fate;
-            if tables.meet(demands) {
+            if tables.offsets().is_some() {
                 break;
             }
         }
@@ -95,7 +92,7 @@ fn freest_fate(block: &Block) -> Fate {
 struct Tables(Vec<Table>);
 
 impl Tables {
-    fn concerned(blocks: &Blocks, demands: &Demands) -> Self {
+    fn concerned(blocks: &Blocks, demands: &Demands, hash: Option<&SmallerHash>) -> Self {
         let table = |(block, mut space): (&Block, Range<u64>)| {
             let header = demands.header.as_ref().filter(|header| overlap(header, &space));
             let strings = demands.strings.as_ref().filter(|(strings, _)| overlap(&space, strings));
@@ -114,16 +111,11 @@ impl Tables {
             } else {
                 freest_fate(block)
             };
-            let shrinking = demands.shrinking.as_ref().filter(|(table, _)| *table == block.bytes);
-            let size = shrinking.map_or(length(&block.bytes) + gain, |&(_, size)| size);
+            let smaller = hash.filter(|hash| hash.replaces == block.bytes);
+            let size = smaller.map_or(length(&block.bytes) + gain, |hash| hash.bytes.len() as u64);
             Some(Table { block: block.clone(), size, space, fate })
         };
         Self(blocks.movable().filter_map(table).collect())
-    }
-
-    fn meet(&self, demands: &Demands) -> bool {
-        let one_leaves = self.0.iter().any(|table| table.fate == Fate::Leaves);
-        (one_leaves || !demands.one_must_leave) && self.offsets().is_some()
     }
 
     /// Makes the table at `bytes` as large as the fates of all allow.

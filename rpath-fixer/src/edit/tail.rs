@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use object::elf;
 
-use super::blocks::{Block, Blocks};
+use super::blocks::{Block, Blocks, is_movable_segment, spare_headers};
 use super::script::PAGE;
 use super::{Subject, length};
 use crate::elf::{Header, Image, Record, Segment};
@@ -19,6 +19,8 @@ const MAX_ALIGN: u64 = 1 << 30;
 const MAX_ADDRESS: u64 = 1 << 60;
 /// Padding that is worth a small gain.
 const CHEAP_PADDING: u64 = 4 * PAGE;
+/// Unused bytes at the start of a segment, where it needs any.
+const LEAD: u64 = 16;
 const MAX_CLEARANCE: u64 = 16 << 20;
 const MAX_PADDING: u64 = 4 << 30;
 
@@ -28,7 +30,7 @@ pub enum Slot {
     Extend(usize),
     /// A program header that is unused, or that of a note, gives way.
     Replace(usize),
-    /// The table grows by one, into these bytes.
+    /// The table grows by one into these bytes, which may include spare ones.
     Grow(Range<u64>),
     /// The table moves to the start of the new segment.
     Relocate,
@@ -74,6 +76,22 @@ impl Tail {
         Ok(tail)
     }
 
+    /// Puts `tables` in the order in which a new segment is to hold them.
+    ///
+    /// llvm-strip 15 and older give a segment the alignment of an earlier program header with the same offset. So
+    /// a table with such a header does not come first, or if it must, then after a gap. `objcopy --only-keep-debug`
+    /// warns of a gap unless notes follow it.
+    pub fn arrange(&mut self, image: &Image, tables: &mut [Block]) {
+        let earlier = &image.segments[..image.segments.iter().rposition(Segment::is_load).unwrap_or(0)];
+        let rival = |table: &Block| {
+            earlier.iter().find(|segment| is_movable_segment(segment) && segment.offset == table.bytes.start)
+        };
+        tables.sort_by_key(|table| rival(table).map(|segment| segment.kind != elf::PT_NOTE));
+        if self.end == self.segment.offset && tables.first().is_none_or(|first| rival(first).is_some()) {
+            self.end += LEAD;
+        }
+    }
+
     pub fn address_of(&self, offset: u64) -> u64 {
         self.segment.address + (offset - self.segment.offset)
     }
@@ -114,8 +132,8 @@ fn choose_slot(image: &Image, blocks: &Blocks, must_be_writable: bool) -> Option
     let size = Segment::size(image.machine());
     let end = has_table_in_front(image)
         .then(|| image.header.segments_offset + image.segments.len() as u64 * size)?;
-    let wanted = end..end + size;
-    blocks.in_the_way(&wanted).map(|_| Slot::Grow(wanted))
+    let mut wanted = (0..=spare_headers(image)).rev().map(|spare| end..end + (1 + spare) * size);
+    wanted.find(|wanted| blocks.in_the_way(wanted).is_some()).map(Slot::Grow)
 }
 
 /// Only next to the file header can the table and its count change in one write.
@@ -124,11 +142,15 @@ fn has_table_in_front(image: &Image) -> bool {
 }
 
 /// A program runs without a `PT_NOTE`, and tools find the notes through their sections. The best one
-/// to lose is one that only repeats `PT_GNU_PROPERTY`.
+/// to lose is one that only repeats `PT_GNU_PROPERTY`, and without sections it is the only one.
 fn note_to_replace(image: &Image) -> Option<Slot> {
     let properties = image.segment(elf::PT_GNU_PROPERTY).map(Segment::bytes);
-    let notes = image.segments.iter().enumerate().filter(|(_, segment)| segment.kind == elf::PT_NOTE);
-    notes.max_by_key(|(_, note)| Some(note.bytes()) == properties).map(|(index, _)| Slot::Replace(index))
+    let is_repeat = |note: &Segment| Some(note.bytes()) == properties;
+    let is_dispensable = |segment: &Segment| {
+        segment.kind == elf::PT_NOTE && (is_repeat(segment) || !image.sections.is_empty())
+    };
+    let notes = image.segments.iter().enumerate().filter(|(_, segment)| is_dispensable(segment));
+    notes.max_by_key(|(_, note)| is_repeat(note)).map(|(index, _)| Slot::Replace(index))
 }
 
 /// The addresses to leave unused below a new segment. eu-elflint takes a relocation to be as long as its

@@ -83,11 +83,15 @@ impl<'a> Image<'a> {
         found.ok_or(Error::Malformed("a dynamic entry points outside the loaded segments"))
     }
 
-    /// The size of the segment that follows `load` without a gap, in the file and in memory. patchelf puts a
-    /// page in front of a program that is not PIE, and writes tables across the seam.
+    /// The size of the segments that follow `load` without a gap, in the file and in memory. Each time, patchelf puts
+    /// pages in front of a program that is not PIE, and writes tables across the seam.
     fn sequel_size(&self, load: &Segment) -> u64 {
-        let end = (load.bytes().end, load.address.wrapping_add(load.file_size));
-        self.loads().find(|next| (next.offset, next.address) == end).map_or(0, |next| next.file_size)
+        self.loads().fold(0, |size, next| {
+            let distance = load.file_size + size;
+            let follows =
+                (next.offset, next.address) == (load.offset + distance, load.address.wrapping_add(distance));
+            if follows { size + next.file_size } else { size }
+        })
     }
 
     pub fn interpreter(&self) -> Result<Option<String>, Error> {

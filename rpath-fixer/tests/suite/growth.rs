@@ -91,6 +91,33 @@ fn where_the_small_tables_leave_too_little_room_a_hash_table_shrinks() {
 }
 
 #[test]
+fn a_library_without_any_small_table_gets_no_new_segment() {
+    for linker in [GOLD, LLD] {
+        let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
+        let symbols: String = (0..MANY_SYMBOLS).map(|number| format!("char s{number};")).collect();
+        let source = symbols + "int answer(void) { return 42; }";
+        scratch.library(LIBRARY, &source, &format!("{linker} -nostdlib -Wl,--build-id=none,-rpath,/old"));
+        let size = scratch.size(LIBRARY);
+        judge::set_once(&scratch, LIBRARY, &long_path(100));
+        assert_eq!(scratch.size(LIBRARY), size);
+        assert_survives_strip(&scratch);
+    }
+}
+
+#[test]
+fn a_hash_table_shrinks_only_so_far() {
+    let scratch = Scratch::new();
+    scratch.library(LIBRARY, &many_symbols(MANY_SYMBOLS), "-Wl,--hash-style=both");
+    let sizes = scratch.sh(&format!(
+        "for length in $(seq 1000 1000 30000); do fix --set-rpath $(printf /%0${{length}}d 0) {LIBRARY}; done
+        llvm-readelf --hash-table --gnu-hash-table {LIBRARY} | awk '/Num (Buckets|Mask Words)/ {{ print $NF }}'"
+    ));
+    let sizes: Vec<u64> = sizes.lines().map(|size| size.parse().unwrap()).collect();
+    let [buckets, _, filter_words] = sizes[..] else { panic!("{sizes:?}") };
+    assert!(buckets * 4 >= MANY_SYMBOLS && filter_words * 64 >= 2 * MANY_SYMBOLS, "{sizes:?}");
+}
+
+#[test]
 fn a_string_table_of_many_megabytes_slides_in_little_memory() {
     let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
     let names = (0..400).map(|number| format!(".globl {0}{number}\n{0}{number}:\n", "x".repeat(100_000)));
@@ -116,8 +143,16 @@ fn large_tables_that_patchelf_has_moved() {
         judge::set_once(&scratch, file, &long_path(1000));
         assert!(scratch.size(file) <= size + FEW_PAGES, "{file}");
     }
+    // Each run adds a seam.
+    scratch.cc("seams", &format!("{} {PROGRAM}", many_symbols(1500)), "-no-pie -rdynamic");
+    scratch.sh(&format!(
+        "patchelf --set-rpath '{}' seams; patchelf --set-rpath '{}' seams",
+        long_path(3000),
+        long_path(9000)
+    ));
+    judge::set_once(&scratch, "seams", &long_path(10_000));
     scratch.cc("user", PROGRAM, "-Llib -lanswer");
-    scratch.sh("export LD_BIND_NOW=1; strip program; ./program; LD_LIBRARY_PATH=lib ./user");
+    scratch.sh("export LD_BIND_NOW=1; strip program; ./program; ./seams; LD_LIBRARY_PATH=lib ./user");
 }
 
 #[test]
@@ -134,7 +169,8 @@ fn the_room_of_one_run_path_serves_the_next() {
             ./program"
         ));
         assert!(scratch.size(LIBRARY) <= scratch.size(original) + FEW_PAGES, "{original} {between}");
-        let filter = |file| scratch.sh(&format!("llvm-readelf --gnu-hash-table {file} 2>&1 | grep 'Mask Words'"));
+        let filter =
+            |file| scratch.sh(&format!("llvm-readelf --gnu-hash-table {file} 2>&1 | grep 'Mask Words'"));
         assert_eq!(filter(LIBRARY), filter(original));
     }
 }

@@ -1,7 +1,7 @@
 //! Every linker, kind of file and machine, with a run path that grows, shrinks and goes.
 
 use crate::judge::{self, Reading};
-use crate::support::{LIBRARY, PROGRAM, Scratch, long_path};
+use crate::support::{LIBRARY, Scratch, long_path, many_symbols};
 
 pub const BFD: &str = "-fuse-ld=bfd";
 pub const GOLD: &str = "-fuse-ld=gold";
@@ -27,9 +27,11 @@ fn edit_pair(scratch: &Scratch) {
 }
 
 pub fn assert_survives_strip(scratch: &Scratch) {
-    for tool in ["strip", "llvm-strip", "objcopy"] {
+    // The system's llvm-strip is older than the one that leads the search path.
+    for tool in ["strip", "llvm-strip", "/usr/bin/llvm-strip", "objcopy"] {
         scratch.sh(&format!(
             "rm -rf copy; mkdir copy; cp -r lib program copy; cd copy
+             for file in program lib/libanswer.so; do objcopy --only-keep-debug $file debug; done
              {tool} program; {tool} lib/libanswer.so; ./program"
         ));
     }
@@ -88,11 +90,32 @@ fn files_that_patchelf_has_edited() {
 
 #[test]
 fn patchelf_can_edit_the_result() {
-    let scratch = Scratch::with_pair("", "");
-    for file in FILES {
-        scratch
-            .sh(&format!("fix --set-rpath /first {file}; patchelf --set-rpath '{}' {file}", long_path(200)));
+    for (linker, symbols) in [BFD, GOLD, LLD, MOLD].into_iter().flat_map(|it| [(it, 0), (it, 1500)]) {
+        let flags = format!("{linker} -Wl,--build-id");
+        let scratch = Scratch::with_pair("", &flags);
+        scratch.library(FILES[0], &many_symbols(symbols), &flags);
+        let build_ids = || scratch.sh("readelf -n program lib/libanswer.so | grep 'Build ID'");
+        let before = build_ids();
+        for file in FILES {
+            scratch.sh(&format!("fix --set-rpath /first {file}; fix --set-rpath /the/second {file}"));
+            scratch.sh(&format!("patchelf --set-rpath '{}' {file}", long_path(200)));
+        }
+        scratch.sh("./program");
+        assert_eq!(build_ids(), before, "{linker} {symbols}");
     }
+}
+
+#[test]
+fn a_program_without_sections_keeps_its_build_id_when_headers_cannot_grow() {
+    let scratch = Scratch::new();
+    scratch.cc(
+        "program",
+        "char big[1 << 20]; int main(void) { return big[5]; }",
+        &format!("{GOLD} -Wl,--build-id"),
+    );
+    scratch
+        .sh("llvm-strip --strip-sections program; fix --set-rpath /first program; echo appended >> program");
+    judge::set_once(&scratch, "program", &long_path(100));
     scratch.sh("./program");
 }
 
