@@ -61,7 +61,7 @@ fn control_archive(package: &Package) -> Result<Vec<u8>> {
     let (mtime, mut tar) = (package.artifact.mtime, Vec::new());
     Dialect::Deb.begin(mtime, &mut tar);
     for (name, (mode, text)) in members.into_iter().filter(|(_, (_, text))| !text.is_empty()) {
-        let kind = EntryKind::File { body: Body::generated(text.clone()), links: vec![], role: Role::Plain };
+        let kind = EntryKind::plain_file(Body::generated(text.clone()), vec![]);
         let entry = &Entry { path: name.parse()?, mode, kind };
         Dialect::Deb.append(Member { entry, inode: 0, mtime }, text.as_bytes(), &mut tar);
     }

@@ -54,6 +54,13 @@ impl Entry {
         }
     }
 
+    pub fn binary(&self) -> Option<Binary> {
+        match self.kind {
+            EntryKind::File { binary, .. } => binary,
+            _ => None,
+        }
+    }
+
     /// Its path, then those of its hard links.
     pub fn names(&self) -> impl Iterator<Item = &TreePath> + Clone {
         let links = match &self.kind {
@@ -69,9 +76,9 @@ impl Entry {
 
     /// Its permission bits in a package of this format.
     pub fn mode_in(&self, format: Format) -> u32 {
-        match (self.role(), format) {
-            (Role::DistroLibrary, Format::Deb) => self.mode & !0o111,
-            (Role::DistroLibrary, Format::Rpm) => self.mode | (self.mode & 0o444) >> 2,
+        match (self.binary(), format) {
+            (Some(Binary::DistroLibrary), Format::Deb) => self.mode & !0o111,
+            (Some(Binary::DistroLibrary), Format::Rpm) => self.mode | (self.mode & 0o444) >> 2,
             _ => self.mode,
         }
     }
@@ -109,11 +116,19 @@ pub enum EntryKind {
         body: Body,
         links: Vec<TreePath>,
         role: Role,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        binary: Option<Binary>,
     },
 }
 
+impl EntryKind {
+    pub fn plain_file(body: Body, links: Vec<TreePath>) -> Self {
+        Self::File { body, links, role: Role::Plain, binary: None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "lowercase")]
 pub enum Role {
     #[default]
     Plain,
@@ -121,10 +136,16 @@ pub enum Role {
     Config,
     Doc,
     License,
+}
+
+/// Machine code that package tools have rules for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Binary {
     /// A shared library that is cut for distributions. Those with DEBs forbid it to be executable, and those
     /// with RPMs demand it.
     DistroLibrary,
-    /// Package tools take it for a library of the host unless they are told.
+    /// They take it for a library of the host unless they are told.
     GpuCode,
 }
 

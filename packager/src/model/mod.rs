@@ -10,7 +10,7 @@ use components::{Diagnostic, Prefix};
 use serde::Serialize;
 
 pub use checks::{BroughtFile, CacheValue, Check, Checks, CmakeProject, FindPackage, Needed};
-pub use contents::{Body, Contents, Entry, EntryKind, Patch, PatchBytes, Role, Source};
+pub use contents::{Binary, Body, Contents, Entry, EntryKind, Patch, PatchBytes, Role, Source};
 pub use format::{Codec, Compression, Format};
 pub use metadata::{Hook, Metadata, Version};
 pub use relation::{Bound, Comparison, Relation, RelationKind, Target};

@@ -6,12 +6,12 @@ use std::io;
 use components::TreePath;
 use components::scan::{self, Content, File, Node};
 use components::split::PackageId;
-use rpath_fixer::{ElfFacts, ElfKind};
+use rpath_fixer::ElfKind;
 
 use super::release::Release;
 use super::run_paths::Edit;
 use super::{Settings, folders};
-use crate::model::{Body, Contents, Entry, EntryKind, Role, Source};
+use crate::model::{Binary, Body, Contents, Entry, EntryKind, Role, Source};
 
 /// One body in one package, under one name or several hard-linked ones.
 pub struct FileGroup<'a> {
@@ -33,10 +33,7 @@ pub fn file_groups<'a>(release: &'a Release) -> Vec<FileGroup<'a>> {
         let Some(file) = entry.file() else { continue };
         let is_config =
             config_files[package].iter().any(|globs| globs.matches_installed(path, release.prefix()));
-        let role = match if is_config { Role::Config } else { conventional_role(path) } {
-            Role::Plain => entry.elf().map_or(Role::Plain, |facts| elf_role(facts, release.settings())),
-            role => role,
-        };
+        let role = if is_config { Role::Config } else { conventional_role(path) };
         // A link is cut wherever its names can be installed apart, and dpkg cannot keep one to a config file.
         let index = match file.link_group.filter(|_| role != Role::Config) {
             Some(inode) => {
@@ -53,13 +50,15 @@ pub fn file_groups<'a>(release: &'a Release) -> Vec<FileGroup<'a>> {
     groups
 }
 
-fn elf_role(facts: &ElfFacts, settings: &Settings) -> Role {
-    // A library that names an interpreter can also be run.
-    let is_only_loaded = facts.kind == ElfKind::Library && facts.interpreter.is_none();
+fn binary(group: &FileGroup, settings: &Settings) -> Option<Binary> {
+    let facts = group.entry.elf()?;
+    // With an interpreter, or under a program's name, a library may also be meant to run.
+    let is_only_loaded =
+        facts.interpreter.is_none() && group.names.iter().all(|name| name.file_name().contains(".so"));
     match facts.kind {
-        ElfKind::GpuCode => Role::GpuCode,
-        _ if is_only_loaded && !settings.distros.is_empty() => Role::DistroLibrary,
-        _ => Role::Plain,
+        ElfKind::GpuCode => Some(Binary::GpuCode),
+        ElfKind::Library if is_only_loaded && !settings.distros.is_empty() => Some(Binary::DistroLibrary),
+        _ => None,
     }
 }
 
@@ -90,7 +89,8 @@ pub fn of_packages(
     let mut folders = vec![HashSet::new(); release.packages.len()];
     for (group, edit) in files.iter().zip(edits) {
         let links = group.names[1..].iter().map(|&name| name.clone()).collect();
-        let kind = EntryKind::File { body: body(group.file, edit)?, links, role: group.role };
+        let (role, binary) = (group.role, binary(group, release.settings()));
+        let kind = EntryKind::File { body: body(group.file, edit)?, links, role, binary };
         entries[group.package].push(Entry { path: group.names[0].clone(), mode: group.entry.mode, kind });
     }
     for (path, entry, package) in layout.owned() {

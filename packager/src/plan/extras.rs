@@ -14,7 +14,7 @@ use rpath_fixer::is_library_folder;
 
 use super::release::{Release, Status};
 use super::{Flavor, Project, contents, folders, relations};
-use crate::model::{Body, Contents, Entry, EntryKind, Format, Metadata, Role, Version};
+use crate::model::{Binary, Body, Contents, Entry, EntryKind, Format, Metadata, Role, Version};
 
 /// A larger file is a collection of notices, and no text to show in an installer.
 const MAX_LICENSE_BYTES: u64 = 1 << 20;
@@ -131,11 +131,7 @@ impl Extras<'_> {
     }
 
     fn add_file(&mut self, path: &str, bytes: impl Into<Vec<u8>>) -> Result<()> {
-        self.add(
-            path.parse()?,
-            0o644,
-            EntryKind::File { body: Body::generated(bytes), links: vec![], role: Role::Plain },
-        );
+        self.add(path.parse()?, 0o644, EntryKind::plain_file(Body::generated(bytes), vec![]));
         Ok(())
     }
 
@@ -168,7 +164,7 @@ fn lintian_overrides(contents: &Contents, Metadata { name, architecture, .. }: &
         "all" => "arch-independent-package-contains-binary-or-object",
         _ => "binary-from-other-architecture",
     };
-    let gpu_code = contents.entries.iter().filter(|entry| entry.role() == Role::GpuCode);
+    let gpu_code = contents.entries.iter().filter(|entry| entry.binary() == Some(Binary::GpuCode));
     let lines = gpu_code
         .flat_map(Entry::names)
         .cartesian_product([misplaced, "unstripped-binary-or-object", "shared-library-lacks-prerequisites"])

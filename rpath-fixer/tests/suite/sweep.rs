@@ -14,6 +14,8 @@ use crate::support::{Scratch, long_path};
 
 /// On larger files the judges take minutes, and the loader alone decides.
 const LARGEST_LINTED: u64 = 2 << 20;
+/// Four pages of small tables, four of padding, and one for the run path.
+const MOST_GROWTH: u64 = 9 * 4096;
 
 #[test]
 fn slow_no_edit_changes_how_a_file_under_usr_loads() {
@@ -53,6 +55,7 @@ fn sweep(path: &Path, facts: &ElfFacts) {
             None => drop(scratch.sh(&format!("fix {flags} file"))),
         }
         assert_eq!(trace(&scratch, path, facts), loading, "{} {flags}", path.display());
+        assert!(scratch.size("file") <= scratch.size("original") + MOST_GROWTH, "{} {flags}", path.display());
         if reading.is_some() && [Machine::X86_64, Machine::I386].contains(&facts.machine) {
             scratch.sh("strip file");
             assert_eq!(trace(&scratch, path, facts), loading, "{} {flags}, stripped", path.display());

@@ -16,7 +16,8 @@ const WIDGET_TREE: &str = "
     put LICENSE 'Copyright 2025 The Widget Authors. Do as you please.'
     $CLANG -x hip -nogpulib -nogpuinc --offload-arch=gfx90a --cuda-device-only --no-gpu-bundle-output \\
       -c /dev/null -o 'tree/lib/a kernel [1].hsaco'
-    mkdir -p tree/share/kernels && cp tree/lib/*.hsaco tree/share/kernels/apart.hsaco";
+    mkdir -p tree/share/{kernels,doc/widget} && cp tree/lib/*.hsaco tree/share/kernels/apart.hsaco
+    cp tree/lib/*.hsaco tree/share/doc/widget/sample.hsaco";
 
 const WIDGET_MANIFEST: &str = "
     summary = 'Profiler for small programs'\nlicense = 'MIT'\nlicense-file = 'LICENSE'\nhomepage = 'https://example.org/widget'

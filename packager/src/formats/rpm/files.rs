@@ -8,7 +8,7 @@ use rpm::{DigestAlgorithm, FileFlags, IndexData, IndexTag as Tag};
 
 use super::tags::Tags;
 use super::{Package, is_large};
-use crate::model::{Entry, EntryKind, Role};
+use crate::model::{Binary, Entry, EntryKind, Role};
 use crate::payload::Digests;
 
 const VERIFY_EVERYTHING: u32 = u32::MAX;
@@ -85,7 +85,7 @@ pub fn add(package: &Package, tags: &mut Tags) -> Result<()> {
 
 /// What `rpm --fileclass` and rpmlint take each file for. Of a file with the empty class, rpmlint asks libmagic.
 fn add_classes(rows: &[Row], tags: &mut Tags) {
-    let is_gpu_code = |row: &Row| row.entry.role() == Role::GpuCode;
+    let is_gpu_code = |row: &Row| row.entry.binary() == Some(Binary::GpuCode);
     if rows.iter().any(is_gpu_code) {
         tags.texts(Tag::RPMTAG_CLASSDICT, ["", "GPU code object"]);
         tags.numbers(Tag::RPMTAG_FILECLASS, rows.iter().map(|row| is_gpu_code(row).into()));
@@ -122,7 +122,7 @@ impl Row<'_> {
 
 fn flags(role: Role) -> FileFlags {
     match role {
-        Role::Plain | Role::DistroLibrary | Role::GpuCode => FileFlags::empty(),
+        Role::Plain => FileFlags::empty(),
         Role::Config => FileFlags::CONFIG | FileFlags::NOREPLACE,
         Role::Doc => FileFlags::DOC,
         Role::License => FileFlags::LICENSE,

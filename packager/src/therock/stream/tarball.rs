@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{Bytes, Sink};
 use crate::formats::read::{Kind, Member};
-use crate::model::{Body, Compression, Entry, EntryKind, Role};
+use crate::model::{Body, Compression, Entry, EntryKind};
 use crate::payload::archive::{self, Dialect};
 use crate::payload::{Hashing, ParallelWriter};
 
@@ -88,7 +88,7 @@ impl Sink for TarWriter {
 /// To a dialect, a hard link is one more name of its file, written after the body.
 fn entry_of(member: &Member) -> Entry {
     let body = Body { size: member.size, ..Body::generated([]) };
-    let file = |links| EntryKind::File { body, links, role: Role::Plain };
+    let file = |links| EntryKind::plain_file(body, links);
     let (path, mode, kind) = match &member.kind {
         Kind::Directory => (&member.path, member.mode & 0o755, EntryKind::Directory { owned: true }),
         Kind::Symlink { target } => (&member.path, 0o777, EntryKind::Symlink { target: target.clone() }),
