@@ -1,7 +1,7 @@
 //! Every linker, kind of file and machine, with a run path that grows, shrinks and goes.
 
 use crate::judge::{self, Reading};
-use crate::support::{LIBRARY, Scratch, long_path, many_symbols};
+use crate::support::{LIBRARY, STRIPPERS, Scratch, long_path, many_symbols};
 
 pub const BFD: &str = "-fuse-ld=bfd";
 pub const GOLD: &str = "-fuse-ld=gold";
@@ -27,8 +27,7 @@ fn edit_pair(scratch: &Scratch) {
 }
 
 pub fn assert_survives_strip(scratch: &Scratch) {
-    // The system's llvm-strip is older than the one that leads the search path.
-    for tool in ["strip", "llvm-strip", "/usr/bin/llvm-strip", "objcopy"] {
+    for tool in STRIPPERS.into_iter().chain(["objcopy"]) {
         scratch.sh(&format!(
             "rm -rf copy; mkdir copy; cp -r lib program copy; cd copy
              for file in program lib/libanswer.so; do objcopy --only-keep-debug $file debug; done

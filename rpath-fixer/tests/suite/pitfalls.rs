@@ -3,7 +3,7 @@
 use std::os::unix::fs::{FileExt, MetadataExt};
 
 use crate::judge::{self, Reading};
-use crate::support::{LIBRARY, PROGRAM, Scratch, long_path};
+use crate::support::{LIBRARY, PROGRAM, STRIPPERS, Scratch, long_path};
 
 /// The flags that link with GNU ld's own script, changed so that code follows the program headers.
 fn code_first(scratch: &Scratch, kind: &str) -> String {
@@ -34,7 +34,7 @@ fn moved_program_headers_survive_strip() {
     let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
     scratch.library("edited.so", LIBRARY, &code_first(&scratch, "-shared"));
     judge::set_once(&scratch, "edited.so", &long_path(100));
-    for tool in ["strip", "llvm-strip"] {
+    for tool in STRIPPERS {
         scratch.sh(&format!("{tool} edited.so -o lib/libanswer.so; ./program"));
     }
 }
@@ -73,7 +73,7 @@ fn a_program_without_room_for_a_header_suits_old_kernels_whatever_its_bss() {
         let size = scratch.size("program");
         assert!(judge::set_once(&scratch, "program", &long_path(3000)).suits_old_kernels());
         assert!(scratch.size("program") < size + (80 << 10));
-        for tool in ["strip", "llvm-strip"] {
+        for tool in STRIPPERS {
             scratch.sh(&format!("./program; {tool} program -o stripped; ./stripped"));
             assert!(Reading::of(&scratch, "stripped").suits_old_kernels(), "{tool} {kind} {bss}");
         }

@@ -19,6 +19,9 @@ pub const LIBRARY: &str = r#"
 /// Exits with 0 if the library works.
 pub const PROGRAM: &str = "int answer(void); int main(void) { return answer() != 42; }";
 
+/// The system's llvm-strip is older than the one that leads the search path.
+pub const STRIPPERS: [&str; 3] = ["strip", "llvm-strip", "/usr/bin/llvm-strip"];
+
 /// The search path, led by the newest LLVM: Debian gives its tools plain names only in its own folder.
 static PATH: LazyLock<String> = LazyLock::new(|| {
     let mut folders = (14..100).rev().map(|version| format!("/usr/lib/llvm-{version}/bin"));
