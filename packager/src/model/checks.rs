@@ -14,6 +14,8 @@ use components::{Diagnostic, TreePath};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Format;
+
 /// The index holds a copy for each format, so these are scripts and samples, not data sets.
 const BROUGHT_LIMIT: u64 = 8 << 20;
 
@@ -75,6 +77,15 @@ pub struct Check {
 pub enum Needed {
     Everywhere(String),
     ByFamily { deb: String, rpm: String },
+}
+
+impl Needed {
+    pub fn name_in(&self, format: Format) -> &str {
+        match self {
+            Self::ByFamily { rpm, .. } if format == Format::Rpm => rpm,
+            Self::Everywhere(name) | Self::ByFamily { deb: name, .. } => name,
+        }
+    }
 }
 
 /// A generated consumer of a CMake package, which must configure, compile, link and run.

@@ -95,11 +95,7 @@ impl<'a> Cutter<'a> {
         let architectures = packages.iter().map(|&package| self.architectures[package]);
         let architecture = architectures.max_by_key(|&architecture| architecture != Architecture::ALL)?;
         let metadata = Metadata {
-            name: format!(
-                "{}{}",
-                release.input.projects[project].spec.name,
-                &*release.settings().name_suffix
-            ),
+            name: release.archive_name(project),
             ..metadata::describe(
                 release,
                 release.projects[project].main,
@@ -127,6 +123,9 @@ impl<'a> Cutter<'a> {
         };
         let mut checks = Checks::default();
         packages.iter().for_each(|&package| checks.extend(&self.checks[package]));
+        for needed in checks.longer.iter_mut().flat_map(|check| &mut check.packages) {
+            *needed = release.as_released(needed, flavor);
+        }
         let platform = project.archive_suffix.as_ref().map_or("Linux", |suffix| suffix.as_str());
         Artifact {
             file_name: naming::file_name(

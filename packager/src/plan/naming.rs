@@ -4,7 +4,7 @@ use components::split::PackageId;
 
 use super::release::{Release, Status};
 use super::{Architecture, Flavor};
-use crate::model::{Format, Version};
+use crate::model::{Format, Needed, Version};
 
 const FIRST_RELEASE: &str = "1";
 
@@ -21,6 +21,23 @@ impl Release<'_> {
             Status::Debug { of, .. } => self.name(of, flavor) + "-debuginfo",
             _ => self.plain_name(package, flavor).to_owned() + &self.settings().name_suffix,
         }
+    }
+
+    pub fn archive_name(&self, project: usize) -> String {
+        format!("{}{}", self.input.projects[project].spec.name, &*self.settings().name_suffix)
+    }
+
+    /// What a check needs, under the name that it has once renamed, folded, archived or given a suffix.
+    pub fn as_released(&self, needed: &Needed, flavor: Flavor) -> Needed {
+        let [deb, rpm] = [Format::Deb, Format::Rpm].map(|format| {
+            let written = needed.name_in(format);
+            let own = self.find(written).and_then(|package| self.holder(package));
+            own.map_or(written.to_owned(), |package| match flavor.format.is_native() {
+                true => self.name(package, Flavor { format, ..flavor }),
+                false => self.archive_name(self.packages[package].project),
+            })
+        });
+        if deb == rpm { Needed::Everywhere(deb) } else { Needed::ByFamily { deb, rpm } }
     }
 
     /// The version of a project's packages.

@@ -18,8 +18,13 @@ use crate::verify::cache::Scratch;
 use crate::verify::engine::{Access, Launch, Mount, Root, Streams};
 
 const DRIVER: &str = "/rocpack/scripts/driver.sh";
-const ENVIRONMENT: [&str; 3] =
-    ["HOME=/tmp/.rocpack-verify/home", "STATE=/tmp/.rocpack-verify", "LC_ALL=C.UTF-8"];
+const ENVIRONMENT: [&str; 4] = [
+    "HOME=/tmp/.rocpack-verify/home",
+    "STATE=/tmp/.rocpack-verify",
+    "LC_ALL=C.UTF-8",
+    // Python and the programs that verification builds load sanitized libraries without being sanitized.
+    "ASAN_OPTIONS=verify_asan_link_order=0",
+];
 /// The driver's exit status after a gate has failed.
 const STOPPED: i32 = 3;
 

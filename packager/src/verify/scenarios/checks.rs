@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::draft::{Draft, Planner};
 use super::usage::find_package;
 use super::{Job, Trial};
-use crate::model::{CacheValue, Check, CmakeProject, Format, Needed};
+use crate::model::{CacheValue, Check, CmakeProject, Format};
 use crate::verify::Scenario;
 use crate::verify::judge::Judge;
 use crate::verify::packages::Subject;
@@ -23,16 +23,13 @@ impl Planner<'_> {
     fn check_job(self, subject: &Arc<Subject>, check: &Check) -> Job {
         let (mut wanted, mut packages) = (vec![subject.clone()], vec![]);
         for needed in &check.packages {
-            let (deb, rpm) = match needed {
-                Needed::Everywhere(name) => (name, name),
-                Needed::ByFamily { deb, rpm } => (deb, rpm),
-            };
-            let name_in = |format| if format == Some(Format::Rpm) { rpm } else { deb };
-            match self.site.current.named(name_in(Some(self.site.format))) {
+            match self.site.current.named(needed.name_in(self.site.format)) {
                 Some(sibling) => wanted.push(sibling.clone()),
                 // An archive holds its whole project already.
-                None if !subject.format.is_native() && subject.released_with(deb) => {}
-                None => packages.push(name_in(self.site.origin.native_format()).clone()),
+                None if !subject.format.is_native() && subject.released_with(needed.name_in(Format::Deb)) => {
+                }
+                None => packages
+                    .push(needed.name_in(self.site.origin.native_format().unwrap_or(Format::Deb)).to_owned()),
             }
         }
         let mut draft = self.with_installed(&wanted.into_iter().collect());
