@@ -83,13 +83,7 @@ impl<'a> Blocks<'a> {
         let mut parts = header_blocks(image).to_vec();
         parts.extend(image.segments.iter().filter_map(segment_block));
         for section in &image.sections {
-            parts.push(Block::new(section.bytes(), section.align, is_movable(image, section)?));
-            // patchelf can leave the header of `.bss` among the tables, and strip then relies on it.
-            if section.kind == elf::SHT_NOBITS && section.is_loaded() {
-                parts.extend(
-                    image.bytes_at(section.address, section.size).map(|bytes| Block::new(bytes, 1, false)),
-                );
-            }
+            parts.push(Block::new(claimed_bytes(image, section), section.align, is_movable(image, section)?));
         }
         parts.extend(TABLE_TAGS.iter().filter_map(|&(address, size)| {
             let bytes = image.bytes_at(file.dynamic.value(address)?, file.dynamic.value(size?)?).ok()?;
@@ -188,17 +182,30 @@ fn segment_block(segment: &Segment) -> Option<Block> {
     (!only_encloses).then(|| Block::new(segment.bytes(), segment.align, is_movable_segment(segment)))
 }
 
+/// The bytes of the file that `section` stands for. patchelf can leave the header of `.bss` or `.relro_padding` among
+/// the tables, and strip then relies on it.
+pub fn claimed_bytes(image: &Image, section: &Section) -> Range<u64> {
+    let is_placeholder = section.kind == elf::SHT_NOBITS && section.is_loaded();
+    let loaded = is_placeholder.then(|| image.bytes_at(section.address, section.size).ok());
+    loaded.flatten().unwrap_or(section.bytes())
+}
+
 pub fn is_movable(image: &Image, section: &Section) -> Result<bool, Error> {
-    if section.kind == elf::SHT_NOTE
-        && let Some(mut names) = image.section_names()
-        && names.bytes(section.name.into())? == b".note.hwasan.globals"
-    {
+    if section.kind == elf::SHT_NOTE && is_named(image, section, b".note.hwasan.globals")? {
         // This note holds distances from itself to the data.
         return Ok(false);
+    }
+    if section.kind == elf::SHT_NOBITS {
+        return is_named(image, section, b".relro_padding");
     }
     let is_interpreter =
         image.segment(elf::PT_INTERP).is_some_and(|segment| segment.bytes() == section.bytes());
     Ok(section.is_loaded() && (is_interpreter || MOVABLE_SECTIONS.contains(&section.kind)))
+}
+
+fn is_named(image: &Image, section: &Section, name: &[u8]) -> Result<bool, Error> {
+    let Some(mut names) = image.section_names() else { return Ok(false) };
+    Ok(names.bytes(section.name.into())? == name)
 }
 
 fn merge(mut parts: Vec<Block>) -> Vec<Block> {

@@ -98,7 +98,7 @@ impl Comparison<'_> {
         for (index, (before, now)) in old.sections.iter().zip(&new.sections).enumerate() {
             if before != now {
                 let is_loaded_there =
-                    new.bytes_at(now.address, now.size).is_ok_and(|bytes| bytes == now.bytes());
+                    new.bytes_at(now.address, now.size).is_ok_and(|bytes| bytes.start == now.offset);
                 ensure(is_loaded_there && blocks::is_movable(old, before)?, "the place of a section")?;
             }
             if Some(index) != strings && !matches!(before.kind, elf::SHT_DYNAMIC | elf::SHT_SYMTAB) {

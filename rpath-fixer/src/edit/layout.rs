@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use object::elf::{self, DynamicTag};
 
-use super::blocks::{Block, TABLE_TAGS, is_movable_segment};
+use super::blocks::{Block, TABLE_TAGS, claimed_bytes, is_movable_segment};
 use super::tail::{Slot, Tail};
 use super::{Patch, Subject, encloses};
 use crate::Machine;
@@ -37,7 +37,8 @@ impl<'a> Layout<'a> {
             }
         }
         for (old, new) in self.old.image.sections.iter().zip(&mut self.sections) {
-            (new.offset, new.address) = moved(old.bytes()).unwrap_or((new.offset, new.address));
+            (new.offset, new.address) =
+                moved(claimed_bytes(&self.old.image, old)).unwrap_or((new.offset, new.address));
         }
         for (old, new) in self.old.dynamic.entries.iter().zip(&mut self.entries) {
             if TABLE_TAGS.iter().any(|&(tag, _)| tag == old.tag)

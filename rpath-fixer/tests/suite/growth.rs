@@ -156,6 +156,22 @@ fn large_tables_that_patchelf_has_moved() {
 }
 
 #[test]
+fn padding_that_patchelf_has_put_behind_the_string_table_slides() {
+    let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
+    scratch.library(LIBRARY, &many_symbols(1500), &format!("{MOLD} -Wl,--hash-style=sysv"));
+    let last_section = scratch.sh(&format!(
+        "patchelf --add-needed libm.so.6 {LIBRARY}; patchelf --add-needed libm.so.6 {LIBRARY}
+        readelf -WS {LIBRARY} | grep -A1 ' .dynstr ' | tail -n 1"
+    ));
+    assert!(last_section.contains(".relro_padding"), "{last_section}");
+    let size = scratch.size(LIBRARY);
+    scratch.sh(&format!("fix --set-rpath '{}' {LIBRARY}; ./program", long_path(1000)));
+    assert_eq!(Reading::of(&scratch, LIBRARY).run_paths, [format!("RUNPATH {}", long_path(1000))]);
+    assert!(scratch.size(LIBRARY) <= size + FEW_PAGES);
+    assert_survives_strip(&scratch);
+}
+
+#[test]
 fn the_room_of_one_run_path_serves_the_next() {
     let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
     scratch.library("whole", &many_symbols(MANY_SYMBOLS), "");
