@@ -145,7 +145,7 @@ pub enum Binary {
     /// A shared library that is cut for distributions. Those with DEBs forbid it to be executable, and those
     /// with RPMs demand it.
     DistroLibrary,
-    /// They take it for a library of the host unless they are told.
+    /// Linters take it for a library of the host unless they are told.
     GpuCode,
 }
 

@@ -55,10 +55,7 @@ impl Dialect {
 
     pub fn before_body(&self, member: Member, out: &mut Vec<u8>) {
         match self {
-            Self::Deb => tar::before_body(member, Format::Deb, |path| format!("./{path}"), out),
-            Self::Relative { prefix, .. } => {
-                tar::before_body(member, Format::Tgz, |path| below(prefix, path), out)
-            }
+            Self::Deb | Self::Relative { .. } => tar::before_body(member, self, out),
             Self::Rpm => cpio::before_body(member, None, out),
             Self::LargeRpm { names } => cpio::before_body(member, Some(names), out),
         }
@@ -66,10 +63,7 @@ impl Dialect {
 
     pub fn after_body(&self, member: Member, out: &mut Vec<u8>) {
         match self {
-            Self::Deb => tar::after_body(member, Format::Deb, |path| format!("./{path}"), out),
-            Self::Relative { prefix, .. } => {
-                tar::after_body(member, Format::Tgz, |path| below(prefix, path), out)
-            }
+            Self::Deb | Self::Relative { .. } => tar::after_body(member, self, out),
             Self::Rpm | Self::LargeRpm { .. } => cpio::after_body(member, out),
         }
     }
@@ -89,10 +83,19 @@ impl Dialect {
             Self::Rpm | Self::LargeRpm { .. } => cpio::end(out),
         }
     }
-}
 
-fn below(prefix: &TreePath, path: &TreePath) -> String {
-    path.strip_prefix(prefix).unwrap_or_else(|| path.clone()).to_string()
+    fn tar_name(&self, path: &TreePath) -> String {
+        match self {
+            Self::Relative { prefix, .. } => {
+                path.strip_prefix(prefix).unwrap_or_else(|| path.clone()).to_string()
+            }
+            _ => format!("./{path}"),
+        }
+    }
+
+    fn tar_mode(&self, entry: &Entry) -> u32 {
+        entry.mode_in(if *self == Self::Deb { Format::Deb } else { Format::Tgz })
+    }
 }
 
 /// Appends the zeros that round `size` bytes up to a multiple of `unit`.

@@ -1,10 +1,9 @@
 //! GNU tar headers. dpkg refuses PAX records, and the `tar` crate's builder would drop a leading `./`.
 
-use components::TreePath;
 use tar::{EntryType, Header};
 
-use super::{Member, pad};
-use crate::model::{EntryKind, Format};
+use super::{Dialect, Member, pad};
+use crate::model::EntryKind;
 
 const BLOCK: u64 = 512;
 const NAME_FIELD: usize = 100;
@@ -54,32 +53,23 @@ pub fn root_folder(mtime: u64, out: &mut Vec<u8>) {
     Record { kind: EntryType::Directory, name: "./", link: "", mode: 0o755, size: 0, mtime }.write(out);
 }
 
-pub fn before_body(
-    Member { entry, mtime, .. }: Member,
-    format: Format,
-    name_of: impl Fn(&TreePath) -> String,
-    out: &mut Vec<u8>,
-) {
-    let name = name_of(&entry.path);
+pub fn before_body(Member { entry, mtime, .. }: Member, dialect: &Dialect, out: &mut Vec<u8>) {
+    let name = dialect.tar_name(&entry.path);
     let (kind, name, link) = match &entry.kind {
         EntryKind::Directory { .. } => (EntryType::Directory, name + "/", ""),
         EntryKind::Symlink { target } => (EntryType::Symlink, name, target.as_str()),
         EntryKind::File { .. } => (EntryType::Regular, name, ""),
     };
-    Record { kind, name: &name, link, mode: entry.mode_in(format), size: entry.body_size(), mtime }
+    Record { kind, name: &name, link, mode: dialect.tar_mode(entry), size: entry.body_size(), mtime }
         .write(out);
 }
 
-pub fn after_body(
-    Member { entry, mtime, .. }: Member,
-    format: Format,
-    name_of: impl Fn(&TreePath) -> String,
-    out: &mut Vec<u8>,
-) {
+pub fn after_body(Member { entry, mtime, .. }: Member, dialect: &Dialect, out: &mut Vec<u8>) {
     pad(entry.body_size(), BLOCK, out);
     for other in entry.names().skip(1) {
-        let (name, link) = (&name_of(other), &name_of(&entry.path));
-        Record { kind: EntryType::Link, name, link, mode: entry.mode_in(format), size: 0, mtime }.write(out);
+        let (name, link) = (&dialect.tar_name(other), &dialect.tar_name(&entry.path));
+        Record { kind: EntryType::Link, name, link, mode: dialect.tar_mode(entry), size: 0, mtime }
+            .write(out);
     }
 }
 

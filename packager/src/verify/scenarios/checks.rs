@@ -23,13 +23,14 @@ impl Planner<'_> {
     fn check_job(self, subject: &Arc<Subject>, check: &Check) -> Job {
         let (mut wanted, mut packages) = (vec![subject.clone()], vec![]);
         for needed in &check.packages {
+            // An archive holds its whole project already.
+            let is_in_archive =
+                !subject.format.is_native() && subject.released_with(needed.name_in(Format::Deb));
+            let of_system = needed.name_in(self.site.origin.native_format().unwrap_or(Format::Deb));
             match self.site.current.named(needed.name_in(self.site.format)) {
                 Some(sibling) => wanted.push(sibling.clone()),
-                // An archive holds its whole project already.
-                None if !subject.format.is_native() && subject.released_with(needed.name_in(Format::Deb)) => {
-                }
-                None => packages
-                    .push(needed.name_in(self.site.origin.native_format().unwrap_or(Format::Deb)).to_owned()),
+                None if is_in_archive => {}
+                None => packages.push(of_system.to_owned()),
             }
         }
         let mut draft = self.with_installed(&wanted.into_iter().collect());
