@@ -156,6 +156,10 @@ impl Mover<'_> {
         }
         write_tables(self.old, &layout, Effect::Unseen, script)?;
         layout.encode_headers().into_iter().for_each(|patch| script.write(patch, Effect::Switch));
+        // An edit in place has had a temporary header there, and must end with the same bytes as a copy.
+        if let Some(room) = self.moves.tail.slot.bytes_taken().filter(|_| !self.moves.keeps_tail(self.old)) {
+            script.write(Patch::zeros(room), Effect::Unseen);
+        }
         move_symbols(self.old, &layout, script)
     }
 }

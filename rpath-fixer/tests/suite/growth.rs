@@ -2,7 +2,7 @@
 
 use crate::judge::{self, Reading};
 use crate::layouts::{BFD, FEW_PAGES, FILES, GOLD, LLD, MOLD, assert_survives_strip};
-use crate::support::{PROGRAM, Scratch, long_path, many_symbols};
+use crate::support::{PROGRAM, STRIPPERS, Scratch, long_path, many_symbols};
 
 /// Even the smallest table that has an entry for each is larger than a few pages.
 const MANY_SYMBOLS: u64 = 15_000;
@@ -98,8 +98,10 @@ fn a_library_without_any_small_table_gets_no_new_segment() {
         let source = symbols + "int answer(void) { return 42; }";
         scratch.library(LIBRARY, &source, &format!("{linker} -nostdlib -Wl,--build-id=none,-rpath,/old"));
         let size = scratch.size(LIBRARY);
+        scratch.sh(&format!("fix --set-rpath '{}' --output copied {LIBRARY}", long_path(100)));
         judge::set_once(&scratch, LIBRARY, &long_path(100));
         assert_eq!(scratch.size(LIBRARY), size);
+        assert!(scratch.read(LIBRARY) == scratch.read("copied"));
         assert_survives_strip(&scratch);
     }
 }
@@ -168,7 +170,9 @@ fn padding_that_patchelf_has_put_behind_the_string_table_slides() {
     scratch.sh(&format!("fix --set-rpath '{}' {LIBRARY}; ./program", long_path(1000)));
     assert_eq!(Reading::of(&scratch, LIBRARY).run_paths, [format!("RUNPATH {}", long_path(1000))]);
     assert!(scratch.size(LIBRARY) <= size + FEW_PAGES);
-    assert_survives_strip(&scratch);
+    for tool in STRIPPERS {
+        scratch.sh(&format!("{tool} {LIBRARY}; ./program"));
+    }
 }
 
 #[test]

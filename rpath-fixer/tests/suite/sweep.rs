@@ -44,6 +44,7 @@ fn sweep(path: &Path, facts: &ElfFacts) {
     let reading = (scratch.size("file") <= LARGEST_LINTED).then(|| Reading::of(&scratch, "file"));
     for wanted in [Some("/n".into()), Some(long_path(2000)), None] {
         let flags = wanted.as_ref().map_or("--remove-rpath".into(), |path| format!("--set-rpath '{path}'"));
+        scratch.sh(&format!("fix {flags} --output copied file"));
         match &reading {
             Some(old) => drop(judge::edit(
                 &scratch,
@@ -55,6 +56,7 @@ fn sweep(path: &Path, facts: &ElfFacts) {
             None => drop(scratch.sh(&format!("fix {flags} file"))),
         }
         assert_eq!(trace(&scratch, path, facts), loading, "{} {flags}", path.display());
+        scratch.sh("cmp file copied");
         assert!(scratch.size("file") <= scratch.size("original") + MOST_GROWTH, "{} {flags}", path.display());
         if reading.is_some() && [Machine::X86_64, Machine::I386].contains(&facts.machine) {
             scratch.sh("strip file");
