@@ -12,7 +12,8 @@ use super::external::External;
 use super::relations::Relater;
 use super::release::{Release, Status};
 use super::{
-    Architecture, Flavor, architecture, environment, extras, gpu_code, metadata, naming, preflight, scripts,
+    Architecture, Flavor, architecture, checks, environment, extras, gpu_code, metadata, naming, preflight,
+    scripts,
 };
 use crate::model::{Artifact, Checks, Codec, Compression, Contents, Format, Metadata};
 
@@ -44,7 +45,7 @@ impl<'a> Cutter<'a> {
             contents,
             maintainer: environment::maintainer(release.settings().maintainer.as_deref(), findings),
             architectures: architecture::of_packages(release, needs)?,
-            checks: packages().map(|package| checks(release, package)).try_collect()?,
+            checks: packages().map(|package| checks::of_package(release, package)).try_collect()?,
             gpu_targets: gpu_code::targets_held(release),
         })
     }
@@ -169,17 +170,4 @@ fn add_deb_control(metadata: &mut Metadata, status: &Status, needs: &Needs, runs
         metadata.control_fields.insert("Auto-Built-Package".into(), "debug-symbols".into());
         metadata.control_fields.insert("Build-Ids".into(), build_ids.join(" "));
     }
-}
-
-fn checks(release: &Release, package: PackageId) -> Result<Checks, Diagnostic> {
-    let project = release.project_of(package);
-    let mut checks = Checks::default();
-    for spec in release.specs(package) {
-        checks.extend(&Checks::gather(
-            &spec.smoke,
-            &spec.checks,
-            project.source.as_ref().unwrap_or(&project.manifest_dir),
-        )?);
-    }
-    Ok(checks)
 }

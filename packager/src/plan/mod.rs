@@ -6,6 +6,7 @@
 mod architecture;
 mod artifacts;
 mod base;
+mod checks;
 mod compatibility;
 mod contents;
 mod convention;
