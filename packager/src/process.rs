@@ -86,7 +86,7 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
     let stderr = String::from_utf8_lossy(&output.stderr);
     if !output.status.success() {
         let cause = format!("`{}` failed ({}): {}", show(command), output.status, stderr.trim());
-        return Err(failed(cause, "mend what that program objects to; run it by hand to see more").into());
+        return Err(failed(cause, "see the command's output above, or run it yourself to see more").into());
     }
     Ok(output.stdout)
 }

@@ -4,14 +4,17 @@
 //! see is handled here: cached results of searches, globs, and files that have changed without becoming newer.
 
 use anyhow::Result;
+use components::Diagnostic;
 
 use super::cache::{self, Cache};
 use super::digest::Digest;
 use super::install_script::InstallScripts;
 use super::job::Job;
+use super::log::Log;
 use super::snapshot::Snapshot;
 use super::state::{Configured, State};
 use super::{Step, cmake_inputs, environment, options, work_folder};
+use crate::report::text::count;
 
 impl Job<'_> {
     pub fn configure(&mut self, upstream: Snapshot) -> Result<()> {
@@ -39,7 +42,20 @@ impl Job<'_> {
         self.state.compilers =
             cache.compilers().map(|path| (path.clone(), Digest::of_identity(&path))).collect();
         self.state.configured = Some(wanted);
+        self.count_warnings()?;
         self.save()
+    }
+
+    /// A project that lacks something often only warns, and builds less.
+    fn count_warnings(&mut self) -> Result<()> {
+        let warnings = Log::read(&self.log(Step::Configure))?.warnings(&self.project.recipe.options);
+        self.state.cmake_warnings = warnings.len();
+        let cause = format!("CMake printed {} for {}", count(warnings.len(), "warning"), self.project.name);
+        let note = Diagnostic::note("cmake-warnings", cause)
+            .details(warnings)
+            .help(format!("the whole log is {}", self.log(Step::Configure).display()));
+        note.if_any().into_iter().for_each(|note| self.warn(note));
+        Ok(())
     }
 
     fn arguments(&self) -> Vec<String> {

@@ -63,7 +63,7 @@ pub fn run(shared: &Shared<'_>, position: usize, goal: Goal, upstream: &[&Report
     if job.report.ran.is_empty() && goal != Goal::AsStaged {
         shared.observer.step("Up to date", &project.name);
     }
-    Ok(Report { installed: job.state.installed, ..job.report })
+    Ok(Report { installed: job.state.installed, cmake_warnings: job.state.cmake_warnings, ..job.report })
 }
 
 impl Job<'_> {
@@ -203,8 +203,10 @@ impl Job<'_> {
 
     pub fn failure(&self, step: Step, log: &Path) -> Result<Diagnostic> {
         let cause = format!("{} {} failed", step.doing().to_lowercase(), self.project.name);
+        // ctest ends with the list of failures, and a test may well print an error that it expects.
+        let details = if step == Step::Test { process::log_tail(log)? } else { super::log::causes(log)? };
         Ok(Diagnostic::error(&format!("{}-failed", step.name()), cause)
-            .details(process::log_tail(log)?)
+            .details(details)
             .help(format!("the whole log is {}", log.display())))
     }
 }

@@ -19,6 +19,7 @@ mod foreign;
 mod install_script;
 mod job;
 mod leftovers;
+mod log;
 mod options;
 mod report;
 mod request;

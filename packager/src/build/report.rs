@@ -15,6 +15,9 @@ pub struct Report {
     pub version: Option<String>,
     /// The steps that were not up to date.
     pub ran: Vec<Step>,
+    /// How many warnings CMake printed when it last configured the project.
+    #[serde(rename = "cmake-warnings")]
+    pub cmake_warnings: usize,
     /// Those that have passed, in this run or with the same inputs before.
     pub tests: Option<TestReport>,
     #[serde(serialize_with = "folders")]

@@ -21,6 +21,9 @@ pub struct State {
     /// The compilers that CMake chose.
     pub compilers: BTreeMap<PathBuf, Digest>,
     pub configured: Option<Configured>,
+    /// How many warnings CMake printed then.
+    #[serde(default)]
+    pub cmake_warnings: usize,
     pub sources: Snapshot,
     /// The stages of the projects that it comes after.
     pub upstream: Snapshot,

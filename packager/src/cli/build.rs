@@ -49,6 +49,7 @@ fn summary(report: &Report) -> String {
     facts.extend(
         report.tests.iter().filter_map(|tests| Some(format!("{}% of lines covered", tests.coverage?))),
     );
+    facts.extend((report.cmake_warnings > 0).then(|| count(report.cmake_warnings, "CMake warning")));
     let version = report.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     format!("{}{version}: {}\n", report.name, facts.join(", "))
 }

@@ -3,9 +3,14 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use components::{Diagnostic, Place, Severity};
 
-/// An error has room for the end of a log; a screen has room for several lesser findings.
-fn details_shown(severity: Severity) -> usize {
-    if severity == Severity::Error { 30 } else { 3 }
+/// A screen has room for one error's list, or for several lesser findings. A failed step's excerpt of its log is
+/// chosen line by line, and so is shown whole.
+fn details_shown(diagnostic: &Diagnostic) -> usize {
+    match diagnostic.severity {
+        Severity::Error if diagnostic.code.ends_with("-failed") => usize::MAX,
+        Severity::Error => 30,
+        _ => 3,
+    }
 }
 
 pub fn render(diagnostic: &Diagnostic, verbose: bool) -> String {
@@ -26,7 +31,7 @@ pub fn render(diagnostic: &Diagnostic, verbose: bool) -> String {
         None => group,
     };
     if !diagnostic.details.is_empty() {
-        let shown = if verbose { usize::MAX } else { details_shown(diagnostic.severity) };
+        let shown = if verbose { usize::MAX } else { details_shown(diagnostic) };
         let mut lines: Vec<_> = diagnostic.details.iter().take(shown).cloned().collect();
         if diagnostic.details.len() > shown {
             lines.push(format!("and {} more (--verbose lists them)", diagnostic.details.len() - shown));

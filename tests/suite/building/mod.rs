@@ -5,6 +5,7 @@ mod base;
 mod dashboard;
 mod fixture;
 mod jobs;
+mod logs;
 mod manifests;
 mod matrix;
 mod packing;
