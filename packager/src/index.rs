@@ -32,6 +32,8 @@ pub enum Outcome {
     NotRun,
     Passed,
     Failed,
+    /// Failed as a waiver expects. Only a single scenario of `verify` has this outcome.
+    Waived,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -13,7 +13,7 @@ use crate::event::Observer;
 use crate::index::{self, Outcome};
 use crate::model::Format;
 use crate::plan::Distro;
-use crate::verify::{self, Base, EngineKind, Options, Repo, Report, Scenario, Source};
+use crate::verify::{self, Base, EngineKind, Options, Repo, Report, Scenario, Source, WaiverOption};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -70,10 +70,13 @@ pub struct SandboxArgs {
     /// Run only these scenarios
     #[arg(long = "scenario", value_name = "LIST", value_delimiter = ',', ignore_case = true)]
     scenarios: Vec<Scenario>,
+    /// Expect a failure. PACKAGE is a glob, and WHERE a format or a distribution
+    #[arg(long = "waive", value_name = "PACKAGE:SCENARIO[:WHERE]=REASON")]
+    waivers: Vec<WaiverOption>,
     /// Give every scenario a sandbox of its own, which is slower
     #[arg(long)]
     isolate: bool,
-    /// Fail if any scenario could not run
+    /// Fail if any scenario could not run, or a waiver matches no failure
     #[arg(long)]
     strict: bool,
     /// The time limit of each step
@@ -128,7 +131,8 @@ impl SandboxArgs {
     /// Whether the exit status may be 0: nothing has failed, and something has been proven.
     pub fn accepts(&self, report: &Report) -> bool {
         let has = |outcome| report.count(outcome) > 0;
-        has(Outcome::Passed) && !has(Outcome::Failed) && !(self.strict && has(Outcome::NotRun))
+        let is_complete = !has(Outcome::NotRun) && report.unused_waivers.is_empty();
+        has(Outcome::Passed) && !has(Outcome::Failed) && (is_complete || !self.strict)
     }
 
     fn options(&self, target: &Target) -> Options {
@@ -140,6 +144,7 @@ impl SandboxArgs {
             distros: target.distros.clone(),
             formats: vec![],
             scenarios: self.scenarios.clone(),
+            waivers: self.waivers.clone(),
             repos: self.repos.clone(),
             base: target.base.clone().map(|path| Base { path, prefix, provides }),
             previous: self.previous.clone(),

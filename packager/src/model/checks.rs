@@ -14,7 +14,7 @@ use components::{Diagnostic, TreePath};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Format;
+use super::{Format, Waiver};
 
 /// The index holds a copy for each format, so these are scripts and samples, not data sets.
 const BROUGHT_LIMIT: u64 = 8 << 20;
@@ -28,6 +28,9 @@ pub struct Checks {
     /// What the `files` of the longer checks named.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub brought: BTreeMap<TreePath, BroughtFile>,
+    /// By the manifest's name for the package that declares them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub waivers: BTreeMap<String, Vec<Waiver>>,
 }
 
 /// A `[[project.package.check]]` table. Its parts run in the order `find-package`, `cmake`, `run`.
@@ -183,6 +186,7 @@ impl Checks {
         self.smoke.extend_from_slice(&other.smoke);
         self.longer.extend_from_slice(&other.longer);
         self.brought.extend(other.brought.clone());
+        self.waivers.extend(other.waivers.clone());
     }
 
     /// Whether `folder` is one of the project's source, and not of the installed prefix.

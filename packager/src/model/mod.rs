@@ -5,6 +5,8 @@ mod contents;
 mod format;
 mod metadata;
 mod relation;
+mod scenario;
+mod waiver;
 
 use components::{Diagnostic, Prefix};
 use serde::Serialize;
@@ -14,6 +16,8 @@ pub use contents::{Binary, Body, Contents, Entry, EntryKind, Patch, PatchBytes, 
 pub use format::{Codec, Compression, Format};
 pub use metadata::{Hook, Metadata, Version};
 pub use relation::{Bound, Comparison, Relation, RelationKind, Target};
+pub use scenario::Scenario;
+pub use waiver::{Reason, Scope, Waiver};
 
 /// Everything that `pack` would write.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -15,6 +15,9 @@ pub fn of_package(release: &Release, package: PackageId) -> Result<Checks, Diagn
             &spec.checks,
             project.source.as_ref().unwrap_or(&project.manifest_dir),
         )?);
+        if !spec.waivers.is_empty() {
+            checks.waivers.insert(spec.name.to_string(), spec.waivers.clone());
+        }
     }
     Ok(checks)
 }

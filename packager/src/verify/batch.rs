@@ -13,6 +13,7 @@ use super::scenarios::{About, Cell};
 use super::schedule::Finished;
 use super::venues::{Venue, Venues};
 use super::{Group, Row, Scenario, Verdict};
+use crate::index::Outcome;
 use crate::plan::Distro;
 
 const ALL_TOGETHER: &str = "(all together)";
@@ -73,6 +74,34 @@ impl<'a> Batch<'a> {
         group.rows.splice(0..0, self.site.iter().flat_map(|site| rows(site, finished)));
         group
     }
+
+    /// The job and the index of the trial that gave `group` a failure that is not waived.
+    pub fn first_failure<'f, 's>(
+        &self,
+        group: &Group,
+        finished: &'f [Finished<'s>],
+    ) -> Option<(&'f Finished<'s>, usize)> {
+        let site = self.site.as_ref()?;
+        let still_fails = |cell: &Cell| {
+            group.verdicts().any(|(row, verdict)| {
+                let is_same = (verdict.scenario, &verdict.check) == (cell.scenario, &cell.check);
+                is_same && verdict.outcome == Outcome::Failed && row.package == row_name(site, cell.about)
+            })
+        };
+        finished.iter().filter(|job| std::ptr::eq(job.runner.site, site)).find_map(|job| {
+            let mut trials = job.runner.job.trials.iter().zip(&job.verdicts);
+            let at = trials
+                .position(|(trial, verdict)| verdict.outcome == Outcome::Failed && still_fails(&trial.cell));
+            Some((job, at?))
+        })
+    }
+}
+
+fn row_name(site: &Site, about: About) -> String {
+    match about {
+        About::Package(index) => site.current[index].name().to_owned(),
+        About::AllTogether => ALL_TOGETHER.to_owned(),
+    }
 }
 
 fn triable(cut: &Cut) -> Set {
@@ -101,7 +130,7 @@ fn rows(site: &Site, finished: &[Finished]) -> Vec<Row> {
         match about {
             About::Package(index) => row(&site.current[index], verdicts),
             About::AllTogether => {
-                Row { package: ALL_TOGETHER.into(), file_name: None, sha256: None, verdicts }
+                Row { package: row_name(site, about), file_name: None, sha256: None, verdicts }
             }
         }
     });

@@ -7,7 +7,7 @@
 //! 3. [`scenarios`] writes each batch's jobs, as values, and the [`schedule`] orders them.
 //! 4. For each job the [`runner`] gets a cached root from [`roots`], runs the steps in one [`sandbox`], and has
 //!    each step [`judge`]d. What runs inside the root is in `scripts/`.
-//! 5. Each batch gathers its verdicts into a group of the [`report`].
+//! 5. Each batch gathers its verdicts into a group of the [`report`], and [`waivers`] marks the expected failures.
 
 mod batch;
 mod cache;
@@ -23,6 +23,7 @@ mod sandbox;
 mod scenarios;
 mod schedule;
 mod venues;
+mod waivers;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -30,8 +31,11 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use engine::EngineKind;
-pub use report::{FILE_NAME, Group, Report, Row, Scenario, Verdict, worst};
+pub use report::{FILE_NAME, Group, Report, Row, UnusedWaiver, Verdict, worst};
 pub use roots::{Base, Repo, Source};
+pub use waivers::WaiverOption;
+
+pub use crate::model::Scenario;
 
 use crate::event::Observer;
 use crate::interrupt::Shield;
@@ -42,6 +46,7 @@ use cache::{Cache, Key};
 use roots::{LaidBase, Surroundings};
 use schedule::Schedule;
 use venues::{Sandboxes, Venues};
+use waivers::Waivers;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -53,6 +58,7 @@ pub struct Options {
     pub formats: Vec<Format>,
     /// All, if empty.
     pub scenarios: Vec<Scenario>,
+    pub waivers: Vec<WaiverOption>,
     pub repos: Vec<Repo>,
     pub base: Option<Base>,
     /// The packages to upgrade from.
@@ -93,7 +99,7 @@ pub fn verify(
     let sandboxes = Sandboxes::default();
     let mut venues = Venues::new(&sandboxes, options, &cache, observer);
     let open = |(cut, distro)| Batch::open(cut, distro, &previous, &mut venues, around);
-    let batches = pairs.into_iter().map(open).collect::<Result<Vec<_>>>()?;
+    let batches = pairs.iter().copied().map(open).collect::<Result<Vec<_>>>()?;
 
     let logs = options.logs.clone().unwrap_or(cache.path(&Key::of(("logs", &*scratch))));
     let mut schedule = Schedule::new(options, &logs, observer);
@@ -102,11 +108,15 @@ pub fn verify(
         schedule.add(site);
     }
     let finished = schedule.run()?;
-    let report = Report::new(batches.iter().map(|batch| batch.finish(&finished)).collect());
+    let mut groups: Vec<_> = batches.iter().map(|batch| batch.finish(&finished)).collect();
+    let mut waivers = Waivers::new(&options.waivers, &options.scenarios);
+    groups.iter_mut().zip(&pairs).for_each(|(group, (cut, _))| waivers.apply(group, &cut.set));
+    let report = Report { unused_waivers: waivers.unused(), ..Report::new(groups) };
     present(&report)?;
 
+    let mut results = batches.iter().zip(&report.groups);
     if options.shell
-        && let Some((job, trial)) = finished.iter().find_map(|job| Some((job, job.first_failure()?)))
+        && let Some((job, trial)) = results.find_map(|(batch, group)| batch.first_failure(group, &finished))
     {
         observer.step("Opening", "a shell in the root of a failure; `exit` throws the root away");
         job.runner.open_shell(trial)?;

@@ -13,7 +13,6 @@ use super::runner::Runner;
 use super::scenarios::{self, Cell, Job};
 use super::{Options, Verdict};
 use crate::event::Observer;
-use crate::index::Outcome;
 
 pub struct Schedule<'a> {
     options: &'a Options,
@@ -63,12 +62,5 @@ impl<'a> Schedule<'a> {
         let queue = self.runners.into_iter().rev().enumerate().par_bridge();
         let finished = queue.map(|(place, runner)| Ok((place, finish(runner)?)));
         Ok(finished.collect::<Result<BTreeMap<_, _>>>()?.into_values().collect())
-    }
-}
-
-impl Finished<'_> {
-    /// The index of the trial.
-    pub fn first_failure(&self) -> Option<usize> {
-        self.verdicts.iter().position(|verdict| verdict.outcome == Outcome::Failed)
     }
 }

@@ -7,6 +7,7 @@ mod real;
 mod results;
 mod safety;
 mod surroundings;
+mod waivers;
 
 use std::path::Path;
 use std::process::Command;

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Architecture, Destination, Mode, PackageName, Upstream, Varying};
-use crate::model::{Check, Hook, Relation, RelationKind};
+use crate::model::{Check, Hook, Relation, RelationKind, Waiver};
 
 /// A name of the release's own packages stands for whatever that package is called in each format.
 pub type Relations = Vec<Varying<Relation>>;
@@ -85,6 +85,9 @@ pub struct PackageSpec {
     pub smoke: Vec<String>,
     #[serde(rename = "check")]
     pub checks: Vec<Check>,
+    /// Install tests that are expected to fail.
+    #[serde(rename = "waiver")]
+    pub waivers: Vec<Waiver>,
 }
 
 impl PackageSpec {
@@ -146,15 +149,18 @@ pub struct Scripts {
     pub post_install: Varying<PathBuf>,
     pub pre_remove: Varying<PathBuf>,
     pub post_remove: Varying<PathBuf>,
+    /// RPM only: runs after the old version of an upgrade has gone.
+    pub post_transaction: Varying<PathBuf>,
 }
 
 impl Scripts {
-    pub fn by_hook(&self) -> [(Hook, &Varying<PathBuf>); 4] {
+    pub fn by_hook(&self) -> [(Hook, &Varying<PathBuf>); 5] {
         [
             (Hook::PreInstall, &self.pre_install),
             (Hook::PostInstall, &self.post_install),
             (Hook::PreRemove, &self.pre_remove),
             (Hook::PostRemove, &self.post_remove),
+            (Hook::PostTransaction, &self.post_transaction),
         ]
     }
 }

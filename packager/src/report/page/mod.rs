@@ -84,7 +84,7 @@ fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer
         overview => Serde(overview::of(release, &sample)),
         gpu => Serde(gpu::table(&sample)),
         findings => Serde(findings.collect_vec()),
-        verification => Serde(verdicts.as_ref().map(|report| verification::tables(report, release))),
+        verification => Serde(verdicts.as_ref().map(|report| verification::of(report, release))),
         changes => Serde(changes),
         // Only a `<` could end the script element that holds it.
         drawn => drawn.replace('<', "\\u003c"),

@@ -5,10 +5,16 @@ use serde::Serialize;
 
 use crate::index::Outcome;
 use crate::report::Release;
-use crate::verify::{self, Group, Report, Scenario, Verdict};
+use crate::verify::{self, Group, Report, Scenario, UnusedWaiver, Verdict};
 
 #[derive(Serialize)]
-pub struct Table<'a> {
+pub struct Verification<'a> {
+    tables: Vec<Table<'a>>,
+    unused_waivers: &'a [UnusedWaiver],
+}
+
+#[derive(Serialize)]
+struct Table<'a> {
     title: String,
     outcome: Outcome,
     notes: &'a [String],
@@ -33,11 +39,13 @@ struct Remark<'a> {
     scenario: String,
     packages: Vec<&'a str>,
     cause: &'a Option<String>,
+    waiver: &'a Option<String>,
     details: Vec<&'a String>,
 }
 
-pub fn tables<'a>(report: &'a Report, release: &Release) -> Vec<Table<'a>> {
-    report.groups.iter().map(|group| table(group, release)).collect()
+pub fn of<'a>(report: &'a Report, release: &Release) -> Verification<'a> {
+    let tables = report.groups.iter().map(|group| table(group, release)).collect();
+    Verification { tables, unused_waivers: &report.unused_waivers }
 }
 
 fn table<'a>(group: &'a Group, release: &Release) -> Table<'a> {
@@ -80,18 +88,19 @@ fn remarks(group: &Group) -> Vec<Remark<'_>> {
     let has_to_say = |verdict: &Verdict| verdict.cause.is_some() || !verdict.warnings.is_empty();
     let mut remarks: Vec<Remark> = Vec::new();
     for (row, verdict) in group.verdicts().filter(|(_, verdict)| has_to_say(verdict)) {
-        let (scenario, cause) = (verdict.name(), &verdict.cause);
+        let (scenario, cause, waiver) = (verdict.name(), &verdict.cause, &verdict.waiver);
         let details = verdict.details.iter().chain(&verdict.warnings).collect_vec();
-        match remarks
-            .iter_mut()
-            .find(|remark| (&remark.scenario, remark.cause, &remark.details) == (&scenario, cause, &details))
-        {
+        match remarks.iter_mut().find(|remark| {
+            (&remark.scenario, remark.cause, remark.waiver, &remark.details)
+                == (&scenario, cause, waiver, &details)
+        }) {
             Some(earlier) => earlier.packages.push(&row.package),
             None => remarks.push(Remark {
                 outcome: verdict.outcome,
                 scenario,
                 packages: vec![&row.package],
                 cause,
+                waiver,
                 details,
             }),
         }

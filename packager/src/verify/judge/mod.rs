@@ -72,7 +72,8 @@ impl Findings {
     }
 
     pub fn into_verdict(self, scenario: Scenario) -> Verdict {
-        let Self { faults: mut details, warnings, not_run } = self;
+        let Self { faults, warnings, not_run } = self;
+        let mut details = faults.clone();
         let (outcome, cause) = match details.len() {
             0 if not_run.is_some() => (Outcome::NotRun, not_run),
             0 => (Outcome::Passed, None),
@@ -80,7 +81,18 @@ impl Findings {
             count => (Outcome::Failed, Some(format!("{} (and {} more)", details[0], count - 1))),
         };
         details.truncate(DETAILS_LIMIT);
-        Verdict { scenario, check: None, outcome, cause, details, warnings, log: None, milliseconds: 0 }
+        Verdict {
+            scenario,
+            check: None,
+            outcome,
+            cause,
+            waiver: None,
+            details,
+            faults,
+            warnings,
+            log: None,
+            milliseconds: 0,
+        }
     }
 }
 

@@ -3,7 +3,6 @@
 mod save;
 mod table;
 
-use std::fmt;
 use std::path::PathBuf;
 
 use itertools::Itertools;
@@ -13,7 +12,7 @@ pub use save::FILE_NAME;
 
 use super::EngineKind;
 use crate::index::Outcome;
-use crate::model::Format;
+use crate::model::{Format, Scenario};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -21,6 +20,16 @@ pub struct Report {
     /// Failed if any scenario did. Otherwise not run, if some package could not even be installed.
     pub outcome: Outcome,
     pub groups: Vec<Group>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unused_waivers: Vec<UnusedWaiver>,
+}
+
+/// A waiver that matched no failure.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UnusedWaiver {
+    /// `PACKAGE:SCENARIO[:WHERE]`.
+    pub waiver: String,
+    pub reason: String,
 }
 
 /// The packages of one format and one cut, in one root.
@@ -62,6 +71,12 @@ pub struct Verdict {
     /// Why it failed or was not run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// For a waived failure: the waiver's reason.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waiver: Option<String>,
+    /// Every fault that was found, by which another scenario's failure is known to be the same.
+    #[serde(skip)]
+    pub(super) faults: Vec<String>,
     /// For a failure: all that was found, or the end of the log.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<String>,
@@ -73,41 +88,13 @@ pub struct Verdict {
     pub milliseconds: u64,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Scenario {
-    Install,
-    Files,
-    Loads,
-    Python,
-    Smoke,
-    Cmake,
-    PkgConfig,
-    Module,
-    SetupEnv,
-    Samples,
-    Checks,
-    Relocate,
-    Upgrade,
-    SideBySide,
-    Reinstall,
-    Remove,
-}
-
-impl fmt::Display for Scenario {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(clap::ValueEnum::to_possible_value(self).expect("none is hidden").get_name())
-    }
-}
-
 /// What several outcomes come to: a part that did not run keeps the whole from having passed.
 pub fn worst(outcomes: impl IntoIterator<Item = Outcome>) -> Option<Outcome> {
     outcomes.into_iter().max_by_key(|outcome| match outcome {
         Outcome::Passed => 0,
-        Outcome::NotRun => 1,
-        Outcome::Failed => 2,
+        Outcome::Waived => 1,
+        Outcome::NotRun => 2,
+        Outcome::Failed => 3,
     })
 }
 
@@ -119,6 +106,7 @@ impl Verdict {
     pub(super) fn merge(&mut self, mut other: Self) {
         other.milliseconds += self.milliseconds;
         other.warnings = self.warnings.iter().cloned().chain(other.warnings).unique().collect();
+        other.faults.append(&mut self.faults);
         let is_worse = worst([self.outcome, other.outcome]) != Some(self.outcome);
         if !other.is_placeholder() && (self.is_placeholder() || is_worse) {
             *self = other;
@@ -127,7 +115,15 @@ impl Verdict {
                 .cause
                 .filter(|cause| other.outcome == Outcome::Failed && self.cause.as_ref() != Some(cause));
             self.details.extend(further.map(|cause| format!("also: {cause}")));
-            (self.milliseconds, self.warnings) = (other.milliseconds, other.warnings);
+            (self.milliseconds, self.warnings, self.faults) =
+                (other.milliseconds, other.warnings, other.faults);
+        }
+    }
+
+    /// Only a failure is waived. What did not run stays so.
+    pub(super) fn waive(&mut self, reason: String) {
+        if self.outcome == Outcome::Failed {
+            (self.outcome, self.waiver) = (Outcome::Waived, Some(reason));
         }
     }
 
@@ -140,8 +136,20 @@ impl Verdict {
         self.scenario == Scenario::Install && self.is_blocked()
     }
 
+    /// The cause, and the reason for waiving it.
+    fn explanation(&self) -> String {
+        let cause = self.cause.clone().unwrap_or_default();
+        self.waiver.as_ref().map(|reason| format!("{cause} (waived: {reason})")).unwrap_or(cause)
+    }
+
     pub fn name(&self) -> String {
         self.check.as_ref().map_or_else(|| self.scenario.to_string(), |check| format!("check {check}"))
+    }
+}
+
+impl Row {
+    pub fn is_all_together(&self) -> bool {
+        self.file_name.is_none()
     }
 }
 
@@ -155,10 +163,13 @@ impl Group {
     }
 
     pub fn outcome(&self) -> Outcome {
-        let verdicts = self.verdicts().map(|(_, verdict)| verdict);
-        let decisive = verdicts
-            .filter(|verdict| verdict.outcome != Outcome::NotRun || verdict.scenario == Scenario::Install);
-        worst(decisive.map(|verdict| verdict.outcome)).unwrap_or_default()
+        let decisive = |(_, verdict): (_, &Verdict)| match (verdict.outcome, verdict.scenario) {
+            // Nothing is known of a package that was not installed, even if that was expected.
+            (Outcome::NotRun | Outcome::Waived, Scenario::Install) => Some(Outcome::NotRun),
+            (Outcome::NotRun | Outcome::Waived, _) => None,
+            (outcome, _) => Some(outcome),
+        };
+        worst(self.verdicts().filter_map(decisive)).unwrap_or_default()
     }
 
     pub fn verdicts(&self) -> impl Iterator<Item = (&Row, &Verdict)> {
@@ -168,7 +179,11 @@ impl Group {
 
 impl Report {
     pub fn new(groups: Vec<Group>) -> Self {
-        Self { outcome: worst(groups.iter().map(Group::outcome)).unwrap_or_default(), groups }
+        Self {
+            outcome: worst(groups.iter().map(Group::outcome)).unwrap_or_default(),
+            groups,
+            unused_waivers: vec![],
+        }
     }
 
     pub fn verdicts(&self) -> impl Iterator<Item = (&Group, &Row, &Verdict)> {

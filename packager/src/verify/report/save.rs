@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Group, Report, Row, Verdict, worst};
+use super::{Group, Report, Row, UnusedWaiver, Verdict, worst};
 use crate::error::Advise;
 use crate::event::Observer;
 use crate::index::Outcome;
@@ -47,6 +47,11 @@ impl Report {
             suite.add_test_cases(group.verdicts().map(|(row, verdict)| test_case(group, row, verdict)));
             report.add_test_suite(suite);
         }
+        if !self.unused_waivers.is_empty() {
+            let mut suite = TestSuite::new("Unused waivers");
+            suite.add_test_cases(self.unused_waivers.iter().map(unused_case));
+            report.add_test_suite(suite);
+        }
         save::replace(path, report.to_string()?)
     }
 }
@@ -54,12 +59,21 @@ impl Report {
 fn test_case(group: &Group, row: &Row, verdict: &Verdict) -> TestCase {
     let mut status = match verdict.outcome {
         Outcome::Passed => TestCaseStatus::success(),
-        Outcome::NotRun => TestCaseStatus::skipped(),
+        Outcome::NotRun | Outcome::Waived => TestCaseStatus::skipped(),
         Outcome::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
-    status.set_message(verdict.cause.clone().unwrap_or_default()).set_description(verdict.details.join("\n"));
+    status.set_message(verdict.explanation()).set_description(verdict.details.join("\n"));
     let mut case = TestCase::new(verdict.name(), status);
-    case.set_classname(format!("{}.{}", group.format, row.package));
+    let distro = group.distro.as_ref().map(|distro| format!("-{distro}")).unwrap_or_default();
+    case.set_classname(format!("{}{distro}.{}", group.format, row.package));
     case.set_time(Duration::from_millis(verdict.milliseconds));
+    case
+}
+
+fn unused_case(unused: &UnusedWaiver) -> TestCase {
+    let mut status = TestCaseStatus::skipped();
+    status.set_message(format!("the waiver matches no failure: {}", unused.reason));
+    let mut case = TestCase::new(unused.waiver.as_str(), status);
+    case.set_classname("waivers");
     case
 }

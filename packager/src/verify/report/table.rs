@@ -15,31 +15,60 @@ impl Report {
         let [passed, failed, not_run] =
             [Outcome::Passed, Outcome::Failed, Outcome::NotRun].map(|outcome| self.count(outcome));
         let tables = self.groups.iter().map(Group::table).join("\n");
-        format!("{tables}\n{passed} passed, {failed} failed, {not_run} not run\n")
+        let waived = match self.count(Outcome::Waived) {
+            0 => String::new(),
+            count => format!(", {count} waived"),
+        };
+        format!("{tables}\n{passed} passed, {failed} failed, {not_run} not run{waived}\n")
     }
 
     /// What several formats have in common is said once.
     pub fn findings(&self) -> Vec<Diagnostic> {
         let mut findings = Vec::new();
-        let with_cause =
-            self.verdicts().filter(|(.., verdict)| verdict.cause.is_some() && !verdict.is_blocked());
+        let with_cause = self.verdicts().filter(|(.., verdict)| {
+            verdict.cause.is_some() && verdict.waiver.is_none() && !verdict.is_blocked()
+        });
         for alike in alike(with_cause, |(_, row, verdict)| (&row.package, verdict.name(), &verdict.cause)) {
             let (_, row, verdict) = alike[0];
             let formats = alike.iter().map(|(group, ..)| group.label()).join(", ");
             findings.push(finding(&format!("{} ({formats}), {}", row.package, verdict.name()), verdict));
         }
+        findings.extend(self.waiver_findings());
         let warnings: Vec<_> = self.verdicts().flat_map(|(.., verdict)| &verdict.warnings).unique().collect();
         if !warnings.is_empty() {
             let cause = "libraries use symbols that nothing they need defines, which suits only a plug-in";
             findings.push(Diagnostic::warning("undefined-symbol", cause).details(warnings));
         }
-        if self.verdicts().all(|(.., verdict)| verdict.outcome == Outcome::NotRun) {
+        if self.verdicts().all(|(.., verdict)| matches!(verdict.outcome, Outcome::NotRun | Outcome::Waived)) {
             let nothing =
                 Diagnostic::error("nothing-verified", "no scenario applies to these packages and could run");
             findings
                 .push(nothing.help("see the reasons above, and whether --scenario names one that applies"));
         }
         findings.sort_by_key(|finding| finding.severity);
+        findings
+    }
+
+    fn waiver_findings(&self) -> Vec<Diagnostic> {
+        let blocked = self.groups.iter().flat_map(Group::blocked_by_waived).collect_vec();
+        let unused = self
+            .unused_waivers
+            .iter()
+            .map(|unused| format!("{}={}", unused.waiver, unused.reason))
+            .collect_vec();
+        let mut findings = Vec::new();
+        if !blocked.is_empty() {
+            let cause = "these scenarios could not run after a waived failure";
+            findings.push(Diagnostic::warning("not-run", cause).details(blocked));
+        }
+        if !unused.is_empty() {
+            let finding = Diagnostic::warning("unused-waiver", "these waivers match no failure");
+            findings.push(
+                finding
+                    .details(unused)
+                    .help("remove them, or correct the package or scenario that they name"),
+            );
+        }
         findings
     }
 }
@@ -72,6 +101,21 @@ impl Group {
         self.distro.as_ref().map_or(self.format.to_string(), |distro| format!("{} for {distro}", self.format))
     }
 
+    /// What a failure blocks goes without saying, until a waiver lets the run succeed.
+    fn blocked_by_waived(&self) -> Vec<String> {
+        let has = |outcome| self.verdicts().any(|(_, verdict)| verdict.outcome == outcome);
+        let line = |row: &Row| {
+            let blocked =
+                row.verdicts.iter().filter(|verdict| verdict.is_blocked()).map(Verdict::name).join(", ");
+            (!blocked.is_empty()).then(|| format!("{} ({}): {blocked}", row.package, self.label()))
+        };
+        if has(Outcome::Waived) && !has(Outcome::Failed) {
+            self.rows.iter().filter_map(line).collect()
+        } else {
+            vec![]
+        }
+    }
+
     fn table(&self) -> String {
         let columns: Vec<Scenario> =
             self.verdicts().map(|(_, verdict)| verdict.scenario).sorted().dedup().collect();
@@ -84,6 +128,9 @@ impl Group {
             let cells = columns.iter().map(|scenario| cell(row, *scenario, width(scenario))).join("");
             lines.push(format!("  {:names$}  {cells}", row.package));
         }
+        lines.extend(self.verdicts().filter_map(|(row, verdict)| {
+            Some(format!("  waived: {}, {}: {}", row.package, verdict.name(), verdict.waiver.as_ref()?))
+        }));
         lines.extend(self.notes.iter().map(|note| format!("  note: {note}")));
         lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
     }
@@ -95,6 +142,7 @@ fn cell(row: &Row, scenario: Scenario, width: usize) -> String {
         Some(Outcome::Passed) => (AnsiColor::Green.on_default(), "ok"),
         Some(Outcome::Failed) => (AnsiColor::Red.on_default().bold(), "FAIL"),
         Some(Outcome::NotRun) => (AnsiColor::Yellow.on_default(), "not run"),
+        Some(Outcome::Waived) => (AnsiColor::Cyan.on_default(), "waived"),
         None => (Style::new().dimmed(), "-"),
     };
     format!("{style}{text}{style:#}{:1$}", "", width + 1 - text.len())

@@ -60,9 +60,11 @@ impl Site<'_> {
     }
 }
 
+pub const MOVED_SUFFIX: &str = " moved";
+
 /// Beside the first, so that a relative way to a base in another prefix still leads there.
 pub fn moved(prefix: &Prefix) -> String {
-    if prefix.is_shared() { "/opt/prefix moved".to_owned() } else { format!("{prefix} moved") }
+    if prefix.is_shared() { format!("/opt/prefix{MOVED_SUFFIX}") } else { format!("{prefix}{MOVED_SUFFIX}") }
 }
 
 impl Draft<'_> {

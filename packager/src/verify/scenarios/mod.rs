@@ -13,6 +13,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+pub use draft::MOVED_SUFFIX;
+
 use super::judge::{Findings, Judge};
 use super::packages::Subject;
 use super::roots::{Needs, Site};
