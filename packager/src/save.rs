@@ -1,4 +1,7 @@
-//! Writes single files.
+//! Writes files and folders, each whole or not at all.
+
+pub mod guard;
+mod staging;
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
@@ -6,6 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
+
+pub use guard::Owner;
+pub use staging::Staging;
 
 /// Replaces whatever is at `path`, whole or not at all.
 pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {

@@ -1,7 +1,6 @@
 //! Writes a plan into the output folder: all of it or none, and only what is not there already.
 
 mod assemble;
-mod inputs;
 mod ledger;
 mod out_dir;
 mod records;
@@ -12,7 +11,6 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-pub use inputs::ensure_outside_inputs;
 pub use records::{merge, record_verification};
 
 use crate::error::Refusal;
@@ -21,7 +19,9 @@ use crate::formats;
 use crate::index::{Outcome, Record};
 use crate::model::Plan;
 use crate::payload::Spool;
+use crate::plan::Input;
 use crate::repo::Signer;
+use crate::save::guard;
 use ledger::Receipt;
 use out_dir::OutDir;
 use reuse::Recipes;
@@ -39,6 +39,12 @@ pub struct Written {
     pub record: Record,
     /// An earlier run had left exactly this file.
     pub unchanged: bool,
+}
+
+/// Keeps rocpack's own files out of the trees that it packages.
+pub fn ensure_outside_inputs(out: &Path, input: &Input) -> Result<()> {
+    let stages = input.projects.iter().flat_map(|project| &project.stages).map(|stage| &stage.folder);
+    guard::ensure_outside(out, stages.chain(input.bases.iter().map(|base| &base.folder)))
 }
 
 /// Gives one result for each artifact, in the plan's order.

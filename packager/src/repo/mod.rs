@@ -2,12 +2,12 @@
 //!
 //! The repositories' metadata comes from apt-ftparchive and createrepo_c, and every signature from gpg.
 
+mod ledger;
 mod metadata;
 mod publish;
 mod resign;
 mod sbom;
 mod signer;
-mod staging;
 
 pub use metadata::write_metadata;
 pub use publish::{PUBLIC_KEY, Repository, publish};

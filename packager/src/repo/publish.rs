@@ -1,6 +1,6 @@
 //! Sorts a folder's packages into repositories: `apt/`, `dnf/`, and one for each distribution.
 //!
-//! A package cut for one distribution must not share a repository with its twin for another, or the
+//! A package built for one distribution must not share a repository with its twin for another, or the
 //! package manager would take whichever has the higher release suffix.
 
 use std::collections::{BTreeMap, HashMap};
@@ -11,12 +11,13 @@ use components::{Diagnostic, Place, TreePath};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::staging::Staging;
+use super::ledger::Ledger;
 use super::{Signer, resign, write_metadata};
 use crate::event::Observer;
 use crate::formats::read::{Package, packages_in};
 use crate::index::Index;
 use crate::model::Format;
+use crate::save::{Staging, guard};
 
 /// The name of the public key in each signed repository.
 pub const PUBLIC_KEY: &str = "key.asc";
@@ -43,11 +44,12 @@ pub fn publish(
             .help("name the folder that `rocpack pack` wrote to")
             .into());
     }
-    let staging = Staging::beside(out)?;
+    guard::ensure_holds_none(out, [folder])?;
+    let staging = Staging::replacing(out, &Ledger, observer)?;
     let mut repositories = Vec::new();
     for ((name, format), packages) in groups {
         observer.step("Indexing", &out.join(&name).display().to_string());
-        let staged = staging.folder().join(&name);
+        let staged = staging.path().join(&name);
         fs_err::create_dir_all(&staged)?;
         packages.par_iter().try_for_each(|package| add(package, &staged, signer))?;
         write_metadata(&staged, format, signer)?;
@@ -56,7 +58,7 @@ pub fn publish(
         }
         repositories.push(Repository { folder: out.join(name), format, packages: packages.len() });
     }
-    staging.commit()?;
+    Ledger::commit(staging, out)?;
     Ok(repositories)
 }
 

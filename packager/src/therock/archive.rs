@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::artifact::{ArtifactWriter, Folder, Item, Manifest, checksum};
-use super::stream::{Archive, Staging};
+use super::stream::Archive;
 use crate::error::failed;
 use crate::event::{Observer, Progress};
 use crate::model::Compression;
 use crate::plan::source_date_epoch;
+use crate::save::Staging;
 
 /// Several folders share one manifest, since TheRock's reader knows only the first.
 pub fn archive(

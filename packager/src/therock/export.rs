@@ -13,10 +13,11 @@ use components::TreePath;
 use super::artifact::{ArtifactName, ArtifactWriter, GENERIC, Manifest, checksum};
 use super::descriptor::STANDARD_COMPONENTS;
 use super::glob::Globs;
-use super::stream::{Archive, BodyReader, Bytes, Merge, Staging, member};
+use super::stream::{Archive, BodyReader, Bytes, Merge, member};
 use crate::event::Observer;
 use crate::formats::read::{Kind, Member};
 use crate::model::{Artifact, Compression, Entry, EntryKind, Format, Plan};
+use crate::save::Staging;
 
 const PACKAGE_ENDINGS: [(&str, &[&str]); 4] = [
     ("dbg", &["-dbg", "-dbgsym", "-debuginfo"]),

@@ -7,8 +7,9 @@ use anyhow::Result;
 use components::{Diagnostic, Severity, TreePath};
 
 use super::glob::Filter;
-use super::stream::{FolderWriter, Found, Merge, Placement, Staging, ensure_outside, walk};
+use super::stream::{FolderWriter, Found, Merge, Placement, walk};
 use crate::error::Refusal;
+use crate::save::{Owner, Staging, guard};
 
 /// Whether a file that gets lost is an error.
 #[derive(Clone, Copy)]
@@ -55,10 +56,17 @@ impl Fileset {
 
     /// Gives the findings, none of which blocks.
     pub fn copy(mut self, destination: &Path, copying: &Copying) -> Result<Vec<Diagnostic>> {
+        let inputs_inside = self.leave_out(destination)?;
         if copying.replaces {
-            ensure_outside(destination, &self.basedirs)?;
+            guard::ensure_holds_none(
+                destination,
+                self.basedirs.iter().map(PathBuf::as_path).chain([Path::new(".")]),
+            )?;
+            if let Some(input) = inputs_inside.first() {
+                let help = "write to a folder outside the base folders, or leave this one out with --exclude";
+                return Err(guard::would_delete(destination, input, help));
+            }
         }
-        self.leave_out_earlier_copy(destination);
         let layers = || self.layers.values().filter_map(|layers| layers.split_last());
         let pairs = layers().flat_map(|(top, hidden)| hidden.iter().map(move |hidden| (hidden, top)));
         let findings = copying.strictness.judge(shadowed_files(pairs)?.into_iter().collect())?;
@@ -70,22 +78,45 @@ impl Fileset {
         }
         merge.finish()?.finish()?;
         if copying.replaces {
-            staging.replace()?
+            staging.replace(&Anybody)?
         } else {
             staging.merge()?
         }
         Ok(findings)
     }
 
-    /// A destination inside a base folder would otherwise be nested once more by every run.
-    fn leave_out_earlier_copy(&mut self, destination: &Path) {
-        if let Ok(destination) = destination.canonicalize()
-            && !self.basedirs.iter().any(|basedir| basedir.starts_with(&destination))
-        {
-            self.layers
-                .values_mut()
-                .for_each(|layers| layers.retain(|found| !found.source.starts_with(&destination)));
+    /// Takes the files of a destination inside a base folder out of the selection, and returns those that are not
+    /// an earlier copy of it. Every run would otherwise nest the destination once more.
+    fn leave_out(&mut self, destination: &Path) -> Result<Vec<PathBuf>> {
+        let destination = guard::resolve(destination)?;
+        if self.basedirs.iter().any(|basedir| basedir.starts_with(&destination)) {
+            return Ok(vec![]);
         }
+        let is_inside = |found: &mut Found| found.source.starts_with(&destination);
+        let inside: Vec<_> =
+            self.layers.values_mut().flat_map(|layers| layers.extract_if(.., is_inside)).collect();
+        let mut originals = Vec::new();
+        for found in inside.into_iter().filter(|found| !found.is_directory()) {
+            let path = TreePath::from_path(found.source.strip_prefix(&destination)?)?;
+            let source = self.layers.get(&path).and_then(|layers| layers.last());
+            if !source.map_or(Ok(false), |source| source.is_same_as(&found))? {
+                originals.push(found.source);
+            }
+        }
+        Ok(originals)
+    }
+}
+
+/// `copy` removes whatever its destination holds, as `fileset_tool.py` does.
+struct Anybody;
+
+impl Owner for Anybody {
+    fn record(&self) -> Option<&str> {
+        None
+    }
+
+    fn files(&self, _: &Path) -> impl Fn(&Path) -> bool {
+        |_| true
     }
 }
 

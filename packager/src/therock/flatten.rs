@@ -7,8 +7,9 @@ use anyhow::Result;
 use components::TreePath;
 
 use super::artifact::{Artifact, Item, Manifest};
-use super::stream::{FolderWriter, Merge, Placement, Staging};
+use super::stream::{FolderWriter, Merge, Placement};
 use crate::event::{Observer, Progress};
+use crate::save::Staging;
 
 /// Adds to what `destination` holds. Gives the stage folders that the manifests list.
 pub fn flatten(

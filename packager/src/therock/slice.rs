@@ -12,8 +12,9 @@ use components::{Diagnostic, Place, TreePath};
 use super::artifact::Manifest;
 use super::descriptor::{Component, Descriptor};
 use super::fileset::{Strictness, shadowed_files};
-use super::stream::{FolderWriter, Found, Merge, Placement, Staging, ensure_outside, walk};
+use super::stream::{FolderWriter, Found, Merge, Placement, walk};
 use crate::error::{Refusal, suggest};
+use crate::save::{Owner, Staging, guard};
 
 pub struct Slicing<'a> {
     /// What the descriptor's stage folders are relative to.
@@ -30,12 +31,27 @@ type Stages<'a> = BTreeMap<&'a TreePath, Vec<Found>>;
 /// What each component takes, and from which stage folder.
 type Shares<'a> = HashMap<&'a str, Vec<(&'a TreePath, &'a Found)>>;
 
+/// An artifact folder, whether rocpack or `fileset_tool.py` wrote it: a manifest, and the stage folders that it lists.
+struct EarlierArtifact;
+
+impl Owner for EarlierArtifact {
+    fn record(&self) -> Option<&str> {
+        Some(Manifest::FILE_NAME)
+    }
+
+    fn files(&self, folder: &Path) -> impl Fn(&Path) -> bool {
+        let basedirs = Manifest::of_folder(folder).unwrap_or_default().basedirs;
+        move |file| file == Manifest::FILE_NAME || basedirs.iter().any(|basedir| file.starts_with(basedir))
+    }
+}
+
 impl Slicing<'_> {
     /// Gives the findings, none of which blocks.
     pub fn run(&self) -> Result<Vec<Diagnostic>> {
         let descriptor = Descriptor::load(self.descriptor, self.artifact_name)?;
         let wanted = self.outputs.iter().map(|(name, _)| component_named(&descriptor, name));
         let wanted = wanted.collect::<Result<Vec<_>>>()?;
+        self.check_outputs(&descriptor)?;
         let stages = self.read_stages(&descriptor)?;
         let shares = share_out(&descriptor, &stages);
         let mut findings = missing_folders(&descriptor, &stages);
@@ -44,17 +60,25 @@ impl Slicing<'_> {
 
         let mut staged = Vec::new();
         for (component, (_, folder)) in wanted.into_iter().zip(self.outputs) {
-            let stage_folders = stages.keys().map(|basedir| self.root.join(basedir));
-            let others =
-                self.outputs.iter().map(|(_, other)| other).filter(|&other| !std::ptr::eq(other, folder));
-            ensure_outside(
-                folder,
-                stage_folders.chain([self.root.into(), self.descriptor.into()]).chain(others.cloned()),
-            )?;
             staged.push(write(component, &shares, folder)?);
         }
-        staged.into_iter().try_for_each(Staging::replace)?;
+        staged.into_iter().try_for_each(|staging| staging.replace(&EarlierArtifact))?;
         Ok(findings)
+    }
+
+    /// No output may overlap a stage folder or another output.
+    fn check_outputs(&self, descriptor: &Descriptor) -> Result<()> {
+        let basedirs = descriptor.components.iter().flat_map(|component| &component.basedirs);
+        let stages: Vec<_> = basedirs.map(|basedir| self.root.join(&basedir.path)).collect();
+        let folders = || self.outputs.iter().map(|(_, folder)| folder.as_path());
+        for (index, folder) in folders().enumerate() {
+            let others = folders().take(index).chain(folders().skip(index + 1));
+            let inputs =
+                stages.iter().map(PathBuf::as_path).chain([self.root, self.descriptor, Path::new(".")]);
+            guard::ensure_holds_none(folder, inputs.chain(others))?;
+            guard::ensure_outside(folder, &stages)?;
+        }
+        Ok(())
     }
 
     fn read_stages<'a>(&self, descriptor: &'a Descriptor) -> Result<Stages<'a>> {
@@ -142,7 +166,7 @@ fn missing_folders(descriptor: &Descriptor, stages: &Stages) -> Vec<Diagnostic> 
 }
 
 fn write(component: &Component, shares: &Shares, folder: &Path) -> Result<Staging> {
-    let staging = Staging::inside(folder)?;
+    let staging = Staging::replacing(folder, &EarlierArtifact, &())?.shared();
     let mut merge = Merge::new(FolderWriter::new(staging.path(), Placement::Copy)?);
     let origin = format!("the component {}", component.name).into();
     for (basedir, found) in &shares[component.name.as_str()] {

@@ -79,8 +79,11 @@ fn a_repository_is_replaced_whole_and_only_if_it_is_ours() {
     workshop.rocpack("repo out").exits(1).says("cut.deb").says("cut short");
     workshop.sh("test -f out/repo/dnf/repodata/repomd.xml; rm out/cut.deb; touch out/repo/index.html");
     workshop.rocpack("repo out").exits(1).says("foreign-output").says("index.html");
-    workshop.rocpack("repo out --out out").exits(1).says("foreign-output");
-    workshop.sh("rm out/repo/index.html; $ROCPACK repo out; test ! -e out/repo/dnf; ! ls -d out/.repo*");
+    workshop.rocpack("repo out --out out").exits(2).says("output-holds-input");
+    workshop.rocpack("repo out/repo/apt --out out/repo").exits(2).says("output-holds-input");
+    workshop.rocpack("repo out --out tree").exits(1).says("foreign-output");
+    workshop.sh("rm out/repo/index.html; $ROCPACK repo out");
+    assert_eq!(workshop.sh("ls -A out/repo").stdout, ".rocpack-repo.json\napt\n");
     workshop.rocpack("repo tree").exits(1).says("no DEB or RPM");
 }
 

@@ -49,7 +49,11 @@ fn the_later_folder_wins_and_the_earlier_file_is_neither_changed_nor_lost_silent
 fn copy_neither_deletes_its_input_nor_copies_its_output() {
     let scratch = two_trees();
     scratch.rocpack("therock copy a a/bin").exits(2).says("would delete");
+    scratch.rocpack("therock copy a/lib a").exits(2).says("would delete").says("y.a");
+    scratch.rocpack("therock copy out a").env("HOME", scratch.path("out")).exits(2).says("would delete");
+    assert_eq!([files(&scratch, "a/lib"), files(&scratch, "out")], ["y.a", "stale"]);
     sh(&scratch, "cd b; therock copy inner; therock copy inner");
+    sh(&scratch, "cd b; put inner/stale; therock copy inner --exclude 'inner/**'");
     assert_eq!(files(&scratch, "b"), "bin/x inner/bin/x");
 }
 
@@ -59,7 +63,7 @@ fn what_a_killed_run_has_left_goes_and_what_a_live_one_holds_stays() {
     sh(
         &scratch,
         "put out/.rocpack-partial-killed/half; put out/.rocpack-partial-live/half
-        flock out/.rocpack-partial-live \"$ROCPACK\" therock copy out b --no-remove-dest",
+        flock out/.rocpack-partial-live \"$ROCPACK\" therock copy out b",
     );
-    assert_eq!(files(&scratch, "out"), ".rocpack-partial-live/half bin/x stale");
+    assert_eq!(files(&scratch, "out"), ".rocpack-partial-live/half bin/x");
 }

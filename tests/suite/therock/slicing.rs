@@ -15,7 +15,7 @@ fn slice(scratch: &Scratch, descriptor: &str, arguments: &str) -> Command {
 #[test]
 fn each_component_takes_what_the_earlier_ones_leave() {
     let scratch = Scratch::new();
-    sh(&scratch, "mkdir -p build/sdk/stage/share/sdk/empty && cd build/sdk/stage
+    sh(&scratch, "mkdir -p build/sdk/stage/share/sdk/empty; cd build/sdk/stage
         for file in lib/libsdk.so.1 lib/libsdk.a lib/cmake/sdk/plugin.so lib/cmake/sdk/config.cmake bin/tool bin/test-a \
           include/sdk.h share/doc/sdk/LICENSE .build-id/ab/cd.debug .kpack/sdk_lib.kpm .kpack/sdk_lib_gfx942.kpack; do put $file; done
         ln -s libsdk.so.1 lib/libsdk.so");
@@ -79,7 +79,7 @@ fn files_are_copied_with_their_modes_times_and_links_among_themselves() {
     sh(
         &scratch,
         "put build/s/bin/a; chmod 750 build/s/bin/a; touch -d @1000000000.5 build/s/bin/a
-        ln build/s/bin/a build/s/bin/b; put o/stale",
+        ln build/s/bin/a build/s/bin/b; put o/old/stage/stale; put o/artifact_manifest.txt old/stage",
     );
     slice(&scratch, "\u{feff}[components.run.s]\r\n\r\n", "run o").succeeds();
     assert_eq!(files(&scratch, "o"), "artifact_manifest.txt s/bin/a s/bin/b");
@@ -146,10 +146,48 @@ fn wrong_outputs_are_refused_before_anything_is_replaced() {
         ("lib o run .", "would delete"),
         ("lib o run o", "would delete"),
         ("lib new run new", "would delete"),
+        ("lib new/inner run new", "would delete"),
+        ("lib build/s", "would delete"),
+        ("lib build/s/new", "output-in-input"),
+        ("lib missing/../build/s/new", "output-in-input"),
     ] {
         slice(&scratch, "[components.lib.s]", arguments).exits(2).says(cause);
         assert_eq!(files(&scratch, "."), "artifact.toml build/s/x.so o/kept");
     }
+}
+
+#[test]
+fn only_an_earlier_artifact_is_replaced() {
+    let scratch = Scratch::new();
+    sh(&scratch, "put build/s/lib/x.so; put documents/thesis; mkdir home; ln -s build/s/lib alias");
+    let slice = |arguments| slice(&scratch, "[components.lib.s]", arguments);
+    slice("lib o").succeeds();
+    sh(&scratch, "put o/notes; put build/s/lib/y.so");
+    let before = files(&scratch, ".");
+    slice("run new lib documents").exits(1).says("foreign-output").says("thesis");
+    slice("lib o").exits(1).says("foreign-output").says("notes").omits("x.so");
+    slice("lib home").env("HOME", scratch.path("home")).exits(2).says("output-holds-input");
+    slice("lib alias").exits(2).says("output-in-input");
+    assert_eq!(files(&scratch, "."), before);
+}
+
+#[test]
+fn runs_into_one_folder_take_turns() {
+    let scratch = Scratch::new();
+    scratch.write("artifact.toml", "[components.run]\ns = {}\nt = {}");
+    sh(
+        &scratch,
+        r#"mkdir -p build/{s/a,t/b}{1..10}; touch build/{s/a,t/b}{1..10}/{1..10}
+        slice() {
+            therock artifact --root-dir build --descriptor artifact.toml --artifact-name a run o
+            flock o diff -r --exclude='.rocpack-partial-*' --exclude=artifact_manifest.txt build o
+        }
+        for round in {1..5}; do
+            pids=(); for run in {1..4}; do slice & pids+=($!); done
+            for pid in "${pids[@]}"; do wait $pid; done
+        done"#,
+    );
+    assert_eq!(sh(&scratch, "ls -A o").stdout, "artifact_manifest.txt\ns\nt\n");
 }
 
 #[test]

@@ -28,11 +28,11 @@ fn it_installs_where_it_is_told_without_asking() {
 fn it_shows_the_licence_as_text_and_takes_no_for_an_answer() {
     let scratch = installer();
     scratch
-        .sh("! echo n | dash kit.sh --prefix=refused; [ ! -e refused ]")
+        .sh("if echo n | dash kit.sh --prefix=refused; then exit 1; fi; [ ! -e refused ]")
         .says("$(touch pwned) `touch pwned` \\n");
     scratch.command("dash").args(["kit.sh", "--prefix=silent"]).exits(1).says("--skip-license");
     scratch.sh("printf 'y\n\n' | dash kit.sh --prefix=accepted; ls accepted/$(<subdir)/share/data");
-    scratch.sh("[ ! -e pwned ] && [ ! -e silent ]");
+    scratch.sh("[[ ! -e pwned && ! -e silent ]]");
 }
 
 #[test]

@@ -1,24 +1,34 @@
 //! Outputs appear whole or not at all, and nothing else in the folder is touched.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::*;
 
 const LISTING: &str = "cd out; sha256sum * .[a-z]*";
 
+fn is_staging(scratch: &Scratch) -> bool {
+    let mut entries = std::fs::read_dir(scratch.path("out")).into_iter().flatten().flatten();
+    entries.any(|entry| entry.file_name().to_string_lossy().starts_with(".rocpack-partial-"))
+}
+
 /// Starts a run that takes seconds, and returns once it is compressing.
 fn start_slow_run(scratch: &Scratch) -> std::process::Child {
     scratch.sh("head -c 3000000 /dev/urandom >tree/share/a-noise; truncate -s 300M tree/share/z-zeros");
     let mut command = pack(scratch, "--compression xz:9 --jobs 1 --quiet");
-    let child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
-    while !scratch.path("out/.rocpack-staging").exists() {
+    let mut child = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !is_staging(scratch) {
+        if child.try_wait().unwrap().is_some() || Instant::now() > deadline {
+            child.kill().unwrap();
+            panic!("the run did not start to write: {:?}", child.wait_with_output());
+        }
         std::thread::sleep(Duration::from_millis(2));
     }
     child
 }
 
 #[test]
-fn a_killed_run_leaves_the_earlier_release_and_the_next_clears_its_litter() {
+fn a_killed_run_leaves_the_earlier_release_and_the_next_removes_its_temporary_files() {
     let scratch = small_tree();
     packed(&scratch, "");
     let before = scratch.sh(LISTING).stdout;
@@ -29,7 +39,7 @@ fn a_killed_run_leaves_the_earlier_release_and_the_next_clears_its_litter() {
 
     scratch.sh("rm tree/share/{a-noise,z-zeros}");
     packed(&scratch, "");
-    assert!(!scratch.path("out/.rocpack-staging").exists());
+    assert!(!is_staging(&scratch));
 }
 
 #[test]

@@ -16,13 +16,14 @@ use components::Diagnostic;
 pub use family::Family;
 
 use super::artifact::{Artifact, Catalog, checksum};
-use super::stream::{Archive, Bytes, Merge, Naming, Staging, TarWriter};
+use super::stream::{Archive, Bytes, Merge, Naming, TarWriter};
 use super::version::RocmVersion;
 use crate::error::Refusal;
 use crate::event::{Observer, Progress};
 use crate::formats::read::{Package, file_size};
 use crate::model::Compression;
 use crate::plan::{source_date_epoch, waive};
+use crate::save::Staging;
 use inspect::Inspector;
 use overlay::{Layers, Release, Visitor};
 

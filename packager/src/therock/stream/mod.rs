@@ -5,7 +5,6 @@
 
 mod folder;
 mod merge;
-mod staging;
 mod tarball;
 mod walk;
 
@@ -14,9 +13,9 @@ use std::io::{self, Read, Write};
 use anyhow::Result;
 use components::TreePath;
 
+pub use crate::save::Staging;
 pub use folder::{FolderWriter, Placement};
 pub use merge::{Merge, Origin};
-pub use staging::{Staging, ensure_outside};
 pub use tarball::{Archive, Naming, TarWriter};
 pub use walk::{Found, walk};
 
