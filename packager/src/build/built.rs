@@ -3,7 +3,7 @@
 use anyhow::Result;
 use components::{Diagnostic, Place};
 
-use super::{Base, Goal, Request, WorkFolder, Workspace};
+use super::{Base, Goal, Outcome, Request, WorkFolder, Workspace};
 use crate::error::Refusal;
 use crate::event::Observer;
 use crate::manifest::{Origin, Project};
@@ -23,7 +23,7 @@ impl Workspace {
     /// Builds for a request that stages every project.
     pub fn into_built(self, request: &Request, observer: &dyn Observer) -> Result<Built> {
         self.check_shippable(request.goal)?;
-        let reports = self.build(request, observer)?;
+        let Outcome { projects: reports, mut findings } = self.build(request, observer)?;
         let base_prefix = self.release.base_prefix();
         let mut input = plan::Input {
             settings: self.release.settings.clone(),
@@ -59,12 +59,12 @@ impl Workspace {
         }
         let passed = reports.iter().filter(|report| report.tests.is_some());
         let tested = passed.map(|report| report.name.clone()).collect();
-        let findings = reports.into_iter().flat_map(|report| report.findings).collect();
+        findings.extend(reports.into_iter().flat_map(|report| report.findings));
         Ok(Built { input, tested, findings, work: Some(self.work) })
     }
 
     /// Has the planner find what it can before anything is built, and gives its findings their lines.
-    pub(super) fn preflight(&self) -> Result<()> {
+    pub fn preflight(&self) -> Result<()> {
         let shipping = || self.projects.iter().filter(|project| project.ships);
         let projects = shipping().map(for_planner).collect();
         let input = plan::Input {

@@ -14,14 +14,24 @@ use super::log::Log;
 use super::snapshot::Snapshot;
 use super::state::{Configured, State};
 use super::{Step, cmake_inputs, environment, options, work_folder};
+use crate::manifest::Options;
 use crate::report::text::count;
 
 impl Job<'_> {
     pub fn configure(&mut self, upstream: Snapshot) -> Result<()> {
         let (source, build) = (self.project.origin.folder(), self.project.folders.build());
         let sources = Snapshot::of_sources(source, &self.state.sources)?;
-        let wanted = Configured { own: cmake_inputs::digest(source, &sources), view: self.state.view };
+        let own = cmake_inputs::digest(source, &sources);
+        let mut wanted = Configured { own, view: self.state.view, with_tests: true };
+        // Tests that are built already cost nothing, whereas turning them off would configure again.
+        let is_done = self.state.configured == Some(wanted)
+            && self.state.setup == Some(self.setup())
+            && self.state.staged.as_ref().is_some_and(|staged| {
+                (staged.configured, staged.sources) == (Some(wanted), sources.digest())
+            });
+        wanted.with_tests = self.builds_tests() || is_done;
         if let Some(reason) = self.reason_to_start_over(&sources, &upstream, wanted)? {
+            wanted.with_tests = self.builds_tests();
             self.shared.observer.detail(&format!("{} gets a new build folder: {reason}", self.project.name));
             self.start_over()?;
         }
@@ -37,7 +47,10 @@ impl Job<'_> {
         if build.join(cache::FILE_NAME).exists() {
             fs_err::remove_file(build.join(cache::FILE_NAME))?;
         }
-        self.execute(Step::Configure, self.command(&self.tools.cmake).args(self.arguments()))?;
+        self.execute(
+            Step::Configure,
+            self.command(&self.tools.cmake).args(self.arguments(wanted.with_tests)),
+        )?;
         let cache = Cache::read(&build);
         self.state.compilers =
             cache.compilers().map(|path| (path.clone(), Digest::of_identity(&path))).collect();
@@ -58,16 +71,26 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn arguments(&self) -> Vec<String> {
-        options::arguments(self.project, &self.shared.workspace.release.settings, self.tools)
+    fn builds_tests(&self) -> bool {
+        !self.project.recipe.test.build_options.0.is_empty()
+            && self.shared.request.builds_tests_of(self.project)
     }
 
-    /// When this changes, the build folder is made anew.
+    fn arguments(&self, with_tests: bool) -> Vec<String> {
+        options::arguments(self.project, &self.shared.workspace.release.settings, self.tools, with_tests)
+    }
+
+    /// The user's options and the tests', as the project is configured.
+    pub fn given_options(&self) -> Options {
+        options::with_test_options(self.project, self.state.configured.is_some_and(|it| it.with_tests))
+    }
+
+    /// When this changes, the build folder is made anew. Turning the tests on or off keeps what is compiled.
     pub fn setup(&self) -> Digest {
         let variables: Vec<_> =
             self.project.recipe.env.iter().map(|(name, value)| (name, &value.0)).collect();
         Digest::of(&(
-            self.arguments(),
+            self.arguments(false),
             variables,
             environment::toolchain(),
             self.tools.identity,
@@ -99,7 +122,9 @@ impl Job<'_> {
         if let Some(path) = state.compiled_at.and_then(backdated) {
             return Ok(Some(format!("{path} has changed, but is dated before the last build")));
         }
-        let has_changed = state.configured.is_none_or(|configured| configured.own != wanted.own);
+        let has_changed = state.configured.is_none_or(|configured| {
+            (configured.own, configured.with_tests) != (wanted.own, wanted.with_tests)
+        });
         let could_ship_leftovers = has_changed && InstallScripts::read(&build)?.copy_folder_of(&build);
         Ok(could_ship_leftovers
             .then(|| "it installs a folder that may hold files which it no longer makes".to_owned()))

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rustix::fs::Mode;
@@ -13,13 +13,15 @@ use crate::manifest::{PROGRAM_FOLDERS, Project};
 
 pub type Variables = BTreeMap<String, OsString>;
 
+const PREFIXES: [&str; 4] = [".", "lib/llvm", "llvm", "lib/rocm_sysdeps"];
+
 const SEARCH_PATHS: [(&str, &[&str]); 4] = [
     ("PATH", &PROGRAM_FOLDERS),
     (
         "LD_LIBRARY_PATH",
         &["lib", "lib64", "lib/llvm/lib", "llvm/lib", "lib/rocm_sysdeps/lib", "lib/host-math/lib"],
     ),
-    ("CMAKE_PREFIX_PATH", &[".", "lib/llvm", "llvm", "lib/rocm_sysdeps"]),
+    ("CMAKE_PREFIX_PATH", &PREFIXES),
     (
         "PKG_CONFIG_PATH",
         &["lib/pkgconfig", "lib64/pkgconfig", "share/pkgconfig", "lib/rocm_sysdeps/lib/pkgconfig"],
@@ -66,7 +68,7 @@ pub fn of(project: &Project, has_base: bool) -> Result<Variables> {
         let rest =
             variables.get(name).cloned().or_else(|| std::env::var_os(name)).filter(|rest| !rest.is_empty());
         let path = in_view
-            .filter(|folder: &std::path::PathBuf| folder.is_dir())
+            .filter(|folder: &PathBuf| folder.is_dir())
             .chain(rest.iter().flat_map(std::env::split_paths));
         let path = std::env::join_paths(path)?;
         variables.extend((!path.is_empty()).then(|| (name.to_owned(), path)));
@@ -116,6 +118,11 @@ pub fn prefer_libraries<'a>(variables: &mut Variables, built: impl Iterator<Item
         .context("cannot put the built libraries on LD_LIBRARY_PATH")
         .advise("have the project build its libraries in folders without a `:`")?;
     Ok(())
+}
+
+/// The folders of a ROCm that CMake is told to search.
+pub fn prefixes_in(rocm: &Path) -> impl Iterator<Item = PathBuf> {
+    PREFIXES.iter().map(|folder| rocm.join(folder).components().collect())
 }
 
 pub fn toolchain() -> Vec<Option<OsString>> {

@@ -18,7 +18,7 @@ pub fn finding(cache: &Cache, project: &Project, workspace: &Workspace) -> Optio
     let (severity, what, help) = match workspace.base {
         None => (Severity::Warning, "a ROCm that is not declared", "name it with --base"),
         Some(_) => (
-            if workspace.allows(CODE) { Severity::Warning } else { Severity::Error },
+            Severity::Error,
             "another ROCm than its base, or with files that this release replaces",
             "point the entries into ${base} in `options`, or give the base what it lacks",
         ),
@@ -28,6 +28,12 @@ pub fn finding(cache: &Cache, project: &Project, workspace: &Workspace) -> Optio
         .details(entries)
         .help(help)
         .if_any()
+}
+
+/// Whether a build that used `folder` would be refused for it.
+pub fn is_barred(folder: &Path, workspace: &Workspace) -> bool {
+    let Some((base, real)) = workspace.base.as_ref().zip(folder.canonicalize().ok()) else { return false };
+    !real.starts_with(base.folder()) && real.ancestors().any(is_rocm) && !workspace.allows(CODE)
 }
 
 fn is_foreign(path: &Path, project: &Project, workspace: &Workspace) -> bool {

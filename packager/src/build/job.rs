@@ -19,7 +19,7 @@ use super::view::{self, Layer};
 use super::{Goal, Report, Step, Workspace, foreign};
 use crate::error::Refusal;
 use crate::manifest::{Project, no_version};
-use crate::plan::Stage;
+use crate::plan::{Stage, waive};
 use crate::process;
 
 pub struct Job<'a> {
@@ -38,7 +38,7 @@ pub fn run(shared: &Shared<'_>, position: usize, goal: Goal, upstream: &[&Report
     let mut state = State::read(&project.folders.state());
     let mut report =
         Report { name: project.name.clone(), version: project.version.clone(), ..Report::default() };
-    let is_built_against = shared.is_built_against(position);
+    let is_built_against = shared.request.builds_against(&shared.workspace.projects, position);
     let Some(tools) = &shared.tools[position] else {
         report.stages = vec![Stage { folder: project.origin.folder().to_owned(), ..Stage::default() }];
         if is_built_against && goal != Goal::AsStaged {
@@ -94,6 +94,8 @@ impl Job<'_> {
         }
         if last == Step::Stage {
             self.stage()?;
+            self.save()?;
+            return self.check_link_expectations();
         }
         self.save()
     }
@@ -145,7 +147,18 @@ impl Job<'_> {
             return Err(Refusal::usage(no_version(&self.project.name).at(self.project.place.clone())));
         }
         let foreign = foreign::finding(&self.cache, self.project, self.shared.workspace);
-        for finding in Refusal::unless_blocking(Vec::from_iter(foreign))? {
+        self.judge(Vec::from_iter(foreign))?;
+        self.check_cache_expectations()
+    }
+
+    /// Fails if one of the findings blocks and is not waived, and otherwise shows them.
+    pub fn judge(&mut self, findings: Vec<Diagnostic>) -> Result<()> {
+        if findings.is_empty() {
+            return Ok(());
+        }
+        for finding in
+            Refusal::unless_blocking(waive(findings, &self.shared.workspace.release.settings.allow))?
+        {
             self.warn(finding);
         }
         Ok(())

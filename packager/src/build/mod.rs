@@ -14,7 +14,9 @@ mod coverage;
 mod ctest;
 mod dashboard;
 mod digest;
+mod doctor;
 mod environment;
+mod expectations;
 mod foreign;
 mod install_script;
 mod job;
@@ -35,22 +37,24 @@ mod view;
 mod work_folder;
 
 use anyhow::Result;
-use components::Diagnostic;
+use components::{Diagnostic, Severity};
 
 pub use base::{Base, unpacked};
 pub use built::Built;
 pub use cache::Cache;
 pub use ctest::TestReport;
 pub use dashboard::{Dashboard, Model};
+pub use doctor::{Diagnosis, Scope};
 pub use install_script::InstallScripts;
 pub use options::GPU_TARGET_OPTIONS;
-pub use report::Report;
+pub use report::{Outcome, Report};
 pub use request::{Goal, Request, Step};
 pub use work_folder::WorkFolder;
 
 use crate::error::Refusal;
 use crate::event::Observer;
 use crate::manifest::{Origin, Project, Release};
+use crate::plan::waive;
 use shared::Shared;
 
 /// A manifest's projects, and all that building them needs. The work folder stays locked while it lives.
@@ -62,10 +66,15 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// Reports on each project that the request concerns.
-    pub fn build(&self, request: &Request, observer: &dyn Observer) -> Result<Vec<Report>> {
+    pub fn build(&self, request: &Request, observer: &dyn Observer) -> Result<Outcome> {
         self.check_work_folder().map_err(Refusal::usage)?;
+        let findings = match request.goal {
+            Goal::AsStaged if self.absent().is_empty() => vec![],
+            Goal::AsStaged => return Err(Refusal::Usage(self.absent()).into()),
+            _ => self.diagnose(request, Scope::NewOrBlocking).unless_blocking()?,
+        };
         self.preflight()?;
+        observer.findings(&findings);
         let shared = Shared::new(self, request, observer)?;
         let _umask = environment::Umask::standard();
         let outcome = schedule::run_all(&shared);
@@ -80,7 +89,7 @@ impl Workspace {
             let cause = format!("`{}` selects no test in any project", request.ctest_args.join(" "));
             return Err(Diagnostic::error("no-tests", cause).help("check the arguments after --").into());
         }
-        Ok(reports)
+        Ok(Outcome { projects: reports, findings })
     }
 
     fn check_work_folder(&self) -> Result<(), Diagnostic> {
@@ -104,6 +113,8 @@ impl Workspace {
     }
 
     fn allows(&self, code: &str) -> bool {
-        self.release.settings.allow.iter().any(|allowed| allowed == code)
+        let finding = Diagnostic::new(Severity::Error, code, "");
+        let waived = waive(vec![finding], &self.release.settings.allow);
+        waived.iter().any(|finding| finding.code == code && !finding.blocks())
     }
 }

@@ -7,7 +7,7 @@ use crate::plan::Settings;
 
 pub const GPU_TARGET_OPTIONS: [&str; 3] = ["GPU_TARGETS", "AMDGPU_TARGETS", "CMAKE_HIP_ARCHITECTURES"];
 
-pub fn arguments(project: &Project, settings: &Settings, tools: &Tools) -> Vec<String> {
+pub fn arguments(project: &Project, settings: &Settings, tools: &Tools, with_tests: bool) -> Vec<String> {
     let generator = match tools.generator {
         Generator::Ninja => "Ninja",
         Generator::Make => "Unix Makefiles",
@@ -17,14 +17,25 @@ pub fn arguments(project: &Project, settings: &Settings, tools: &Tools) -> Vec<S
         format!("-B{}", project.folders.build().display()),
         format!("-G{generator}"),
     ];
-    arguments.extend(options(project, settings, tools).iter().map(|(key, value)| format!("-D{key}={value}")));
+    arguments.extend(
+        options(project, settings, tools, with_tests).iter().map(|(key, value)| format!("-D{key}={value}")),
+    );
     arguments
 }
 
+/// The user's options, and those that build the tests.
+pub fn with_test_options(project: &Project, with_tests: bool) -> Options {
+    let mut options = project.recipe.options.clone();
+    for name in &project.recipe.test.build_options.0 {
+        options.set_default(name, if with_tests { "ON" } else { "OFF" });
+    }
+    options
+}
+
 /// What the user has set stands, and the rest is filled in.
-fn options(project: &Project, settings: &Settings, tools: &Tools) -> Options {
+fn options(project: &Project, settings: &Settings, tools: &Tools, with_tests: bool) -> Options {
     let recipe = &project.recipe;
-    let mut options = recipe.options.clone();
+    let mut options = with_test_options(project, with_tests);
     let prefix = settings.prefix.to_string();
     // ROCm has no lib64, whatever the distribution's habit.
     if prefix != "/usr" {

@@ -8,6 +8,14 @@ use super::ctest::TestReport;
 use super::snapshot::Snapshot;
 use crate::plan::Stage;
 
+#[derive(Debug, Serialize)]
+pub struct Outcome {
+    /// Those that the request concerns.
+    pub projects: Vec<Report>,
+    /// What was found before any of them was built.
+    pub findings: Vec<Diagnostic>,
+}
+
 /// What a run has left of a project.
 #[derive(Debug, Default, Serialize)]
 pub struct Report {

@@ -1,6 +1,7 @@
 //! What a run is asked to do.
 
 use super::Dashboard;
+use crate::manifest::Project;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -46,14 +47,38 @@ pub struct Request {
     pub goal: Goal,
     /// The projects that the goal is for, or none for all. Those that they come after are only staged.
     pub only: Vec<String>,
+    /// Whether tests will run, in this run or in a later step, and so must be compiled.
+    pub builds_tests: bool,
     /// Chooses the `test.gpu` tables.
     pub gpu: Option<String>,
     pub ctest_args: Vec<String>,
     pub dashboard: Option<Dashboard>,
 }
 
+impl Request {
+    /// How far to take a project, if it is needed at all.
+    pub(super) fn goal_of(&self, projects: &[Project], position: usize) -> Option<Goal> {
+        match self.wants(&projects[position]) {
+            true => Some(self.goal),
+            false => self.builds_against(projects, position).then_some(Goal::UpTo(Step::Stage)),
+        }
+    }
+
+    pub(super) fn builds_against(&self, projects: &[Project], position: usize) -> bool {
+        projects.iter().any(|later| self.wants(later) && later.upstream.contains(&position))
+    }
+
+    pub(super) fn builds_tests_of(&self, project: &Project) -> bool {
+        self.builds_tests && self.wants(project) && project.recipe.test.run != Some(false)
+    }
+
+    fn wants(&self, project: &Project) -> bool {
+        self.only.is_empty() || self.only.contains(&project.name)
+    }
+}
+
 impl From<Goal> for Request {
     fn from(goal: Goal) -> Self {
-        Self { goal, only: vec![], gpu: None, ctest_args: vec![], dashboard: None }
+        Self { goal, only: vec![], builds_tests: false, gpu: None, ctest_args: vec![], dashboard: None }
     }
 }

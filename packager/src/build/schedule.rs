@@ -15,7 +15,7 @@ pub fn run_all(shared: &Shared<'_>) -> Result<Vec<Report>> {
     let run = |position: usize| {
         let earlier =
             projects[position].upstream.iter().map(|&at| results[at].wait().as_ref().ok()?.as_ref());
-        match (shared.goal(position), earlier.collect::<Option<Vec<_>>>()) {
+        match (shared.request.goal_of(projects, position), earlier.collect::<Option<Vec<_>>>()) {
             (Some(goal), Some(upstream)) => job::run(shared, position, goal, &upstream).map(Some),
             _ => Ok(None),
         }

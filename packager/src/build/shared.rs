@@ -1,14 +1,14 @@
-//! What the projects of one run have in common, and how far each of them is taken.
+//! What the projects of one run have in common.
 
 use anyhow::Result;
 
 use super::digest::Digest;
 use super::slots::Slots;
 use super::tools::Tools;
-use super::{Goal, Request, Step, Workspace};
+use super::{Request, Workspace};
 use crate::error::Refusal;
 use crate::event::Observer;
-use crate::manifest::{Origin, Project};
+use crate::manifest::Origin;
 
 pub struct Shared<'a> {
     pub workspace: &'a Workspace,
@@ -30,28 +30,11 @@ impl<'a> Shared<'a> {
             workspace,
             request,
             observer,
-            tools: tools.collect::<Result<_, _>>().map_err(Refusal::usage)?,
+            tools: tools.collect::<Result<_, _>>().map_err(|missing| {
+                Refusal::Usage(missing.into_iter().map(|(finding, _)| finding).collect())
+            })?,
             slots: Slots::new(rayon::current_num_threads()),
             base: workspace.base.as_ref().map(super::Base::digest),
         })
-    }
-
-    /// How far to take a project, if it is needed at all.
-    pub fn goal(&self, position: usize) -> Option<Goal> {
-        match self.is_wanted(&self.workspace.projects[position]) {
-            true => Some(self.request.goal),
-            false => self.is_built_against(position).then_some(Goal::UpTo(Step::Stage)),
-        }
-    }
-
-    fn is_wanted(&self, project: &Project) -> bool {
-        self.request.only.is_empty() || self.request.only.contains(&project.name)
-    }
-
-    pub fn is_built_against(&self, position: usize) -> bool {
-        self.workspace
-            .projects
-            .iter()
-            .any(|later| self.is_wanted(later) && later.upstream.contains(&position))
     }
 }

@@ -42,7 +42,14 @@ impl Job<'_> {
         }
         self.state.installed = Snapshot::of_install_tree(&folder, &Snapshot::default())?;
         let (sources, stamps) = (self.state.sources.digest(), snapshot::stamps(&folder, |_| false));
-        self.state.staged = Some(Staged { inputs, sources, setup: self.state.setup, stamps, components });
+        self.state.staged = Some(Staged {
+            inputs,
+            sources,
+            setup: self.state.setup,
+            configured: self.state.configured,
+            stamps,
+            components,
+        });
         Ok(())
     }
 
@@ -65,7 +72,8 @@ impl Job<'_> {
                 Diagnostic::warning("stale-stage", format!("{name} has changed since it was staged"));
             self.warn(behind.help("`rocpack build`, `pack` and `release` bring it up to date"));
         }
-        self.inspect_cache()
+        self.inspect_cache()?;
+        self.check_link_expectations()
     }
 
     fn intact_stage(&self) -> Option<&Staged> {

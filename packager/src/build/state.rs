@@ -44,6 +44,9 @@ pub struct Configured {
     /// The project's own CMake code, and what that can see.
     pub own: Digest,
     pub view: Option<Digest>,
+    /// Whether `test.build-options` were ON.
+    #[serde(default)]
+    pub with_tests: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +54,8 @@ pub struct Staged {
     pub inputs: Digest,
     pub sources: Digest,
     pub setup: Option<Digest>,
+    #[serde(default)]
+    pub configured: Option<Configured>,
     /// Tells whether anybody has touched the stage since.
     pub stamps: Digest,
     /// `None` is the whole project at once.

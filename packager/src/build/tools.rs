@@ -17,17 +17,27 @@ pub struct Tools {
     pub identity: Digest,
 }
 
+/// The finding, and the package that has the program. Its name is the same in every distribution.
+pub type MissingTool = (Diagnostic, &'static str);
+
 impl Tools {
-    pub fn find(recipe: &Recipe) -> Result<Self, Diagnostic> {
-        let cmake = require("cmake", "build projects", "cmake")?;
-        let ctest = require("ctest", "test projects", "cmake")?;
-        let ninja =
-            || which::which("ninja-build").or_else(|_| require("ninja", "build projects", "ninja-build"));
+    pub fn find(recipe: &Recipe) -> Result<Self, Vec<MissingTool>> {
+        let find =
+            |name, purpose, package| require(name, purpose, package).map_err(|finding| (finding, package));
+        let ninja = which::which("ninja-build").or_else(|_| find("ninja", "build projects", "ninja-build"));
         let generator =
-            recipe.generator.unwrap_or(if ninja().is_ok() { Generator::Ninja } else { Generator::Make });
-        match generator {
-            Generator::Ninja => ninja()?,
-            Generator::Make => require("make", "build projects", "make")?,
+            recipe.generator.unwrap_or(if ninja.is_ok() { Generator::Ninja } else { Generator::Make });
+        let builder = match generator {
+            Generator::Ninja => ninja,
+            Generator::Make => find("make", "build projects", "make"),
+        };
+        let (cmake, ctest) = match [
+            find("cmake", "build projects", "cmake"),
+            find("ctest", "test projects", "cmake"),
+            builder,
+        ] {
+            [Ok(cmake), Ok(ctest), Ok(_)] => (cmake, ctest),
+            found => return Err(found.into_iter().filter_map(Result::err).collect()),
         };
         let launcher = match recipe.launcher.as_deref() {
             Some(NO_LAUNCHER) => None,

@@ -8,7 +8,7 @@ use components::Diagnostic;
 use super::console::Console;
 use super::options::{ManifestArgs, TestArgs};
 use crate::build::{Goal, Report, Request, Step};
-use crate::error::{Refusal, did_you_mean};
+use crate::error::{Refusal, bad_option, did_you_mean};
 use crate::report::text::count;
 
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ pub struct Args {
     #[command(flatten)]
     manifest: ManifestArgs,
     /// Stop after this step. Only `test` runs tests, and then even those that have passed
-    #[arg(long, value_name = "STEP", ignore_case = true, conflicts_with = "no_test")]
+    #[arg(long, value_name = "STEP", ignore_case = true)]
     step: Option<Step>,
     /// Only these projects; those that they come after are staged, but not tested
     #[arg(long, value_name = "PROJECTS", value_delimiter = ',')]
@@ -26,6 +26,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
+    if args.step == Some(Step::Test) && args.tests.no_test {
+        return Err(bad_option("--no-test", "it cannot be used with --step test; leave out one of the two"));
+    }
     let workspace = args.manifest.open(console)?;
     let names = || workspace.projects.iter().map(|project| project.name.as_str());
     if let Some(unknown) = args.project.iter().find(|name| !names().any(|known| known == *name)) {
@@ -35,8 +38,8 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     }
     let request = args.tests.request(&workspace);
     let request = Request { goal: args.step.map_or(request.goal, Goal::UpTo), only: args.project, ..request };
-    let reports = workspace.build(&request, console)?;
-    console.result(&serde_json::json!({ "projects": reports }), || reports.iter().map(summary).collect())?;
+    let outcome = workspace.build(&request, console)?;
+    console.result(&outcome, || outcome.projects.iter().map(summary).collect())?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -65,11 +65,16 @@ impl Console {
         let _ = self.result(&serde_json::json!({ "findings": findings }), String::new);
     }
 
-    fn finding(&self, finding: &Diagnostic) {
+    /// Shows every member of a grouped finding, for a command whose job is to list them.
+    pub fn findings_in_full(&self, findings: &[Diagnostic]) {
+        findings.iter().for_each(|finding| self.finding(finding, true));
+    }
+
+    fn finding(&self, finding: &Diagnostic, in_full: bool) {
         if self.options.quiet && finding.severity == components::Severity::Note {
             return;
         }
-        self.say(&diagnostics::render(finding, self.options.verbose));
+        self.say(&diagnostics::render(finding, in_full));
         if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
             self.say(&diagnostics::github_annotation(finding));
         }
@@ -92,7 +97,7 @@ impl Observer for Console {
                 self.meter.update(done, total).iter().for_each(|line| self.say(line));
             }
             Event::Step(..) | Event::Detail(_) | Event::Progress { .. } => {}
-            Event::Finding(finding) => self.finding(finding),
+            Event::Finding(finding) => self.finding(finding, self.options.verbose),
         }
     }
 }

@@ -5,6 +5,7 @@ mod check;
 mod console;
 mod diagnostics;
 mod diff;
+mod doctor;
 mod init;
 mod inspect;
 mod manual;
@@ -56,6 +57,8 @@ const EXIT_STATUS: &str =
 enum Command {
     /// Build, test, pack and verify a manifest's projects
     Release(release::Args),
+    /// List all that is missing to build a manifest's projects
+    Doctor(doctor::Args),
     /// Configure, compile, test and stage a manifest's projects
     Build(build::Args),
     /// Write packages, first building what is not yet staged
@@ -111,6 +114,7 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
     rayon::ThreadPoolBuilder::new().num_threads(cli.jobs.map_or(0, NonZeroUsize::get)).build_global()?;
     match cli.command {
         Command::Release(args) => release::run(args, console),
+        Command::Doctor(args) => doctor::run(args, console),
         Command::Build(args) => build::run(args, console),
         Command::Pack(args) => pack::run(args, console),
         Command::Plan(args) => plan::run(args, console),

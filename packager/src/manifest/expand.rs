@@ -13,6 +13,9 @@ pub enum Variable<'a> {
     Env(&'a str),
     Which(&'a str),
     CompilerFile(&'a str),
+    /// Names with `|` between them.
+    SourceFile(&'a str),
+    PythonVersion(&'a str),
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -54,8 +57,18 @@ fn expand_at(mut text: &str, lookup: &Lookup<'_>, depth: usize) -> Result<String
 }
 
 fn starts_variable(text: &str) -> bool {
-    let starts =
-        ["source}", "source-root}", "build}", "base}", "prefix}", "env:", "which:", "compiler-file:"];
+    let starts = [
+        "source}",
+        "source-root}",
+        "build}",
+        "base}",
+        "prefix}",
+        "env:",
+        "which:",
+        "compiler-file:",
+        "source-file:",
+        "python-version:",
+    ];
     starts.iter().any(|start| text.starts_with(start))
 }
 
@@ -87,6 +100,8 @@ fn value(inside: &str, lookup: &Lookup<'_>, depth: usize) -> Result<String, Mist
         ("prefix", _) => get(Variable::Prefix),
         ("which", _) => Ok(lookup(Variable::Which(&nested(argument)?))?.unwrap_or_default()),
         ("compiler-file", _) => Ok(lookup(Variable::CompilerFile(&nested(argument)?))?.unwrap_or_default()),
+        ("source-file", _) => Ok(lookup(Variable::SourceFile(&nested(argument)?))?.unwrap_or_default()),
+        ("python-version", _) => Ok(lookup(Variable::PythonVersion(&nested(argument)?))?.unwrap_or_default()),
         (_, None) => lookup(Variable::Env(argument))?.ok_or_else(|| Mistake {
             cause: format!("the environment variable {argument} is not set"),
             help: format!("set it, or give a default: ${{env:{argument}:-DEFAULT}}"),

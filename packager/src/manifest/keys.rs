@@ -9,6 +9,7 @@ use components::split::Globs;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::needs::{Dependency, Download, Expectation, NameOr, Submodule};
 use super::options::{Options, Text};
 use crate::text_file::OneOrMany;
 
@@ -74,6 +75,20 @@ pub struct Recipe {
     pub clang_tidy: Option<ClangTidy>,
     /// Compile with --coverage, and report the lines that the tests ran.
     pub coverage: bool,
+    /// What the build machine must have.
+    #[schemars(with = "Vec<NameOr<Dependency>>")]
+    pub build_depends: Vec<Dependency>,
+    /// What the base must hold.
+    #[schemars(with = "Vec<NameOr<Dependency>>")]
+    pub base_depends: Vec<Dependency>,
+    /// The git submodules that the build uses.
+    #[schemars(with = "Vec<NameOr<Submodule>>")]
+    pub submodules: Vec<Submodule>,
+    /// What the project fetches while it is built.
+    #[schemars(with = "Vec<NameOr<Download>>")]
+    pub downloads: Vec<Download>,
+    /// Features that the build must turn out to have.
+    pub expect: Vec<Expectation>,
     pub test: Tests,
 }
 
@@ -119,6 +134,8 @@ impl Recipe {
 pub struct Tests {
     /// False never runs ctest.
     pub run: Option<bool>,
+    /// The cache entries that build the tests. They are ON when tests will run, and otherwise OFF.
+    pub build_options: Strings,
     /// Patterns for the names of tests to run.
     include: Strings,
     /// Patterns for the names of tests to leave out.

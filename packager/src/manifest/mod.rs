@@ -9,6 +9,7 @@ mod file;
 mod folders;
 mod keys;
 mod matrix;
+mod needs;
 mod options;
 mod order;
 mod project;
@@ -30,6 +31,7 @@ pub use file::{DEFAULT_NAME, embedded_names};
 pub use folders::Folders;
 pub use keys::{Filter, Generator, Recipe, Sanitizer, Tests};
 pub use matrix::Cell;
+pub use needs::{Dependency, Expectation, Version};
 pub use options::{Define, Options};
 pub use project::{Origin, Project};
 pub use recipe::NO_LAUNCHER;
@@ -66,6 +68,8 @@ pub struct Release {
     pub settings: Settings,
     pub base: Option<PathBuf>,
     pub base_prefix: Option<Prefix>,
+    /// Whether the manifest sets `prefix`, which then wins over the one that a ROCm version gives.
+    pub names_prefix: bool,
     /// The chosen variants, joined by `+`.
     variant: Option<String>,
     /// Added to the packages' release: the chosen variants, less the one that sets `name-suffix`.
@@ -94,9 +98,11 @@ pub fn load(path: Option<&Path>) -> Result<Manifest> {
         return Err(Refusal::Usage(unknown).into());
     }
     let mut root = tree::empty(documents.last().map_or(0..0, Value::span));
-    for document in documents {
+    for mut document in documents {
+        needs::spell_out(&mut document);
         tree::merge(&mut root, document, &sources).map_err(Refusal::usage)?;
     }
+    needs::prune(&mut root);
     let manifest = Manifest { sources, root };
     manifest.check_outline().and_then(|()| manifest.check_variants()).map_err(Refusal::usage)?;
     manifest.cells().map_err(Refusal::usage)?;
@@ -126,6 +132,7 @@ impl Manifest {
         tree::strings(table.get_ref().get("with")).try_for_each(|name| self.expect_project(&name))?;
         let keys: ReleaseKeys = self.sources.deserialize(schema::take::<ReleaseKeys>(&mut table))?;
         Ok(Release {
+            names_prefix: table.get_ref().get("prefix").is_some(),
             settings: self.sources.deserialize(table)?,
             base: keys.base,
             base_prefix: keys.base_prefix,

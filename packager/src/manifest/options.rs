@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 const CMAKE_TYPES: [&str; 6] = ["BOOL", "FILEPATH", "PATH", "STRING", "INTERNAL", "UNINITIALIZED"];
+const FALSE_VALUES: [&str; 8] = ["", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"];
 
 /// A value as CMake spells it: booleans are ON and OFF, and lists are joined with semicolons.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -51,6 +52,17 @@ impl Options {
     pub fn set_default(&mut self, key: &str, value: impl Into<String>) {
         if self.get(untyped(key)).is_none() {
             self.set(key, value);
+        }
+    }
+
+    /// Whether CMake would take `value` for `wanted`. ON and OFF stand for every true and every false value.
+    pub fn agrees(wanted: &str, value: &str) -> bool {
+        let upper = value.to_uppercase();
+        let is_false = FALSE_VALUES.contains(&upper.as_str()) || upper.ends_with("-NOTFOUND");
+        match wanted {
+            "ON" => !is_false,
+            "OFF" => is_false,
+            text => text == value,
         }
     }
 

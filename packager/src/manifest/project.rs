@@ -30,6 +30,8 @@ pub struct Project {
     pub spec: ProjectSpec,
     pub manifest_dir: PathBuf,
     pub folders: Folders,
+    /// Its sources, and the programs that its keys name, if they are not there. It cannot be built then.
+    pub absent: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,6 +42,12 @@ pub enum Origin {
 }
 
 impl Project {
+    /// An environment variable of its steps, unless that is unset or empty.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let written = self.recipe.env.get(name).map(|value| value.0.clone());
+        written.or_else(|| std::env::var(name).ok()).filter(|value| !value.is_empty())
+    }
+
     /// Where the manifest defines this project's package of that name, or this project.
     pub fn place_of(&self, name: &str) -> Option<&Place> {
         self.package_places.get(name).or((self.name == name).then_some(&self.place))
@@ -131,6 +139,7 @@ impl<'a> Resolver<'a> {
         let folders = Folders(self.work_dir.join("builds").join(self.release.variant_name()).join(name));
         let mut scope = Scope::outside_projects(sources, self.selection);
         let origin = self.origin(&mut table, &scope)?;
+        let has_sources = scope.absent.borrow().is_empty();
         scope.project = Some(ProjectScope {
             prefix: &self.release.settings.prefix,
             source: origin.folder(),
@@ -157,6 +166,7 @@ impl<'a> Resolver<'a> {
         if switch.is_some() {
             tree::remove(&mut table, "package");
         }
+        let keys = schema::take::<ProjectKeys>(&mut table);
         let packages = tree::items(table.get_ref().get("package")).iter();
         let names = packages.clone().filter_map(tree::name);
         let package_places = names.map(|name| (name.to_string(), sources.place(name.span()))).collect();
@@ -165,7 +175,7 @@ impl<'a> Resolver<'a> {
             name: name.to_owned(),
             place: sources.place(defined_at.clone()),
             components: components.map(|component| component.to_string()).collect(),
-            version: self.version(name, schema::take::<ProjectKeys>(&mut table), &origin, ships)?,
+            version: if has_sources { self.version(name, keys, &origin, ships)? } else { None },
             package_places,
             upstream,
             ships,
@@ -174,6 +184,7 @@ impl<'a> Resolver<'a> {
             manifest_dir: sources.folder(defined_at).to_owned(),
             origin: origin.clone(),
             folders: folders.clone(),
+            absent: scope.absent.take(),
         })
     }
 
@@ -196,17 +207,23 @@ impl<'a> Resolver<'a> {
         sources.anchor(&mut written, self.selection.source_root.as_deref().filter(|_| !is_tree));
         let missing = |cause| sources.error(written.span(), "missing-source", cause);
         let folder: PathBuf = sources.deserialize(written.clone())?;
-        match folder.canonicalize() {
-            Ok(real) if is_tree && real.is_dir() => Ok(Origin::Tree(real)),
-            Ok(real) if real.join("CMakeLists.txt").is_file() => Ok(Origin::CMake(real)),
-            Ok(real) if real.is_dir() => Err(missing(format!("{} has no CMakeLists.txt", folder.display()))
-                .help("check out the sources and their submodules, or write `tree` for one that is built already")),
-            _ if sources.folder(written.span()).to_str().is_none() => Err(missing(format!("the path {} is not UTF-8", folder.display())).help("rename the folders that lead to the manifest")),
-_ if is_tree => Err(missing(format!("there is no folder {}", folder.display()))
-                .help("a tree is relative to the manifest")),
-            _ => Err(missing(format!("there is no folder {}", folder.display()))
-                .help("set `source`, or name the folder that it is relative to with --source-root")),
-        }
+        let finding = match folder.canonicalize() {
+            Ok(real) if is_tree && real.is_dir() => return Ok(Origin::Tree(real)),
+            Ok(real) if real.join("CMakeLists.txt").is_file() => return Ok(Origin::CMake(real)),
+            Ok(real) if real.is_dir() => missing(format!("{} has no CMakeLists.txt", folder.display())).help(
+                "check out the sources and their submodules, or write `tree` for one that is built already",
+            ),
+            _ if sources.folder(written.span()).to_str().is_none() => {
+                missing(format!("the path {} is not UTF-8", folder.display()))
+                    .help("rename the folders that lead to the manifest")
+            }
+            _ => missing(format!("there is no folder {}", folder.display())).help(match is_tree {
+                true => "a tree is relative to the manifest",
+                false => "set `source`, or name the folder that it is relative to with --source-root",
+            }),
+        };
+        scope.note_absent(finding);
+        Ok(if is_tree { Origin::Tree(folder) } else { Origin::CMake(folder) })
     }
 
     fn version(

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use components::Diagnostic;
 
-use super::expand::Mistake;
 use super::keys::{Recipe, Sanitizer};
+use super::needs::Dependency;
 use super::options::untyped;
 use super::scope::Scope;
 use super::tree::{self, Value};
+use crate::plan::PackageName;
 
 pub const NO_LAUNCHER: &str = "none";
 
@@ -51,7 +52,7 @@ fn locate(program: &mut Value, scope: &Scope<'_>, has_upstream: bool) -> Result<
     let name: String = scope.sources.deserialize(program.clone())?;
     let project = scope.project();
     if name != NO_LAUNCHER && !(has_upstream && Path::new(&name).starts_with(project.folders.view())) {
-        let path = project.which(&name).map_err(|mistake| missing_tool(mistake, program, scope))?;
+        let path = scope.tool(project.which(&name), program.span()).unwrap_or(name.into());
         tree::set_text(program, path.to_string_lossy().into_owned());
     }
     Ok(())
@@ -82,18 +83,68 @@ fn check(recipe: &Recipe, table: &Value, scope: &Scope<'_>) -> Result<(), Diagno
     for file in files.flat_map(|(_, file)| tree::strings(Some(file))) {
         if !recipe.sanitizers.is_empty() && !Path::new(file.get_ref()).is_file() {
             let mistake = invalid(file.span(), &format!("there is no file {file}"));
-            return Err(mistake.help("the path is relative to the manifest, unless it starts with ${source}"));
+            let help = "the path is relative to the manifest, unless it starts with ${source}; \
+                write ${source-file:PATH} for a file that some revisions lack";
+            scope.note_absent(mistake.help(help));
         }
     }
     if let Some(program) = recipe.clang_tidy_command().first() {
-        scope
-            .project()
-            .which(program)
-            .map_err(|mistake| missing_tool(mistake, written("clang-tidy"), scope))?;
+        scope.tool(scope.project().which(program), written("clang-tidy").span());
+    }
+    check_needs(recipe, table, scope)
+}
+
+fn check_needs(recipe: &Recipe, table: &Value, scope: &Scope<'_>) -> Result<(), Diagnostic> {
+    let refuse = |key, position: usize, (cause, help): (&str, &str)| {
+        let span = tree::items(table.get_ref().get(key))[position].span();
+        Err(scope.sources.error(span, "invalid-value", cause).help(help))
+    };
+    for (key, list) in [("build-depends", &recipe.build_depends), ("base-depends", &recipe.base_depends)] {
+        for (position, dependency) in list.iter().enumerate() {
+            if let Some(mistake) = mistake_in(dependency, key == "base-depends") {
+                return refuse(key, position, mistake);
+            }
+        }
+    }
+    for (position, expected) in recipe.expect.iter().enumerate() {
+        let is_empty = expected.links.is_empty() && expected.cache.iter().next().is_none();
+        if is_empty || expected.links.is_empty() != expected.files.is_empty() {
+            return refuse(
+                "expect",
+                position,
+                ("this cannot be checked", "give it `cache`, or both `files` and `links`"),
+            );
+        }
     }
     Ok(())
 }
 
-fn missing_tool(Mistake { cause, help }: Mistake, written: &Value, scope: &Scope<'_>) -> Diagnostic {
-    scope.sources.error(written.span(), "missing-tool", cause).help(help)
+/// Its cause and its help.
+fn mistake_in(dependency: &Dependency, is_of_base: bool) -> Option<(&'static str, &'static str)> {
+    let Dependency {
+        name,
+        package,
+        header,
+        library,
+        program,
+        cmake,
+        pkg_config,
+        python_versions,
+        version,
+        ..
+    } = dependency;
+    let is_versioned = cmake.is_some() || pkg_config.is_some();
+    let is_unversioned = [header, library, program, python_versions].into_iter().any(Option::is_some);
+    if version.is_some() && (is_unversioned || !is_versioned) {
+        Some(("this version cannot be checked", "use `version` only with `cmake` or `pkg-config`"))
+    } else if is_of_base && !is_versioned && !is_unversioned {
+        Some((
+            "this does not say what to look for",
+            "give it `cmake`, `pkg-config`, `header`, `library` or `program`",
+        ))
+    } else if !is_of_base && *package == Default::default() && name.parse::<PackageName>().is_err() {
+        Some(("this is not a package's name", "write the name alone, or name the package with `package`"))
+    } else {
+        None
+    }
 }

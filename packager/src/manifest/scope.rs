@@ -1,5 +1,6 @@
 //! What variables and program names mean at a place in the manifest.
 
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use toml::de::DeValue;
 use super::expand::{Mistake, Variable, expand};
 use super::sources::Sources;
 use super::tree::{self, Value};
-use super::{Folders, Selection};
+use super::{Folders, Selection, Version};
 use crate::process;
 
 /// Where ROCm keeps programs.
@@ -24,6 +25,8 @@ pub struct Scope<'a> {
     pub sources: &'a Sources,
     selection: &'a Selection,
     pub project: Option<ProjectScope<'a>>,
+    /// What the manifest names and this machine lacks. Resolving goes on without it, so that one run lists all.
+    pub absent: RefCell<Vec<Diagnostic>>,
 }
 
 pub struct ProjectScope<'a> {
@@ -39,7 +42,7 @@ pub struct ProjectScope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn outside_projects(sources: &'a Sources, selection: &'a Selection) -> Self {
-        Self { sources, selection, project: None }
+        Self { sources, selection, project: None, absent: RefCell::default() }
     }
 
     pub fn project(&self) -> &ProjectScope<'a> {
@@ -48,6 +51,18 @@ impl<'a> Scope<'a> {
 
     pub fn project_mut(&mut self) -> &mut ProjectScope<'a> {
         self.project.as_mut().expect("build keys are read within a project")
+    }
+
+    pub fn note_absent(&self, finding: Diagnostic) {
+        self.absent.borrow_mut().push(finding);
+    }
+
+    /// What was found of the program that is named at `span`, or else nothing, with its absence noted.
+    pub fn tool<T>(&self, found: Result<T, Mistake>, span: Range<usize>) -> Option<T> {
+        let note = |Mistake { cause, help }| {
+            self.note_absent(self.sources.error(span, "missing-tool", cause).help(help))
+        };
+        found.map_err(note).ok()
     }
 
     /// Expands every string, and drops the keys and list items that expand to nothing.
@@ -110,10 +125,17 @@ impl<'a> Scope<'a> {
             Variable::Source => project()?.source.into(),
             Variable::Build => project()?.folders.build(),
             Variable::Base => project()?.folders.view(),
-            Variable::Which(name) => project()?.which(name)?,
+            Variable::Which(name) => self.tool(project()?.which(name), span).unwrap_or(name.into()),
             Variable::CompilerFile(name) => {
-                project()?.compiler_file(project()?.compiler.as_ref().ok_or_else(too_early)?, name)?
+                let compiler = project()?.compiler.as_ref().ok_or_else(too_early)?;
+                self.tool(project()?.compiler_file(compiler, name), span).unwrap_or(name.into())
             }
+            Variable::SourceFile(names) => {
+                let source = project()?.source;
+                let mut files = names.split('|').map(|name| source.join(name.trim()));
+                files.find(|file| file.is_file()).unwrap_or_default()
+            }
+            Variable::PythonVersion(name) => return Ok(self.tool(project()?.python_version(name), span)),
         };
         Ok(Some(path.to_string_lossy().into_owned()))
     }
@@ -144,6 +166,17 @@ impl ProjectScope<'_> {
                 help: "check the name, and install the compiler's package that holds it".to_owned(),
             }),
         }
+    }
+
+    fn python_version(&self, name: &str) -> Result<String, Mistake> {
+        let mut command = Command::new(self.in_base(&self.which(name)?));
+        command.args(["-S", "-c", "import sys; print('%d.%d' % sys.version_info[:2])"]);
+        let printed = process::output(&mut command).unwrap_or_default();
+        let version = Version::leading(&String::from_utf8_lossy(&printed));
+        version.map(|version| version.to_string()).ok_or_else(|| Mistake {
+            cause: format!("`{name}` does not tell its Python version"),
+            help: format!("check that `{name} --version` works"),
+        })
     }
 
     fn in_base(&self, path: &Path) -> PathBuf {

@@ -65,6 +65,15 @@ pub fn split_off(table: &mut Value, wanted: impl Fn(&str) -> bool) -> Value {
     Spanned::new(span, DeValue::Table(taken))
 }
 
+/// The items of a list, or the values of a table.
+pub fn children_mut(value: &mut Value) -> Vec<&mut Value> {
+    match value.get_mut() {
+        DeValue::Array(items) => items.iter_mut().collect(),
+        DeValue::Table(table) => table.iter_mut().map(|(_, value)| value).collect(),
+        _ => vec![],
+    }
+}
+
 pub fn table_mut(value: &mut Value) -> Option<&mut DeTable<'static>> {
     if let DeValue::Table(table) = value.get_mut() { Some(table) } else { None }
 }

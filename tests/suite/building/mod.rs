@@ -3,6 +3,8 @@
 mod bad_manifests;
 mod base;
 mod dashboard;
+mod doctor;
+mod features;
 mod fixture;
 mod jobs;
 mod logs;

@@ -9,9 +9,10 @@ use rocpack::formats::read::{Package, packages_in};
 use crate::support::{Run, Scratch};
 
 /// In an order in which each finds its input.
-const CALLS: [&str; 23] = [
+const CALLS: [&str; 24] = [
     "init widget-1.0 --out new/",
     "matrix",
+    "doctor",
     "build",
     "plan",
     "pack",

@@ -5,9 +5,9 @@ use crate::build::{Dashboard, Goal, Model, Request, Step, Workspace};
 /// Whether and how the projects' own tests run.
 #[derive(clap::Args)]
 pub struct TestArgs {
-    /// Do not run the projects' tests
+    /// Do not run the projects' tests, nor build those that the manifest can turn off
     #[arg(long, conflicts_with_all = ["ctest_args", "test_gpu"], help_heading = "Tests")]
-    no_test: bool,
+    pub no_test: bool,
     /// This machine's GPU, which chooses the manifest's test.gpu tables
     #[arg(long, value_name = "NAME", help_heading = "Tests")]
     test_gpu: Option<String>,
@@ -44,6 +44,12 @@ impl TestArgs {
             model: self.cdash_model,
         });
         let goal = if self.no_test { Goal::UpTo(Step::Stage) } else { Goal::Tested };
-        Request { gpu: self.test_gpu.clone(), ctest_args: self.ctest_args.clone(), dashboard, ..goal.into() }
+        Request {
+            builds_tests: !self.no_test,
+            gpu: self.test_gpu.clone(),
+            ctest_args: self.ctest_args.clone(),
+            dashboard,
+            ..goal.into()
+        }
     }
 }
