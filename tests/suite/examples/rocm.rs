@@ -1,6 +1,8 @@
 //! The embedded manifests, on projects that install the paths of ROCm's. The real sources are not built here.
 
-use super::monorepo::{self, add_project};
+use std::process::Command;
+
+use super::monorepo::{self, BASE, add_project};
 use crate::support::{Outcome, Root, Run, Scratch};
 
 const ROCM_7_2_4: [(&str, &str); 3] = [
@@ -9,14 +11,26 @@ const ROCM_7_2_4: [(&str, &str); 3] = [
     ("CPACK_RPM_PACKAGE_RELEASE", "93.el9"),
 ];
 
-#[track_caller]
-fn pack(scratch: &Scratch, arguments: &str, environment: &[(&str, &str)]) {
-    scratch.sh("rm -rf out");
-    let mut command = scratch.rocpack(&format!("pack {arguments} --format deb,rpm"));
+/// rocpack on the stand-in base, with the distribution's Python first on PATH, since verification has only that.
+fn rocpack(scratch: &Scratch, arguments: &str) -> Command {
+    let mut command = scratch.rocpack(&format!("{arguments} --base {BASE}"));
     for (name, _) in ROCM_7_2_4 {
         command.env_remove(name);
     }
-    command.envs(environment.iter().copied()).succeeds();
+    command.env("PATH", format!("/usr/bin:{}", std::env::var("PATH").unwrap()));
+    command
+}
+
+fn python_version(scratch: &Scratch) -> String {
+    scratch.sh("/usr/bin/python3 -c 'import sys; print(*sys.version_info[:2], sep=\".\", end=\"\")'").stdout
+}
+
+#[track_caller]
+fn pack(scratch: &Scratch, arguments: &str, environment: &[(&str, &str)]) {
+    scratch.sh("rm -rf out");
+    rocpack(scratch, &format!("pack {arguments} --format deb,rpm"))
+        .envs(environment.iter().copied())
+        .succeeds();
 }
 
 #[track_caller]
@@ -39,15 +53,25 @@ fn every_path_goes_to_its_package() {
     let listing = scratch.sh("for deb in out/*.deb; do
           dpkg-deb --fsys-tarfile $deb | tar -t | sed \"s|^./opt/rocm/|$(dpkg-deb --field $deb Package) |\"
         done");
+    let python = python_version(&scratch);
     for file in monorepo::installed() {
-        let owners: Vec<_> = listing
-            .stdout
-            .lines()
-            .filter_map(|line| line.strip_suffix(file.path)?.strip_suffix(' '))
-            .collect();
+        let path = file.path.replace("@PY@", &python).replace("@ABI@", &python.replace('.', ""));
+        let owners: Vec<_> =
+            listing.stdout.lines().filter_map(|line| line.strip_suffix(&path)?.strip_suffix(' ')).collect();
         assert_eq!(owners, Vec::from_iter(file.package), "{}", file.path);
     }
     listing.says("rocprofiler-sdk lib/librocprofiler-sdk.so\n");
+    assert_eq!(
+        scratch.sh("ls .rocpack/builds/*/rocprofiler-sdk/stage/roctx/opt/rocm/lib | grep python").stdout,
+        format!("python{python}\n")
+    );
+    for project in ["rocprofiler-register", "rocprofiler-sdk", "rocprof-trace-decoder", "rocprofiler-systems"]
+    {
+        listing.says(&format!("{project} share/doc/{project}/LICENSE"));
+        scratch
+            .sh(&format!("rpm -qp --qf '%{{VENDOR}}' out/{project}-[0-9]*.rpm"))
+            .says("Advanced Micro Devices");
+    }
 }
 
 #[test]
@@ -98,6 +122,12 @@ fn devel_folds_into_runtime_and_takes_its_files_over_on_upgrade() {
     scratch.sh("mv out today");
 
     pack(&scratch, "rocm-profiler", &build("93"));
+    // The root has no network, so one empty package provides all that the release needs of the system.
+    scratch.sh(r#"names=$(for deb in out/*.deb; do dpkg-deb --field $deb Depends; done | tr ',|' '\n' |
+          awk '$1 && $1 !~ /^rocprof/ { print $1 " (= 9:9)" }' | sort -u | paste -sd,)
+        mkdir -p system/DEBIAN
+        printf 'Package: system\nVersion: 1\nArchitecture: all\nProvides: %s\n' "$names" >system/DEBIAN/control
+        dpkg-deb --build system today/system.deb"#);
     let owner = "dpkg --search /opt/rocm/include/rocprofiler-sdk/rocprofiler.h | cut -d: -f1";
     let script = format!(
         "apt-get install -y ./today/*.deb >&2; {owner}; apt-get install -y ./out/*.deb >&2; {owner}; dpkg --verify rocprofiler-sdk"
@@ -110,7 +140,7 @@ fn the_workflows_options_reach_only_the_ci_variant_which_does_not_ship() {
     let scratch = monorepo::checkout();
     pack(&scratch, "rocm-profiler", &ROCM_7_2_4);
     cache(&scratch, "rocprofiler-sdk")
-        .says("ROCPROFILER_BUILD_TESTS=ON")
+        .says("ROCPROFILER_BUILD_TESTS=OFF")
         .says("gfx1201")
         .omits("RCCL_API_TRACE");
     cache(&scratch, "rocprofiler-systems")
@@ -119,8 +149,7 @@ fn the_workflows_options_reach_only_the_ci_variant_which_does_not_ship() {
 
     scratch.sh("rm -rf .rocpack");
     for variant in ["ci", "ci,asan", "sanitizer-ci"] {
-        scratch
-            .rocpack(&format!("pack rocm-profiler --variant {variant}"))
+        rocpack(&scratch, &format!("pack rocm-profiler --variant {variant}"))
             .exits(2)
             .says("unshippable-variant");
     }
@@ -141,8 +170,12 @@ fn optional_projects_are_built_on_request_and_not_shipped() {
         "projects/hip/VERSION",
         "#HIP_VERSION_MAJOR\n7\n#HIP_VERSION_MINOR\n2\n#HIP_VERSION_PATCH\n0\n",
     );
-    scratch.sh("mkdir -p rocm/bin; ln -s $(type -P c++) rocm/bin/amdclang++");
-    pack(&scratch, "rocprofiler-sdk --base rocm --with rocr-runtime,hip,aqlprofile,rocdecode,rocjpeg", &[]);
+    // What these projects replace is hidden from the SDK, which must then find theirs.
+    scratch.sh(&format!(
+        "move() {{ mkdir -p projects/$1/install/binary/lib/cmake; mv {BASE}/lib/cmake/$2 projects/$1/install/binary/lib/cmake; }}
+        move clr hip; move rocr-runtime hsa-runtime64"
+    ));
+    pack(&scratch, "rocprofiler-sdk --with rocr-runtime,hip,aqlprofile,rocdecode,rocjpeg", &[]);
     cache(&scratch, "hip").says("/projects/hip\n").says("HIP_PLATFORM=amd");
     cache(&scratch, "rocjpeg").says("bin/amdclang++");
     assert_eq!(scratch.sh("ls out | grep -E 'deb$|rpm$' | cut -d- -f1 | uniq").stdout, "rocprofiler\n");
@@ -164,11 +197,59 @@ fn every_variant_of_every_manifest_resolves() {
     for variant in
         ["tsan", "lsan", "ubsan", "sanitizer-ci,asan,llvm-disasm", "coverage,pythons,no-rocm,no-disasm"]
     {
-        scratch.rocpack(&format!("build rocm-profiler --variant {variant} --step configure")).succeeds();
+        rocpack(&scratch, &format!("build rocm-profiler --variant {variant} --step configure")).succeeds();
     }
     cache(&scratch, "rocprofiler-sdk").says("MEMCHECK=ThreadSanitizer").says("PYTHON_VERSIONS=3.8;3.9");
     cache(&scratch, "rocprofiler-systems").says("libasan.so.").says("SANITIZER_TYPE=undefined");
     cache(&scratch, "rocprof-trace-decoder").says("USE_LLVM_DISASM=ON").says("DISABLE_COMGR=ON");
+}
+
+#[test]
+fn the_sdks_tests_and_samples_are_built_only_to_be_run_and_for_the_chosen_gpus() {
+    let scratch = monorepo::checkout();
+    rocpack(&scratch, "build rocprofiler-sdk --gpu-targets gfx942").succeeds();
+    cache(&scratch, "rocprofiler-sdk").says("BUILD_SAMPLES=ON").says("OPENMP_GPU_TARGETS=gfx942\n");
+    rocpack(&scratch, "pack rocprofiler-sdk --gpu-targets gfx942").succeeds().omits("Configuring");
+
+    scratch.sh(&format!("rm {BASE}/bin/amdclang++"));
+    rocpack(&scratch, "build rocprofiler-sdk").exits(1).says("no program amdclang++").omits("Configuring");
+    rocpack(&scratch, "build rocprofiler-sdk --no-test").succeeds();
+    rocpack(&scratch, "doctor rocprofiler-sdk --no-test").succeeds().says("OTF2").omits("trace processor");
+}
+
+#[test]
+fn the_decoder_is_refused_without_the_disassembler_that_was_asked_for() {
+    let scratch = monorepo::checkout();
+    let decoder = |arguments: &str| rocpack(&scratch, &format!("build rocprof-trace-decoder {arguments}"));
+    decoder("--variant llvm-disasm").succeeds();
+    scratch.sh(&format!("rm -r {BASE}/lib/llvm"));
+    decoder("--variant llvm-disasm").exits(1).says("built without LLVM's disassembler");
+
+    scratch.sh(&format!("rm {BASE}/lib/libamd_comgr.so*"));
+    decoder("--work-dir new").exits(1).says("comgr: no library libamd_comgr");
+    decoder("--allow incomplete-base").exits(1).says("no disassembler").says("--variant no-disasm");
+    decoder("--variant no-disasm").succeeds();
+}
+
+#[test]
+fn doctor_names_all_that_the_stack_needs_of_a_base() {
+    let scratch = monorepo::checkout();
+    rocpack(&scratch, "doctor rocm-profiler")
+        .succeeds()
+        .omits("warning")
+        .says("Boost, TBB, elfutils, binutils");
+    scratch.sh(&format!(
+        "cd {BASE}/lib; sed -i s/7.2.0/6.1.2/ cmake/hip/*; rm -r cmake/{{hsa*,amd_comgr,rocprofiler-sdk}} lib{{amd_smi,hsa-amd}}*"
+    ));
+    let outcome = rocpack(&scratch, "doctor rocm-profiler").exits(1);
+    for part in
+        ["hip is 6.1.2", "hsa-runtime64 1.14 or later", "hsakmt:", "comgr:", "aqlprofile:", "amd-smi:"]
+    {
+        outcome.says(part);
+    }
+    outcome.omits("rocprofiler-sdk: no");
+    rocpack(&scratch, "doctor rocprofiler-systems").exits(1).says("rocprofiler-sdk: no");
+    rocpack(&scratch, "doctor rocprofiler-systems --variant no-rocm").succeeds();
 }
 
 /// Slow because the checks fetch their distribution and pip packages.
@@ -179,7 +260,7 @@ fn slow_the_install_checks_run_and_those_that_need_a_gpu_say_so() {
         "test $# = 6; rocprof-sys-avail; test -f examples/python/source.py; python3 -c 'import numpy'";
     scratch.write("projects/rocprofiler-systems/scripts/test-install.sh", script);
     pack(&scratch, "rocm-profiler", &[]);
-    let outcome = scratch.sh("$ROCPACK verify out/*.deb --json");
+    let outcome = scratch.sh("$ROCPACK verify out/*.deb --base rocm --json");
     let results: String = outcome.stdout.split_whitespace().collect();
     for check in ["installed-tests", "test-install", "user-api"] {
         assert!(results.contains(&format!(r#"{check}","outcome":"passed""#)), "{check}: {results}");

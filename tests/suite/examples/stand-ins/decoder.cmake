@@ -1,0 +1,10 @@
+# Each disassembler that is missing gives way to the next, and the last to none.
+if(USE_LLVM_DISASM)
+  find_package(LLVM CONFIG QUIET NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
+endif()
+if(NOT LLVM_FOUND AND NOT DISABLE_COMGR)
+  find_file(COMGR_LIB libamd_comgr.so PATH_SUFFIXES lib NO_CMAKE_SYSTEM_PATH)
+  if(NOT COMGR_LIB)
+    message(WARNING "no disassembler")
+  endif()
+endif()
