@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub use modes::undo_strict_umask;
 pub use report::{Check, Repair, Report};
+pub(crate) use text::lexer;
 
 use crate::scan::Tree;
 use crate::{Diagnostic, Prefix, Severity, TreePath};

@@ -1,37 +1,62 @@
 //! What CMake configs and pkg-config files need in order to be used.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::fmt;
 
-use regex::Regex;
+use regex::regex;
 
+use super::find_package;
 use crate::TreePath;
-use crate::scan::Tree;
-
-/// CMake stops if a file or an include folder of an imported target is missing.
-static IMPORTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\$\{_IMPORT_PREFIX\}/([^";$>\n]+)"#));
-static DEPENDENCY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?m)^[ \t]*(?:find_dependency *\(\s*([0-9A-Za-z_.+-]+)|find_package *\(\s*([0-9A-Za-z_.+-]+)[^)]*REQUIRED)",
-    )
-});
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
+use crate::scan::{Content, Tree};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Reference {
     /// Below the prefix.
     Path(String),
     Config(Config),
+    /// Required only under a condition that the file does not settle.
+    Conditional(Config),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Config {
-    /// In lower case.
+/// What `find_package` or `pkg-config` looks for. It is shown as RPM names it: `cmake(hip)`, `pkgconfig(libdrm)`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Config {
     Cmake(String),
     PkgConfig(String),
+}
+
+impl Config {
+    pub fn file_names(&self) -> Vec<String> {
+        match self {
+            Self::Cmake(name) => {
+                vec![format!("{name}Config.cmake"), format!("{}-config.cmake", name.to_lowercase())]
+            }
+            Self::PkgConfig(name) => vec![format!("{name}.pc")],
+        }
+    }
+
+    /// Whether a config at this path below a prefix lies where consumers look. A test's or a sample's does not.
+    pub fn is_found_at(below_prefix: &str) -> bool {
+        regex!(r"^(?:lib[0-9]*(?:/[^/]+-linux-[^/]+)?|share)/(?:cmake/[^/]+|[^/]+(?:/cmake)?)/[^/]+$")
+            .is_match(below_prefix)
+    }
+
+    /// Its key in an [`index`].
+    pub(super) fn folded(&self) -> Self {
+        match self {
+            Self::Cmake(name) => Self::Cmake(name.to_lowercase()),
+            Self::PkgConfig(_) => self.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Cmake(name) => write!(f, "cmake({name})"),
+            Self::PkgConfig(name) => write!(f, "pkgconfig({name})"),
+        }
+    }
 }
 
 /// The files in `tree` that `find_package` and `pkg-config` find.
@@ -49,31 +74,53 @@ pub(super) fn index(tree: &Tree) -> HashMap<Config, Vec<&TreePath>> {
     index
 }
 
+/// The version of each CMake package in `tree` that states one, by its name in lower case.
+pub fn config_versions(tree: &Tree) -> HashMap<String, String> {
+    let versions = tree.iter().filter_map(|(path, entry)| {
+        let Content::Text(text) = entry.content()? else { return None };
+        let name =
+            regex!(r"^(.+?)(?:-config-version|ConfigVersion|-version)\.cmake$").captures(path.file_name())?;
+        let text = String::from_utf8_lossy(text);
+        let version = regex!(r#"(?m)^set\(PACKAGE_VERSION "([0-9]+(?:\.[0-9]+)*)"\)"#).captures(&text)?;
+        Some((name[1].to_lowercase(), version[1].to_owned()))
+    });
+    versions.collect()
+}
+
 /// Nothing, unless `path` lies where consumers look: a test's or a sample's CMake files are sources.
-pub(super) fn references(path: &TreePath, text: &[u8]) -> Vec<Reference> {
-    let text = String::from_utf8_lossy(text);
+pub(super) fn references(path: &TreePath, bytes: &[u8]) -> Vec<Reference> {
+    let text = String::from_utf8_lossy(bytes);
     if path.as_str().ends_with(".pc") {
-        return text.lines().filter_map(|line| line.split_once(':')).flat_map(pkg_config_field).collect();
+        let lines = text.lines().filter_map(|line| line.split('#').next()?.split_once(':'));
+        return lines.flat_map(pkg_config_field).collect();
     }
     let is_config = path.as_str().contains("/cmake/") && !path.file_name().starts_with("Find");
     let mut references = Vec::new();
     if is_config && text.contains("_IMPORT_PREFIX") {
-        references.extend(IMPORTED.captures_iter(&text).map(|found| Reference::Path(found[1].to_owned())));
+        // CMake stops if a file or an include folder of an imported target is missing.
+        let imported = regex!(r#"\$\{_IMPORT_PREFIX\}/([^";$>\n]+)"#).captures_iter(&text);
+        references.extend(imported.map(|found| Reference::Path(found[1].to_owned())));
     }
     if path.file_name().to_lowercase().ends_with("config.cmake") {
-        let names = DEPENDENCY.captures_iter(&text).map(|found| found.extract::<1>().1[0].to_lowercase());
-        references.extend(names.map(|name| Reference::Config(Config::Cmake(name))));
+        references.extend(find_package::required(bytes).into_iter().map(|(name, always)| match always {
+            true => Reference::Config(Config::Cmake(name)),
+            false => Reference::Conditional(Config::Cmake(name)),
+        }));
     }
     references
 }
 
 fn pkg_config_field((key, value): (&str, &str)) -> Vec<Reference> {
-    let words = value.split([' ', '\t', ',', '<', '>', '=']).filter(|word| !word.is_empty());
     match key.trim() {
         "Requires" | "Requires.private" => {
-            words.map(|name| Reference::Config(Config::PkgConfig(name.to_owned()))).collect()
+            let unversioned = regex!(r"[<>=!]+\s*[^\s,]*").replace_all(value, " ");
+            let names = unversioned
+                .split([' ', '\t', ','])
+                .filter(|word| regex!(r"^[0-9A-Za-z_.+-]+$").is_match(word));
+            names.map(|name| Reference::Config(Config::PkgConfig(name.to_owned()))).collect()
         }
-        "Libs" => words
+        "Libs" => value
+            .split_whitespace()
             .filter_map(|word| Some(Reference::Path(format!("lib/lib{}.so", word.strip_prefix("-l")?))))
             .collect(),
         _ => vec![],
@@ -91,7 +138,16 @@ mod tests {
         let cmake = |name: &str| Reference::Config(Config::Cmake(name.to_owned()));
         assert_eq!(
             references(&"opt/lib/cmake/w/w-config.cmake".parse().unwrap(), text),
-            [Reference::Path("lib/libw.so.1".to_owned()), cmake("gear"), cmake("hip")]
+            [Reference::Path("lib/libw.so.1".to_owned()), cmake("Gear"), cmake("hip")]
+        );
+    }
+
+    #[test]
+    fn versions_and_variables_are_not_taken_for_required_names() {
+        let text = b"Requires: a >= 1.2, b<3 ${c} glib-2.0 # d\nRequires.private: e = 2";
+        assert_eq!(
+            references(&"w.pc".parse().unwrap(), text),
+            ["a", "b", "glib-2.0", "e"].map(|name| Reference::Config(Config::PkgConfig(name.to_owned())))
         );
     }
 }

@@ -4,12 +4,18 @@
 //! relations is the caller's job, with the help of a [`LibraryTable`].
 
 mod configs;
+mod find_package;
+mod imports;
 mod linkage;
 mod needs;
+mod python;
 mod symbol_version;
 mod table;
 
+pub use configs::{Config, config_versions};
+pub use imports::imported_symbols;
 pub use linkage::{Linkage, Provider};
 pub use needs::{LibraryNeed, Needs, derive};
+pub use python::{PythonChoice, PythonNeeds, PythonUse, PythonVersion};
 pub use symbol_version::{SymbolVersion, version_numbers};
-pub use table::{BasePackage, Interpreter, LibraryTable, SystemLibrary};
+pub use table::{BasePackage, DevelopmentPackage, Interpreter, LibraryTable, SystemLibrary};

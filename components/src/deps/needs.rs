@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use rpath_fixer::{ElfFacts, ElfKind, Machine, is_library_folder, main_machine};
 
 use super::configs::{self, Config, Reference};
-use super::{Linkage, Provider};
+use super::{Linkage, Provider, PythonNeeds, PythonUse, PythonVersion};
 use crate::checks::Check;
-use crate::scan::{Content, Entry, Shebang};
+use crate::scan::{Content, Entry, Shebang, Tree};
 use crate::split::{Layout, PackageId};
 use crate::{Diagnostic, Severity, TreePath};
 
@@ -33,12 +33,16 @@ pub struct Needs {
     pub packages: BTreeSet<PackageId>,
     /// By soname, with the installed path.
     pub base_libraries: BTreeMap<String, (TreePath, LibraryNeed)>,
-    /// By CMake package name, with the installed path.
-    pub base_configs: BTreeMap<String, TreePath>,
+    /// Each with its installed path, and the first file that needs it.
+    pub base_configs: BTreeMap<Config, (TreePath, TreePath)>,
+    /// Those that neither the release nor the base has, each with the first file that needs it.
+    pub system_configs: BTreeMap<Config, TreePath>,
     /// By soname: all that neither the release nor the base has.
     pub system_libraries: BTreeMap<String, LibraryNeed>,
     /// Interpreters from outside the release, each with a script that needs it.
     pub interpreters: BTreeMap<String, TreePath>,
+    /// The versions of Python that its files are made for. Their interpreters are not among the others.
+    pub python: PythonNeeds,
     /// The sonames of its public libraries, with the symbol versions that they define.
     pub provides: BTreeMap<String, Vec<String>>,
 }
@@ -47,6 +51,8 @@ pub struct Needs {
 pub struct LibraryNeed {
     /// The first file that needs the library.
     pub user: TreePath,
+    /// All the files that need it.
+    pub users: Vec<TreePath>,
     /// Symbol versions, each with the first file that needs it.
     pub versions: BTreeMap<String, TreePath>,
 }
@@ -59,6 +65,8 @@ pub fn derive(linkage: &Linkage) -> (Vec<Needs>, Vec<Diagnostic>) {
         configs: configs::index(&layout.tree),
         base_configs: configs::index(linkage.base),
         needs: machines(layout).into_iter().map(|machine| Needs { machine, ..Needs::default() }).collect(),
+        own_pythons: pythons_in(linkage.base).chain(pythons_in(&layout.tree)).collect(),
+        python3_scripts: vec![],
         settled: HashSet::new(),
         foreign: vec![],
         undefined_versions: vec![],
@@ -67,6 +75,15 @@ pub fn derive(linkage: &Linkage) -> (Vec<Needs>, Vec<Diagnostic>) {
         collector.add(path, entry, package);
     }
     collector.finish()
+}
+
+/// The interpreters and copies of libpython in `tree`.
+fn pythons_in(tree: &Tree) -> impl Iterator<Item = (PythonVersion, &TreePath)> {
+    tree.iter().filter_map(|(path, _)| {
+        let name = Some(path.file_name()).filter(|name| name.contains("python3."))?;
+        let version = PythonVersion::of_interpreter(name).or_else(|| PythonVersion::of_library(name))?;
+        tree.follow(path.as_str()).is_some_and(|(_, end)| !end.is_directory()).then_some((version, path))
+    })
 }
 
 fn machines(layout: &Layout) -> Vec<Option<Machine>> {
@@ -99,6 +116,9 @@ struct Collector<'a> {
     configs: HashMap<Config, Vec<&'a TreePath>>,
     base_configs: HashMap<Config, Vec<&'a TreePath>>,
     needs: Vec<Needs>,
+    /// The Pythons that the release or its base brings along.
+    own_pythons: HashMap<PythonVersion, &'a TreePath>,
+    python3_scripts: Vec<(PackageId, TreePath)>,
     /// The folders that a package is known to get. It spares a walk for each further link to one.
     settled: HashSet<(PackageId, &'a TreePath)>,
     foreign: Vec<String>,
@@ -146,7 +166,7 @@ impl Collector<'_> {
             if let Some(provider) = &provider {
                 self.check_versions(path, versions, provider);
             }
-            let new = || LibraryNeed { user: path.clone(), versions: BTreeMap::new() };
+            let new = || LibraryNeed { user: path.clone(), users: vec![], versions: BTreeMap::new() };
             let needs = &mut self.needs[package];
             let need = match provider {
                 None => needs.system_libraries.entry(soname.clone()).or_insert_with(new),
@@ -158,9 +178,25 @@ impl Collector<'_> {
                     continue;
                 }
             };
+            need.users.push(path.clone());
             for version in versions {
                 need.versions.entry(version.clone()).or_insert_with(|| path.clone());
             }
+        }
+        self.add_python(path, facts, package);
+    }
+
+    fn add_python(&mut self, path: &TreePath, facts: &ElfFacts, package: PackageId) {
+        let used = |interpreter, library| PythonUse { user: path.clone(), interpreter, library };
+        for soname in facts.needed.iter().filter(|soname| soname.starts_with("libpython")) {
+            let Some(version) = PythonVersion::of_library(soname) else { continue };
+            let is_system = self.linkage.provider(soname, path, facts, package).is_none();
+            self.needs[package].python.add(version, used(None, is_system.then(|| soname.clone())));
+        }
+        if let Some(version) = PythonVersion::of_module(path.as_str()) {
+            let own = self.own_pythons.get(&version).copied();
+            own.inspect(|own| self.need_path(own.as_str(), package));
+            self.needs[package].python.add(version, used(own.is_none().then(|| version.interpreter()), None));
         }
     }
 
@@ -184,6 +220,14 @@ impl Collector<'_> {
         if layout.tree.follow(&own).is_some() {
             self.need_path(&own, package);
         } else if !path.as_str().contains("/share/doc/") && self.linkage.base.follow(&own).is_none() {
+            if let Some(version) = PythonVersion::of_interpreter(program) {
+                let used =
+                    PythonUse { user: path.clone(), interpreter: Some(program.to_owned()), library: None };
+                return self.needs[package].python.add(version, used);
+            }
+            if matches!(program, "python3" | "/usr/bin/python3") {
+                self.python3_scripts.push((package, path.clone()));
+            }
             self.needs[package].interpreters.entry(program.to_owned()).or_insert_with(|| path.clone());
         }
     }
@@ -193,21 +237,28 @@ impl Collector<'_> {
         for reference in configs::references(path, text) {
             match reference {
                 Reference::Path(below) => self.need_path(&format!("{}/{below}", layout.prefix), package),
-                Reference::Config(config) => {
-                    match (self.configs.get(&config), self.base_configs.get(&config), config) {
-                        (Some(copies), ..) => {
-                            let is_own = |copy: &&&TreePath| layout.owner(copy.as_str()) == Some(package);
-                            self.need_path(
-                                copies.iter().find(is_own).unwrap_or(&copies[0]).as_str(),
-                                package,
-                            );
-                        }
-                        (None, Some(copies), Config::Cmake(name)) => {
-                            self.needs[package].base_configs.insert(name, copies[0].clone());
-                        }
-                        _ => {}
-                    }
-                }
+                Reference::Config(config) => self.need_config(config, path, package, true),
+                Reference::Conditional(config) => self.need_config(config, path, package, false),
+            }
+        }
+    }
+
+    /// That the release or the base has a config speaks for a need of it. The system has much else, so only what
+    /// every consumer needs is asked of it.
+    fn need_config(&mut self, config: Config, user: &TreePath, package: PackageId, is_certain: bool) {
+        let (layout, key) = (self.linkage.layout, config.folded());
+        if let Some(copies) = self.configs.get(&key) {
+            let is_own = |copy: &&&TreePath| layout.owner(copy.as_str()) == Some(package);
+            self.need_path(copies.iter().find(is_own).unwrap_or(&copies[0]).as_str(), package);
+        } else if let Some(copies) = self.base_configs.get(&key) {
+            self.needs[package]
+                .base_configs
+                .entry(config)
+                .or_insert_with(|| (copies[0].clone(), user.clone()));
+        } else if is_certain {
+            let below = user.below(layout.prefix.below_root()).unwrap_or(user.as_str());
+            if Config::is_found_at(below.strip_prefix("usr/").unwrap_or(below)) {
+                self.needs[package].system_configs.entry(config).or_insert_with(|| user.clone());
             }
         }
     }
@@ -226,6 +277,10 @@ impl Collector<'_> {
     }
 
     fn finish(mut self) -> (Vec<Needs>, Vec<Diagnostic>) {
+        for (package, path) in &self.python3_scripts {
+            let script = self.linkage.layout.tree.get(path.as_str()).and_then(Entry::file);
+            self.needs[*package].python.add_launcher(path, || fs_err::read_to_string(&script?.source).ok());
+        }
         for (package, needs) in self.needs.iter_mut().enumerate() {
             needs.packages.remove(&package);
         }

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{SymbolVersion, version_numbers};
+use super::{Config, PythonVersion, SymbolVersion, version_numbers};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LibraryTable {
     pub system: Vec<SystemLibrary>,
     pub rocm: Vec<BasePackage>,
+    pub development: Vec<DevelopmentPackage>,
     pub interpreters: BTreeMap<String, Interpreter>,
 }
 
@@ -23,17 +24,29 @@ pub struct SystemLibrary {
     pub series: Vec<String>,
     pub numbered_as: Option<String>,
     pub minimums: BTreeMap<String, String>,
+    pub fully_versioned: bool,
     pub debian_versions: bool,
     pub missing_from: Vec<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct BasePackage {
     pub deb: String,
     pub rpm: Option<String>,
     pub libraries: Vec<String>,
     pub configs: Vec<String>,
+    pub version_from: Option<String>,
+    pub provides_no_sonames: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct DevelopmentPackage {
+    pub deb: Option<String>,
+    pub rpm: Option<String>,
+    pub cmake: Vec<String>,
+    pub pkg_config: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -48,14 +61,28 @@ impl LibraryTable {
         self.system.iter().find(|library| library.sonames.iter().any(|known| known == soname))
     }
 
+    /// The Debian packages of which any one holds `soname`. Every libpython is in a package of its own name.
+    pub fn debian_packages(&self, soname: &str) -> Option<Vec<String>> {
+        let of_python = || Some(vec![format!("libpython{}", PythonVersion::of_library(soname)?)]);
+        self.system(soname).map(SystemLibrary::debian_packages).or_else(of_python)
+    }
+
+    pub fn development(&self, config: &Config) -> Option<&DevelopmentPackage> {
+        self.development.iter().find(|package| match config {
+            Config::Cmake(name) => package.cmake.iter().any(|known| known.eq_ignore_ascii_case(name)),
+            Config::PkgConfig(name) => package.pkg_config.contains(name),
+        })
+    }
+
     /// The ROCm package that holds `soname`, in whatever version.
     pub fn rocm_package(&self, soname: &str) -> Option<&BasePackage> {
         let stem = soname.split_once(".so").map_or(soname, |(stem, _)| stem);
         self.rocm.iter().find(|package| package.libraries.iter().any(|known| known == stem))
     }
 
-    /// The ROCm package that `find_package(name)` needs.
-    pub fn rocm_config(&self, name: &str) -> Option<&BasePackage> {
+    /// The ROCm package that holds `config`.
+    pub fn rocm_config(&self, config: &Config) -> Option<&BasePackage> {
+        let (Config::Cmake(name) | Config::PkgConfig(name)) = config;
         self.rocm.iter().find(|package| package.configs.iter().any(|known| known.eq_ignore_ascii_case(name)))
     }
 
@@ -67,8 +94,7 @@ impl LibraryTable {
     pub fn interpreter(&self, program: &str) -> Option<Interpreter> {
         let name =
             ["/usr/bin/", "/bin/"].iter().find_map(|folder| program.strip_prefix(folder)).unwrap_or(program);
-        let is_one_python = name.strip_prefix("python3.").is_some_and(|minor| minor.parse::<u8>().is_ok());
-        if is_one_python {
+        if PythonVersion::of_interpreter(name).is_some() {
             return Some(Interpreter { deb: Some(name.to_owned()), rpm: format!("/usr/bin/{name}") });
         }
         self.interpreters.get(name).cloned()
@@ -76,6 +102,11 @@ impl LibraryTable {
 }
 
 impl SystemLibrary {
+    /// Its names in any Debian or Ubuntu.
+    pub fn debian_packages(&self) -> Vec<String> {
+        self.deb.split(" | ").chain(self.time64.as_deref()).map(str::to_owned).collect()
+    }
+
     /// The oldest version of the Debian package that defines all of `versions`.
     pub fn minimum<'a>(&'a self, versions: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
         let minimums = versions.into_iter().filter_map(|name| {

@@ -42,9 +42,9 @@ pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> 
             let missing = needs.packages.difference(&brought.packages);
             packages.extend(missing.map(|other| format!("{name} needs {}", layout.name(*other))));
         }
-        for (soname, need) in
-            needs.system_libraries.iter().filter(|(soname, _)| !brought.has(soname, set.format))
-        {
+        let is_met =
+            |soname: &str| brought.has(soname, set.format) || needs.python.has_alternative_to(soname);
+        for (soname, need) in needs.system_libraries.iter().filter(|(soname, _)| !is_met(soname)) {
             let hit = format!("{name}: {} needs {soname}", layout.show(&need.user));
             let is_system = needs.machine.is_some_and(|machine| plan::is_system_library(soname, machine));
             if !is_system && LIBRARIES.rocm_package(soname).is_none() {

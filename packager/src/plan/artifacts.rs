@@ -38,6 +38,8 @@ impl<'a> Cutter<'a> {
         findings: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
         let packages = || 0..release.packages.len();
+        let gpu_targets = gpu_code::targets_held(release);
+        findings.extend(gpu_code::unused_targets(release, &gpu_targets));
         Ok(Self {
             release,
             needs,
@@ -46,7 +48,7 @@ impl<'a> Cutter<'a> {
             maintainer: environment::maintainer(release.settings().maintainer.as_deref(), findings),
             architectures: architecture::of_packages(release, needs)?,
             checks: packages().map(|package| checks::of_package(release, package)).try_collect()?,
-            gpu_targets: gpu_code::targets_held(release),
+            gpu_targets,
         })
     }
 
@@ -127,7 +129,7 @@ impl<'a> Cutter<'a> {
         for needed in checks.longer.iter_mut().flat_map(|check| &mut check.packages) {
             *needed = release.as_released(needed, flavor);
         }
-        let platform = project.archive_suffix.as_ref().map_or("Linux", |suffix| suffix.as_str());
+        let platform = release.platform(release.packages[packages[0]].project);
         Artifact {
             file_name: naming::file_name(
                 &metadata.name,

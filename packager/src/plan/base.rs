@@ -1,6 +1,9 @@
 //! The files that will be on the user's machine without being part of the release.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
+use components::deps::config_versions;
 use components::scan::Tree;
 use components::{Prefix, TreePath};
 
@@ -16,6 +19,8 @@ pub struct Bases {
     pub prefix: Prefix,
     /// Those that users get from packages.
     packaged: Tree,
+    /// Of the CMake packages among them.
+    versions: HashMap<String, String>,
 }
 
 impl Bases {
@@ -32,7 +37,11 @@ impl Bases {
             }
             bases.tree.extend(tree);
         }
-        Ok(bases)
+        Ok(Self { versions: config_versions(&bases.packaged), ..bases })
+    }
+
+    pub fn version_of(&self, cmake_package: &str) -> Option<&str> {
+        self.versions.get(&cmake_package.to_lowercase()).map(String::as_str)
     }
 
     pub fn is_packaged(&self, path: &TreePath) -> bool {

@@ -6,6 +6,7 @@ use components::split::Layout;
 use components::{Diagnostic, Severity};
 use itertools::Itertools;
 
+use super::external::python;
 use super::tables::LIBRARIES;
 use super::{Distro, Settings};
 
@@ -16,59 +17,73 @@ const FORKED_LIBRARY: Check = Check {
     fix: "ship the copy that they were built against, give it with --base, or rebuild them against the system's",
 };
 
-/// A library of the table that the release needs, and that the manifest says nothing of.
+/// A library of the table that the release needs.
 struct Use<'a> {
     soname: &'a str,
     library: &'static SystemLibrary,
     need: &'a LibraryNeed,
 }
 
-pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagnostic> {
+fn uses(needs: &[Needs]) -> impl Iterator<Item = Use<'_>> {
     let system = needs.iter().flat_map(|needs| &needs.system_libraries);
-    let uses = system
-        .filter_map(|(soname, need)| Some(Use { soname, library: LIBRARIES.system(soname)?, need }))
-        .collect_vec();
-    let unlisted = |used: &&Use| !settings.libraries.contains_key(used.soname);
-    let forks = uses.iter().filter(unlisted).flat_map(|Use { soname, library, need }| {
+    system.filter_map(|(soname, need)| Some(Use { soname, library: LIBRARIES.system(soname)?, need }))
+}
+
+fn unlisted_uses<'a>(needs: &'a [Needs], settings: &Settings) -> impl Iterator<Item = Use<'a>> {
+    uses(needs).filter(|used| !settings.libraries.contains_key(used.soname))
+}
+
+pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagnostic> {
+    let forks = unlisted_uses(needs, settings).flat_map(|Use { soname, library, need }| {
         let foreign = need.versions.iter().filter(|(version, _)| !library.may_define(version));
         foreign.map(move |(version, user)| format!("{}: needs {version} of {soname}", layout.show(user)))
     });
     let mut findings = Vec::from_iter(FORKED_LIBRARY.finding(forks.collect()));
-
-    let obstacles = |distro: Distro| {
-        let missing = uses.iter().filter(unlisted).filter_map(|used| used.missing_from(distro, layout));
-        uses.iter().flat_map(|used| used.too_new_for(distro, layout)).chain(missing).unique().collect_vec()
-    };
     for &distro in settings.distros.iter().unique_by(|distro| distro.name()) {
         let finding = Diagnostic::error("distro-cannot-load", format!("{distro} cannot load these files"))
-            .details(obstacles(distro))
+            .details(obstacles(distro, layout, needs, settings))
             .help(format!(
                 "build them on {distro} (the image {}), or leave it out of --distro",
                 distro.image
             ));
         findings.extend(finding.if_any());
     }
-    if settings.distros.is_empty() && !uses.is_empty() {
-        findings.push(suited_distros(needs, obstacles));
-    }
     findings
 }
 
-/// Tells which distributions can load the files, for a release that names none.
-fn suited_distros(needs: &[Needs], obstacles: impl Fn(Distro) -> Vec<String>) -> Diagnostic {
+fn obstacles(distro: Distro, layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<String> {
+    let too_new = uses(needs).flat_map(|used| used.too_new_for(distro, layout));
+    let missing = unlisted_uses(needs, settings).filter_map(|used| used.missing_from(distro, layout));
+    let choices = needs.iter().flat_map(|needs| needs.python.choices());
+    let pythons = choices.filter_map(|choice| python::obstacle(choice, distro, settings, layout));
+    too_new.chain(missing).chain(pythons).unique().collect()
+}
+
+/// Tells which distributions can load the files, for a release that names none. `minimums` are those of its
+/// dependencies that no table can judge.
+pub fn suited_distros(
+    layout: &Layout,
+    needs: &[Needs],
+    settings: &Settings,
+    minimums: Vec<String>,
+) -> Option<Diagnostic> {
+    let needs_python = needs.iter().any(|needs| needs.python.choices().next().is_some());
+    if !settings.distros.is_empty() || (uses(needs).next().is_none() && !needs_python) {
+        return None;
+    }
+    let obstacles = |distro| obstacles(distro, layout, needs, settings);
     let suited = Distro::all().filter(|&distro| obstacles(distro).is_empty()).join(", ");
     if suited.is_empty() {
-        return Diagnostic::warning(
-            "suited-distros",
-            "no distribution that rocpack knows can load these files",
-        )
-        .details(Distro::all().last().into_iter().flat_map(obstacles).take(1))
-        .help("build them on the oldest distribution that they are for");
+        let warning =
+            Diagnostic::warning("suited-distros", "no distribution that rocpack knows can load these files")
+                .details(Distro::all().last().into_iter().flat_map(obstacles).take(1));
+        return Some(warning.help("build them on the oldest distribution that they are for"));
     }
     let sonames = needs.iter().flat_map(|needs| needs.system_libraries.keys());
-    let unknown = sonames.filter(|soname| LIBRARIES.system(soname).is_none()).unique();
-    Diagnostic::note("suited-distros", format!("the packages suit {suited}"))
-        .details(unknown.map(|soname| format!("unchecked: whether they have {soname}")))
+    let unknown = sonames.filter(|soname| LIBRARIES.debian_packages(soname).is_none()).unique().cloned();
+    let unchecked = unknown.chain((!minimums.is_empty()).then(|| minimums.join(", ")));
+    let note = Diagnostic::note("suited-distros", format!("the packages suit {suited}"));
+    Some(note.details(unchecked.map(|what| format!("unchecked: whether they have {what}"))))
 }
 
 impl Use<'_> {

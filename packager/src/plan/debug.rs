@@ -108,6 +108,8 @@ fn split(group: &FileGroup, keeps_debug: bool, objcopy: &Path, cache: &Path) -> 
 }
 
 fn place(release: &mut Release, splits: Vec<Split>) -> Result<()> {
+    let is_side_by_side =
+        !release.settings().name_suffix.is_empty() || release.settings().rocm_version.is_some();
     let (mut debug_packages, mut taken) = (HashMap::new(), HashSet::new());
     for Split { package, names, build_id, stripped, debug } in splits {
         for name in &names {
@@ -117,9 +119,7 @@ fn place(release: &mut Release, splits: Vec<Split>) -> Result<()> {
         let holder = *debug_packages.entry(package).or_insert_with(|| add_package(release, package));
         // Packages that install side by side may hold the same build, and dpkg lets only one of them have its
         // build-id's path. gdb also looks under the file's own path, by the name in its debug link.
-        let is_free = |id: &String| {
-            id.len() > 2 && release.settings().name_suffix.is_empty() && taken.insert(id.clone())
-        };
+        let is_free = |id: &String| id.len() > 2 && !is_side_by_side && taken.insert(id.clone());
         let path = match build_id.filter(is_free) {
             Some(id) => {
                 let path = format!(".build-id/{}/{}", &id[..2], &id[2..]);

@@ -7,10 +7,12 @@ use std::ops::Deref;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
+use components::deps::PythonVersion;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
+use super::RocmVersion;
 use crate::error::did_you_mean;
 use crate::model::{Codec, Format};
 
@@ -34,6 +36,8 @@ pub struct DistroFacts {
     pub release_tag: String,
     pub codecs: Vec<Codec>,
     pub image: String,
+    /// The first is its `python3`.
+    pub pythons: Vec<PythonVersion>,
     /// Whether its libraries have the names that Debian gave them for a 64-bit `time_t`.
     #[serde(default)]
     pub time64_names: bool,
@@ -106,6 +110,15 @@ impl JsonSchema for Distro {
 pub struct Flavor {
     pub format: Format,
     pub distro: Option<Distro>,
+    /// Ends the names of the packages and of the base's, as in `rocprofiler-sdk7.2.4`.
+    pub names_version: Option<RocmVersion>,
+}
+
+impl Flavor {
+    /// For any distribution, with plain names.
+    pub const fn of(format: Format) -> Self {
+        Self { format, distro: None, names_version: None }
+    }
 }
 
 #[cfg(test)]

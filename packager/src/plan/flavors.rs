@@ -8,7 +8,7 @@ use super::{Flavor, Settings};
 use crate::error::Refusal;
 use crate::model::{Compression, Format};
 
-/// Each format, for each of the chosen distributions that uses it.
+/// Each format, for each of the chosen distributions that uses it. A ROCm version adds versioned names.
 pub fn chosen(settings: &Settings) -> Result<Vec<Flavor>> {
     let distros = settings.distros.iter().copied().unique_by(|distro| distro.name()).collect_vec();
     let mut flavors = Vec::new();
@@ -21,10 +21,10 @@ pub fn chosen(settings: &Settings) -> Result<Vec<Flavor>> {
                 distros
                     .iter()
                     .filter(|distro| distro.format == format)
-                    .map(|&distro| Flavor { format, distro: Some(distro) }),
+                    .map(|&distro| Flavor { distro: Some(distro), ..Flavor::of(format) }),
             );
         } else {
-            flavors.push(Flavor { format, distro: None });
+            flavors.push(Flavor::of(format));
         }
     }
     if flavors.is_empty() {
@@ -38,7 +38,21 @@ pub fn chosen(settings: &Settings) -> Result<Vec<Flavor>> {
         ));
     }
     refuse_unreadable_compression(settings, &flavors)?;
-    Ok(flavors)
+    let Some(version) = settings.rocm_version else { return Ok(flavors) };
+    if version.with_suffix(&settings.name_suffix) == *settings.name_suffix {
+        let cause = format!(
+            "the name suffix `{}` and the ROCm version both version the names",
+            &*settings.name_suffix
+        );
+        return Err(Refusal::usage(
+            Diagnostic::error("bad-package", cause).help("leave out the name suffix"),
+        ));
+    }
+    let both_names = flavors.into_iter().flat_map(|plain| {
+        let versioned = plain.format.is_native().then_some(Flavor { names_version: Some(version), ..plain });
+        std::iter::once(plain).chain(versioned)
+    });
+    Ok(both_names.collect())
 }
 
 fn refuse_unreadable_compression(settings: &Settings, flavors: &[Flavor]) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use components::Diagnostic;
 use components::gpu::{GpuCode, Proof};
-use components::scan::{Content, File};
+use components::scan::{Content, Entry, File};
 use components::split::PackageId;
 use rayon::prelude::*;
 use rpath_fixer::ElfKind;
@@ -23,6 +23,22 @@ pub fn prove_targets(release: &Release) -> Vec<Diagnostic> {
             .findings(&tree)
     });
     findings.collect()
+}
+
+/// `held` is what [`targets_held`] gives.
+pub fn unused_targets(release: &Release, held: &[BTreeSet<String>]) -> Option<Diagnostic> {
+    let has_code =
+        |entry: &Entry| entry.elf().is_some_and(|facts| facts.fatbin.is_some() || facts.has_kpack_ref);
+    let is_unused = release.settings().expects_gpu_code
+        && held.iter().all(BTreeSet::is_empty)
+        && !release.layout.owned().any(|(_, entry, _)| has_code(entry));
+    is_unused.then(|| {
+        Diagnostic::warning(
+            "gpu-targets-unused",
+            "--gpu-targets was given, but no packaged file holds GPU code",
+        )
+        .help("leave the option out, or check that the build found a HIP compiler and enabled its GPU code")
+    })
 }
 
 /// The GPU targets that each package holds code for.

@@ -40,7 +40,7 @@ use components::deps::{self, Linkage};
 pub use compatibility::judge as judge_compatibility;
 pub use distro::{Distro, DistroFacts, Flavor};
 pub use environment::source_date_epoch;
-pub use host::is_system_library;
+pub use host::{debian_packages_of_library, is_system_library};
 pub use input::{Base, Input, Project, Stage};
 pub use keys::*;
 pub use preflight::preflight;
@@ -74,8 +74,14 @@ pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
         .preferring_system(&tables::LIBRARIES);
     let (needs, linkage_findings) = deps::derive(&linkage);
     findings.extend(linkage_findings);
-    let external = External::look_up(&release.layout, &needs, &bases, settings, &mut findings);
+    let external = External::look_up(&release.layout, &needs, &bases, settings, &mut findings)?;
     findings.extend(compatibility::judge(&release.layout, &needs, settings));
+    findings.extend(compatibility::suited_distros(
+        &release.layout,
+        &needs,
+        settings,
+        external.host_minimums(),
+    ));
 
     let files = contents::file_groups(&release);
     let edits = run_paths::edits(&release, &linkage, &needs, &files, &mut findings)?;

@@ -3,7 +3,7 @@
 use components::split::PackageId;
 
 use super::release::{Release, Status};
-use super::{Architecture, Flavor};
+use super::{Architecture, Flavor, RocmVersion};
 use crate::model::{Format, Needed, Version};
 
 const FIRST_RELEASE: &str = "1";
@@ -19,8 +19,18 @@ impl Release<'_> {
         match self.packages[package].status {
             Status::Debug { of, .. } if flavor.format == Format::Deb => self.name(of, flavor) + "-dbgsym",
             Status::Debug { of, .. } => self.name(of, flavor) + "-debuginfo",
-            _ => self.plain_name(package, flavor).to_owned() + &self.settings().name_suffix,
+            _ => self.plain_name(package, flavor).to_owned() + &suffix(&self.settings().name_suffix, flavor),
         }
+    }
+
+    /// What ends the names of the base's packages.
+    pub fn base_suffix(&self, flavor: Flavor) -> String {
+        suffix(&self.settings().base_suffix, flavor)
+    }
+
+    /// What an archive's name has in place of an architecture.
+    pub fn platform(&self, project: usize) -> &str {
+        self.input.projects[project].spec.archive_suffix.as_ref().map_or("Linux", |suffix| suffix.as_str())
     }
 
     pub fn archive_name(&self, project: usize) -> String {
@@ -53,7 +63,12 @@ impl Release<'_> {
             };
         }
         let upstream = spec.package_version.get(flavor).map_or(own, ToString::to_string);
-        let suffix = spec.version_suffix.get(flavor).map(|suffix| format!(".{suffix}")).unwrap_or_default();
+        let suffix = match spec.version_suffix.choice(flavor) {
+            Some(written) => written.map(ToString::to_string),
+            None if spec.package_version.get(flavor).is_some() => None,
+            None => self.settings().rocm_version.map(RocmVersion::patch_number),
+        };
+        let suffix = suffix.map(|suffix| format!(".{suffix}")).unwrap_or_default();
         Version { epoch: Some(spec.epoch).filter(|&epoch| epoch != 0), upstream: upstream + &suffix, release }
     }
 
@@ -69,13 +84,20 @@ impl Release<'_> {
             variant.map(|name| format!("~{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), ".")));
         let tags =
             variant.unwrap_or_default() + flavor.distro.as_ref().map_or("", |distro| &distro.release_tag);
+        // CPack projects often take the platform for their release, and an archive's name has that already.
+        let repeats_platform =
+            |number: String| !flavor.format.is_native() && number == self.platform(project);
         match chosen {
-            Some(Some(number)) => Some(format!("{number}{tags}")),
+            Some(Some(number)) if !repeats_platform(number.to_string()) => Some(format!("{number}{tags}")),
             // To dpkg no release is release 0, and a variant must sort before the real thing.
             Some(None) if flavor.format == Format::Deb => (!tags.is_empty()).then(|| format!("0{tags}")),
             _ => Some(format!("{FIRST_RELEASE}{tags}")),
         }
     }
+}
+
+fn suffix(written: &str, flavor: Flavor) -> String {
+    flavor.names_version.map_or(written.to_owned(), |version| version.with_suffix(written))
 }
 
 /// `platform` is what an archive has in place of an architecture.

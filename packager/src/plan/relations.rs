@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use components::deps::Needs;
+use components::deps::{Needs, PythonVersion};
 use components::split::PackageId;
 use itertools::Itertools;
 
@@ -41,15 +41,18 @@ impl<'a> Relater<'a> {
         let common = self.written(Depends, &release.settings().depends);
         self.add(Depends, self.less_omitted(common));
         for (kind, relations) in release.specs(package).flat_map(|spec| spec.relations()) {
-            self.add(kind, self.written(kind, relations));
+            // Versions that install side by side cannot all stand in for another package, so the plain name does.
+            if self.flavor.names_version.is_none() || !is_about_standing_in(kind) {
+                self.add(kind, self.written(kind, relations));
+            }
         }
         self.add(PreDepends, tools);
         if !self.is_manual() {
             let siblings = needs.packages.iter().map(|&other| self.pinned(other));
-            self.add(
-                Depends,
-                self.less_omitted(siblings.chain(external.depends(needs, self.flavor)).collect()),
-            );
+            let outside = external.depends(package, self.flavor).into_iter().map(|relation| {
+                Relation(relation.0.into_iter().map(|target| self.with_base_suffix(target)).collect())
+            });
+            self.add(Depends, self.less_omitted(siblings.chain(outside).collect()));
             self.add_provided_sonames(needs);
             self.add_takeovers();
             self.add_folded();
@@ -92,12 +95,17 @@ impl<'a> Relater<'a> {
     fn less_omitted(&self, mut relations: Vec<Relation>) -> Vec<Relation> {
         let omitted = self.release.specs(self.package).flat_map(|spec| &spec.omit_depends);
         let names = omitted
-            .map(|name| self.release.find(name).map_or(name.clone(), |own| self.name(own)))
+            .map(|name| match self.release.find(name) {
+                Some(own) => self.name(own),
+                None => self.with_base_suffix(Target { name: name.clone(), bound: None }).name,
+            })
             .collect_vec();
-        // `python3` also stands for RPM's `/usr/bin/python3`, and a soname for all of its capabilities.
+        // `python3` also stands for RPM's `/usr/bin/python3` and for `python3.11`, and a soname for all of its
+        // capabilities.
         let is_omitted = |Target { name, .. }: &Target| {
             let short = name.rsplit('/').next().and_then(|name| name.split('(').next());
-            names.iter().any(|omitted| omitted == name || Some(omitted.as_str()) == short)
+            let family = PythonVersion::of_interpreter(name).map(|_| "python3");
+            names.iter().any(|omitted| omitted == name || [short, family].contains(&Some(omitted)))
         };
         relations.retain(|relation| !relation.0.iter().any(is_omitted));
         relations
@@ -105,7 +113,7 @@ impl<'a> Relater<'a> {
 
     fn written(&self, kind: RelationKind, relations: &Relations) -> Vec<Relation> {
         let chosen = relations.iter().filter_map(|relation| relation.for_any_distro(self.flavor));
-        if matches!(kind, Provides | Conflicts | Breaks | Replaces) {
+        if is_about_standing_in(kind) {
             let targets = chosen.flat_map(|relation| relation.0);
             let own_name = |name: &str| self.release.find(name).map(|other| self.name(other));
             return targets
@@ -125,18 +133,20 @@ impl<'a> Relater<'a> {
         let is_meant = |&other: &PackageId| self.release.plain_name(other, self.flavor) == target.name;
         let Some(other) = self.release.find(&target.name).or_else(|| self.release.written().find(is_meant))
         else {
-            let suffix = if LIBRARIES.is_rocm_package(&target.name) {
-                &self.release.settings().base_suffix
-            } else {
-                ""
-            };
-            return Some(Relation(vec![Target { name: target.name + suffix, ..target }]));
+            return Some(Relation(vec![self.with_base_suffix(target)]));
         };
         let other = self.release.holder(other).filter(|&other| other != self.package)?;
         Some(match target.bound {
             None if matches!(kind, Depends | PreDepends) && !self.is_manual() => self.pinned(other),
             bound => Relation(vec![Target { name: self.name(other), bound }]),
         })
+    }
+
+    fn with_base_suffix(&self, mut target: Target) -> Target {
+        if LIBRARIES.is_rocm_package(&target.name) {
+            target.name += &self.release.base_suffix(self.flavor);
+        }
+        target
     }
 
     fn add_provided_sonames(&mut self, needs: &Needs) {
@@ -156,7 +166,8 @@ impl<'a> Relater<'a> {
         let mut replaced = Vec::new();
         for sibling in release.shipped_by(release.packages[package].project).filter(|&other| other != package)
         {
-            replaced.push(older(self.name(sibling), &version));
+            // CPack's unsplit package may have this very version. Packages of one release share no file.
+            replaced.push(Relation::bounded(self.name(sibling), Comparison::AtMost, &version));
         }
         for child in release
             .written()
@@ -207,10 +218,24 @@ impl<'a> Relater<'a> {
     /// `widget7.1` and `widget-asan` hold the same paths as a `widget` in the same prefix.
     fn add_conflict_with_plain(&mut self) {
         let settings = self.release.settings();
+        let plain = self.release.plain_name(self.package, self.flavor);
         if !settings.name_suffix.is_empty() && !settings.beside_plain {
-            self.add(Conflicts, [Relation::on(self.release.plain_name(self.package, self.flavor))]);
+            let versioned = self.flavor.names_version.map(|version| format!("{plain}{version}"));
+            self.add(Conflicts, [plain.to_owned()].into_iter().chain(versioned).map(Relation::on));
+        }
+        if self.flavor.names_version.is_some() {
+            let twin = self.release.name(self.package, Flavor { names_version: None, ..self.flavor });
+            let conflict = match settings.beside_plain {
+                true => Relation::bounded(twin, Comparison::Equal, self.version(self.package)),
+                false => Relation::on(twin),
+            };
+            self.add(Conflicts, [conflict]);
         }
     }
+}
+
+fn is_about_standing_in(kind: RelationKind) -> bool {
+    matches!(kind, Provides | Conflicts | Breaks | Replaces)
 }
 
 /// A bundled copy of a system library is never offered, lest it be taken for the system's.

@@ -33,7 +33,7 @@ pub fn of_package(
     let mut writer =
         Writer { release, package, flavor, steps: BTreeMap::new(), tools: vec![], links: BTreeMap::new() };
     // A user's script runs while all that rocpack sets up is in place.
-    writer.add_users([Hook::PreInstall, Hook::PreRemove])?;
+    writer.add_users(&[Hook::PreInstall, Hook::PreRemove])?;
     // In a DEB a trigger does it.
     if runs_ldconfig && flavor.format == Format::Rpm {
         writer.add_ldconfig(contents);
@@ -42,7 +42,10 @@ pub fn of_package(
         writer.add_alternative(alternative)?;
     }
     writer.add_python_cleanup(contents);
-    writer.add_users([Hook::PostInstall, Hook::PostRemove])?;
+    writer.add_users(&[Hook::PostInstall, Hook::PostRemove])?;
+    if flavor.format == Format::Rpm {
+        writer.add_users(&[Hook::PostTransaction])?;
+    }
     let by_hook = writer.steps.iter().map(|(&hook, steps)| (hook, writer.script(hook, steps))).collect();
     Ok(Scripts { by_hook, tools: writer.tools, links: writer.links })
 }
@@ -221,7 +224,7 @@ impl Writer<'_> {
         }
     }
 
-    fn add_users(&mut self, hooks: [Hook; 2]) -> Result<()> {
+    fn add_users(&mut self, hooks: &[Hook]) -> Result<()> {
         let scripts = self.release.specs(self.package).flat_map(|spec| spec.scripts.by_hook());
         for (hook, file) in scripts.filter(|(hook, _)| hooks.contains(hook)) {
             let Some(file) = file.get(self.flavor) else { continue };

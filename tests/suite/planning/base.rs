@@ -42,3 +42,35 @@ fn without_a_base_the_error_names_rocms_package() {
     lab.sh("program tree/bin/w base/lib/libamdhip64.so.7");
     lab.pack(&widget(""), "").exits(1).says("--base").says("\"libamdhip64.so.7\" = \"hip-runtime-amd\"");
 }
+
+#[test]
+fn a_config_needs_each_package_of_the_base_and_reports_an_unknown_one() {
+    let lab = Lab::new(
+        "
+        for name in hip AMDDeviceLibs Odd; do
+          put base/lib/cmake/$name/${name}Config.cmake '' && echo \"find_dependency($name)\" >>needs
+        done
+        put tree/lib/cmake/w/w-config.cmake \"$(cat needs)\"
+    ",
+    );
+    lab.pack_tree("--base base --format deb").succeeds().says("w-config.cmake: needs cmake(Odd)");
+    assert_eq!(lab.field("widget", "Depends"), "rocm-device-libs, hip-dev");
+}
+
+#[test]
+fn the_base_gives_minimums_where_it_tells_its_versions() {
+    let lab = Lab::new(
+        "
+        for name in rocprofiler-sdk amd_smi rocblas; do library base/lib/lib$name.so.1; done
+        program tree/bin/w base/lib/*.so.1
+        put version.cmake 'include(CMakePackageConfigHelpers)
+            write_basic_package_version_file(base/lib/cmake/rocprofiler-sdk/rocprofiler-sdk-config-version.cmake
+                                             VERSION 1.1.0 COMPATIBILITY SameMinorVersion)'
+        cmake -P version.cmake
+    ",
+    );
+    lab.pack_tree("--base base --format deb,rpm").succeeds();
+    assert!(lab.field("widget", "Depends").starts_with("amd-smi-lib, rocblas, rocprofiler-sdk (>= 1.1.0), "));
+    // The RPMs that rocm-cmake makes provide no sonames.
+    lab.query("widget", "--requires").says("rocprofiler-sdk >= 1.1.0").says("rocblas\n").omits("librocblas");
+}

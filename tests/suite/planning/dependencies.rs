@@ -64,7 +64,7 @@ fn another_projects_private_copy_does_not_stand_in_for_the_system() {
     );
     lab.pack(&widget("[[project]]\nname = 'gear'\nversion = '2'\ntree = 'gear'"), "--format deb").succeeds();
     assert!(
-        lab.field("widget", "Depends").ends_with(", zlib1g")
+        lab.field("widget", "Depends").contains(", zlib1g")
             && !lab.field("widget", "Depends").contains("gear")
     );
     assert_eq!(
@@ -125,8 +125,45 @@ fn the_hosts_database_is_the_last_resort() {
     lab.pack_tree("--format deb")
         .succeeds()
         .says("library-from-host")
-        .says("\"libpopt.so.0\" = \"libpopt0\"");
+        .says("\"libpopt.so.0\" = \"libpopt0 (>= 1.");
     assert!(lab.field("widget", "Depends").contains("libpopt0"));
+}
+
+#[test]
+fn minimums_are_those_of_dpkg_shlibdeps() {
+    // Libraries that only the host knows, and that the table does; with `symbols` files, and with `shlibs` alone.
+    for (libraries, symbols) in [
+        ("libpopt.so.0", "poptGetContext"),
+        ("libpopt.so.0 libz.so.1", "poptSaveBits crc32_z"),
+        ("libz.so.1 libsqlite3.so.0 libelf.so.1", "crc32 sqlite3_error_offset elf_compress"),
+        ("libzstd.so.1 libgmp.so.10 libgomp.so.1", "ZSTD_compress __gmpz_init omp_get_max_teams"),
+        ("libapt-private.so.0.0", ""),
+    ] {
+        let lab = Lab::new(&format!(
+            r#"for name in {symbols}; do echo "void $name(void); void (*use_$name)(void) = $name;"; done >uses.c
+               program tree/bin/w uses.c $(printf -- '-l:%s ' {libraries})"#
+        ));
+        lab.pack_tree("--format deb").succeeds();
+        lab.sh(r#"
+            relations() { sed 's/^shlibs:Depends=//; s/ | [^,]*//g; s/t64//g; s/, /\n/g' | sort; }
+            put debian/control ''
+            same "$(dpkg-shlibdeps -O tree/bin/w 2>/dev/null | relations)" "$(dpkg-deb -f out/*.deb Depends | relations)"
+        "#);
+    }
+}
+
+#[test]
+fn another_distribution_gets_only_the_minimums_that_symbols_ask_for() {
+    let lab = Lab::new(
+        "put uses.c 'void sqlite3_error_offset(void); void (*use)(void) = sqlite3_error_offset;'
+         library tree/lib/libw.so.1 uses.c -l:libsqlite3.so.0 -l:libzstd.so.1",
+    );
+    lab.pack_tree("--format deb --out any")
+        .succeeds()
+        .says("unchecked: whether they have libsqlite3-0 (>= 3.38");
+    lab.pack_tree("--format deb --distro ubuntu-24.04").succeeds();
+    let depends = lab.field("widget", "Depends");
+    assert!(depends.contains("libsqlite3-0 (>= 3.38") && depends.ends_with("libzstd1"), "{depends}");
 }
 
 /// A program that cannot do without the symbol version of `library`.
@@ -195,4 +232,28 @@ fn configs_need_what_they_import_and_find() {
         lab.field("widget-devel", "Depends"),
         "widget-static (= 1.0-1), widget-headers (= 1.0-1), gear-dev (>= 2), cog (>= 2)"
     );
+}
+
+#[test]
+fn configs_need_the_systems_development_packages() {
+    let lab = Lab::new(
+        "
+        put tree/lib/cmake/w/w-config.cmake 'find_dependency(Threads)\\nfind_dependency(ZLIB)\\nfind_dependency(Odd)
+            if(OFF)\\nfind_dependency(PNG)\\nendif()\\nif(WITH_SSL)\\nfind_dependency(OpenSSL)\\nendif()'
+        put tree/lib/pkgconfig/w.pc 'Requires: libdrm >= 2.4\\nRequires.private: python3'
+        put tree/share/w/tests/cmake/t-config.cmake 'find_dependency(CURL)'
+    ",
+    );
+    lab.pack(&widget(""), "--format deb,rpm")
+        .succeeds()
+        .says("lib/cmake/w/w-config.cmake: needs cmake(Odd)")
+        .says("\"pkgconfig(python3)\" = \"libpython3-dev\"");
+    assert_eq!(lab.field("widget", "Depends"), "zlib1g-dev, libdrm-dev, libpython3-dev");
+    lab.sh("same 'pkgconfig(libdrm) pkgconfig(python3) pkgconfig(zlib)' \
+            \"$(HOME=$PWD rpm -qpR out/*.rpm | grep -v ^rpmlib | sort | xargs)\"");
+
+    let listed = "[libraries]\n'cmake(Odd)' = { deb = 'libodd-dev', rpm = 'odd-devel' }\n'cmake(ZLIB)' = ''";
+    lab.pack(&widget(listed), "--format deb,rpm").succeeds().omits("cmake(Odd)");
+    assert_eq!(lab.field("widget", "Depends"), "libodd-dev, libdrm-dev, libpython3-dev");
+    lab.query("widget", "--requires").says("odd-devel").omits("zlib");
 }

@@ -178,3 +178,19 @@ fn each_package_holds_the_licence_and_the_changelog() {
     doc.says("Do as you please.").says("Timestamp: 1700000000").says("* Faster.");
     assert_eq!(doc.stderr, "");
 }
+
+#[test]
+fn an_archive_names_its_platform_once() {
+    let lab = Lab::new("put tree/share/w");
+    lab.pack(&widget("release = 'Linux'"), "").succeeds();
+    lab.sh("ls out/widget-1.0-Linux.{tar.gz,sh} out/widget_1.0-Linux_all.deb");
+}
+
+#[test]
+fn gpu_targets_on_the_command_line_expect_gpu_code() {
+    let lab = Lab::new("program tree/bin/w");
+    lab.pack(&widget("[release]\ngpu-targets = 'gfx942'"), "--format tgz")
+        .succeeds()
+        .omits("gpu-targets-unused");
+    lab.pack(&widget(""), "--format tgz --gpu-targets gfx942").succeeds().says("warning[gpu-targets-unused]");
+}

@@ -10,5 +10,7 @@ mod lab;
 mod lifecycle;
 mod linters;
 mod metadata;
+mod python;
+mod rocm_version;
 mod splitting;
 mod upgrades;

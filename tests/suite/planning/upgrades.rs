@@ -84,3 +84,14 @@ fn versioned_names_install_side_by_side_and_conflict_with_the_plain_one() {
     lab.root(&format!("seed_rpm; rpm -i old/*.rpm new/*.rpm; {both_work}; fails rpm -i plain/*.rpm"))
         .says("widget conflicts with");
 }
+
+#[test]
+fn a_split_package_installs_over_cpacks_of_the_same_version() {
+    let lab = packed_by_cpack();
+    let manifest = widget(&format!("release = {{ deb = '' }}\n{SPLIT}")).replace("1.0", "0.9");
+    lab.pack(&manifest, "--format deb").succeeds();
+    lab.root(
+        "dpkg -i old/*.deb; dpkg -i out/widget-dev_*.deb; dpkg -i out/widget_*.deb
+         dpkg -S /opt/rocm/include/w.h | grep ^widget-dev:; same '' \"$(dpkg --audit; dpkg -V widget widget-dev)\"",
+    );
+}

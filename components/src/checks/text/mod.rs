@@ -4,7 +4,7 @@
 //! about a path follows from that and from where the path leads, and is the same for both languages.
 
 mod cmake;
-mod lexer;
+pub(crate) mod lexer;
 mod paths;
 mod pkg_config;
 #[cfg(test)]

@@ -35,7 +35,10 @@ impl Host {
         let named = format!("{}-{}", field("ID="), field("VERSION_ID=")).parse::<Distro>().ok();
         let related = || Distro::all().filter(|distro| Some(distro.family()) == family).last();
         let distro = named.filter(|distro| distro.format == format).or_else(related);
-        Self { installer: chosen.map(|(program, ..)| program), flavor: Flavor { format, distro } }
+        Self {
+            installer: chosen.map(|(program, ..)| program),
+            flavor: Flavor { distro, ..Flavor::of(format) },
+        }
     }
 
     /// `None` where the manifest says that this distribution has no such package.

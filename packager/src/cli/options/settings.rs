@@ -11,7 +11,7 @@ use crate::cli::console::Console;
 use crate::gpus::TargetList;
 use crate::manifest::Release;
 use crate::model::Compression;
-use crate::plan::{self, Distro, NameSuffix, RunPathTag, Varying, VersionPart};
+use crate::plan::{self, Distro, NameSuffix, RocmVersion, RunPathTag, Varying, VersionPart};
 
 /// What overrides `[release]`, or stands in for it where there is no manifest.
 #[derive(clap::Args)]
@@ -31,6 +31,9 @@ pub struct SettingsArgs {
     /// The folder that the packages install into [default: /opt/rocm]
     #[arg(long, value_name = "DIR", help_heading = "Packages")]
     prefix: Option<Prefix>,
+    /// The ROCm that the packages belong to: sets the prefix and the patch number, and adds versioned names
+    #[arg(long, value_name = "X.Y.Z", help_heading = "Packages")]
+    rocm_version: Option<RocmVersion>,
     /// The packages' release [default: 1]
     #[arg(long, value_name = "R", help_heading = "Packages")]
     release: Option<Varying<VersionPart>>,
@@ -67,7 +70,7 @@ impl SettingsArgs {
     /// The planner's input for a tree, less its project. The work folder is touched only to unpack a base.
     pub fn without_manifest(&self, console: &Console) -> Result<(plan::Input, Option<WorkFolder>)> {
         let mut release = Release::default();
-        self.override_settings(&mut release.settings);
+        self.override_settings(&mut release);
         let mut input =
             plan::Input { work_dir: std::path::absolute(&self.work_dir)?, ..plan::Input::default() };
         let mut lock = None;
@@ -85,7 +88,7 @@ impl SettingsArgs {
         release: &mut Release,
         console: &Console,
     ) -> Result<(WorkFolder, Option<Base>)> {
-        self.override_settings(&mut release.settings);
+        self.override_settings(release);
         release.base_prefix = self.base_prefix.clone().or(release.base_prefix.take());
         let work = WorkFolder::lock(&self.work_dir, console)?;
         release.base = self.base.clone().or(release.base.take());
@@ -93,11 +96,14 @@ impl SettingsArgs {
         Ok((work, base))
     }
 
-    fn override_settings(&self, settings: &mut plan::Settings) {
+    fn override_settings(&self, Release { settings, names_prefix, .. }: &mut Release) {
         fn replace<T: Clone>(setting: &mut T, given: Option<&T>) {
             given.inspect(|value| setting.clone_from(value));
         }
-        replace(&mut settings.prefix, self.prefix.as_ref());
+        settings.rocm_version = self.rocm_version.or(settings.rocm_version);
+        let of_rocm = settings.rocm_version.filter(|_| !*names_prefix).map(RocmVersion::prefix);
+        replace(&mut settings.prefix, self.prefix.as_ref().or(of_rocm.as_ref()));
+        settings.expects_gpu_code = self.gpu_targets.as_ref().is_some_and(|targets| !targets.is_empty());
         replace(&mut settings.gpu_targets, self.gpu_targets.as_ref());
         replace(&mut settings.distros, Some(&self.distro).filter(|given| !given.is_empty()));
         settings.release = self.release.clone().or(settings.release.take());

@@ -7,7 +7,7 @@ use components::split::Globs;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{NameSuffix, Relations, Varying, VersionPart};
+use super::{NameSuffix, Relations, RocmVersion, Varying, VersionPart};
 use crate::gpus::TargetList;
 use crate::model::{Compression, Format, Relation};
 use crate::plan::Distro;
@@ -18,6 +18,9 @@ use crate::plan::Distro;
 pub struct Settings {
     /// The folder that the packages install into.
     pub prefix: Prefix,
+    /// The ROCm that the release belongs to, such as `7.2.4`. It sets the default prefix and version suffix, and
+    /// each DEB and RPM is written under its plain and its versioned name.
+    pub rocm_version: Option<RocmVersion>,
     /// Counts the packagings of one version; `1` by default. It wins over a project's.
     pub release: Option<Varying<VersionPart>>,
     /// `Name <address>`.
@@ -33,6 +36,9 @@ pub struct Settings {
     /// Of DEB and RPM: `zstd`, `gzip` or `xz`, with an optional `:LEVEL`.
     pub compression: Option<Compression>,
     pub gpu_targets: TargetList,
+    /// Whether the command line gave the targets. A manifest's list may be a default for many projects.
+    #[serde(skip)]
+    pub expects_gpu_code: bool,
     /// Codes of findings that do not block.
     pub allow: Vec<String>,
     /// Ends every package's name, such as `-asan` or `7.1`.

@@ -155,7 +155,9 @@ mod tests {
         let table = toml::toml! { default = "any"  rpm = "rpm"  rhel = "rhel"  rhel-8 = "" };
         let varying: Varying<PathBuf> = table.try_into().unwrap();
         let chosen = |format, distro: &str| {
-            varying.get(Flavor { format, distro: distro.parse().ok() }).and_then(|path| path.to_str())
+            varying
+                .get(Flavor { distro: distro.parse().ok(), ..Flavor::of(format) })
+                .and_then(|path| path.to_str())
         };
         assert_eq!(chosen(Format::Deb, "debian-12"), Some("any"));
         assert_eq!(chosen(Format::Rpm, ""), Some("rpm"));
