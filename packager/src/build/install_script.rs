@@ -9,7 +9,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::digest::Digest;
-use super::snapshot;
+use super::{own_folders, snapshot};
 
 /// Before 3.24, CMake wraps both sides of the comparison in `x`.
 static COMPONENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,6 +23,7 @@ pub struct InstallScripts {
     pub components: BTreeMap<String, bool>,
     /// The files and folders that the scripts copy or include.
     inputs: BTreeSet<PathBuf>,
+    pub paths: Vec<PathBuf>,
     texts: Vec<Digest>,
 }
 
@@ -33,7 +34,8 @@ impl InstallScripts {
         let mut seen = BTreeSet::new();
         while let Some(script) = unread.pop() {
             if seen.insert(script.clone()) && script.exists() {
-                unread.extend(scripts.add(&String::from_utf8_lossy(&fs_err::read(script)?)));
+                unread.extend(scripts.add(&String::from_utf8_lossy(&fs_err::read(&script)?)));
+                scripts.paths.push(script);
             }
         }
         Ok(scripts)
@@ -70,6 +72,10 @@ impl InstallScripts {
         below
     }
 
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().map(PathBuf::as_path)
+    }
+
     /// Whether a whole folder of `build` is installed, with whatever earlier builds have left in it.
     pub fn copy_folder_of(&self, build: &Path) -> bool {
         self.inputs.iter().any(|input| input.starts_with(build) && input.is_dir())
@@ -86,7 +92,7 @@ impl InstallScripts {
     }
 
     pub fn digest(&self) -> Digest {
-        let stamps = self.inputs.iter().map(|input| snapshot::stamps(input, |_| false));
+        let stamps = self.inputs.iter().map(|input| snapshot::stamps(input, own_folders::is_ours));
         Digest::of(&(&self.texts, stamps.collect::<Vec<_>>()))
     }
 }

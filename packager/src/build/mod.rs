@@ -23,6 +23,7 @@ mod job;
 mod leftovers;
 mod log;
 mod options;
+mod own_folders;
 mod report;
 mod request;
 mod sanitizers;

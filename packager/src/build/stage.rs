@@ -11,7 +11,7 @@ use super::install_script::InstallScripts;
 use super::job::Job;
 use super::snapshot::{self, Snapshot};
 use super::state::Staged;
-use super::{Step, work_folder};
+use super::{Step, own_folders, work_folder};
 use crate::plan::Stage;
 
 impl Job<'_> {
@@ -29,17 +29,9 @@ impl Job<'_> {
         self.state.staged = None;
         self.begin(Step::Stage)?;
         work_folder::empty(&folder)?;
-        for stage in &self.report.stages {
-            fs_err::create_dir_all(&stage.folder)?;
-            let mut command = self.command(&self.tools.cmake);
-            command
-                .args(["--install", "."])
-                .args(stage.component.iter().flat_map(|name| ["--component", name]));
-            self.execute(
-                Step::Stage,
-                command.envs(stage.destdir.iter().map(|destdir| ("DESTDIR", destdir))),
-            )?;
-        }
+        own_folders::without(&scripts, || {
+            self.report.stages.iter().try_for_each(|stage| self.install(stage))
+        })?;
         self.state.installed = Snapshot::of_install_tree(&folder, &Snapshot::default())?;
         let (sources, stamps) = (self.state.sources.digest(), snapshot::stamps(&folder, |_| false));
         self.state.staged = Some(Staged {
@@ -51,6 +43,13 @@ impl Job<'_> {
             components,
         });
         Ok(())
+    }
+
+    fn install(&self, stage: &Stage) -> Result<()> {
+        fs_err::create_dir_all(&stage.folder)?;
+        let mut command = self.command(&self.tools.cmake);
+        command.args(["--install", "."]).args(stage.component.iter().flat_map(|name| ["--component", name]));
+        self.execute(Step::Stage, command.envs(stage.destdir.iter().map(|destdir| ("DESTDIR", destdir))))
     }
 
     /// Runs nothing, and tells if the stage is behind.

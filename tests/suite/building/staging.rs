@@ -115,3 +115,22 @@ fn a_later_project_finds_a_tree_and_files_that_spell_out_the_prefix() {
     );
     assert!(scratch.read("made/lib/pkgconfig/made.pc").starts_with("prefix=/opt/rocm\n"));
 }
+
+#[test]
+fn a_project_that_installs_its_whole_source_gets_no_folder_of_rocpack() {
+    let scratch = Scratch::new();
+    let rules = "install(DIRECTORY ./ DESTINATION share/a)
+        install(DIRECTORY ${CMAKE_SOURCE_DIR} data DESTINATION share/b FILES_MATCHING PATTERN *.txt)";
+    script_project(&scratch, "widget", rules);
+    scratch.write("widget/data/release.json", "{ \"mine\": true }");
+    scratch.write("widget/rocpack.toml", "[[project]]\nname = 'widget'\nsource = '.'");
+    scratch.sh("mv widget 'c++ (1)'");
+    let pack = "cd c++*; $ROCPACK pack --format tgz >&2; tar -tf out/*.tar.gz";
+    let first = scratch.sh(pack);
+    first.says("share/a/data/release.json").omits(".rocpack");
+    scratch.sh(pack).says("Up to date");
+    assert_eq!(
+        scratch.sh(&format!("echo >>c++*/CMakeLists.txt; {pack}")).says("Staging").stdout,
+        first.stdout
+    );
+}
