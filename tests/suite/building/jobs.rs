@@ -37,10 +37,12 @@ fn all_projects_together_keep_to_the_job_limit() {
     stepping(&scratch, "widget", "a b c d");
     stepping(&scratch, "gadget", "e f g h");
     widget(&scratch, "[[project]]\nname = 'gadget'");
-    step(&scratch, "mkdir -p busy/$1; sleep 0.2; ls busy | wc -l >>counts; rmdir busy/$1");
-    build(&scratch, "--jobs 3");
+    // Each step lasts long enough for the other project to be configured and to start, if the limit let it.
+    step(&scratch, "mkdir -p busy/$1; sleep 1; ls busy | wc -l >>counts; sleep 0.1; rmdir busy/$1");
+    // Left alone, Ninja would run at least three commands at once.
+    build(&scratch, "--jobs 2");
     let counts: Vec<u32> = scratch.read("counts").lines().map(|count| count.parse().unwrap()).collect();
-    assert!(counts.len() == 8 && counts.iter().all(|count| *count <= 3), "{counts:?}");
+    assert!(counts.len() == 8 && counts.iter().max() == Some(&2), "{counts:?}");
 }
 
 #[test]
@@ -55,7 +57,8 @@ fn an_interrupt_stops_every_child_and_the_next_run_goes_on() {
         widget(&scratch, "");
         step(&scratch, hang);
         scratch.sh(&format!(
-            "{UNTIL}; $ROCPACK build -j1 & until_true '[ -s pid ]'; kill -INT $!; wait $! || [ $? = 130 ]
+            "{UNTIL}; $ROCPACK build -j1 & until_true '[ -s pid ]'; kill -INT $!
+            status=0; wait $! || status=$?; [ $status = 130 ]
             until_true '! grep -qs sleep /proc/$(<pid)/cmdline'"
         ));
         build(&scratch, "").omits("Configuring");

@@ -123,3 +123,19 @@ for path in sys.argv[1:]:
         .exits(1)
         .says("'two' is not of type");
 }
+
+#[test]
+fn a_manifest_with_every_key_of_the_first_release_still_loads() {
+    let scratch = Scratch::new();
+    script_project(&scratch, "widget", "");
+    manifest(&scratch, include_str!("version-1.toml"));
+    scratch.write("parent.toml", "[[project]]\nname = 'gone'");
+    scratch.write("notes", "1.2.3\n");
+    scratch.write("script", "#!/bin/sh\n");
+    scratch.write("base/share/readme", "");
+    for variant in ["default", "tsan"] {
+        rocpack(&scratch, &format!("build --step configure --variant {variant} -D CMAKE_CXX_COMPILER=c++"))
+            .succeeds();
+    }
+    assert_eq!(rocpack(&scratch, "matrix").succeeds().json()["include"].as_array().unwrap().len(), 14);
+}
