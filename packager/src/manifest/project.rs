@@ -10,7 +10,7 @@ use super::scope::{ProjectScope, Scope};
 use super::tree::{self, Value};
 use super::{Folders, Manifest, Release, Selection, schema, version};
 use crate::error::Refusal;
-use crate::plan::{ProjectSpec, Upstream};
+use crate::plan::{ProjectSpec, RocmVersion, Upstream};
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -142,6 +142,7 @@ impl<'a> Resolver<'a> {
         let has_sources = scope.absent.borrow().is_empty();
         scope.project = Some(ProjectScope {
             prefix: &self.release.settings.prefix,
+            patch_number: self.release.settings.rocm_version.map(RocmVersion::patch_number),
             source: origin.folder(),
             folders: &folders,
             base: self.base,

@@ -7,8 +7,8 @@ use components::Diagnostic;
 
 use super::keys::{Recipe, Sanitizer};
 use super::needs::Dependency;
-use super::options::untyped;
-use super::scope::Scope;
+use super::options::{Text, untyped};
+use super::scope::{PATCH_VARIABLE, Scope};
 use super::tree::{self, Value};
 use crate::plan::PackageName;
 
@@ -39,7 +39,10 @@ pub fn resolve(mut table: Value, scope: &mut Scope<'_>, has_upstream: bool) -> R
     if let Some(files) = tree::get_mut(&mut table, "suppressions").and_then(tree::table_mut) {
         files.iter_mut().for_each(|(_, file)| sources.anchor(file, None));
     }
-    let recipe: Recipe = sources.deserialize(table.clone())?;
+    let mut recipe: Recipe = sources.deserialize(table.clone())?;
+    if let Some(number) = scope.project().patch_number.clone() {
+        recipe.env.entry(PATCH_VARIABLE.to_owned()).or_insert(Text(number));
+    }
     check(&recipe, &table, scope)?;
     Ok(recipe)
 }

@@ -18,6 +18,9 @@ use crate::process;
 /// Where ROCm keeps programs.
 pub const PROGRAM_FOLDERS: [&str; 3] = ["bin", "lib/llvm/bin", "llvm/bin"];
 
+/// The variable from which ROCm's CMake files take its patch number.
+pub const PATCH_VARIABLE: &str = "ROCM_LIBPATCH_VERSION";
+
 /// The keys whose commands also run at a moved prefix, so that verification expands `${prefix}` in them.
 const AFTER_INSTALL: [&str; 2] = ["smoke", "check"];
 
@@ -31,6 +34,8 @@ pub struct Scope<'a> {
 
 pub struct ProjectScope<'a> {
     pub prefix: &'a Prefix,
+    /// That of `rocm-version`, which outranks the environment's.
+    pub patch_number: Option<String>,
     pub source: &'a Path,
     pub folders: &'a Folders,
     /// The view is made later, so the base stands in for it.
@@ -117,7 +122,14 @@ impl<'a> Scope<'a> {
         };
         let project = || self.project.as_ref().ok_or_else(too_early);
         let path = match variable {
-            Variable::Env(name) => return Ok(std::env::var(name).ok()),
+            Variable::Env(name) => {
+                let own = self
+                    .project
+                    .as_ref()
+                    .filter(|_| name == PATCH_VARIABLE)
+                    .and_then(|it| it.patch_number.clone());
+                return Ok(own.or_else(|| std::env::var(name).ok()));
+            }
             Variable::Prefix => return Ok(Some(project()?.prefix.to_string())),
             Variable::SourceRoot => {
                 self.selection.source_root.as_deref().unwrap_or(self.sources.folder(span)).into()

@@ -90,6 +90,19 @@ fn file_names_and_versions_are_todays() {
 }
 
 #[test]
+fn one_rocm_version_gives_the_prefix_the_patch_number_and_both_names() {
+    let scratch = monorepo::checkout();
+    let habit = "message(WARNING \"patch $ENV{ROCM_LIBPATCH_VERSION} in ${CMAKE_INSTALL_PREFIX}\")";
+    scratch.write("projects/rocprofiler-register/habits.cmake", habit);
+    let mut command =
+        rocpack(&scratch, "pack rocm-profiler --rocm-version 7.2.4 --release 93 --format deb,rpm");
+    command.env("ROCM_LIBPATCH_VERSION", "60400").succeeds().says("patch 70204 in /opt/rocm-7.2.4");
+    scratch.sh("cd out; ls rocprofiler-register{,7.2.4}_0.6.0.70204-93_amd64.deb rocprofiler-sdk{,7.2.4}_1.1.0-93_amd64.deb \
+        rocprofiler-sdk{,7.2.4}-1.1.0.70204-93.x86_64.rpm rocprofiler-systems{,7.2.4}-1.3.0.70204-93.x86_64.rpm \
+        rocprof-trace-decoder{,7.2.4}_0.2.7-93_amd64.deb");
+}
+
+#[test]
 fn relations_are_todays_and_the_maintainer_is_the_users() {
     let scratch = monorepo::checkout();
     scratch.write("projects/rocprofiler-sdk/install/rocattach/share/rocprofiler-sdk-rocattach/readme", "");
@@ -250,6 +263,16 @@ fn doctor_names_all_that_the_stack_needs_of_a_base() {
     outcome.omits("rocprofiler-sdk: no");
     rocpack(&scratch, "doctor rocprofiler-systems").exits(1).says("rocprofiler-sdk: no");
     rocpack(&scratch, "doctor rocprofiler-systems --variant no-rocm").succeeds();
+}
+
+#[test]
+fn modules_for_several_pythons_need_only_one_of_them() {
+    let scratch = monorepo::checkout();
+    pack(&scratch, "rocprofiler-sdk --variant pythons", &[]);
+    scratch.sh("dpkg-deb --contents out/rocprofiler-sdk-roctx_*.deb").says("cpython-38").says("cpython-313");
+    let depends = field(&scratch, "rocprofiler-sdk-roctx", "Depends").stdout;
+    let of_python: Vec<_> = depends.split(',').filter(|relation| relation.contains("python")).collect();
+    assert!(!of_python.is_empty() && of_python.iter().all(|relation| relation.contains('|')), "{depends}");
 }
 
 /// Slow because the checks fetch their distribution and pip packages.
