@@ -87,6 +87,8 @@ impl Log {
                 // Ninja prints a command's output after the target's name, and make before it.
                 if line.starts_with("FAILED") {
                     ninja_output_left = BLOCK_LINES;
+                    // Whatever came earlier was printed by a command that has succeeded.
+                    log.compiler_error.clear();
                 } else {
                     log.failed_command.extend(before.iter().cloned());
                 }
@@ -178,6 +180,14 @@ mod tests {
     }
 
     #[test]
+    fn the_error_of_a_probe_does_not_hide_the_command_that_failed() {
+        let log = parse(
+            "[1/3] probe\nconftest.c:1:1: error: harmless\n[2/3] run\nFAILED: run\nsh run\nno schema\nninja: stopped",
+        );
+        assert_eq!(log.errors(), ["FAILED: run", "sh run", "no schema"]);
+    }
+
+    #[test]
     fn many_errors_are_counted() {
         let text = (0..100).map(|line| format!("CMake Error at a:{line} (message):\n  no\n")).join("\n");
         assert_eq!(parse(&text).errors().last().unwrap(), "... and 70 more of CMake's errors");
@@ -200,7 +210,8 @@ mod tests {
         }
     }
 
-    const NOISE: &str = "((-- é|\\[1/9\\] cc|  text|a.c:1:1: warning: w|CMake Warning:|FAILED: a|)\n){0,80}";
+    const NOISE: &str =
+        "((-- é|\\[1/9\\] cc|  text|a.c:1:1: warning: w|CMake Warning:|make: \\*\\*\\* a|)\n){0,80}";
     static ERRORS: [(&str, &str); 4] = [
         ("CMake Error at a.cmake:3 (message):\n  first\n\n  second", "second"),
         ("CMake Error: no generator", "no generator"),

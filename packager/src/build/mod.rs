@@ -93,7 +93,7 @@ impl Workspace {
         Ok(Outcome { projects: reports, findings })
     }
 
-    fn check_work_folder(&self) -> Result<(), Diagnostic> {
+    pub fn check_work_folder(&self) -> Result<(), Diagnostic> {
         let work = self.work.path();
         let is_in_the_way = |project: &&Project| match &project.origin {
             Origin::CMake(source) => source == work,

@@ -8,6 +8,7 @@ use components::{Diagnostic, Severity};
 use super::console::Console;
 use super::options::ManifestArgs;
 use crate::build::{Goal, Request, Scope};
+use crate::error::Refusal;
 use crate::report::text::count;
 
 #[derive(clap::Args)]
@@ -21,6 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let workspace = args.manifest.open(console)?;
+    workspace.check_work_folder().map_err(Refusal::usage)?;
     let request = Request { builds_tests: !args.no_test, ..Goal::Tested.into() };
     let diagnosis = workspace.diagnose(&request, Scope::Everything);
     if !diagnosis.is_usage_error {

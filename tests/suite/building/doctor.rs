@@ -198,7 +198,7 @@ fn each_python_version_needs_its_headers() {
         build-depends = [{ name = 'python3-dev', python-versions = 'PYTHONS' }]";
     widget(&scratch, keys);
     assert_eq!(seen(&build(&scratch, "")), "3.41");
-    doctor(&scratch, "-D 'PYTHONS=3.41.2;3.4'", 1).says("apt-get install python3.4-dev\n");
+    doctor(&scratch, "-D 'PYTHONS=3.41.2;3.4'", 1).says("no Python 3.4 with").omits("3.41").omits("apt-get");
 }
 
 #[test]

@@ -143,11 +143,17 @@ fn gaps_of(subject: &Subject<'_>, search: &Search, dependency: &Dependency, host
     let mut gaps = match (&dependency.python_versions, signs(search, dependency).as_slice()) {
         (Some(option), _) => {
             let versions = python::without_headers(subject.options.get(option).unwrap_or_default(), search);
-            let of_version = |version| {
-                let gap = gap(format!("no Python {version} with its headers"));
-                Gap {
-                    package: gap.package.map(|name| name.replacen("python3", &format!("python{version}"), 1)),
-                    ..gap
+            let of_version = |version: String| {
+                let (gap, program) =
+                    (gap(format!("no Python {version} with its headers")), format!("python{version}"));
+                // A distribution has few Pythons, and one name that it lacks would fail the whole install command.
+                match Path::new("/usr/bin").join(&program).exists() {
+                    true => {
+                        Gap { package: gap.package.map(|name| name.replacen("python3", &program, 1)), ..gap }
+                    }
+                    false => {
+                        Gap { package: None, why: gap.why + "; conda and pyenv have every version", ..gap }
+                    }
                 }
             };
             versions.into_iter().map(of_version).collect()

@@ -90,13 +90,8 @@ impl Workspace {
 
     /// The sources and programs that the manifest names and this machine lacks.
     pub(super) fn absent(&self) -> Vec<Diagnostic> {
-        let mut absent = vec![];
-        for finding in self.projects.iter().flat_map(|project| &project.absent) {
-            if !absent.contains(finding) {
-                absent.push(finding.clone());
-            }
-        }
-        absent
+        let all = self.projects.iter().flat_map(|project| &project.absent);
+        all.unique_by(|finding| &finding.cause).cloned().collect()
     }
 
     fn subjects(&self, request: &Request, scope: Scope) -> Vec<Subject<'_>> {

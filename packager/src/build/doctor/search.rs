@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use components::Prefix;
 use itertools::Itertools;
 use regex::Regex;
 
@@ -60,10 +61,9 @@ impl Search {
             Err(_) => Some(path),
         });
 
-        let own = [
-            workspace.release.settings.prefix.to_string().into(),
-            workspace.release.base_prefix().to_string().into(),
-        ];
+        // ROCm's projects look in its default prefix, wherever they themselves install.
+        let own = [&workspace.release.settings.prefix, workspace.release.base_prefix(), &Prefix::default()]
+            .map(|prefix| PathBuf::from(prefix.to_string()));
         let usual = SYSTEM_PREFIXES.map(PathBuf::from).into_iter().chain(own);
         let home = std::env::home_dir().map(|home| home.join(".local"));
         let others = named.flat_map(with_prefixes).chain(usual).chain(home).unique();

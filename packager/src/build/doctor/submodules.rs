@@ -43,19 +43,18 @@ fn finding<'a>(
     let folder = source.to_string_lossy();
     // The folder covers the submodules of submodules too, which git would not know by their paths.
     let words = ["git", "-C", &folder, "submodule", "update", "--init", "--recursive", "."];
-    let help = match source.ancestors().any(|folder| folder.join(".git").exists()) {
+    let mut help = match source.ancestors().any(|folder| folder.join(".git").exists()) {
         true => format!("run: {}", shlex::try_join(words).unwrap_or_else(|_| words.join(" "))),
-        false => "these sources are not a git checkout; clone them with `git clone --recurse-submodules`"
-            .to_owned(),
+        false => {
+            "these sources are not a git checkout; get them with `git clone --recurse-submodules`".to_owned()
+        }
     };
-    let unless = if severity == Severity::Error {
-        ""
-    } else {
-        "unless the project fetches them or does not use them, "
-    };
+    if severity != Severity::Error {
+        help += "\nthere is no need to if the project fetches them itself, or does not use them";
+    }
     Diagnostic::new(severity, CODE, format!("submodules of {} are not checked out", subject.project.name))
         .details(paths)
-        .help(format!("{unless}{help}"))
+        .help(help)
 }
 
 /// The submodules below `source`: those of its repository, which may start above it, and theirs in turn.
