@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use components::{Diagnostic, Prefix};
+use itertools::Itertools;
 
 use super::console::Console;
 use crate::event::Observer;
@@ -130,9 +131,23 @@ impl SandboxArgs {
 
     /// Whether the exit status may be 0: nothing has failed, and something has been proven.
     pub fn accepts(&self, report: &Report) -> bool {
+        self.has_passed(report) && self.never_run(report).is_empty()
+    }
+
+    fn has_passed(&self, report: &Report) -> bool {
         let has = |outcome| report.count(outcome) > 0;
         let is_complete = !has(Outcome::NotRun) && report.unused_waivers.is_empty();
         has(Outcome::Passed) && !has(Outcome::Failed) && (is_complete || !self.strict)
+    }
+
+    /// Those of `--scenario` that ran for no package.
+    fn never_run(&self, report: &Report) -> Vec<Scenario> {
+        let ran = |scenario| {
+            report
+                .verdicts()
+                .any(|(.., verdict)| verdict.scenario == scenario && verdict.outcome != Outcome::NotRun)
+        };
+        self.scenarios.iter().copied().filter(|scenario| !ran(*scenario)).collect()
     }
 
     fn options(&self, target: &Target) -> Options {
@@ -170,6 +185,13 @@ impl SandboxArgs {
             report.save_junit(path)?;
         }
         console.findings(&report.findings());
+        let never_run = self.never_run(report);
+        if !never_run.is_empty() && self.has_passed(report) {
+            let cause =
+                format!("--scenario asks for {}, which ran for no package", never_run.iter().join(", "));
+            let help = "leave out a scenario that does not apply; upgrade and side-by-side need --previous";
+            console.findings(&[Diagnostic::error("nothing-verified", cause).help(help)]);
+        }
         Ok(())
     }
 }

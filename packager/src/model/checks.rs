@@ -31,6 +31,10 @@ pub struct Checks {
     /// By the manifest's name for the package that declares them.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub waivers: BTreeMap<String, Vec<Waiver>>,
+    /// For each soname or other RPM capability that the package needs of the system, the Debian packages of
+    /// which one will do. With them a Debian root can be set up for an archive or an RPM.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub debian_packages: BTreeMap<String, Vec<String>>,
 }
 
 /// A `[[project.package.check]]` table. Its parts run in the order `find-package`, `cmake`, `run`.
@@ -187,6 +191,7 @@ impl Checks {
         self.longer.extend_from_slice(&other.longer);
         self.brought.extend(other.brought.clone());
         self.waivers.extend(other.waivers.clone());
+        self.debian_packages.extend(other.debian_packages.clone());
     }
 
     /// Whether `folder` is one of the project's source, and not of the installed prefix.

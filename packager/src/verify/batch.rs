@@ -16,8 +16,6 @@ use super::{Group, Row, Scenario, Verdict};
 use crate::index::Outcome;
 use crate::plan::Distro;
 
-const ALL_TOGETHER: &str = "(all together)";
-
 pub struct Batch<'a> {
     pub site: Option<Site<'a>>,
     /// Has rows only for the packages that cannot be tried at all.
@@ -100,7 +98,8 @@ impl<'a> Batch<'a> {
 fn row_name(site: &Site, about: About) -> String {
     match about {
         About::Package(index) => site.current[index].name().to_owned(),
-        About::AllTogether => ALL_TOGETHER.to_owned(),
+        About::AllTogether(0) => "(all together)".to_owned(),
+        About::AllTogether(set) => format!("(all together {})", set + 1),
     }
 }
 
@@ -129,7 +128,7 @@ fn rows(site: &Site, finished: &[Finished]) -> Vec<Row> {
         let verdicts = cells.map(|(_, verdict)| verdict).collect();
         match about {
             About::Package(index) => row(&site.current[index], verdicts),
-            About::AllTogether => {
+            About::AllTogether(_) => {
                 Row { package: row_name(site, about), file_name: None, sha256: None, verdicts }
             }
         }
@@ -144,18 +143,20 @@ fn notes(site: &Site) -> Vec<String> {
     let archives =
         "all were unpacked into one moved prefix with a space, beside the libraries that they need";
     let base = site.around.base.map(|base| base.given.path.display());
-    let together = site.current.compatible();
-    let names = site.current.iter().map(|subject| subject.name());
-    let apart = names.filter(|name| together.named(name).is_none()).join(", ");
+    let sets = site.current.compatible_sets();
+    let conflicts = sets.iter().enumerate().filter(|(_, set)| set.len() > 1).filter_map(|(index, set)| {
+        let apart =
+            site.current.iter().filter(|subject| !set.has(subject)).map(|subject| subject.name()).join(", ");
+        let row = row_name(site, About::AllTogether(index));
+        (!apart.is_empty()).then(|| format!("because of declared conflicts, {row} leaves out {apart}"))
+    });
     let notes = [
         site.is_stand_in().then(|| stand_in.to_owned()),
         site.sandbox.is_host().then(|| host.to_owned()),
         (!site.format.is_native()).then(|| archives.to_owned()),
         base.map(|path| format!("the base {path} stood for the rest of ROCm")),
-        (!apart.is_empty())
-            .then(|| format!("because of declared conflicts, {ALL_TOGETHER} leaves out {apart}")),
     ];
-    notes.into_iter().flatten().collect()
+    notes.into_iter().flatten().chain(conflicts).collect()
 }
 
 fn row(subject: &Subject, verdicts: Vec<Verdict>) -> Row {

@@ -3,6 +3,7 @@
 //! Several Debian packages that would each do are written `a|b`, as apt.sh takes them.
 
 use itertools::Itertools;
+use regex::regex;
 
 use crate::model::Format;
 use crate::plan::tables::LIBRARIES;
@@ -40,7 +41,8 @@ pub fn soname_of(capability: &str) -> Option<&str> {
 pub fn is_rocm(name: &str) -> bool {
     match soname_of(name) {
         Some(soname) => LIBRARIES.rocm_package(soname).is_some(),
-        None => LIBRARIES.is_rocm_package(name),
+        // The versioned packages end in ROCm's version.
+        None => LIBRARIES.is_rocm_package(&regex!(r"\d+(\.\d+)+$").replace(name, "")),
     }
 }
 
@@ -65,9 +67,14 @@ pub fn debs_of_capability(capability: &str) -> Option<String> {
         Some((*choices).to_owned())
     } else if let Some((_, program)) = capability.rsplit_once('/') {
         (!ESSENTIAL.contains(&program)).then(|| program.to_owned())
-    } else if let Some(library) = capability.strip_suffix("-devel") {
+    } else if let Some(library) = capability.strip_suffix("-devel").or_else(|| pkg_config_module(capability))
+    {
         Some(format!("{library}-dev|lib{library}-dev|{library}1g-dev").to_lowercase())
     } else {
         (!capability.contains('(')).then(|| capability.to_lowercase())
     }
+}
+
+fn pkg_config_module(capability: &str) -> Option<&str> {
+    capability.strip_prefix("pkgconfig(")?.strip_suffix(')')
 }

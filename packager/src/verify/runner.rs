@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::Verdict;
 use super::engine::{Access, Root};
 use super::judge::{Findings, Judge};
 use super::roots::{Needs, Site, Unsupplied};
 use super::sandbox::{Ran, Role, Session, Step};
 use super::scenarios::{About, Cell, Job, Trial};
+use super::{Scenario, Verdict};
 use crate::index::Outcome;
 use crate::process;
 
@@ -29,6 +29,44 @@ pub struct Runner<'a> {
 impl Runner<'_> {
     /// A verdict on each trial.
     pub fn run(&self) -> Result<Vec<Verdict>> {
+        let mut verdicts = self.run_once()?;
+        self.repeat_unmoved(&mut verdicts)?;
+        Ok(verdicts)
+    }
+
+    /// An archive that works where it was built for may be fine, so what fails only elsewhere is a warning.
+    /// Its files and run paths are the packager's work, and must hold anywhere.
+    fn repeat_unmoved(&self, verdicts: &mut [Verdict]) -> Result<()> {
+        let may_pass = |verdict: &Verdict| {
+            let timed_out = verdict.cause.as_ref().is_some_and(|cause| cause.starts_with(Ran::TIMED_OUT));
+            let must_move = matches!(verdict.scenario, Scenario::Install | Scenario::Files | Scenario::Loads);
+            verdict.outcome == Outcome::Failed && !must_move && !timed_out
+        };
+        let cells = || self.job.trials.iter().map(|trial| &trial.cell);
+        let failed = cells()
+            .zip(&*verdicts)
+            .filter(|(_, verdict)| may_pass(verdict))
+            .map(|(cell, _)| cell)
+            .collect_vec();
+        let Some(job) = self.job.unmoved.as_ref().and_then(|job| job.narrowed(|cell| failed.contains(&cell)))
+        else {
+            return Ok(());
+        };
+        let runner = Self { job, ..*self };
+        // Both jobs have the same trials for a cell, in the same order.
+        let repeated = runner.job.trials.iter().map(|trial| &trial.cell).zip(runner.run_once()?);
+        let mut repeated = repeated.rev().into_group_map();
+        for (cell, verdict) in cells().zip(verdicts) {
+            let again = repeated.get_mut(cell).and_then(Vec::pop);
+            if let Some(again) = again.filter(|again| may_pass(verdict) && !again.is_blocked()) {
+                let when_moved = verdict.cause.take().filter(|_| again.outcome != Outcome::Failed);
+                *verdict = Verdict { when_moved, ..again };
+            }
+        }
+        Ok(())
+    }
+
+    fn run_once(&self) -> Result<Vec<Verdict>> {
         let root = match self.site.root_for(&self.job.needs) {
             Ok(root) => root,
             Err(error) => return self.unsupplied(error.downcast()?),
@@ -138,7 +176,7 @@ impl Runner<'_> {
     fn keep_log(&self, cell: &Cell, mut log: impl Read) -> Result<PathBuf> {
         let package = match cell.about {
             About::Package(index) => self.site.current[index].name(),
-            About::AllTogether => "all",
+            About::AllTogether(_) => "all",
         };
         let name = format!("{}-{}-{}-", self.site.format, package.replace('/', "_"), cell.scenario);
         fs_err::create_dir_all(self.logs)?;

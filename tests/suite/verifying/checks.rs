@@ -181,3 +181,14 @@ fn slow_pip_requirements_may_be_a_file_of_the_package() {
         run = ["python3 -c 'import six; assert six.__version__ == \"1.16.0\"'"]"#;
     verify(&release(package, "deb"), "out --scenario checks", 0).passed("deb widget check pip");
 }
+
+#[test]
+fn a_checks_environment_reaches_ctest() {
+    let project = r#"cmake_project tree/share/widget/tests \
+        'add_test(NAME loader COMMAND sh -c "test -d \"$LD_LIBRARY_PATH/cmake/widget\"")'"#;
+    let package = "[[project.package.check]]\nname = 'installed'\ncmake.source = 'share/widget/tests'
+        env.LD_LIBRARY_PATH = '${prefix}/lib'";
+    let verdicts = verify(&release_with(project, package, "deb,tgz"), "out --scenario checks", 0);
+    verdicts.passed("deb widget check installed").passed("tgz widget check installed");
+    assert!(verdicts.all().all(|(_, verdict)| verdict.when_moved.is_none()));
+}

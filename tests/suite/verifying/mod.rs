@@ -1,12 +1,15 @@
 //! Install tests: packages that dpkg-deb, rpmbuild and CPack have made are given to `rocpack verify`.
 
 mod checks;
+mod consumers;
 mod engines;
 mod faults;
+mod python;
 mod real;
 mod results;
 mod safety;
 mod surroundings;
+mod upgrades;
 mod waivers;
 
 use std::path::Path;

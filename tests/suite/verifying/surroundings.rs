@@ -117,3 +117,35 @@ fn slow_the_example_stack_on_a_base_tarball() {
         .passed("stgz toyprof-tools smoke");
     verify(&scratch, "out --format deb", 1).failed("deb toyprof-tools loads", "libtoyprof-");
 }
+
+#[test]
+fn the_system_libraries_of_the_base_are_installed() {
+    let scratch = tool();
+    // A private copy elsewhere in the base is of no use to the runtime.
+    make(
+        &scratch,
+        "library dist/lib/private/libnuma.so.1; library dist/lib/libhsa-runtime64.so.1 dist/lib/private/libnuma.so.1",
+    );
+    verify(&scratch, "out --base dist --scenario loads", 0)
+        .passed("deb tool loads")
+        .passed("rpm tool loads")
+        .passed("tgz tool loads");
+}
+
+#[test]
+fn a_real_package_wins_over_the_base() {
+    let scratch = Scratch::new();
+    make(
+        &scratch,
+        r#"put base/lib/libhsa-runtime64.so.1; put base/share/old-and-new
+        register() { library rocprofiler-register/opt/rocm/lib/libreal.so.1; put rocprofiler-register/opt/rocm/share/old-and-new; }
+        link() { mkdir -p dev/opt/rocm/lib; ln -s libreal.so.1 dev/opt/rocm/lib/libreal.so; }
+        register; deb repo rocprofiler-register 1 'Depends: hsa-rocr7.2.4 (>= 1.14)'
+        register; rpm_of repo rocprofiler-register 1 'Requires: hsa-rocr7.2.4 >= 1.14'
+        link; deb out dev 1 'Depends: rocprofiler-register'
+        link; rpm_of out dev 1 'Requires: rocprofiler-register'"#,
+    );
+    verify(&scratch, "out --repo repo --base base --strict", 0)
+        .passed("deb dev files")
+        .passed("rpm dev files");
+}

@@ -85,11 +85,14 @@ fn is_stale(row: &verify::Row, release: &Release) -> bool {
 
 /// One cause often holds for many packages, and is told once.
 fn remarks(group: &Group) -> Vec<Remark<'_>> {
-    let has_to_say = |verdict: &Verdict| verdict.cause.is_some() || !verdict.warnings.is_empty();
+    let has_to_say = |verdict: &Verdict| {
+        verdict.cause.is_some() || verdict.when_moved.is_some() || !verdict.warnings.is_empty()
+    };
     let mut remarks: Vec<Remark> = Vec::new();
     for (row, verdict) in group.verdicts().filter(|(_, verdict)| has_to_say(verdict)) {
         let (scenario, cause, waiver) = (verdict.name(), &verdict.cause, &verdict.waiver);
-        let details = verdict.details.iter().chain(&verdict.warnings).collect_vec();
+        let details =
+            verdict.details.iter().chain(&verdict.warnings).chain(&verdict.when_moved).collect_vec();
         match remarks.iter_mut().find(|remark| {
             (&remark.scenario, remark.cause, remark.waiver, &remark.details)
                 == (&scenario, cause, waiver, &details)

@@ -3,6 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use components::TreePath;
+use itertools::Itertools;
+use regex::regex;
 use rpath_fixer::ElfKind;
 
 use super::trace::Traces;
@@ -39,6 +42,7 @@ pub struct Loads {
 
 /// Where libraries should come from.
 struct Expected<'a> {
+    packages: Set,
     /// The files of the company, as [`merged`] spells them.
     ours: HashSet<String>,
     /// By soname.
@@ -58,7 +62,10 @@ impl Loads {
     pub fn judge(&self, result: &str) -> Findings {
         let (traces, expected) = (Traces::parse(result), self.expected());
         let mut findings = Findings::default();
-        for (path, facts) in &self.subject.binaries {
+        let for_absent_pythons = self.for_absent_pythons(&traces);
+        for (path, facts) in
+            self.subject.binaries.iter().filter(|(path, _)| !for_absent_pythons.contains(path))
+        {
             let path = self.placement.of(path);
             let Some(trace) = traces.of_file.get(path.as_str()) else {
                 findings.faults.push(format!("{path} was not traced"));
@@ -82,6 +89,23 @@ impl Loads {
         findings
     }
 
+    /// A file that is built once for each of several Pythons need load only with those that the root has.
+    fn for_absent_pythons(&self, traces: &Traces) -> HashSet<&TreePath> {
+        let builds = self.subject.binaries.iter().filter_map(|(path, facts)| {
+            let (soname, version) = facts.needed.iter().find_map(|soname| {
+                Some((soname.as_str(), regex!(r"^libpython(3\.\d+)").captures(soname)?.get(1)?.as_str()))
+            })?;
+            let is_absent = traces.of_file.get(self.placement.of(path).as_str())?.missing.contains(&soname);
+            let unversioned = path.as_str().replace(version, "").replace(&version.replace('.', ""), "");
+            Some((unversioned, (path, is_absent)))
+        });
+        let usable = builds
+            .into_group_map()
+            .into_values()
+            .filter(|builds| builds.iter().any(|(_, is_absent)| !is_absent));
+        usable.flatten().filter_map(|(path, is_absent)| is_absent.then_some(path)).collect()
+    }
+
     fn why_missing(&self, soname: &str, expected: &Expected) -> String {
         if names::is_rocm(soname) && !self.has_rest_of_rocm && !expected.shipped.contains_key(soname) {
             needs_a_base(soname)
@@ -94,8 +118,9 @@ impl Loads {
         let paths = self.company.iter().flat_map(|(package, placement)| {
             package.files().map(|path| merged(&placement.of(path)).to_owned())
         });
-        let declared = self.must_declare.then(|| self.declared());
-        Expected { ours: paths.collect(), shipped: self.shipped(), declared }
+        let packages: Set = self.company.iter().map(|(package, _)| package.clone()).collect();
+        let declared = self.must_declare.then(|| Self::declared(&packages));
+        Expected { packages, ours: paths.collect(), shipped: self.shipped(), declared }
     }
 
     /// The libraries that are meant for the subject's files: its own, and the public ones of its company.
@@ -114,10 +139,8 @@ impl Loads {
     }
 
     /// The sonames that its company requires, and the Debian packages for the other requirements.
-    fn declared(&self) -> HashSet<String> {
-        let company: Set = self.company.iter().map(|(package, _)| package.clone()).collect();
-        let spell =
-            |name| names::soname_of(name).map(String::from).or_else(|| names::debs_of_capability(name));
+    fn declared(company: &Set) -> HashSet<String> {
+        let spell = |name| names::soname_of(name).map(String::from).or_else(|| company.debs_of(name));
         let choices: Vec<_> = company.outside_names().filter_map(spell).collect();
         choices.iter().flat_map(|choices| choices.split('|')).map(String::from).collect()
     }
@@ -138,10 +161,12 @@ impl Expected<'_> {
 
     fn may_use(&self, soname: &str) -> bool {
         let Some(declared) = &self.declared else { return true };
-        let packages = names::debs_of_library(soname);
         IN_EVERY_ROOT.iter().any(|start| soname.starts_with(start))
             || declared.contains(soname)
-            || packages.is_some_and(|packages| packages.split('|').any(|package| declared.contains(package)))
+            || self
+                .packages
+                .debs_of(soname)
+                .is_some_and(|packages| packages.split('|').any(|package| declared.contains(package)))
     }
 }
 

@@ -1,7 +1,9 @@
 //! Turns what a step did into a verdict. The sandbox only observes; what it should have seen is known here.
 
+mod consumer;
 mod files;
 mod loads;
+mod losses;
 mod removal;
 mod trace;
 
@@ -10,6 +12,7 @@ use itertools::Itertools;
 
 pub use files::Files;
 pub use loads::Loads;
+pub use losses::Losses;
 
 use super::names;
 use super::packages::Set;
@@ -45,10 +48,16 @@ pub enum Judge {
     /// The same, for a step that installs these packages.
     Install {
         closure: Set,
+        is_previous: bool,
         has_rest_of_rocm: bool,
         is_stand_in: bool,
     },
+    /// The same, for a step that builds a program against a CMake config or a `.pc` file.
+    Consumer {
+        has_rest_of_rocm: bool,
+    },
     Files(Files),
+    Losses(Losses),
     Loads(Loads),
     /// By what has changed since before these packages were installed.
     Removal(Set),
@@ -90,6 +99,7 @@ impl Findings {
             details,
             faults,
             warnings,
+            when_moved: None,
             log: None,
             milliseconds: 0,
         }
@@ -101,20 +111,28 @@ impl Judge {
         match self {
             _ if ran.status == Ran::NOT_RUN => Findings::not_run(ran.cause()),
             _ if ran.status != 0 => Findings::fault(self.explain(ran.cause())),
-            Self::Status | Self::Install { .. } => Findings::default(),
+            Self::Status | Self::Install { .. } | Self::Consumer { .. } => Findings::default(),
+            Self::Losses(losses) => losses.judge(&ran.result()),
             Self::Files(files) => files.judge(&ran.result()),
             Self::Loads(loads) => loads.judge(&ran.result()),
             Self::Removal(removed) => removal::judge(removed, &ran.result()),
         }
     }
 
-    /// Adds what a resolver cannot know to its refusal.
+    /// Adds what a resolver or a build tool cannot know to its refusal.
     pub fn explain(&self, cause: String) -> String {
-        let Self::Install { closure, has_rest_of_rocm, is_stand_in } = self else { return cause };
-        let is_named = |name: &&str| cause.split([' ', '\'']).contains(name);
-        match closure.outside_names().filter(is_named).max_by_key(|name| names::is_rocm(name)) {
-            Some(name) if names::is_rocm(name) && !has_rest_of_rocm => needs_a_base(name),
-            Some(_) if *is_stand_in => format!("{cause} (a stand-in has only what Debian has)"),
+        match self {
+            Self::Consumer { has_rest_of_rocm } => consumer::explain(cause, *has_rest_of_rocm),
+            Self::Install { closure, is_previous, has_rest_of_rocm, is_stand_in } => {
+                let is_named = |name: &&str| cause.split([' ', '\'']).contains(name);
+                let cause =
+                    match closure.outside_names().filter(is_named).max_by_key(|name| names::is_rocm(name)) {
+                        Some(name) if names::is_rocm(name) && !has_rest_of_rocm => needs_a_base(name),
+                        Some(_) if *is_stand_in => format!("{cause} (a stand-in has only what Debian has)"),
+                        _ => cause,
+                    };
+                if *is_previous { format!("the previous release does not install: {cause}") } else { cause }
+            }
             _ => cause,
         }
     }

@@ -6,6 +6,7 @@ use super::Findings;
 use crate::verify::packages::Set;
 
 /// `result` has a line for each entry that has come (`+`) or gone (`-`); one that has changed has both.
+/// The paths of all packages that were removed, those of repositories included, come after `=`.
 pub fn judge(removed: &Set, result: &str) -> Findings {
     let paths = |sign| -> BTreeSet<_> {
         result.lines().filter_map(|line| Some(line.strip_prefix(sign)?.rsplit_once('\t')?.0)).collect()
@@ -13,7 +14,8 @@ pub fn judge(removed: &Set, result: &str) -> Findings {
     let (come, gone) = (paths('+'), paths('-'));
     let members = || removed.iter().flat_map(|subject| &subject.members).map(|member| &member.path);
     let owned: HashSet<_> = members().map(|path| path.as_str()).collect();
-    let is_owned = |path: &str| owned.contains(path.trim_start_matches('/'));
+    let listed: HashSet<_> = result.lines().filter_map(|line| line.strip_prefix('=')).collect();
+    let is_owned = |path: &str| listed.contains(path) || owned.contains(path.trim_start_matches('/'));
     // The system's Python compiles its own modules when they are first used.
     let is_systems_bytecode = |path: &str| {
         path.split_once("/__pycache__").is_some_and(|(folder, _)| !come.contains(folder) && !is_owned(folder))

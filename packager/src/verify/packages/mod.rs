@@ -8,7 +8,6 @@ mod set;
 mod subject;
 
 pub use features::Feature;
-pub use python::PythonModules;
 pub use selection::{Cut, select};
 pub use set::Set;
-pub use subject::Subject;
+pub use subject::{Subject, this_machine};

@@ -1,26 +1,46 @@
 //! The Python modules of a package, as the paths of its files tell.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use components::TreePath;
+use itertools::Itertools;
 use regex::regex;
 
-use super::Subject;
+use super::{Set, Subject};
 
-/// Modules that one interpreter imports from one folder.
-#[derive(Debug, PartialEq, Eq)]
-pub struct PythonModules {
+/// One copy of a module. A package may have one for each of several Pythons.
+pub struct PythonBuild {
+    /// `python3.11`, or `python3` for a copy that names no version.
     pub python: String,
     pub folder: String,
-    pub names: BTreeSet<String>,
 }
 
 impl Subject {
-    pub fn python_modules(&self) -> Vec<PythonModules> {
-        let mut found: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        for (python, folder, name) in self.files().filter_map(|path| python_module(path.as_str())) {
-            found.entry((python, folder)).or_default().insert(name);
+    /// By the name that imports them.
+    pub fn python_modules(&self) -> BTreeMap<String, Vec<PythonBuild>> {
+        let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (python, folder, name) in self.files().filter_map(|path| python_module(path.as_str())).unique() {
+            found.entry(name).or_default().push(PythonBuild { python, folder });
         }
-        found.into_iter().map(|((python, folder), names)| PythonModules { python, folder, names }).collect()
+        found
+    }
+
+    /// The interpreters that it ships.
+    pub fn pythons(&self) -> impl Iterator<Item = &TreePath> {
+        self.files().filter(|path| regex!(r"(^|/)bin/python3(\.\d+)?$").is_match(path.as_str()))
+    }
+}
+
+impl Set {
+    /// The distribution's packages that could run its scripts and modules.
+    pub fn system_pythons(&self) -> Vec<String> {
+        let without_own = self.iter().filter(|subject| subject.pythons().next().is_none());
+        let builds = without_own.flat_map(|subject| subject.python_modules().into_values().flatten());
+        let mut pythons = builds.map(|build| build.python).unique().collect_vec();
+        if !pythons.is_empty() || self.iter().any(|subject| subject.runs_python()) {
+            pythons.push("python3".to_owned());
+        }
+        pythons
     }
 }
 

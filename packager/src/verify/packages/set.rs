@@ -11,6 +11,7 @@ use itertools::Itertools;
 
 use super::Subject;
 use crate::model::{Relation, RelationKind};
+use crate::verify::names;
 
 #[derive(Clone, Default)]
 pub struct Set(Vec<Arc<Subject>>);
@@ -52,23 +53,38 @@ impl Set {
         if wanted.iter().any(|subject| !subject.format.is_native()) {
             return self.clone();
         }
-        let (mut found, mut next) = (wanted.to_vec(), 0);
+        let (mut found, mut next) = (Self(wanted.to_vec()), 0);
         while let Some(subject) = found.get(next).cloned() {
-            for provider in subject.metadata.needs().filter_map(|need| self.provider(need)) {
-                if !found.iter().any(|known| Arc::ptr_eq(known, provider)) {
-                    found.push(provider.clone());
+            // Plain and versioned packages provide the same sonames, so those that are named must settle it.
+            let is_named = |need: &&Relation| need.0.iter().any(|target| self.named(&target.name).is_some());
+            for need in subject.metadata.needs().sorted_by_key(|need| !is_named(need)) {
+                let provider = self.providers(need).find_or_first(|provider| found.admits(provider));
+                if let Some(provider) = provider.filter(|provider| !found.has(provider)) {
+                    found.0.push(provider.clone());
                 }
             }
             next += 1;
         }
-        Self(found)
+        found
+    }
+
+    pub fn has(&self, subject: &Arc<Subject>) -> bool {
+        self.iter().any(|known| Arc::ptr_eq(known, subject))
+    }
+
+    /// The Debian packages that could stand for a soname or another RPM capability: those that `pack` found,
+    /// or else those that its name suggests.
+    pub fn debs_of(&self, capability: &str) -> Option<String> {
+        let key = names::soname_of(capability).unwrap_or(capability);
+        let recorded = self.iter().find_map(|subject| subject.checks.debian_packages.get(key));
+        recorded.map(|choices| choices.join("|")).or_else(|| names::debs_of_capability(capability))
     }
 
     /// What its packages need and none of them provides.
     pub fn outside_needs(&self) -> BTreeSet<&Relation> {
         self.iter()
             .flat_map(|subject| subject.metadata.needs())
-            .filter(|need| self.provider(need).is_none())
+            .filter(|need| self.providers(need).next().is_none())
             .collect()
     }
 
@@ -91,8 +107,25 @@ impl Set {
 
     /// As many as can be installed at once, given the conflicts that they declare.
     pub fn compatible(&self) -> Self {
+        self.compatible_among(self.iter())
+    }
+
+    /// Sets that can each be installed at once, and that have every package between them.
+    pub fn compatible_sets(&self) -> Vec<Self> {
+        let mut sets: Vec<Self> = Vec::new();
+        loop {
+            let (placed, left): (Vec<_>, Vec<_>) =
+                self.iter().partition(|subject| sets.iter().any(|set| set.has(subject)));
+            if left.is_empty() {
+                return sets;
+            }
+            sets.push(self.compatible_among(left.into_iter().chain(placed)));
+        }
+    }
+
+    fn compatible_among<'a>(&self, candidates: impl Iterator<Item = &'a Arc<Subject>>) -> Self {
         let mut kept = Self::default();
-        for subject in self.iter() {
+        for subject in candidates {
             let present = self.closure(&kept);
             if self.closure(std::slice::from_ref(subject)).iter().all(|needed| present.admits(needed)) {
                 kept.0.push(subject.clone());
@@ -111,13 +144,14 @@ impl Set {
         self.iter().map(|subject| format!("{}={}", subject.name(), subject.metadata.version)).collect()
     }
 
-    fn provider(&self, need: &Relation) -> Option<&Arc<Subject>> {
-        need.0.iter().find_map(|target| {
+    /// For each alternative the package of that name, and then those that provide it.
+    fn providers<'s>(&'s self, need: &Relation) -> impl Iterator<Item = &'s Arc<Subject>> {
+        need.0.iter().flat_map(|target| {
             let provides = |subject: &&Arc<Subject>| match target.name.strip_prefix('/') {
                 Some(path) => subject.files().any(|file| file.as_str() == path),
                 None => subject.names().contains(&target.name.as_str()),
             };
-            self.named(&target.name).or_else(|| self.iter().find(provides))
+            self.named(&target.name).into_iter().chain(self.iter().filter(provides))
         })
     }
 }

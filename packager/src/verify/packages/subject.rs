@@ -32,7 +32,8 @@ pub struct Subject {
     pub binaries: BTreeMap<TreePath, ElfFacts>,
     /// The text of its pip requirements files.
     pub requirements: BTreeMap<TreePath, String>,
-    pub runs_python: bool,
+    /// The program that each executable script names, with `env` seen through.
+    interpreters: BTreeMap<TreePath, String>,
     /// Why it cannot be tried at all.
     pub obstacle: Option<String>,
     pub checks: Checks,
@@ -57,7 +58,7 @@ impl Subject {
             members: vec![],
             binaries: BTreeMap::new(),
             requirements: BTreeMap::new(),
-            runs_python: false,
+            interpreters: BTreeMap::new(),
             obstacle: None,
             checks: record.map(|record| record.checks.clone()).unwrap_or_default(),
             gpu_targets: record.map(|record| record.gpu_targets.clone()).unwrap_or_default(),
@@ -105,6 +106,26 @@ impl Subject {
         self.members.iter().filter(|member| member.kind != Kind::Directory).map(|member| &member.path)
     }
 
+    pub fn runs_python(&self) -> bool {
+        self.interpreters.values().any(|program| program.contains("python"))
+    }
+
+    /// The scripts in `bin` and `sbin`, with their interpreters, unless it declares those to be optional.
+    pub fn required_interpreters(&self) -> impl Iterator<Item = (&TreePath, &str)> {
+        let optional = || {
+            [RelationKind::Recommends, RelationKind::Suggests]
+                .into_iter()
+                .flat_map(|kind| self.metadata.targets(kind))
+        };
+        self.interpreters.iter().filter_map(move |(path, program)| {
+            let (folder, name) = (path.parent()?, program.rsplit('/').next()?);
+            let is_command =
+                matches!(folder.file_name(), "bin" | "sbin") && folder.parent()? == *self.prefix.below_root();
+            (is_command && !optional().any(|target| target.name.contains(name)))
+                .then_some((path, program.as_str()))
+        })
+    }
+
     fn add(&mut self, member: &Member, body: &mut dyn Read, spool: &mut std::fs::File) -> Result<()> {
         self.members.push(member.clone());
         let (path, name) = (&member.path, member.path.file_name());
@@ -114,15 +135,14 @@ impl Subject {
         }
         let is_requirements = name.contains("requirements") && name.ends_with(".txt");
         let mut head = Vec::new();
-        body.take(if is_requirements { REQUIREMENTS_LIMIT } else { 64 }).read_to_end(&mut head)?;
+        body.take(if is_requirements { REQUIREMENTS_LIMIT } else { 256 }).read_to_end(&mut head)?;
         if head.starts_with(b"\x7fELF") {
             let facts = loadable(member, &mut head.chain(body), spool)?;
             self.binaries.extend(facts.map(|facts| (path.clone(), facts)));
         } else if is_requirements {
             self.requirements.insert(path.clone(), String::from_utf8_lossy(&head).into_owned());
         } else if head.starts_with(b"#!") && member.mode & 0o111 != 0 {
-            self.runs_python |=
-                String::from_utf8_lossy(&head).lines().take(1).any(|line| line.contains("python"));
+            self.interpreters.extend(interpreter_of(&head).map(|program| (path.clone(), program)));
         }
         Ok(())
     }
@@ -169,6 +189,15 @@ impl Subject {
     }
 }
 
+fn interpreter_of(script: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(script);
+    let mut words =
+        text.strip_prefix("#!")?.split('\n').next()?.split([' ', '\t']).filter(|word| !word.is_empty());
+    let program = words.next()?;
+    let through_env = words.find(|word| !word.starts_with('-') && !word.contains('='));
+    Some(through_env.filter(|_| program.ends_with("/env")).unwrap_or(program).to_owned())
+}
+
 /// The facts of an ELF file, if it is a program or a library. They take seeking, so it is copied to `spool`.
 fn loadable(member: &Member, bytes: &mut dyn Read, spool: &mut std::fs::File) -> Result<Option<ElfFacts>> {
     spool.rewind()?;
@@ -182,6 +211,6 @@ fn loadable(member: &Member, bytes: &mut dyn Read, spool: &mut std::fs::File) ->
     Ok(facts.filter(|facts| facts.kind.takes_run_path()))
 }
 
-fn this_machine() -> Machine {
+pub fn this_machine() -> Machine {
     if cfg!(target_arch = "aarch64") { Machine::AARCH64 } else { Machine::X86_64 }
 }

@@ -82,6 +82,9 @@ pub struct Verdict {
     pub details: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// Why an archive that works at the prefix that it was built for fails at the moved one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub when_moved: Option<String>,
     /// For a failure: the whole log.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log: Option<PathBuf>,
@@ -107,6 +110,7 @@ impl Verdict {
         other.milliseconds += self.milliseconds;
         other.warnings = self.warnings.iter().cloned().chain(other.warnings).unique().collect();
         other.faults.append(&mut self.faults);
+        other.when_moved = self.when_moved.take().or(other.when_moved);
         let is_worse = worst([self.outcome, other.outcome]) != Some(self.outcome);
         if !other.is_placeholder() && (self.is_placeholder() || is_worse) {
             *self = other;
@@ -117,6 +121,7 @@ impl Verdict {
             self.details.extend(further.map(|cause| format!("also: {cause}")));
             (self.milliseconds, self.warnings, self.faults) =
                 (other.milliseconds, other.warnings, other.faults);
+            self.when_moved = other.when_moved;
         }
     }
 
@@ -127,7 +132,7 @@ impl Verdict {
         }
     }
 
-    fn is_blocked(&self) -> bool {
+    pub(super) fn is_blocked(&self) -> bool {
         self.cause.as_deref() == Some(Self::BLOCKED)
     }
 

@@ -34,6 +34,16 @@ impl Report {
             findings.push(finding(&format!("{} ({formats}), {}", row.package, verdict.name()), verdict));
         }
         findings.extend(self.waiver_findings());
+        let unmovable = self.verdicts().filter_map(|(_, row, verdict)| {
+            Some(format!("{}, {}: {}", row.package, verdict.name(), verdict.when_moved.as_ref()?))
+        });
+        let unmovable = unmovable.unique().collect_vec();
+        if !unmovable.is_empty() {
+            let cause =
+                "these work at the archive's own prefix, but not at another one with a space in its path";
+            let help = "quote paths, and derive them from the file's own location";
+            findings.push(Diagnostic::warning("not-relocatable", cause).details(unmovable).help(help));
+        }
         let warnings: Vec<_> = self.verdicts().flat_map(|(.., verdict)| &verdict.warnings).unique().collect();
         if !warnings.is_empty() {
             let cause = "libraries use symbols that nothing they need defines, which suits only a plug-in";

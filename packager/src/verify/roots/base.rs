@@ -2,7 +2,7 @@
 //!
 //! Its files are laid in the root, and a package without files stands for it before the resolver.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -10,6 +10,8 @@ use components::path::IN_A_PREFIX;
 use components::split::Globs;
 use components::{Prefix, TreePath};
 use itertools::Itertools;
+use rayon::prelude::*;
+use rpath_fixer::ElfFacts;
 
 use crate::error::Advise;
 use crate::event::Observer;
@@ -18,9 +20,10 @@ use crate::model::{
     Artifact, Bound, Comparison, Contents, Format, Metadata, Plan, Relation, RelationKind, Target, Version,
 };
 use crate::pack;
+use crate::plan::tables::LIBRARIES;
 use crate::verify::cache::{Cache, Key};
 use crate::verify::names;
-use crate::verify::packages::Set;
+use crate::verify::packages::{Set, this_machine};
 
 const PACKAGE: &str = "rocpack-base";
 
@@ -40,6 +43,8 @@ pub struct LaidBase {
     /// All but its folders.
     files: Vec<PathBuf>,
     file_names: HashSet<String>,
+    /// The libraries that its programs and libraries need.
+    needed: BTreeSet<String>,
 }
 
 impl LaidBase {
@@ -62,7 +67,23 @@ impl LaidBase {
         }
         let file_names =
             files.iter().filter_map(|file| Some(file.file_name()?.display().to_string())).collect();
-        Ok(Self { given: given.clone(), key, folder, files, file_names })
+        let needed = files.par_iter().filter_map(|file| needed_by(&folder.join(file))).flatten().collect();
+        Ok(Self { given: given.clone(), key, folder, files, file_names, needed })
+    }
+
+    pub fn has_file(&self, name: &str) -> bool {
+        self.file_names.contains(name)
+    }
+
+    /// What a machine needs from its distribution for the base to work beside `release`.
+    pub fn system_libraries(&self, release: &Set) -> Vec<&str> {
+        let shipped: HashSet<_> =
+            release.iter().flat_map(|subject| subject.files()).map(TreePath::file_name).collect();
+        let is_held = |soname: &str| self.has_file(soname) || shipped.contains(soname);
+        // A private copy of a common library serves only the files whose run paths lead to it.
+        let is_systems =
+            |soname: &&str| LIBRARIES.system(soname).is_some() || !is_held(soname) && !names::is_rocm(soname);
+        self.needed.iter().map(String::as_str).filter(is_systems).collect()
     }
 
     /// Its files that `release` replaces but does not ship. They would stand in for what a package forgot.
@@ -86,9 +107,24 @@ impl LaidBase {
             .collect())
     }
 
-    /// Writes the package that meets those of `needs` that the base can, and returns its path.
-    pub fn write_package(&self, needs: &[&Relation], format: Format, folder: &Path) -> Result<PathBuf> {
-        let targets = needs.iter().flat_map(|need| &need.0).filter(|target| self.holds(&target.name));
+    /// Writes the package that meets those of `needs` that the base can, and returns its path. It leaves to
+    /// the real packages `offered` what they provide, and meets their needs too.
+    pub fn write_package(
+        &self,
+        needs: &[&Relation],
+        offered: &[Metadata],
+        format: Format,
+        folder: &Path,
+    ) -> Result<PathBuf> {
+        let real: HashSet<_> = offered.iter().flat_map(Metadata::names).collect();
+        let is_real = |need: &&Relation| need.0.iter().any(|target| real.contains(target.name.as_str()));
+        let needs = needs
+            .iter()
+            .copied()
+            .chain(offered.iter().flat_map(Metadata::needs))
+            .filter(|need| !is_real(need));
+        let targets =
+            needs.flat_map(|need| &need.0).filter(|target| self.holds(&target.name)).sorted().dedup();
         let metadata = Metadata {
             name: PACKAGE.into(),
             version: Version { epoch: None, upstream: "1".into(), release: Some("1".into()) },
@@ -124,10 +160,16 @@ impl LaidBase {
     /// A ROCm package is taken to be in any base. If its library is not, the loader will say so.
     fn holds(&self, name: &str) -> bool {
         match names::soname_of(name) {
-            Some(soname) => self.file_names.contains(soname),
+            Some(soname) => self.has_file(soname),
             None => names::is_rocm(name) || self.given.provides.iter().any(|given| given == name),
         }
     }
+}
+
+fn needed_by(path: &Path) -> Option<Vec<String>> {
+    path.symlink_metadata().ok().filter(std::fs::Metadata::is_file)?;
+    let facts = ElfFacts::read(&std::fs::File::open(path).ok()?).ok()??;
+    (facts.machine == this_machine()).then_some(facts.needed)
 }
 
 /// A tarball has no package versions, so it has the one that is asked for.

@@ -8,6 +8,7 @@
 //! | `supply` | files | Installs fetched files. If they need a package under test, leaves them to `install` |
 //! | `install`, `reinstall` | shelf, pins | Has the resolver install them, offline |
 //! | `relocate` | prefix, files | Installs them below another prefix. Not for apt |
+//! | `unpack` | files | Has dpkg unpack them in this order, and fails if one overwrites another package. Only for apt |
 //! | `verify` | names | Has the manager compare their files with its digests |
 //! | `mark` | | Notes what is installed |
 //! | `remove` | names | Removes them, or with none all that has come since `mark` |

@@ -7,7 +7,8 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{Manager, Origin};
-use crate::model::Format;
+use crate::formats::read::Package;
+use crate::model::{Format, Metadata};
 use crate::verify::cache::Key;
 use crate::verify::engine::{Access, Mount};
 use crate::verify::packages::Subject;
@@ -68,6 +69,8 @@ pub struct Extras {
     /// One to a line.
     pub lines: String,
     pub mounts: Vec<Mount>,
+    /// The packages of those that are folders.
+    files: Vec<PathBuf>,
 }
 
 impl Extras {
@@ -81,6 +84,11 @@ impl Extras {
             }
         }
         Ok(extras)
+    }
+
+    /// What the packages in folders say of themselves.
+    pub fn offered(&self) -> Result<Vec<Metadata>> {
+        self.files.iter().map(|file| Ok(Package::open(file)?.metadata)).collect()
     }
 
     fn add_folder(
@@ -100,6 +108,7 @@ impl Extras {
         let copy = sandbox.cache.entry(&key, |copy| stock(sandbox, origin, copy, &files, format))?;
         self.lines += &format!("file:///rocpack/{key}\n");
         self.mounts.push(Mount::new(&key.to_string(), &copy));
+        self.files.extend(files);
         Ok(())
     }
 }

@@ -95,7 +95,8 @@ impl<'a> Site<'a> {
         if let Some(base) = self.around.base.filter(|_| self.format.is_native()) {
             let needs: Vec<_> =
                 [&self.current, &self.previous].into_iter().flat_map(Set::outside_needs).collect();
-            files.push(base.write_package(&needs, self.format, &scratch)?);
+            let extras = if self.format == Format::Deb { &self.deb_extras } else { &self.rpm_extras };
+            files.push(base.write_package(&needs, &extras.offered()?, self.format, &scratch)?);
         }
         repos::stock(self.sandbox, &self.origin, &self.shelves.join(shelf.name()), &files, self.format)
     }

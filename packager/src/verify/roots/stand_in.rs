@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use crate::verify::names::{debs_of_capability, soname_of};
+use crate::verify::names::soname_of;
 use crate::verify::packages::Set;
 
 pub const TOOLS: [&str; 2] = ["rpm", "dnf"];
@@ -13,16 +13,20 @@ pub const TOOLS: [&str; 2] = ["rpm", "dnf"];
 pub fn wishes(closure: &Set) -> Vec<String> {
     let needs = closure.outside_needs().into_iter();
     let choices =
-        needs.map(|need| need.0.iter().filter_map(|target| debs_of_capability(&target.name)).join("|"));
+        needs.map(|need| need.0.iter().filter_map(|target| closure.debs_of(&target.name)).join("|"));
     choices.filter(|choices| !choices.is_empty()).sorted().dedup().collect()
 }
 
-/// The arguments of `stand-in.sh`: the package names among the needs that Debian spells otherwise.
+/// The arguments of `stand-in.sh`: the needs that it cannot see in the root, and that Debian names otherwise.
 pub fn aliases(closure: &Set) -> Vec<String> {
-    let plain =
-        closure.outside_names().filter(|name| !name.contains(['(', '/']) && soname_of(name).is_none());
+    let plain = closure.outside_names().filter(|name| {
+        !name.contains('/')
+            && !name.starts_with("python(")
+            && !name.starts_with("pkgconfig(")
+            && soname_of(name).is_none()
+    });
     let alias = |name: &str| {
-        let choices = debs_of_capability(name).filter(|choices| choices != name)?;
+        let choices = closure.debs_of(name).filter(|choices| choices != name)?;
         Some(format!("{name}={choices}"))
     };
     plain.filter_map(alias).dedup().collect()

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{Install, Manager, Needs, Site, Unsupplied, stand_in};
+use super::{Install, LaidBase, Manager, Needs, Site, Unsupplied, stand_in};
+use crate::plan::tables::LIBRARIES;
 use crate::verify::cache::Key;
 use crate::verify::engine::{Access, Mount, Root};
 use crate::verify::names;
@@ -15,6 +16,12 @@ impl Site<'_> {
     pub fn root_for(&self, needs: &Needs) -> Result<Root> {
         let mut root = self.with_base(&self.origin.root)?;
         let Some(system) = self.origin.manager else { return Ok(root) };
+        if let Some(base) = self.around.base {
+            let libraries = base.system_libraries(&self.current).into_iter();
+            let packages =
+                libraries.filter_map(|soname| self.system_package(system, soname)).sorted().dedup();
+            root = self.with_packages(&root, system, "fetch-any", &packages.collect_vec())?;
+        }
         if self.is_stand_in() {
             root = self.with_packages(&root, system, "fetch-all", &stand_in::TOOLS)?;
         }
@@ -48,7 +55,7 @@ impl Site<'_> {
                 &root,
                 system,
                 "fetch-any",
-                &self.archive_wishes(system, &install.closure),
+                &self.archive_needs(system, &install.closure),
             );
         };
         if self.is_stand_in() {
@@ -67,17 +74,35 @@ impl Site<'_> {
         self.supply(&root, manager, fetch, &question)
     }
 
-    /// An archive declares nothing, so it gets what its files are seen to need.
-    fn archive_wishes(&self, system: Manager, set: &Set) -> Vec<String> {
+    /// An archive declares nothing, so it gets what its files are seen to need, and what its project's
+    /// packages would depend on.
+    fn archive_needs(&self, system: Manager, set: &Set) -> Vec<String> {
         let has_repos = !self.extras(system).lines.is_empty();
-        let package = |soname: &str| match names::rocm_package(soname, self.origin.native_format()?) {
+        let of_library = |soname: &str| match names::rocm_package(soname, self.origin.native_format()?) {
             Some(package) => has_repos.then_some(package),
-            None if system == Manager::Apt => names::debs_of_library(soname),
-            None => Some(format!("{soname}()(64bit)")),
+            None => self.system_package(system, soname),
         };
-        let python = set.iter().any(|subject| subject.runs_python || !subject.python_modules().is_empty());
-        let libraries = set.outside_sonames().into_iter().filter_map(package);
-        libraries.chain(python.then(|| "python3".to_owned())).sorted().dedup().collect()
+        let libraries =
+            set.outside_sonames().into_iter().filter(|soname| !self.base_has(soname)).filter_map(of_library);
+        let recorded = set.iter().flat_map(|subject| subject.checks.debian_packages.keys());
+        let recorded = recorded.filter_map(|capability| self.system_package(system, capability));
+        let recorded = recorded.filter(|choices| has_repos || !choices.split('|').any(names::is_rocm));
+        libraries.chain(recorded).chain(set.system_pythons()).sorted().dedup().collect()
+    }
+
+    /// Whether the base supplies a library that is not one of the system's.
+    fn base_has(&self, soname: &str) -> bool {
+        let is_own = |base: &LaidBase| base.has_file(soname) && LIBRARIES.system(soname).is_none();
+        self.around.base.is_some_and(is_own)
+    }
+
+    /// What to ask the root's package manager for, to get a library or another RPM capability.
+    fn system_package(&self, system: Manager, capability: &str) -> Option<String> {
+        match system {
+            Manager::Apt => self.current.debs_of(capability),
+            _ if names::soname_of(capability) == Some(capability) => Some(format!("{capability}()(64bit)")),
+            _ => Some(capability.to_owned()),
+        }
     }
 
     fn with_packages(

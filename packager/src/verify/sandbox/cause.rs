@@ -21,18 +21,22 @@ static TELLING: LazyLock<RegexSet> = LazyLock::new(|| {
         r"(Depends|Conflicts|Breaks): .* but|trying to overwrite|conflicts (between|with)",
         r"script subprocess (returned|was killed)|scriptlet failed|is needed by",
         r"^CMake Error",
-        r"undefined reference|cannot find -l|error: |No rule to make|was not found",
+        r"undefined reference|multiple definition|cannot find -l|file format not recognized|error while loading",
+        r"error: |No rule to make|was not found",
         r"^(E|ERROR|Error): ",
     ])
     .expect("the patterns are valid")
 });
 
 impl Ran {
+    /// How the cause of a step that was stopped begins.
+    pub const TIMED_OUT: &str = "timed out (see --timeout)";
+
     pub fn cause(&self) -> String {
         let lines = first_lines(&self.log).unwrap_or_default();
         let cause = match (self.timed_out, lines.iter().rfind(|line| !line.trim().is_empty())) {
-            (true, Some(last)) => format!("timed out (see --timeout), after: {last}"),
-            (true, None) => "timed out (see --timeout)".to_owned(),
+            (true, Some(last)) => format!("{}, after: {last}", Self::TIMED_OUT),
+            (true, None) => Self::TIMED_OUT.to_owned(),
             (false, Some(last)) => most_telling(&lines).unwrap_or_else(|| last.clone()),
             (false, None) => format!("exit status {}", self.status),
         };
@@ -50,7 +54,8 @@ fn most_telling(lines: &[String]) -> Option<String> {
     let ranked =
         lines.iter().enumerate().filter_map(|(at, line)| Some((TELLING.matches(line).iter().next()?, at)));
     let (_, at) = ranked.min()?;
-    let line = &lines[at];
+    // The compiler only passes on that the linker has failed, which has given its reason just before.
+    let line = if lines[at].starts_with("collect2: ") { &lines[at.saturating_sub(1)] } else { &lines[at] };
     if line.starts_with("CMake Error") {
         let message = lines[at + 1..].iter().take_while(|line| line.is_empty() || line.starts_with(' '));
         return Some(format!("{line} {}", message.take(6).join(" ")));

@@ -1,9 +1,10 @@
 //! TGZ and STGZ. They declare nothing, so all are unpacked into one prefix, whose path has a space.
+//! What fails there is repeated at the prefix that they were built for.
 
 use itertools::Itertools;
 
 use super::Job;
-use super::draft::{Draft, Planner, moved};
+use super::draft::{Draft, Planner};
 use crate::verify::roots::Shelf;
 use crate::verify::sandbox::Step;
 
@@ -17,13 +18,24 @@ impl Planner<'_> {
 }
 
 impl Draft<'_> {
-    pub fn unpack_all(&mut self) {
+    pub fn unpack_all(&mut self, moves: bool) {
         let archives = &self.site.current;
         self.prepare_for(Shelf::Current, archives);
-        archives.iter().map(|archive| &archive.prefix).unique().for_each(|prefix| self.move_prefix(prefix));
+        if moves {
+            archives
+                .iter()
+                .map(|archive| &archive.prefix)
+                .unique()
+                .for_each(|prefix| self.move_prefix(prefix));
+        } else if self.site.sandbox.is_host() {
+            for archive in archives.iter() {
+                let placement = self.placement(archive);
+                self.job.litter.extend(archive.files().map(|path| placement.of(path)));
+            }
+        }
         self.note_folders(archives);
         for archive in archives.iter() {
-            let place = [Shelf::Current.path_of(archive), moved(&archive.prefix)];
+            let place = [Shelf::Current.path_of(archive), self.destination(archive)];
             let step = Step::new(["archive", &archive.format.to_string()]).args(place);
             self.about(archive).gate(step.args([&archive.wrapper]));
         }

@@ -10,12 +10,14 @@ use crate::verify::Scenario;
 use crate::verify::judge::{Files, Judge, Loads, Placement};
 use crate::verify::packages::{Set, Subject};
 use crate::verify::roots::{Install, Shelf, Site};
-use crate::verify::sandbox::{Role, Step};
+use crate::verify::sandbox::{Role, Step, zero_terminated};
 
 #[derive(Clone, Copy)]
 pub struct Planner<'a> {
     pub site: &'a Site<'a>,
     pub has_gpu: bool,
+    /// Whether archives are unpacked at a moved prefix, or at the one that they were built for.
+    pub moves_archives: bool,
 }
 
 /// A job in the making.
@@ -33,7 +35,7 @@ pub struct Draft<'a> {
 
 impl<'a> Planner<'a> {
     pub fn draft(self, about: About, scenario: Scenario) -> Draft<'a> {
-        let (Self { site, has_gpu }, cell) = (self, Cell { about, scenario, check: None });
+        let (Self { site, has_gpu, .. }, cell) = (self, Cell { about, scenario, check: None });
         Draft { site, has_gpu, job: Job::default(), installed: Set::default(), moved: false, cell }
     }
 
@@ -43,7 +45,7 @@ impl<'a> Planner<'a> {
         if self.site.format.is_native() {
             draft.install(Shelf::Current, wanted)
         } else {
-            draft.unpack_all()
+            draft.unpack_all(self.moves_archives)
         }
         draft
     }
@@ -52,10 +54,10 @@ impl<'a> Planner<'a> {
 impl Site<'_> {
     pub fn row_of(&self, subject: &Arc<Subject>) -> About {
         let position = self.current.iter().position(|other| Arc::ptr_eq(other, subject));
-        position.map_or(About::AllTogether, About::Package)
+        position.map_or(About::AllTogether(0), About::Package)
     }
 
-    fn has_rest_of_rocm(&self) -> bool {
+    pub fn has_rest_of_rocm(&self) -> bool {
         self.around.base.is_some() || !self.around.repos.is_empty()
     }
 }
@@ -96,21 +98,26 @@ impl Draft<'_> {
 
     pub fn placement(&self, subject: &Subject) -> Placement {
         match subject.format {
-            _ if !self.moved => Placement::default(),
+            Format::Deb | Format::Rpm if !self.moved => Placement::default(),
             Format::Deb | Format::Rpm => {
-                Placement { from: subject.prefix.below_root().clone(), to: moved(&subject.prefix) }
+                Placement { from: subject.prefix.below_root().clone(), to: self.destination(subject) }
             }
             // An installer cannot be told to leave folders out.
             Format::Stgz if !subject.wrapper.is_root() => Placement {
-                to: format!("{}/{}", moved(&subject.prefix), subject.wrapper),
+                to: format!("{}/{}", self.destination(subject), subject.wrapper),
                 ..Placement::default()
             },
-            Format::Tgz | Format::Stgz => Placement { to: moved(&subject.prefix), ..Placement::default() },
+            Format::Tgz | Format::Stgz => Placement { to: self.destination(subject), ..Placement::default() },
         }
     }
 
+    /// The folder that it is told to install into.
+    pub fn destination(&self, subject: &Subject) -> String {
+        if self.moved { moved(&subject.prefix) } else { subject.prefix.to_string() }
+    }
+
     pub fn prefix(&self, subject: &Subject) -> String {
-        if self.moved { self.placement(subject).to } else { subject.prefix.to_string() }
+        if subject.format.is_native() { self.destination(subject) } else { self.placement(subject).to }
     }
 
     /// Asks for a root that has what `wanted` needs from outside, and returns the judge of installing them.
@@ -122,6 +129,7 @@ impl Draft<'_> {
         self.job.needs.installs.push(Install { shelf, wanted: wanted.clone(), closure: closure.clone() });
         Judge::Install {
             closure,
+            is_previous: shelf == Shelf::Previous,
             has_rest_of_rocm: self.site.has_rest_of_rocm(),
             is_stand_in: self.site.is_stand_in(),
         }
@@ -147,7 +155,7 @@ impl Draft<'_> {
         for files in self.judges_of_files(subjects) {
             self.judged(files.step(), Judge::Files(files));
         }
-        if !self.moved {
+        if !self.moved && self.site.format.is_native() {
             self.probe(self.manager("verify").args(subjects.iter().map(|subject| subject.name())));
         }
     }
@@ -163,6 +171,17 @@ impl Draft<'_> {
                 has_rest_of_rocm: self.site.has_rest_of_rocm(),
             };
             self.judged(loads.step(), Judge::Loads(loads));
+        }
+        // An archive cannot declare its interpreters.
+        for subject in subjects.iter().filter(|subject| subject.format.is_native()) {
+            let placement = self.placement(subject);
+            let scripts = subject
+                .required_interpreters()
+                .flat_map(|(path, program)| [placement.of(path), program.to_owned()]);
+            let input = zero_terminated(scripts);
+            if !input.is_empty() {
+                self.probe(Step::new(["interpreters", &self.prefix(subject)]).input(input));
+            }
         }
     }
 

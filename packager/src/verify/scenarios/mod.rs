@@ -7,6 +7,8 @@ mod archives;
 mod checks;
 mod draft;
 mod lifecycle;
+mod python;
+mod upgrade;
 mod usage;
 
 use std::sync::Arc;
@@ -26,7 +28,8 @@ use super::{Scenario, Verdict};
 pub enum About {
     /// An index into the site's packages.
     Package(usize),
-    AllTogether,
+    /// An index into the site's sets of packages that do not conflict.
+    AllTogether(usize),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,15 +60,22 @@ pub struct Job {
     pub trials: Vec<Trial>,
     /// The package whose checks' files are brought along.
     pub brings: Option<Arc<Subject>>,
-    /// Folders that it makes, and that must go from a root that is not thrown away.
+    /// Paths that it makes, and that must go from a root that is not thrown away.
     pub litter: Vec<String>,
+    /// For archives: the same job at the prefix that they were built for, to repeat what fails at the moved one.
+    pub unmoved: Option<Arc<Job>>,
 }
 
 pub fn jobs(site: &Site, has_gpu: bool) -> Vec<Job> {
-    let planner = draft::Planner { site, has_gpu };
-    let mut jobs = if site.format.is_native() { planner.native_jobs() } else { planner.archive_jobs() };
-    jobs.extend(site.current.iter().flat_map(|subject| planner.check_jobs(subject)));
-    jobs
+    let plan = |moves_archives| {
+        let planner = draft::Planner { site, has_gpu, moves_archives };
+        let jobs = if site.format.is_native() { planner.native_jobs() } else { planner.archive_jobs() };
+        jobs.into_iter().chain(site.current.iter().flat_map(move |subject| planner.check_jobs(subject)))
+    };
+    if site.format.is_native() {
+        return plan(true).collect();
+    }
+    plan(true).zip(plan(false)).map(|(job, unmoved)| Job { unmoved: Some(unmoved.into()), ..job }).collect()
 }
 
 impl Job {

@@ -9,7 +9,8 @@ use super::Job;
 use super::draft::{Draft, Planner};
 use crate::model::FindPackage;
 use crate::verify::Scenario;
-use crate::verify::packages::{Feature, PythonModules, Set, Subject};
+use crate::verify::judge::Judge;
+use crate::verify::packages::{Feature, Set, Subject};
 use crate::verify::sandbox::Step;
 
 /// The starts of the sonames through which a program reaches a GPU.
@@ -32,10 +33,7 @@ impl Draft<'_> {
     pub fn examine(&mut self, subject: &Arc<Subject>) {
         self.scenario(Scenario::Files).files(slice::from_ref(subject));
         self.scenario(Scenario::Loads).loads(slice::from_ref(subject));
-        for PythonModules { python, folder, names } in subject.python_modules() {
-            let step = Step::new(["python", &python, &self.place(subject, &folder)]).args(names);
-            self.scenario(Scenario::Python).probe(step);
-        }
+        self.scenario(Scenario::Python).import_modules(subject);
         self.scenario(Scenario::Smoke).smoke(subject);
     }
 
@@ -87,7 +85,13 @@ impl Draft<'_> {
                 self.ctest(subject, &at(prefix), &at(folder), self.reaches_gpu()).args(["--"]),
             ),
         };
-        self.scenario(scenario).probe(step);
+        let judge = match scenario {
+            Scenario::Cmake | Scenario::PkgConfig => {
+                Judge::Consumer { has_rest_of_rocm: self.site.has_rest_of_rocm() }
+            }
+            _ => Judge::Status,
+        };
+        self.scenario(scenario).judged(step, judge);
     }
 
     fn has_check_of(&self, prefix: &str, folder: &str) -> bool {
@@ -103,7 +107,7 @@ impl Draft<'_> {
         self.installed.needed_sonames().any(is_runtime)
     }
 
-    fn place(&self, subject: &Subject, path: &str) -> String {
+    pub fn place(&self, subject: &Subject, path: &str) -> String {
         self.placement(subject).of(&path.parse::<TreePath>().expect("it is a part of a member's path"))
     }
 }

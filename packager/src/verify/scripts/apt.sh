@@ -81,6 +81,8 @@ can_add() {
 
 add() { offline install "$@"; }
 
+files_of() { dpkg-query --listfiles "$@"; }
+
 erase() { offline purge "$@"; }
 
 verb_index() {
@@ -97,7 +99,8 @@ verb_index() {
 }
 
 verb_fetch() {
-  offline --simulate install "$@" >/dev/null 2>&1 && return
+  # A real package of the user's repositories wins over the one that stands for the base.
+  [[ ! -s $INPUT ]] && offline --simulate install "$@" >/dev/null 2>&1 && return
   update_lists
   download "$shelf/versions" --with-source "$shelf/Packages" --allow-downgrades install "$@"
 }
@@ -126,6 +129,15 @@ verb_fetch_any() {
 verb_install() { offline --allow-downgrades --reinstall install "$@" "$deferred"/*.deb; }
 
 verb_reinstall() { offline --reinstall install "$@"; }
+
+# A refusal for a declared Conflicts or Pre-Depends only asks for another order, and is no fault.
+verb_unpack() {
+  local clash
+  dpkg --unpack --auto-deconfigure --force-depends "$@" 2>&1 | tee "$STATE/unpacked" || true
+  clash=$(grep -m 1 -B 1 'trying to overwrite' "$STATE/unpacked") || return 0
+  [[ $clash =~ ([^/]*\.deb)\ .*(trying.*) ]] || fail "$clash"
+  fail "\`dpkg -i ${BASH_REMATCH[1]}\` fails: ${BASH_REMATCH[2]}; it needs Replaces and Breaks for that version"
+}
 
 verb_verify() {
   dpkg --verify "$@" | tee "$STATE/differences"

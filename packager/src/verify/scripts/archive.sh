@@ -1,10 +1,11 @@
 #!/bin/bash
 # Installs or removes what no package manager knows of.
 #
-#   archive.sh tgz FILE FOLDER WRAPPER | stgz FILE FOLDER | remove FOLDER...
+#   archive.sh tgz FILE FOLDER WRAPPER | stgz FILE FOLDER | remove PATH...
 # shellcheck source-path=SCRIPTDIR source=common.sh
 source /rocpack/scripts/common.sh
 
+[[ $1 == remove ]] || mkdir -p "$3"
 case $1 in
   tgz)
     [[ $2 != *.xz ]] || need xz

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # What apt.sh, dnf.sh and zypper.sh share. Each verb of `manager.rs` is a function `verb_NAME`.
-# The verbs here call `offer`, `installed`, `can_add`, `add` and `erase`, which each manager defines.
+# The verbs here call `offer`, `installed`, `can_add`, `add`, `files_of` and `erase`, which each manager defines.
 # shellcheck source-path=SCRIPTDIR source=common.sh
 source /rocpack/scripts/common.sh
 
@@ -29,7 +29,9 @@ verb_mark() { installed >"$STATE/installed"; }
 verb_remove() {
   local names=("$@")
   (($#)) || mapfile -t names < <(installed | comm -13 "$STATE/installed" -)
-  ((${#names[@]} == 0)) || erase "${names[@]}"
+  ((${#names[@]})) || return 0
+  files_of "${names[@]}" >>"$STATE/erased"
+  erase "${names[@]}"
 }
 
 run_verb() {

@@ -27,6 +27,8 @@ can_add() { rpm -U --test "$@"; }
 
 add() { rpm -U "$@"; }
 
+files_of() { rpm -ql "$@"; }
+
 erase() { transact rpm -e "$@"; }
 
 verb_fetch_all() { download "$@"; }

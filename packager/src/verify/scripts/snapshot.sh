@@ -1,5 +1,6 @@
 #!/bin/bash
 # Lists the file system, and then what has changed since: a line each, after `+` or `-`.
+# The paths of the packages that were removed follow, after `=`.
 #
 #   snapshot.sh take | compare
 # shellcheck source-path=SCRIPTDIR source=common.sh
@@ -25,5 +26,8 @@ list() {
 
 case $1 in
   take) list >"$STATE/snapshot" ;;
-  compare) list | LC_ALL=C comm -3 "$STATE/snapshot" - | sed 's/^\t/+/; t; s/^/-/' >"$RESULT" ;;
+  compare)
+    list | LC_ALL=C comm -3 "$STATE/snapshot" - | sed 's/^\t/+/; t; s/^/-/' >"$RESULT"
+    if [[ -e $STATE/erased ]]; then sed 's/^/=/' "$STATE/erased" >>"$RESULT"; fi
+    ;;
 esac

@@ -12,6 +12,12 @@ echo 0 >/etc/dnf/vars/releasever
 # RPM-based systems have these, so packages rightly do not bring them.
 mkdir -p /usr/lib/debug /usr/lib64 /usr/libexec /usr/share/licenses
 [[ -e /usr/sbin/update-alternatives ]] || ln -s /usr/bin/update-alternatives /usr/sbin
+# Their /bin/sh is bash, and scriptlets rely on it.
+ln -sf bash /bin/sh
+# An upgrade needs the names of both releases.
+mkdir -p /var/lib/rocpack
+printf '%s\n' "$@" >>/var/lib/rocpack/aliases
+mapfile -t aliases < <(grep . /var/lib/rocpack/aliases)
 enter_new_folder
 
 dpkg-query -W -f '${db:Status-Status} ${Package} ${source:Upstream-Version}\n' |
@@ -33,7 +39,7 @@ provides() {
 {
   printf '%s\n' 'Name: rocpack-stand-in' 'Version: 1' 'Release: 1' 'License: none' 'BuildArch: noarch'
   echo 'Summary: What this Debian root holds'
-  provides "$@" | sort -u | sed 's/^/Provides: /'
+  provides "${aliases[@]}" | sort -u | sed 's/^/Provides: /'
   printf '%s\n' %description %files
 } >stand-in.spec
 rpmbuild --quiet -bb --define "_topdir $PWD" stand-in.spec
