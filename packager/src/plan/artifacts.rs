@@ -47,7 +47,11 @@ impl<'a> Cutter<'a> {
             contents,
             maintainer: environment::maintainer(release.settings().maintainer.as_deref(), findings),
             architectures: architecture::of_packages(release, needs)?,
-            checks: packages().map(|package| checks::of_package(release, package)).try_collect()?,
+            checks: packages()
+                .map(|package| {
+                    checks::of_package(release, package, external.debian_packages(&needs[package]))
+                })
+                .try_collect()?,
             gpu_targets,
         })
     }

@@ -2,10 +2,14 @@
 //!
 //! Several Debian packages that would each do are written `a|b`, as apt.sh takes them.
 
-use itertools::Itertools;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use regex::regex;
 
+use super::packages::this_machine;
 use crate::model::Format;
+use crate::plan::debian_packages_of_library;
 use crate::plan::tables::LIBRARIES;
 
 /// Common names that no rule turns into Debian's.
@@ -51,10 +55,13 @@ pub fn rocm_package(soname: &str, format: Format) -> Option<String> {
     Some(package.rpm.as_ref().filter(|_| format == Format::Rpm).unwrap_or(&package.deb).clone())
 }
 
-/// The Debian packages that may hold a system library.
-pub fn debs_of_library(soname: &str) -> Option<String> {
-    let library = LIBRARIES.system(soname)?;
-    Some(library.time64.iter().map(String::as_str).chain(library.deb.split('|')).map(str::trim).join("|"))
+/// The Debian packages that may hold a system library, as `pack` would find them on this machine.
+fn debs_of_library(soname: &str) -> Option<String> {
+    // A search of dpkg's database is slow, and every job asks again.
+    static FOUND: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
+    let mut found = FOUND.lock().unwrap_or_else(PoisonError::into_inner);
+    let look_up = || debian_packages_of_library(soname, this_machine()).join("|");
+    Some(found.entry(soname.to_owned()).or_insert_with(look_up).clone()).filter(|choices| !choices.is_empty())
 }
 
 /// The Debian packages that could stand for an RPM capability.

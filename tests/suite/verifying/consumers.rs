@@ -60,3 +60,44 @@ fn what_works_only_at_the_archives_own_prefix_is_a_warning() {
         .says("not-relocatable")
         .says("tool, setup-env: /opt/rocm moved/");
 }
+
+#[test]
+fn every_format_gets_the_system_packages_that_pack_found() {
+    let scratch = Scratch::new();
+    // No table has these libraries. This machine has libpopt for rpm's sake, and the manifest names the others.
+    make(
+        &scratch,
+        r#"library libpopt.so.0; library libdeflate.so.0; library libjansson.so.4
+        program tree/bin/tool ./libpopt.so.0 ./libdeflate.so.0 ./libjansson.so.4
+        put tree/lib/cmake/tool/tool-config.cmake 'add_library(tool::tool INTERFACE IMPORTED)' \
+          'set_target_properties(tool::tool PROPERTIES INTERFACE_LINK_LIBRARIES -lbz2)'"#,
+    );
+    scratch.write(
+        "rocpack.toml",
+        "[libraries]\n'libdeflate.so.0' = 'libdeflate0'\n'libjansson.so.4' = { deb = 'libjansson4', rpm = 'jansson' }
+        [[project]]\nname = 'tool'\nversion = '1'\ntree = 'tree'
+        [[project.package]]\nname = 'tool'\nrest = true\ndepends = [{ deb = 'libbz2-dev', rpm = 'bzip2-devel' }]",
+    );
+    scratch.rocpack("pack --format deb,rpm,tgz").succeeds();
+    let verdicts = verify(&scratch, "out --scenario loads,cmake", 0);
+    for format in ["deb", "rpm", "tgz"] {
+        verdicts.passed(&format!("{format} tool loads")).passed(&format!("{format} tool cmake"));
+    }
+}
+
+#[test]
+fn one_rocm_version_gives_two_sets_that_are_both_verified() {
+    let scratch = Scratch::new();
+    make(
+        &scratch,
+        "library tree/lib/libtool.so.1; put tree/include/tool.h; program tree/bin/tool tree/lib/libtool.so.1",
+    );
+    scratch.rocpack("pack --tree tree --name tool --version 1 --split --rocm-version 7.2.4").succeeds();
+    let verdicts = verify(&scratch, "out --strict", 0);
+    for format in ["deb", "rpm"] {
+        verdicts
+            .passed(&format!("{format} (all together) remove"))
+            .passed(&format!("{format} (all together 2) remove"));
+    }
+    verdicts.passed("rpm tool relocate").passed("rpm tool7.2.4 relocate");
+}

@@ -83,7 +83,6 @@ impl<'a> External<'a> {
 
     /// For each soname, config and interpreter that `needs` asks of the system, the Debian packages of which any
     /// one holds it. Verification installs these for an RPM or an archive.
-    #[allow(dead_code)]
     pub fn debian_packages(&self, needs: &Needs) -> BTreeMap<String, Vec<String>> {
         let names = |relation: Relation| relation.0.into_iter().map(|target| target.name).collect();
         let libraries = needs.system_libraries.keys().filter_map(|soname| {

@@ -1,5 +1,6 @@
 //! Says what it means when a CMake config or a `.pc` file asks for something that the root lacks.
 
+use components::deps::Config;
 use regex::regex;
 
 use super::needs_a_base;
@@ -14,7 +15,7 @@ pub fn explain(cause: String, has_rest_of_rocm: bool) -> String {
         return cause;
     };
     let name = name.as_str();
-    match LIBRARIES.rocm_config(name) {
+    match LIBRARIES.rocm_config(&Config::Cmake(name.to_owned())) {
         Some(_) if !has_rest_of_rocm => needs_a_base(name),
         Some(_) => {
             format!("its users need {name}, which neither its dependencies nor the base supply: {cause}")

@@ -58,7 +58,8 @@ fn most_telling(lines: &[String]) -> Option<String> {
     let line = if lines[at].starts_with("collect2: ") { &lines[at.saturating_sub(1)] } else { &lines[at] };
     if line.starts_with("CMake Error") {
         let message = lines[at + 1..].iter().take_while(|line| line.is_empty() || line.starts_with(' '));
-        return Some(format!("{line} {}", message.take(6).join(" ")));
+        let message = message.take(6).join(" ").split_whitespace().join(" ");
+        return Some(format!("{line} {}", message.split("Possible reasons").next().unwrap_or_default()));
     }
     Some(line.strip_prefix(OWN_WORDS).unwrap_or(line).trim_start_matches([' ', '-']).to_owned())
 }
