@@ -15,7 +15,7 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-pub use modes::undo_strict_umask;
+pub use modes::{CREDENTIAL_FILES, undo_strict_umask};
 pub use report::{Check, Repair, Report};
 pub(crate) use text::lexer;
 

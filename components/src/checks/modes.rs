@@ -1,5 +1,7 @@
 //! Permission bits. Everything installs as root:root, so only the bits for "others" serve the users.
 
+use regex::regex;
+
 use super::locate::Locator;
 use super::{Check, Hits};
 use crate::scan::{Entry, Tree};
@@ -39,6 +41,9 @@ const UNREADABLE: Check = Check {
     cause: "once installed, only root can use these",
     fix: "unless that is meant, run `chmod a+rX` on them",
 };
+
+/// The names under which tools keep passwords and tokens.
+pub const CREDENTIAL_FILES: [&str; 4] = [".env", ".netrc", ".git-credentials", ".pypirc"];
 
 pub fn examine(locator: &Locator, hits: &mut Hits) {
     let umask = StrictUmask::of(locator.tree, locator.prefix);
@@ -98,8 +103,18 @@ impl<'a> StrictUmask<'a> {
 
     fn explains(&self, path: &TreePath, entry: &Entry) -> bool {
         let closes_its_kind = if entry.is_directory() { self.closed_folders } else { self.closed_files };
-        closes_its_kind && is_closed(entry) && self.prefix.holds(path)
+        closes_its_kind && is_closed(entry) && self.prefix.holds(path) && !may_be_secret(path, entry)
     }
+}
+
+/// Whether a closed file looks closed on purpose, whatever the umask was.
+fn may_be_secret(path: &TreePath, entry: &Entry) -> bool {
+    let name = path.file_name();
+    let is_key =
+        regex!(r"(?i)\.(key|p12|pfx|keytab)$|(key|private|secret)[^.]*\.pem$|^id_(rsa|dsa|ecdsa|ed25519)$");
+    let is_locked_setting =
+        entry.mode & 0o700 == 0o400 && path.as_str().split('/').any(|folder| folder == "etc");
+    entry.file().is_some() && (is_locked_setting || is_key.is_match(name) || CREDENTIAL_FILES.contains(&name))
 }
 
 fn describe(path: &TreePath, entry: &Entry, prefix: &Prefix) -> String {

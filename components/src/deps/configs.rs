@@ -18,11 +18,14 @@ pub(super) enum Reference {
     Conditional(Config),
 }
 
-/// What `find_package` or `pkg-config` looks for. It is shown as RPM names it: `cmake(hip)`, `pkgconfig(libdrm)`.
+/// What `find_package` or `pkg-config` looks for, or a library that they make a consumer link. It is shown as
+/// `cmake(hip)`, `pkgconfig(libdrm)` or `libnuma.so`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Config {
     Cmake(String),
     PkgConfig(String),
+    /// As `-l` names it.
+    Library(String),
 }
 
 impl Config {
@@ -32,6 +35,7 @@ impl Config {
                 vec![format!("{name}Config.cmake"), format!("{}-config.cmake", name.to_lowercase())]
             }
             Self::PkgConfig(name) => vec![format!("{name}.pc")],
+            Self::Library(name) => vec![format!("lib{name}.so"), format!("lib{name}.a")],
         }
     }
 
@@ -45,7 +49,7 @@ impl Config {
     pub(super) fn folded(&self) -> Self {
         match self {
             Self::Cmake(name) => Self::Cmake(name.to_lowercase()),
-            Self::PkgConfig(_) => self.clone(),
+            _ => self.clone(),
         }
     }
 }
@@ -55,19 +59,27 @@ impl fmt::Display for Config {
         match self {
             Self::Cmake(name) => write!(f, "cmake({name})"),
             Self::PkgConfig(name) => write!(f, "pkgconfig({name})"),
+            Self::Library(name) => write!(f, "lib{name}.so"),
         }
     }
 }
 
-/// The files in `tree` that `find_package` and `pkg-config` find.
+/// The files in `tree` that `find_package`, `pkg-config` and the linker find.
 pub(super) fn index(tree: &Tree) -> HashMap<Config, Vec<&TreePath>> {
     let mut index = HashMap::<_, Vec<_>>::new();
     for (path, _) in tree.iter() {
         let name = path.file_name();
         let cmake = name.strip_suffix("Config.cmake").or_else(|| name.strip_suffix("-config.cmake"));
         let cmake = cmake.map(|name| Config::Cmake(name.to_lowercase()));
-        if let Some(config) = cmake.or_else(|| Some(Config::PkgConfig(name.strip_suffix(".pc")?.to_owned())))
-        {
+        let pkg_config = || Some(Config::PkgConfig(name.strip_suffix(".pc")?.to_owned()));
+        let library = || {
+            let stem = name.strip_suffix(".so").or_else(|| name.strip_suffix(".a"))?;
+            // The linker does not look in a private folder.
+            let folder = path.folder().rsplit('/').next()?;
+            let is_searched = matches!(folder, "lib" | "lib64" | "lib32") || folder.contains("-linux-");
+            Some(Config::Library(stem.strip_prefix("lib").filter(|_| is_searched)?.to_owned()))
+        };
+        if let Some(config) = cmake.or_else(pkg_config).or_else(library) {
             index.entry(config).or_default().push(path);
         }
     }
@@ -100,6 +112,7 @@ pub(super) fn references(path: &TreePath, bytes: &[u8]) -> Vec<Reference> {
         // CMake stops if a file or an include folder of an imported target is missing.
         let imported = regex!(r#"\$\{_IMPORT_PREFIX\}/([^";$>\n]+)"#).captures_iter(&text);
         references.extend(imported.map(|found| Reference::Path(found[1].to_owned())));
+        references.extend(linked_libraries(&text).map(Reference::Config));
     }
     if path.file_name().to_lowercase().ends_with("config.cmake") {
         references.extend(find_package::required(bytes).into_iter().map(|(name, always)| match always {
@@ -108,6 +121,21 @@ pub(super) fn references(path: &TreePath, bytes: &[u8]) -> Vec<Reference> {
         }));
     }
     references
+}
+
+/// What the exported targets in `text` link by name or by a path of the system, rather than as targets.
+fn linked_libraries(text: &str) -> impl Iterator<Item = Config> {
+    let lists = regex!(r#"INTERFACE_LINK_LIBRARIES "([^"]*)""#).captures_iter(text);
+    lists.flat_map(|list| list.extract::<1>().1[0].split(';')).filter_map(|item| {
+        let item =
+            item.strip_prefix(r"\$<LINK_ONLY:").and_then(|inner| inner.strip_suffix('>')).unwrap_or(item);
+        let name = regex!(
+            r"^(?:-l)?([0-9A-Za-z_][0-9A-Za-z_.+-]*)$|^/usr/lib[^$]*/lib([0-9A-Za-z_.+-]+)\.(?:so|a)$"
+        );
+        let (_, [name]) = name.captures(item)?.extract();
+        let is_target = name == item && text.contains(&format!("add_library({name} "));
+        (!is_target).then(|| Config::Library(name.to_owned()))
+    })
 }
 
 fn pkg_config_field((key, value): (&str, &str)) -> Vec<Reference> {
@@ -121,7 +149,8 @@ fn pkg_config_field((key, value): (&str, &str)) -> Vec<Reference> {
         }
         "Libs" => value
             .split_whitespace()
-            .filter_map(|word| Some(Reference::Path(format!("lib/lib{}.so", word.strip_prefix("-l")?))))
+            .filter_map(|word| regex!(r"^-l([0-9A-Za-z_.+-]+)$").captures(word))
+            .map(|found| Reference::Config(Config::Library(found[1].to_owned())))
             .collect(),
         _ => vec![],
     }

@@ -249,7 +249,12 @@ impl Collector<'_> {
         let (layout, key) = (self.linkage.layout, config.folded());
         if let Some(copies) = self.configs.get(&key) {
             let is_own = |copy: &&&TreePath| layout.owner(copy.as_str()) == Some(package);
-            self.need_path(copies.iter().find(is_own).unwrap_or(&copies[0]).as_str(), package);
+            // The linker takes a shared library before a static one.
+            let shared = || copies.iter().find(|copy| copy.as_str().ends_with(".so"));
+            self.need_path(
+                shared().or_else(|| copies.iter().find(is_own)).unwrap_or(&copies[0]).as_str(),
+                package,
+            );
         } else if let Some(copies) = self.base_configs.get(&key) {
             self.needs[package]
                 .base_configs

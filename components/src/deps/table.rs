@@ -47,6 +47,7 @@ pub struct DevelopmentPackage {
     pub rpm: Option<String>,
     pub cmake: Vec<String>,
     pub pkg_config: Vec<String>,
+    pub libraries: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -71,6 +72,7 @@ impl LibraryTable {
         self.development.iter().find(|package| match config {
             Config::Cmake(name) => package.cmake.iter().any(|known| known.eq_ignore_ascii_case(name)),
             Config::PkgConfig(name) => package.pkg_config.contains(name),
+            Config::Library(name) => package.libraries.contains(name),
         })
     }
 
@@ -82,7 +84,7 @@ impl LibraryTable {
 
     /// The ROCm package that holds `config`.
     pub fn rocm_config(&self, config: &Config) -> Option<&BasePackage> {
-        let (Config::Cmake(name) | Config::PkgConfig(name)) = config;
+        let (Config::Cmake(name) | Config::PkgConfig(name)) = config else { return None };
         self.rocm.iter().find(|package| package.configs.iter().any(|known| known.eq_ignore_ascii_case(name)))
     }
 

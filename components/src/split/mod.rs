@@ -6,7 +6,9 @@
 mod claim;
 mod globs;
 mod layout;
+mod mentions;
 
 pub use claim::{CLAIMED_TWICE, Claim, Staged};
 pub use globs::Globs;
 pub use layout::{Layout, PackageId};
+pub use mentions::mentioned;

@@ -41,7 +41,7 @@ pub fn dialects(plan: &Plan, artifact: &Artifact) -> Vec<Dialect> {
     let mut known_folders = BTreeSet::new();
     let dialect_for = |entries: &[Entry]| match artifact.format {
         Format::Deb => Dialect::Deb,
-        Format::Rpm => rpm::dialect(plan.entries_of(artifact)),
+        Format::Rpm => rpm::dialect(plan.entries_of(artifact), &artifact.metadata),
         Format::Tgz | Format::Stgz => {
             let prefix = artifact.prefix.below_root().clone();
             let folders = entries.iter().filter(|entry| matches!(entry.kind, EntryKind::Directory { .. }));

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use components::split::{Globs, Layout, PackageId, Staged};
+use components::scan::Entry;
+use components::split::{Globs, Layout, PackageId, Staged, mentioned};
 use components::{Prefix, TreePath};
 
 use super::{PackageSpec, ProjectSpec, Varying};
@@ -74,6 +75,8 @@ struct Links<'a> {
     /// Each link and its end, below the prefix, with the soname of that end.
     links: Vec<(TreePath, TreePath, Option<&'a str>)>,
     needed: HashSet<&'a str>,
+    /// The files of the runtime package.
+    runtime: Vec<(&'a TreePath, &'a Entry)>,
 }
 
 impl<'a> Links<'a> {
@@ -93,7 +96,13 @@ impl<'a> Links<'a> {
             },
         );
         let needed = entries().filter_map(|(_, (_, entry))| entry.elf()).flat_map(|facts| &facts.needed);
-        Self { links: links.collect(), needed: needed.map(String::as_str).collect() }
+        let runtime =
+            entries().map(|(_, file)| file).filter(|(path, _)| !claimed.matches_installed(path, prefix));
+        Self {
+            links: links.collect(),
+            needed: needed.map(String::as_str).collect(),
+            runtime: runtime.collect(),
+        }
     }
 
     /// A link goes with its end. Left behind, it would make the runtime package depend on that one.
@@ -105,13 +114,18 @@ impl<'a> Links<'a> {
         links.map(|(link, ..)| Globs::literal(link)).collect()
     }
 
-    /// The `libx.so` that only a linker opens. One in a private folder is there for `dlopen`.
+    /// The `libx.so` that only a linker opens. One in a private folder, or that a file names, is there for `dlopen`.
     fn for_linkers(&self) -> Vec<String> {
         let public = globs(["{lib,lib64,lib/*-linux-gnu}/lib*.so"]);
         let links = self.links.iter().filter(|(link, _, soname)| {
             let name = link.file_name();
             public.matches(link) && soname.is_some_and(|soname| soname != name) && !self.needed.contains(name)
         });
-        links.map(|(link, ..)| Globs::literal(link)).collect()
+        let names: Vec<_> = links.clone().map(|(link, ..)| link.file_name()).collect();
+        let opened = mentioned(&names, self.runtime.clone());
+        links
+            .filter(|(link, ..)| !opened.contains(link.file_name()))
+            .map(|(link, ..)| Globs::literal(link))
+            .collect()
     }
 }

@@ -25,6 +25,21 @@ const OUTSIDE_PREFIX: Check = Check {
     fix: "if the archives need them, install them below the prefix",
 };
 
+const PRIVATE_FILE: Check = Check {
+    code: "private-file",
+    severity: Severity::Error,
+    cause: "version control folders or files of credentials would be published",
+    fix: "list them in the project's `exclude`; if they are meant to ship, pass `--allow private-file`",
+};
+
+pub fn private_files(release: &Release) -> Option<Diagnostic> {
+    let private = release.layout.tree.iter().filter(|(path, entry)| match entry.is_directory() {
+        true => [".git", ".hg", ".svn"].contains(&path.file_name()),
+        false => checks::CREDENTIAL_FILES.contains(&path.file_name()),
+    });
+    PRIVATE_FILE.finding(private.map(|(path, _)| release.layout.show(path)).collect())
+}
+
 pub fn check_and_repair(release: &mut Release, bases: &Bases) -> io::Result<Vec<Diagnostic>> {
     let (layout, prefix) = (&release.layout, release.prefix());
     let setuid = |path: &TreePath| {

@@ -6,6 +6,7 @@
 mod architecture;
 mod artifacts;
 mod base;
+mod bundled;
 mod checks;
 mod compatibility;
 mod contents;
@@ -62,6 +63,7 @@ pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
     let mut release = gather::release(input, observer, &mut findings)?;
     let bases = Bases::scan(input, &release.layout.tree)?;
     findings.extend(inspect::check_and_repair(&mut release, &bases)?);
+    findings.extend(inspect::private_files(&release));
     findings.extend(inspect::alternatives(&release, &bases));
     findings.extend(inspect::outside_archives(&release, &flavors));
     findings.extend(gpu_code::prove_targets(&release));
@@ -72,8 +74,9 @@ pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
     let linkage = Linkage::new(&release.layout, &release.project_names(), &bases.tree, &bases.prefix)
         .built_in(inspect::mounts(input)?)
         .preferring_system(&tables::LIBRARIES);
-    let (needs, linkage_findings) = deps::derive(&linkage);
+    let (mut needs, linkage_findings) = deps::derive(&linkage);
     findings.extend(linkage_findings);
+    findings.extend(bundled::withdraw(&release, &mut needs));
     let external = External::look_up(&release.layout, &needs, &bases, settings, &mut findings)?;
     findings.extend(compatibility::judge(&release.layout, &needs, settings));
     findings.extend(compatibility::suited_distros(

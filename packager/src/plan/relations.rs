@@ -191,6 +191,26 @@ impl<'a> Relater<'a> {
         // rpm needs no leave to move a file, and Obsoletes would remove the other package.
         if self.flavor.format == Format::Deb {
             self.add(Replaces, replaced.into_iter().unique_by(|relation| relation.0[0].name.clone()));
+        } else {
+            self.add_split_obsoletes();
+        }
+    }
+
+    /// When a parent and its parts all obsolete the unsplit parent, dnf and zypper upgrade it to all of them, with
+    /// or without weak dependencies. Without a fixed `split-at`, every later upgrade would bring the parts back.
+    fn add_split_obsoletes(&mut self) {
+        let release = self.release;
+        for child in release.shipped_by(release.packages[self.package].project) {
+            let (Some(parent), Some(at)) = (self.parent(child), &release.packages[child].spec.split_at)
+            else {
+                continue;
+            };
+            let split_at = Version { upstream: at.to_string(), release: None, ..self.version(parent) };
+            if [child, parent].contains(&self.package)
+                && self.version(parent).compare(&split_at, Format::Rpm).is_ge()
+            {
+                self.add(Replaces, [Relation::bounded(self.name(parent), Comparison::Less, split_at)]);
+            }
         }
     }
 

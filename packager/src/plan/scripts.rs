@@ -42,6 +42,9 @@ pub fn of_package(
         writer.add_alternative(alternative)?;
     }
     writer.add_python_cleanup(contents);
+    if flavor.format == Format::Deb {
+        writer.add_split_notices();
+    }
     writer.add_users(&[Hook::PostInstall, Hook::PostRemove])?;
     if flavor.format == Format::Rpm {
         writer.add_users(&[Hook::PostTransaction])?;
@@ -190,6 +193,33 @@ impl Writer<'_> {
         let part =
             |index: usize, limit: u64| numbers.get(index).map_or(0, |&number| number.min(limit) as i64);
         part(0, 200_000) * 10_000 + part(1, 99) * 100 + part(2, 99)
+    }
+
+    /// Only Depends makes apt add a package in every upgrade, and that would undo the split. So an upgrade that
+    /// takes files away says where they are now.
+    fn add_split_notices(&mut self) {
+        let release = self.release;
+        let name = release.name(self.package, self.flavor);
+        for child in release.shipped_by(release.packages[self.package].project) {
+            let parent =
+                release.packages[child].spec.split_from.as_ref().and_then(|parent| release.find(parent));
+            if parent != Some(self.package) {
+                continue;
+            }
+            // The licence is under the child's own name, so the old package never had it.
+            let mut moved = release.layout.owned().filter(|(path, entry, owner)| {
+                *owner == child && !entry.is_directory() && !path.as_str().contains("/share/doc/")
+            });
+            let Some((path, ..)) = moved.next() else { continue };
+            let (path, child) = (self.word(path), release.name(child, self.flavor));
+            self.add(
+                Hook::PreInstall,
+                format!(
+                    "if [ -e {path} ] && dpkg-query -L {name} 2>/dev/null | grep -Fqx {path}; then\n  \
+                     echo '{name}: some of its files have moved to {child}; install that to keep them' >&2\nfi"
+                ),
+            );
+        }
     }
 
     /// Python run as root leaves caches beside the modules, which would keep their folders from being removed.

@@ -1,5 +1,5 @@
 use super::{assert_findings, pack_and_move, tree};
-use crate::support::Scratch;
+use crate::support::{Run, Scratch};
 
 fn modes(scratch: &Scratch, paths: &str) -> String {
     scratch.sh(&format!("cd moved; stat -c %a {paths} | xargs")).stdout.trim().to_owned()
@@ -34,4 +34,19 @@ fn a_tree_built_under_a_strict_umask_is_packed_for_everybody() {
     assert_findings(&scratch, "tree", &["warning strict-umask"]);
     pack_and_move(&scratch, "");
     assert_eq!(modes(&scratch, "bin bin/x share/data"), "755 755 644");
+}
+
+#[test]
+fn a_key_stays_private_under_a_strict_umask() {
+    let scratch =
+        tree("mkdir etc; touch etc/token etc/w.conf share/tls.key; chmod 400 etc/token; chmod -R go= .");
+    pack_and_move(&scratch, "").says("unreadable-mode");
+    assert_eq!(modes(&scratch, "etc/token share/tls.key etc/w.conf"), "400 600 644");
+}
+
+#[test]
+fn a_checkout_and_credentials_ship_only_when_allowed() {
+    let scratch = tree("mkdir .git; touch .git/config share/.env");
+    scratch.rocpack("pack --tree tree --name demo --version 1").exits(1).says(".git\n").says("share/.env");
+    pack_and_move(&scratch, "--allow private-file");
 }

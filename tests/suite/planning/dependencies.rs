@@ -257,3 +257,35 @@ fn configs_need_the_systems_development_packages() {
     assert_eq!(lab.field("widget", "Depends"), "libodd-dev, libdrm-dev, libpython3-dev");
     lab.query("widget", "--requires").says("odd-devel").omits("zlib");
 }
+
+#[test]
+fn exported_targets_need_the_libraries_that_they_link_by_name() {
+    let lab = Lab::new("put w.c 'int w;'");
+    lab.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.16)
+         project(w C)
+         add_library(z INTERFACE)
+         add_library(w STATIC w.c)
+         target_link_libraries(w PRIVATE -ldrm numa pthread z PUBLIC -lpython3.11)
+         install(TARGETS w z EXPORT w DESTINATION lib)
+         install(EXPORT w DESTINATION lib/cmake/w FILE w-config.cmake)",
+    );
+    lab.sh("cmake -B build; cmake --build build; cmake --install build --prefix tree");
+    lab.pack_tree("--format deb,rpm").succeeds().omits("warning");
+    assert_eq!(lab.field("widget", "Depends"), "libdrm-dev, libnuma-dev, libpython3.11-dev");
+    lab.query("widget", "--requires").says("pkgconfig(libdrm)").says("pkgconfig(numa)");
+}
+
+#[test]
+fn a_bundled_copy_never_serves_the_system() {
+    let lab = Lab::new("library tree/lib/libpopt.so.0 && library tree/lib/libw.so.1");
+    lab.pack_tree("--format deb,rpm").succeeds();
+    lab.query("widget", "--provides").says("libw.so.1").omits("popt");
+    assert_eq!(lab.sh("dpkg-deb -I out/*.deb shlibs").stdout, "libw 1 widget (>= 1.0)\n");
+    lab.pack(&widget_package("ldconfig = true"), "").exits(1).says("widget: libpopt.so.0");
+
+    // The project that makes the library provides it, though the host has it too.
+    lab.pack(&widget_package("ldconfig = true").replace("widget", "popt"), "--format rpm").succeeds();
+    lab.query("popt", "--provides").says("libpopt.so.0");
+}

@@ -144,3 +144,16 @@ fn what_no_package_can_hold_is_refused_by_name() {
     lab.pack_tree("").exits(1).says("pipe: it is a named pipe").says(r"new\nline").says("not UTF-8");
     Lab::new("mkdir -p tree/lib").pack_tree("").exits(1).says("widget has no files to pack");
 }
+
+#[test]
+fn the_conventional_split_keeps_a_link_that_a_file_opens() {
+    let lab = Lab::new(
+        r#"
+        for name in opened loaded linked; do library tree/lib/lib$name.so.1 && ln -s lib$name.so.1 tree/lib/lib$name.so; done
+        put names.c 'const char *names[] = {"libopened.so", "liblinked.so.1"};' && program tree/bin/w names.c
+        put tree/lib/w.py 'CDLL(f"{root}/libloaded.so")' && put tree/include/w.h 'liblinked.so'
+    "#,
+    );
+    lab.pack_tree("--split --format deb").succeeds();
+    assert_eq!(lab.files("widget-dev"), ["include/w.h", "lib/liblinked.so"]);
+}

@@ -95,3 +95,21 @@ fn a_split_package_installs_over_cpacks_of_the_same_version() {
          dpkg -S /opt/rocm/include/w.h | grep ^widget-dev:; same '' \"$(dpkg --audit; dpkg -V widget widget-dev)\"",
     );
 }
+
+#[test]
+fn an_upgrade_without_weak_dependencies_keeps_the_files_or_says_where_they_are() {
+    let lab = packed_by_cpack();
+    lab.pack(&widget(&format!("{SPLIT}split-at = '1.0'")), "--format deb,rpm").succeeds();
+    lab.sh("createrepo_c -q out");
+    let dnf = "seed_rpm; dnf='dnf --repofrompath=out,/work/out --setopt=install_weak_deps=0'";
+    lab.root(&format!("{dnf}; rpm -i --nodeps old/*.rpm; $dnf upgrade; rpm -V widget widget-devel"));
+    lab.root(&format!("{dnf}; $dnf install widget; fails rpm -q widget-devel"));
+
+    let upgrade = "dpkg -i old/*.deb; serve out; apt --no-install-recommends dist-upgrade";
+    lab.root(upgrade).says("some of its files have moved to widget-dev");
+    lab.root("dpkg -i out/*.deb; dpkg -i out/*.deb").omits("have moved");
+
+    let transitional = SPLIT.replace("rest = true", "rest = true\ndepends = ['widget-devel']");
+    lab.pack(&widget(&transitional), "--format deb").succeeds();
+    lab.root(&format!("{upgrade}; test -f /opt/rocm/include/w.h"));
+}

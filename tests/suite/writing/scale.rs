@@ -43,3 +43,18 @@ fn slow_memory_does_not_grow_with_the_payload_and_a_deb_has_a_limit() {
         .says("split the package");
     assert_eq!(scratch.sh("ls -A out").stdout, "");
 }
+
+#[test]
+fn slow_a_file_of_four_gib_installs_beside_ghost_files() {
+    let scratch = small_tree();
+    scratch.sh("truncate -s 4G tree/share/four");
+    scratch.write(
+        "rocpack.toml",
+        "[[project]]\nname = 'kit'\nversion = '1.0'\ntree = 'tree'
+         [[project.package]]\nname = 'kit'\nrest = true\nalternative = [{ link = '/usr/bin/kit', path = 'share/data' }]",
+    );
+    scratch.rocpack("pack --format rpm").succeeds();
+    scratch.sh(&format!(
+        "unshare -r rpm --root $PWD/root -i --nodeps --noscripts {RPM}; diff -r tree root/opt/rocm"
+    ));
+}

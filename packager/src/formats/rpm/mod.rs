@@ -11,16 +11,18 @@ use rpm::{DigestAlgorithm, Header, IndexSignatureTag as Signature, IndexTag as T
 use sha2::{Digest, Sha256};
 
 use super::Package;
-use crate::model::{Entry, Hook};
+use crate::model::{Entry, Hook, Metadata};
 use crate::payload::archive::Dialect;
 use tags::Tags;
 
-pub fn dialect<'a>(entries: impl Iterator<Item = &'a Entry> + Clone) -> Dialect {
+pub fn dialect<'a>(entries: impl Iterator<Item = &'a Entry> + Clone, metadata: &Metadata) -> Dialect {
     if !entries.clone().any(is_large) {
         return Dialect::Rpm;
     }
     let mut names: Vec<_> =
         entries.filter(|entry| !entry.is_system_folder()).flat_map(Entry::names).cloned().collect();
+    // A position counts all of the header's files, also the ghosts that the payload lacks.
+    names.extend(metadata.scripted_links.keys().cloned());
     names.sort();
     Dialect::LargeRpm { names }
 }

@@ -31,17 +31,16 @@ impl External<'_> {
         for (config, user) in of_system.unique_by(|(config, _)| *config) {
             if !self.is_listed(&config.to_string()) && LIBRARIES.development(config).is_none() {
                 // A distribution's build of a part of ROCm is no stand-in for a base that was not given.
-                match LIBRARIES
-                    .rocm_config(config)
-                    .is_none()
-                    .then(|| host::package_with_config(config))
-                    .flatten()
-                {
+                let is_rocm =
+                    LIBRARIES.rocm_config(config).or(LIBRARIES.rocm_package(&config.to_string())).is_some();
+                match (!is_rocm).then(|| host::package_with_config(config)).flatten() {
                     Some(package) => drop(self.from_host.insert(config.to_string(), package)),
                     None => unknown.push((config, user)),
                 }
             }
         }
+        // A name that no library answers to may be a target that another file defines.
+        unknown.retain(|(config, _)| !matches!(config, Config::Library(_)));
         let unlisted = unknown.into_iter().filter(|(config, _)| !self.is_listed(&config.to_string()));
         let lines = unlisted.map(|(config, user)| format!("{}: needs {config}", self.layout.show(user)));
         CONFIG_UNKNOWN.finding(lines.unique().collect())
@@ -63,9 +62,9 @@ impl External<'_> {
                 Some(Relation::any(known.deb.as_ref()?.split(" | ").map(Relation::on)))
             }
             (Format::Deb, _, None) => self.from_host.get(&key).map(Relation::on),
-            (_, Config::Cmake(_), Some(known)) => known.rpm.as_ref().map(Relation::on),
+            (_, Config::Cmake(_) | Config::Library(_), Some(known)) => known.rpm.as_ref().map(Relation::on),
             // Distributions differ in which CMake configs they ship, but every RPM provides its pkg-config files.
-            (_, Config::Cmake(_), None) => None,
+            (_, Config::Cmake(_) | Config::Library(_), None) => None,
             (_, Config::PkgConfig(_), _) => {
                 let is_known = known.is_some() || self.is_listed(&key) || self.from_host.contains_key(&key);
                 is_known.then(|| Relation::on(key))

@@ -36,9 +36,15 @@ pub fn package_with(soname: &str, machine: Machine, run_path: &[String]) -> Opti
     })
 }
 
-/// The package that has `config` where CMake or pkg-config looks by itself.
+/// The package that has `config` where CMake, pkg-config or the linker looks by itself.
 pub fn package_with_config(config: &Config) -> Option<String> {
-    search(&config.file_names(), |path| path.strip_prefix("/usr/").is_some_and(Config::is_found_at))
+    search(&config.file_names(), |path| match (config, path.strip_prefix("/usr/")) {
+        (_, None) => false,
+        (Config::Library(_), Some(below)) => {
+            below.rsplit_once('/').is_some_and(|(folder, _)| is_library_folder(folder))
+        }
+        (_, Some(below)) => Config::is_found_at(below),
+    })
 }
 
 /// The first package with a wanted file of one of these names.
