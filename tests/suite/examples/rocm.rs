@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use super::monorepo::{self, BASE, add_project};
+use super::profiler_stack::verified_files;
 use crate::support::{Outcome, Root, Run, Scratch};
 
 const ROCM_7_2_4: [(&str, &str); 3] = [
@@ -273,6 +274,23 @@ fn modules_for_several_pythons_need_only_one_of_them() {
     let depends = field(&scratch, "rocprofiler-sdk-roctx", "Depends").stdout;
     let of_python: Vec<_> = depends.split(',').filter(|relation| relation.contains("python")).collect();
     assert!(!of_python.is_empty() && of_python.iter().all(|relation| relation.contains('|')), "{depends}");
+}
+
+/// Slow because every package is installed in every format, with the system's libraries and the checks' packages.
+#[test]
+fn slow_the_sdk_is_released_with_no_option_but_a_maintainer() {
+    let scratch = monorepo::checkout();
+    scratch.sh("mkdir rocm-systems; mv projects rocm-systems");
+    let arguments = "--source-root rocm-systems --no-test --maintainer 'Release Team <release@example.org>'";
+    let mut release = rocpack(&scratch, &format!("release rocprofiler-sdk {arguments}"));
+    release.env_remove("DEBFULLNAME").env_remove("DEBEMAIL").succeeds();
+    let files = verified_files(&scratch);
+    for ending in ["_amd64.deb", ".x86_64.rpm", "-Linux.tar.gz", "-Linux.sh"] {
+        assert!(
+            files.iter().any(|name| name.starts_with("rocprofiler-sdk") && name.ends_with(ending)),
+            "{files:?}"
+        );
+    }
 }
 
 /// Slow because the checks fetch their distribution and pip packages.
