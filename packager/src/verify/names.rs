@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
+use components::deps::Config;
 use regex::regex;
 
 use super::packages::this_machine;
@@ -70,6 +71,8 @@ pub fn debs_of_capability(capability: &str) -> Option<String> {
         None
     } else if let Some(soname) = soname_of(capability) {
         debs_of_library(soname)
+    } else if let Some(package) = development_package(capability) {
+        Some(package)
     } else if let Some((_, choices)) = DEBIAN_NAMES.iter().find(|(name, _)| *name == capability) {
         Some((*choices).to_owned())
     } else if let Some((_, program)) = capability.rsplit_once('/') {
@@ -80,6 +83,15 @@ pub fn debs_of_capability(capability: &str) -> Option<String> {
     } else {
         (!capability.contains('(')).then(|| capability.to_lowercase())
     }
+}
+
+/// Debian's name for a development package of the table, given as `NAME-devel` or `pkgconfig(NAME)`.
+fn development_package(capability: &str) -> Option<String> {
+    let package = match pkg_config_module(capability) {
+        Some(module) => LIBRARIES.development(&Config::PkgConfig(module.to_owned())),
+        None => LIBRARIES.development.iter().find(|package| package.rpm.as_deref() == Some(capability)),
+    };
+    Some(package?.deb.as_ref()?.replace(' ', ""))
 }
 
 fn pkg_config_module(capability: &str) -> Option<&str> {

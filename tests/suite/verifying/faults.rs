@@ -73,6 +73,16 @@ fn a_folder_whose_mode_a_script_changes() {
 }
 
 #[test]
+fn what_only_root_can_use() {
+    let expected = [
+        ("deb closed-library files", "libtool.so.1 has the mode 600, so only root can use it"),
+        ("deb closed-command files", "bin/tool has the mode 700"),
+        ("deb closed-prefix files", "bin/tool is below a folder of the mode 750"),
+    ];
+    twins("root_only", "STATE --scenario files", &expected);
+}
+
+#[test]
 fn a_folder_that_an_upgrade_leaves_closed() {
     let expected = [("deb tool upgrade", "/opt/tool has the mode 700")];
     twins("closed_folder", "STATE-2 --previous STATE-1 --scenario upgrade", &expected);
@@ -85,7 +95,7 @@ fn a_deb_that_names_the_user_who_packed_it() {
 
 #[test]
 fn a_file_that_an_upgrade_deletes() {
-    let expected = [("rpm tool upgrade", "/etc/tool.conf is missing")];
+    let expected = [("rpm tool upgrade", "the upgrade loses /etc/tool.conf")];
     twins("upgrade", "STATE-2 --previous STATE-1 --scenario upgrade", &expected);
 }
 

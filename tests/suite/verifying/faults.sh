@@ -106,6 +106,19 @@ folder_modes() {
   tool && rpm_of "$STATE" tool 1 %post "$change"
 }
 
+root_only() {
+  library closed-library/opt/library/lib/libtool.so.1
+  chmod "$(either 600 644)" closed-library/opt/library/lib/libtool.so.1
+  deb "$STATE" closed-library 1
+
+  program closed-command/opt/command/bin/tool && program closed-command/opt/command/sbin/admin
+  chmod "$(either 700 711)" closed-command/opt/command/bin/tool && chmod 700 closed-command/opt/command/sbin/admin
+  deb "$STATE" closed-command 1
+
+  script closed-prefix/opt/prefix/bin/tool && chmod "$(either 750 755)" closed-prefix/opt/prefix
+  deb "$STATE" closed-prefix 1
+}
+
 closed_folder() {
   put "tool/opt/tool/data" 1 && chmod "$(either 700 755)" tool/opt/tool
   deb "$STATE-1" tool 1

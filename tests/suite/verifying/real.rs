@@ -9,6 +9,17 @@ fn slow_debians_rocminfo_is_sound() {
     verify(&scratch, "out --strict", 0).passed("deb rocminfo loads").passed("deb (all together) remove");
 }
 
+/// One imports GPU bitcode. The other's dependency has static and shared libraries that exclude each other.
+#[test]
+fn slow_debians_cmake_configs_are_sound() {
+    let scratch = Scratch::new();
+    scratch.sh("mkdir out; cd out; apt-get download rocm-device-libs libgoogle-glog-dev libgflags-dev");
+    verify(&scratch, "out --scenario cmake", 0)
+        .passed("deb rocm-device-libs cmake")
+        .passed("deb libgoogle-glog-dev cmake")
+        .passed("deb libgflags-dev cmake");
+}
+
 #[test]
 fn slow_cpacks_googletest_works_only_where_the_loader_looks() {
     let scratch = Scratch::new();

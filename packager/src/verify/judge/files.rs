@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Findings, Placement};
+use super::{Findings, Placement, access};
 use crate::formats::read::{Kind, Member, Owner};
 use crate::model::Format;
 use crate::verify::packages::Subject;
@@ -70,7 +70,9 @@ impl Files {
             let fault = survey.unsafe_owner(&member.owner, self.subject.format);
             Some(format!("{path} {}", fault.or_else(|| survey.difference(member, &path))?))
         };
-        let faults = self.subject.members.iter().filter(is_judged).filter_map(fault).collect();
+        let closed = access::root_only(&self.subject).into_iter();
+        let closed = closed.map(|(path, fault)| format!("{} {fault}", self.placement.of(path)));
+        let faults = self.subject.members.iter().filter(is_judged).filter_map(fault).chain(closed).collect();
         Findings { faults, ..Findings::default() }
     }
 }

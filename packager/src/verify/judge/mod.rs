@@ -1,5 +1,6 @@
 //! Turns what a step did into a verdict. The sandbox only observes; what it should have seen is known here.
 
+mod access;
 mod consumer;
 mod files;
 mod loads;
