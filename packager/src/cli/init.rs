@@ -15,9 +15,9 @@ use crate::save;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A CMake project, or an install tree
-    #[arg(default_value = ".")]
-    dir: PathBuf,
+    /// An install tree, or CMake projects, each of which is built against those before it
+    #[arg(default_value = ".", value_name = "DIR")]
+    dirs: Vec<PathBuf>,
     /// Take DIR for an install tree, whatever it holds
     #[arg(long, conflicts_with = "defines")]
     tree: bool,
@@ -33,8 +33,14 @@ pub struct Args {
     /// Where the packages install [default: CPack's, else /opt/rocm]
     #[arg(long, value_name = "DIR")]
     prefix: Option<Prefix>,
-    /// A CMake cache entry to configure with, which the manifest keeps
-    #[arg(short = 'D', value_name = "KEY=VALUE")]
+    /// The ROCm to build against and to depend on, which the manifest keeps
+    #[arg(long, value_name = "DIR_OR_TARBALL")]
+    base: Option<PathBuf>,
+    /// Where a base is unpacked and earlier projects are built, for the release to go on from
+    #[arg(long, value_name = "DIR", default_value = ".rocpack")]
+    work_dir: PathBuf,
+    /// A CMake cache entry for one project or for all, which the manifest keeps
+    #[arg(short = 'D', value_name = "[DIR:]KEY=VALUE")]
     defines: Vec<Define>,
     /// Print the JSON Schema of a manifest, and write nothing
     #[arg(long)]
@@ -47,11 +53,12 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
         console.result(&manifest::schema(), || text)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let Args { dir: folder, tree: is_tree, out, name, version, prefix, defines, .. } = args;
+    let Args { dirs: folders, tree: is_tree, out, name, version, prefix, base, work_dir, defines, .. } = args;
     let manifest = save::destination(out, DEFAULT_NAME);
     let version = version.map(|version| version.to_string());
-    let written =
-        init::write(&Request { folder, is_tree, manifest, name, version, prefix, defines }, console)?;
+    let base = base.map(std::path::absolute).transpose()?.map(rpath_fixer::normalize);
+    let request = Request { folders, is_tree, manifest, name, version, prefix, base, work_dir, defines };
+    let written = init::write(&request, console)?;
     console.findings(&written.findings);
     let path = written.manifest.display().to_string();
     let argument =

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use components::{Diagnostic, Prefix};
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use regex::Regex;
 use serde::de::DeserializeOwned;
 use toml::Value;
@@ -19,6 +19,8 @@ pub struct Draft {
     /// The manifest's, which its paths are relative to.
     pub folder: PathBuf,
     pub release: Table,
+    /// The tables of the projects before the current one.
+    earlier: Vec<Table>,
     pub project: Table,
     pub packages: Vec<Table>,
     pub findings: Vec<Diagnostic>,
@@ -37,6 +39,10 @@ impl Table {
         let check =
             |key: &str, value| toml::Table::from_iter([(key.to_owned(), value)]).try_into::<T>().map(drop);
         Self { lines: vec![header.to_owned()], check, left_out: vec![] }
+    }
+
+    fn project() -> Self {
+        Self::new::<ProjectSpec>("[[project]]")
     }
 
     pub fn package(name: &str) -> Self {
@@ -100,9 +106,18 @@ impl Draft {
         Self {
             folder,
             release: Table::new::<Settings>("[release]"),
-            project: Table::new::<ProjectSpec>("[[project]]"),
+            earlier: vec![],
+            project: Table::project(),
             packages: vec![],
             findings: vec![],
+        }
+    }
+
+    /// Puts the current project behind, if it has any keys.
+    pub fn begin_project(&mut self) {
+        if self.project.lines.len() > 1 {
+            self.earlier.push(std::mem::replace(&mut self.project, Table::project()));
+            self.earlier.append(&mut self.packages);
         }
     }
 
@@ -124,6 +139,12 @@ impl Draft {
                 Some(value) => self.release.set(key, value),
                 None => self.release.comment(&format!("{key} = {example:?}")),
             };
+        }
+    }
+
+    pub fn set_base(&mut self, base: Option<&Path>) {
+        if let Some(base) = base.map(|base| self.path(base)) {
+            self.release.put("base", base);
         }
     }
 
@@ -176,7 +197,7 @@ impl Draft {
     }
 
     fn tables(&self) -> impl Iterator<Item = &Table> {
-        [&self.release, &self.project].into_iter().chain(&self.packages)
+        chain!([&self.release], &self.earlier, [&self.project], &self.packages)
     }
 }
 

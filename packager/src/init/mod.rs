@@ -1,13 +1,14 @@
-//! Writes a first manifest for a CMake project or an install tree.
+//! Writes a first manifest for CMake projects or for an install tree.
 //!
-//! Nothing here parses CMake code: the project is configured in a throwaway folder, and CMake is asked. What is
+//! Nothing here parses CMake code: each project is configured, and CMake is asked. What is
 //! learnt goes into a [`Draft`], which takes a value only if the manifest's own types do. So a setting that
 //! cannot be carried over becomes a warning, and never a manifest that does not load.
 
-mod cmake;
 mod cpack;
 mod draft;
+mod options;
 mod packages;
+mod probe;
 mod project;
 mod tree;
 
@@ -29,13 +30,17 @@ const SCHEMA_FILE: &str = "rocpack.schema.json";
 
 /// The optional values override what the project says of itself.
 pub struct Request {
-    pub folder: PathBuf,
-    /// Whether `folder` is an install tree, whatever it looks like.
+    /// Each is built against those before it.
+    pub folders: Vec<PathBuf>,
+    /// Whether the only folder is an install tree, whatever it looks like.
     pub is_tree: bool,
     pub manifest: PathBuf,
     pub name: Option<PackageName>,
     pub version: Option<String>,
     pub prefix: Option<Prefix>,
+    /// Absolute.
+    pub base: Option<PathBuf>,
+    pub work_dir: PathBuf,
     pub defines: Vec<Define>,
 }
 
@@ -51,21 +56,26 @@ pub struct Written {
 }
 
 pub fn write(request: &Request, observer: &dyn Observer) -> Result<Written> {
-    let Request { folder, manifest, .. } = request;
+    let Request { manifest, .. } = request;
     if manifest.symlink_metadata().is_ok() {
         let cause = format!("{} exists already", manifest.display());
         return Err(refusal("exists", cause, "edit it, move it away, or name another file with --out"));
     }
-    if !folder.is_dir() {
-        let cause = format!("there is no folder {}", folder.display());
-        return Err(refusal("missing-source", cause, "name a CMake project's folder, or an install tree"));
-    }
-    let folder = fs_err::canonicalize(folder)?;
+    let folders: Vec<_> = request.folders.iter().map(|folder| real_folder(folder)).collect::<Result<_>>()?;
     let mut draft = Draft::new(real_folder_of(manifest)?);
-    if !request.is_tree && folder.join("CMakeLists.txt").is_file() {
-        project::describe(&mut draft, &folder, request, observer)?;
-    } else {
-        tree::describe(&mut draft, &folder, request)?;
+    let tree = folders.iter().find(|folder| request.is_tree || !folder.join("CMakeLists.txt").is_file());
+    let is_overridden = request.name.is_some() || request.version.is_some();
+    match tree {
+        Some(tree) if folders.len() == 1 => tree::describe(&mut draft, tree, request)?,
+        Some(tree) => {
+            let cause = format!("{} is one of several folders, but is not a CMake project", tree.display());
+            return Err(refusal("missing-source", cause, "name the folder that holds CMakeLists.txt"));
+        }
+        None if folders.len() > 1 && is_overridden => {
+            let cause = "--name and --version are for a single project".to_owned();
+            return Err(refusal("usage", cause, "leave them out, and edit the manifest afterwards"));
+        }
+        None => project::describe(&mut draft, &folders, request, observer)?,
     }
 
     let text = format!("#:schema ./{SCHEMA_FILE}\n{draft}");
@@ -79,6 +89,14 @@ pub fn write(request: &Request, observer: &dyn Observer) -> Result<Written> {
 
 pub fn schema_text() -> Result<String> {
     Ok(serde_json::to_string_pretty(&manifest::schema())?)
+}
+
+fn real_folder(folder: &Path) -> Result<PathBuf> {
+    if !folder.is_dir() {
+        let cause = format!("there is no folder {}", folder.display());
+        return Err(refusal("missing-source", cause, "name a CMake project's folder, or an install tree"));
+    }
+    Ok(fs_err::canonicalize(folder)?)
 }
 
 /// Without symbolic links, which would send a `..` astray. The folder need not exist yet.

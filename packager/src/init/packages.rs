@@ -50,11 +50,14 @@ impl Package {
 pub fn describe(draft: &mut Draft, name: &str, components: &BTreeMap<String, bool>, cpack: &Cpack) {
     let usual = components.keys().filter(|name| components[*name]).map(String::as_str).collect_vec();
     let packages = match cpack.grouping() {
-        Some(Grouping::One) => vec![cpack.only_package(name)],
+        Some(Grouping::Monolithic) => vec![cpack.only_package(name)],
         Some(grouping) => {
             draft.project.set_list("exclude-components", usual.into_iter().filter(|name| !cpack.ships(name)));
             let shipped = components.keys().map(String::as_str).filter(|name| cpack.ships(name));
-            cpack.packages(name, &shipped.collect_vec(), grouping)
+            match grouping {
+                Grouping::AllInOne => vec![cpack.only_package(name)],
+                _ => cpack.packages(name, &shipped.collect_vec(), grouping),
+            }
         }
         None if (2..=MOST_COMPONENTS).contains(&usual.len()) => conventional(name, &usual),
         None => {

@@ -35,6 +35,7 @@ pub fn describe(draft: &mut Draft, folder: &Path, request: &Request) -> Result<(
 
     let prefix = request.prefix.clone().or_else(|| staged_prefix(folder, &tree));
     draft.set_identity(&prefix.unwrap_or_default(), None, None);
+    draft.set_base(request.base.as_deref());
     draft.project.set("name", name.as_str());
     draft.set_version(&tree, version, None);
     let path = draft.path(&tree);

@@ -1,6 +1,13 @@
-# Writes each of a CPack configuration's variables to a file of its own in OUT, so that no value needs quoting.
+# Writes each variable that cpack gives GENERATOR to a file of its own in OUT, so that no value needs quoting.
 cmake_minimum_required(VERSION 3.16)
 include("${CONFIG}")
+
+if(CPACK_PROJECT_CONFIG_FILE)
+  set(rocpack_generators "${CPACK_GENERATOR}")
+  set(CPACK_GENERATOR "${GENERATOR}")
+  include("${CPACK_PROJECT_CONFIG_FILE}")
+  set(CPACK_GENERATOR "${rocpack_generators}")
+endif()
 
 get_cmake_property(names VARIABLES)
 foreach(name IN LISTS names)

@@ -1,24 +1,17 @@
 //! The packages that CPack makes, and what it says of each (cpack-generators(7)).
 
-use std::path::Path;
-
 use itertools::Itertools;
 
-use super::{Cpack, by_format};
+use super::Cpack;
 use crate::init::draft::{Draft, Table, package_name};
 use crate::init::packages::Package;
 
-/// The manifest's key, the file's name among a DEB's extras, and the word in an RPM's variable.
-const SCRIPTS: [(&str, &str, &str); 4] = [
-    ("pre-install", "preinst", "PRE_INSTALL"),
-    ("post-install", "postinst", "POST_INSTALL"),
-    ("pre-remove", "prerm", "PRE_UNINSTALL"),
-    ("post-remove", "postrm", "POST_UNINSTALL"),
-];
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Grouping {
-    One,
+    /// All that a plain install has.
+    Monolithic,
+    /// The shipped components, in one package.
+    AllInOne,
     ByGroup,
     ByComponent,
 }
@@ -27,12 +20,15 @@ impl Cpack {
     /// `None` if nothing shows that the project makes DEBs or RPMs.
     pub fn grouping(&self) -> Option<Grouping> {
         let by_component = self.is_on("DEB_COMPONENT_INSTALL") || self.is_on("RPM_COMPONENT_INSTALL");
-        let has_settings =
-            self.variables.keys().any(|name| name.starts_with("DEBIAN_") || name.starts_with("RPM_P"));
+        let has_settings = (self.variables.iter()).any(|(name, value)| {
+            (name.starts_with("DEBIAN_") || name.starts_with("RPM_P")) && !value.is_empty()
+        });
         let is_generated = self.list("GENERATOR").any(|generator| ["DEB", "RPM"].contains(&generator));
+        // CPack lists no components for a project that has only one.
+        let has_components = by_component && self.get("COMPONENTS_ALL").is_some();
         let grouping = match self.get("COMPONENTS_GROUPING") {
-            _ if !by_component || self.is_on("MONOLITHIC_INSTALL") => Grouping::One,
-            Some("ALL_COMPONENTS_IN_ONE") => Grouping::One,
+            _ if !has_components || self.is_on("MONOLITHIC_INSTALL") => Grouping::Monolithic,
+            Some("ALL_COMPONENTS_IN_ONE") => Grouping::AllInOne,
             Some("IGNORE") => Grouping::ByComponent,
             _ => Grouping::ByGroup,
         };
@@ -40,7 +36,7 @@ impl Cpack {
     }
 
     pub fn ships(&self, component: &str) -> bool {
-        self.get("COMPONENTS_ALL").is_none() || self.list("COMPONENTS_ALL").contains(&component)
+        self.list("COMPONENTS_ALL").contains(&component)
     }
 
     pub fn only_package(&self, project: &str) -> Package {
@@ -74,42 +70,30 @@ impl Cpack {
         [legal(stem("DEBIAN_PACKAGE_NAME")), stem("RPM_PACKAGE_NAME").to_owned()]
     }
 
-    /// A generator's variable for one package, which falls back on that for all.
+    /// A generator's variable for one package, then that for all.
+    pub(super) fn variables_of(generator: &str, package: &Package, name: &str) -> Vec<String> {
+        let own = package.cpack_key.iter().map(|key| format!("{generator}_{}_{name}", key.to_uppercase()));
+        own.chain([format!("{generator}_{name}")]).collect()
+    }
+
+    /// The one of those that counts. A package's own does even if it is empty.
+    pub(super) fn variable_of(&self, generator: &str, package: &Package, name: &str) -> Option<String> {
+        Self::variables_of(generator, package, name).into_iter().find(|name| self.is_defined(name))
+    }
+
     pub(super) fn of_package(&self, generator: &str, package: &Package, name: &str) -> Option<&str> {
-        let own = package.cpack_key.iter().map(|key| format!("{generator}_{key}_{name}"));
-        self.first(&own.chain([format!("{generator}_{name}")]).collect_vec())
+        self.get(&self.variable_of(generator, package, name)?)
     }
 
     pub fn describe_package(&self, table: &mut Table, package: &Package, all: &[Package], draft: &Draft) {
-        if let Some(key) = &package.cpack_key {
-            let names = |names: [&str; 3]| names.map(|name| name.replace('*', key));
-            let summaries =
-                ["RPM_*_PACKAGE_SUMMARY", "COMPONENT_*_DISPLAY_NAME", "COMPONENT_GROUP_*_DISPLAY_NAME"];
-            let descriptions =
-                ["DEBIAN_*_DESCRIPTION", "COMPONENT_*_DESCRIPTION", "COMPONENT_GROUP_*_DESCRIPTION"];
-            table.set_some("summary", self.text(&names(summaries)));
-            table.set_some("description", self.text(&names(descriptions)));
+        if let Some(prose) = self.prose_of(package) {
+            table.set_some("summary", prose.summary).set_some("description", prose.description);
         }
         let section = self.of_package("DEBIAN", package, "PACKAGE_SECTION");
         table.set_some("section", section.or(self.of_package("RPM", package, "PACKAGE_GROUP")));
         self.describe_relations(table, package, all);
         self.describe_scripts(table, package, draft);
-    }
-
-    fn describe_scripts(&self, table: &mut Table, package: &Package, draft: &Draft) {
-        // A component's control extras do not fall back on the general ones.
-        let key = package.cpack_key.as_ref().map(|key| format!("{key}_")).unwrap_or_default();
-        let mut extras = self.list(&format!("DEBIAN_{key}PACKAGE_CONTROL_EXTRA")).collect_vec();
-        for (hook, file_name, word) in SCRIPTS {
-            let deb = extras.extract_if(.., |path| Path::new(path).ends_with(file_name)).last();
-            let rpm = self.of_package("RPM", package, &format!("{word}_SCRIPT_FILE"));
-            let [deb, rpm] = [deb, rpm].map(|file| file.map(|file| self.path(file, draft)));
-            if let Some(files) = by_format(deb.as_deref(), rpm.as_deref()) {
-                table.put(&format!("scripts.{hook}"), files);
-            }
-        }
-        let others = extras.into_iter().filter_map(|path| path.rsplit('/').next());
-        table.left_out.extend(others.map(|name| format!("the DEB control file `{name}`")));
+        table.left_out.extend(self.losses_of(package));
     }
 }
 

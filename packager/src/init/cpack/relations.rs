@@ -10,28 +10,28 @@ use crate::init::draft::Table;
 use crate::init::packages::Package;
 
 /// The manifest's key, and how the variables for DEB and for RPM end.
-const KINDS: [(&str, &str, Option<&str>); 9] = [
-    ("pre-depends", "PREDEPENDS", Some("REQUIRES_PRE")),
-    ("depends", "DEPENDS", Some("REQUIRES")),
-    ("recommends", "RECOMMENDS", Some("RECOMMENDS")),
-    ("suggests", "SUGGESTS", Some("SUGGESTS")),
-    ("enhances", "ENHANCES", None),
-    ("provides", "PROVIDES", Some("PROVIDES")),
-    ("conflicts", "CONFLICTS", Some("CONFLICTS")),
-    ("breaks", "BREAKS", None),
-    ("replaces", "REPLACES", Some("OBSOLETES")),
+const KINDS: [(&str, &str, &[&str]); 9] = [
+    ("pre-depends", "PREDEPENDS", &["REQUIRES_PRE"]),
+    ("depends", "DEPENDS", &["REQUIRES", "REQUIRES_POST", "REQUIRES_PREUN", "REQUIRES_POSTUN"]),
+    ("recommends", "RECOMMENDS", &["RECOMMENDS"]),
+    ("suggests", "SUGGESTS", &["SUGGESTS"]),
+    ("enhances", "ENHANCES", &["ENHANCES"]),
+    ("provides", "PROVIDES", &["PROVIDES"]),
+    ("conflicts", "CONFLICTS", &["CONFLICTS"]),
+    ("breaks", "BREAKS", &[]),
+    ("replaces", "REPLACES", &["OBSOLETES"]),
 ];
 /// In these a package of the same project is named without a version, since rocpack adds each release's own.
 const PINNED: [&str; 4] = ["pre-depends", "depends", "recommends", "suggests"];
 
 impl Cpack {
     pub(super) fn describe_relations(&self, table: &mut Table, package: &Package, all: &[Package]) {
-        for (key, deb_ending, rpm_ending) in KINDS {
+        for (key, deb_ending, rpm_endings) in KINDS {
             let read = |generator, ending| self.of_package(generator, package, &format!("PACKAGE_{ending}"));
             let siblings = if PINNED.contains(&key) { all } else { &[] };
             let lists = [
                 split_deb(read("DEBIAN", deb_ending).unwrap_or_default()),
-                split_rpm(rpm_ending.and_then(|ending| read("RPM", ending)).unwrap_or_default()),
+                rpm_endings.iter().filter_map(|ending| read("RPM", ending)).flat_map(split_rpm).collect(),
             ];
             let [mut deb, mut rpm] = lists.map(|list| unpin(list, package, siblings));
             if key == "depends" {
