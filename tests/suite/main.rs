@@ -5,6 +5,7 @@
 mod building;
 mod checking;
 mod examples;
+mod gallery;
 mod gpu;
 mod manual;
 mod planning;

@@ -1,0 +1,83 @@
+//! CMake projects that have nothing to do with ROCm.
+
+use super::release::Release;
+
+fn project<'a>(sources: &'a [&'a str], init_options: &'a str) -> Release<'a> {
+    Release { sources, init_options, ..Release::default() }
+}
+
+#[test]
+fn quick_c_ares() {
+    project(&["c-ares"], "--prefix /usr").matches_cpack();
+}
+
+#[test]
+fn cli11() {
+    project(&["cli11"], "-D CLI11_BUILD_TESTS=OFF -D CLI11_BUILD_EXAMPLES=OFF").matches_cpack();
+}
+
+#[test]
+fn cxxopts() {
+    project(&["cxxopts"], "-D CXXOPTS_BUILD_TESTS=OFF -D CXXOPTS_BUILD_EXAMPLES=OFF").matches_cpack();
+}
+
+#[test]
+fn gflags() {
+    project(&["gflags"], "-D BUILD_PACKAGING=ON -D BUILD_SHARED_LIBS=ON").matches_cpack();
+}
+
+#[test]
+fn hiredis() {
+    project(&["hiredis"], "-D DISABLE_TESTS=ON").matches_cpack();
+}
+
+#[test]
+fn libcbor() {
+    project(&["libcbor"], "--prefix /usr -D BUILD_SHARED_LIBS=ON").matches_cpack();
+}
+
+#[test]
+fn paho_mqtt_c() {
+    project(&["paho.mqtt.c"], "-D PAHO_BUILD_DEB_PACKAGE=ON -D PAHO_ENABLE_TESTING=OFF").matches_cpack();
+}
+
+#[test]
+fn spdlog() {
+    project(&["spdlog"], "-D SPDLOG_FMT_EXTERNAL=ON -D SPDLOG_BUILD_SHARED=ON -D SPDLOG_BUILD_EXAMPLE=OFF")
+        .matches_cpack();
+}
+
+#[test]
+fn quick_cjson() {
+    project(&["cjson"], "").matches_install();
+}
+
+#[test]
+fn cmark() {
+    project(&["cmark"], "").matches_install();
+}
+
+#[test]
+fn json_c() {
+    project(&["json-c"], "").matches_install();
+}
+
+#[test]
+fn libdeflate() {
+    project(&["libdeflate"], "").matches_install();
+}
+
+#[test]
+fn libogg() {
+    project(&["libogg"], "-D BUILD_SHARED_LIBS=ON").matches_install();
+}
+
+#[test]
+fn tinyxml2() {
+    project(&["tinyxml2"], "").matches_install();
+}
+
+#[test]
+fn utf8proc() {
+    project(&["utf8proc"], "-D BUILD_SHARED_LIBS=ON").matches_install();
+}
