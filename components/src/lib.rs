@@ -1,16 +1,10 @@
 //! Scans an install tree, splits it into packages, derives their dependencies and reports findings.
 //!
-//! Nothing here prints or writes a file, and tables of libraries and GPUs come in as values.
+//! Nothing here prints, writes a file or runs a program.
 
 pub mod checks;
 pub mod deps;
-pub mod diagnostic;
 pub mod gpu;
-pub mod path;
 pub mod scan;
 pub mod split;
-pub mod stamp;
-
-pub use diagnostic::{Diagnostic, Place, Severity};
-pub use path::{Prefix, TreePath};
-pub use stamp::Stamp;
+pub mod tables;

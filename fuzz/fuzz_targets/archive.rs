@@ -1,7 +1,7 @@
 //! Any tar, unpacked: nothing appears beside the destination.
 #![no_main]
 
-use rocpack::formats::read::Package;
+use formats::read::Package;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let scratch = tempfile::tempdir().unwrap();

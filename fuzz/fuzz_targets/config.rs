@@ -1,7 +1,7 @@
 //! Any bytes as a CMake file and as a pkg-config file, checked and repaired.
 #![no_main]
 
-use components::Prefix;
+use rocpack_core::Prefix;
 use components::checks::{self, Mount, Subject};
 use components::scan::Tree;
 

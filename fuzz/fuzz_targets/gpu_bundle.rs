@@ -4,5 +4,5 @@
 use components::gpu::GpuCode;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let _ = GpuCode::read(bytes, &rocpack::gpus::TABLE).map(|code| code.targets());
+    let _ = GpuCode::read(bytes, &components::tables::GPUS).map(|code| code.targets());
 });

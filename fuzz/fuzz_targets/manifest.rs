@@ -1,7 +1,7 @@
 //! Any bytes as a manifest. Projects are not resolved, since that would run the compilers that it names.
 #![no_main]
 
-use rocpack::manifest::{self, Selection};
+use builder::manifest::{self, Selection};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let scratch = tempfile::tempdir().unwrap();

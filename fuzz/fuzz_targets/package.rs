@@ -1,7 +1,7 @@
 //! Any bytes as a DEB, RPM, STGZ or tarball: every body has the size that its member states.
 #![no_main]
 
-use rocpack::formats::read::Package;
+use formats::read::Package;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = tempfile::NamedTempFile::new().unwrap();

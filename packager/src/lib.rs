@@ -1,31 +1,6 @@
-//! Turns CMake source trees, or install trees, into ROCm packages that are proven to install.
+//! The `rocpack` program: its command line, and the reports that it writes for people.
 //!
-//! Data flows one way: [`manifest`] → [`build`] → [`plan`] → [`pack`] → [`verify`]. The plan is a value in
-//! the terms of [`model`], and only [`cli`] prints. `docs/architecture.md` has the reasons.
+//! The work is done by the crates below it, which `docs/architecture.md` describes. Only [`cli`] prints.
 
-pub mod build;
-pub mod check;
 pub mod cli;
-pub mod error;
-pub mod event;
-pub mod formats;
-pub mod generate;
-pub mod gpus;
-pub mod index;
-pub mod init;
-mod install_tree;
-pub mod interrupt;
-mod json;
-pub mod lock;
-pub mod manifest;
-pub mod model;
-pub mod pack;
-pub mod payload;
-pub mod plan;
-pub mod process;
-pub mod repo;
-pub mod report;
-pub mod save;
-mod text_file;
-pub mod therock;
-pub mod verify;
+mod report;

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rocpack_core::{Severity, TreePath};
 use rpath_fixer::{ElfKind, Machine};
 
 use super::locate::Locator;
 use super::{Check, Hits};
 use crate::scan::{Content, Entry};
-use crate::{Severity, TreePath};
 
 const BROKEN_ELF: Check = Check {
     code: "broken-elf",

@@ -1,8 +1,9 @@
 //! Python caches that packing makes stale, since every packed file gets one and the same time.
 
+use rocpack_core::Severity;
+
 use super::locate::Locator;
 use super::{Check, Hits};
-use crate::Severity;
 use crate::scan::Content;
 
 const STALE_BYTECODE: Check = Check {

@@ -1,8 +1,9 @@
 //! Symbolic links that lead nowhere, or that would once the prefix has moved.
 
+use rocpack_core::{Severity, TreePath};
+
 use super::locate::{Location, Locator};
 use super::{Check, Hits};
-use crate::{Severity, TreePath};
 
 const DANGLING: Check = Check {
     code: "dangling-link",

@@ -3,11 +3,11 @@
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
+use rocpack_core::{Severity, TreePath};
 use rpath_fixer::{normalize, relative_path};
 
 use super::{Check, Mount, Subject};
 use crate::scan::{Entry, Node, Tree};
-use crate::{Severity, TreePath};
 
 pub const HOST_PATH: Check = Check {
     code: "host-path",

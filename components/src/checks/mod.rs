@@ -15,12 +15,13 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+use rocpack_core::{Diagnostic, Prefix, Severity, TreePath};
+
 pub use modes::{CREDENTIAL_FILES, undo_strict_umask};
 pub use report::{Check, Repair, Report};
 pub(crate) use text::lexer;
 
 use crate::scan::Tree;
-use crate::{Diagnostic, Prefix, Severity, TreePath};
 use locate::Locator;
 use report::Hits;
 

@@ -1,11 +1,11 @@
 //! Permission bits. Everything installs as root:root, so only the bits for "others" serve the users.
 
 use regex::regex;
+use rocpack_core::{Diagnostic, Prefix, Severity, TreePath};
 
 use super::locate::Locator;
 use super::{Check, Hits};
 use crate::scan::{Entry, Tree};
-use crate::{Diagnostic, Prefix, Severity, TreePath};
 
 const SETUID: Check = Check {
     code: "setuid",

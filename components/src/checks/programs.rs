@@ -1,8 +1,9 @@
 //! What the kernel and the loader open by an absolute path to start a program.
 
+use rocpack_core::Severity;
+
 use super::locate::{HOST_PATH, Location, Locator};
 use super::{Check, Hits};
-use crate::Severity;
 use crate::scan::{Content, Entry, Shebang};
 
 const BAD_SHEBANG: Check = Check {

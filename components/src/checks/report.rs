@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rocpack_core::{Diagnostic, Place, Severity, TreePath};
+
 use crate::scan::{Content, Node, Tree};
-use crate::{Diagnostic, Place, Severity, TreePath};
 
 #[derive(Debug)]
 pub struct Check {

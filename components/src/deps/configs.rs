@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::fmt;
 
 use regex::regex;
+use rocpack_core::TreePath;
 
 use super::find_package;
-use crate::TreePath;
 use crate::scan::{Content, Tree};
 
 #[derive(Debug, PartialEq, Eq)]

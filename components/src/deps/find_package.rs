@@ -80,7 +80,6 @@ fn condition(words: &[&str]) -> Runs {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -100,8 +99,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn any_text_gives_only_names(text in r#"(if\(|else\(|endif\(|find_dependency\(|NOT |ON|[()"\n#$é a]){0,24}"#) {
             prop_assert!(required(text.as_bytes()).iter().all(|(name, _)| is_literal(name)));

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use rocpack_core::{Prefix, TreePath};
 use rpath_fixer::{ElfFacts, Found, Owner, Resolver, Seeker, after_origin, normalize};
 
 use super::LibraryTable;
 use crate::checks::Mount;
 use crate::scan::{Entry, Tree};
 use crate::split::{Layout, PackageId};
-use crate::{Prefix, TreePath};
 
 pub struct Linkage<'a> {
     pub layout: &'a Layout,

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use rocpack_core::{Diagnostic, PythonVersion, Severity, TreePath};
 use rpath_fixer::{ElfFacts, ElfKind, Machine, is_library_folder, main_machine};
 
-use super::configs::{self, Config, Reference};
-use super::{Linkage, Provider, PythonNeeds, PythonUse, PythonVersion};
+use super::configs::{Config, Reference};
+use super::{Linkage, Provider, PythonNeeds, PythonUse, configs};
 use crate::checks::Check;
 use crate::scan::{Content, Entry, Shebang, Tree};
 use crate::split::{Layout, PackageId};
-use crate::{Diagnostic, Severity, TreePath};
 
 const FOREIGN: Check = Check {
     code: "foreign-library",

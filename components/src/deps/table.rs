@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use rocpack_core::PythonVersion;
 use serde::Deserialize;
 
-use super::{Config, PythonVersion, SymbolVersion, version_numbers};
+use super::{Config, SymbolVersion, version_numbers};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -7,7 +7,8 @@
 //!
 //! The two sizes have 32 bits in version 2 and 64 in version 3. Version 1 is version 2 without the total size.
 
-use std::io::{self, BufReader, Read, Seek};
+use std::io;
+use std::io::{BufReader, Read, Seek};
 
 use super::window::{Window, number};
 use super::{GpuTarget, Targets, Unreadable};

@@ -1,8 +1,9 @@
 //! Lists of targets and families, as users type them.
 
+use rocpack_core::diagnostic::closest;
+
 use super::target::split_features;
 use super::{GpuTable, GpuTarget, Processor, TargetError};
-use crate::diagnostic::closest;
 
 impl GpuTable {
     /// Reads names split at white space, commas or semicolons, and expands families. The order is kept, and

@@ -12,6 +12,7 @@ mod offloading;
 mod proof;
 mod table;
 mod target;
+mod target_list;
 mod window;
 
 pub(crate) use bundle::is_bundle;
@@ -19,3 +20,4 @@ pub use code::{GpuCode, Targets, Unreadable};
 pub use proof::{Holders, Proof, Rules};
 pub use table::GpuTable;
 pub use target::{Feature, GpuTarget, Processor, TargetError};
+pub use target_list::TargetList;

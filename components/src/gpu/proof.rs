@@ -7,14 +7,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
+use rocpack_core::{Diagnostic, Globs, Place, Prefix, TreePath};
 use rpath_fixer::ElfKind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{GpuCode, GpuTable, GpuTarget, Targets, Unreadable};
 use crate::scan::{Content, File, Tree};
-use crate::split::Globs;
-use crate::{Diagnostic, Place, Prefix, TreePath};
 
 const MISSING_HELP: &str = "make the build use its GPU targets (`gpu-target-options` names the CMake variables \
                             that get them), or list a fixture under `gpu.exempt`";

@@ -1,6 +1,7 @@
 //! A part of a file, read in place: a section, an archive member, or the rest of either.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
+use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use rpath_fixer::ReadAt;

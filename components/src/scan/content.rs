@@ -1,7 +1,8 @@
 //! Tells what a file is from its first bytes and its name.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
+use std::io::Read;
 
 use object::read::archive::ArchiveFile;
 use object::{ReadCache, ReadRef, archive, elf};

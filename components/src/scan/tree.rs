@@ -5,11 +5,11 @@ use std::ops::Bound;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rocpack_core::{Stamp, TreePath};
 use rpath_fixer::ElfFacts;
 
 use super::Content;
 use crate::split::PackageId;
-use crate::{Stamp, TreePath};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;

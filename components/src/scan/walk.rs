@@ -1,20 +1,20 @@
 //! Walks a folder, and reads its entries on all cores.
 
 use std::ffi::OsStr;
-use std::fs::{self, Metadata};
-use std::io;
+use std::fs::Metadata;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
 use std::sync::Arc;
+use std::{fs, io};
 
 use rayon::iter::{Either, IntoParallelIterator, ParallelIterator};
 use rayon::slice::ParallelSliceMut;
+use rocpack_core::path::PathError;
+use rocpack_core::{Diagnostic, Place, TreePath};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Content, Entry, File, LinkGroup, Node, Tree};
-use crate::path::PathError;
-use crate::{Diagnostic, Place, TreePath};
 
 #[derive(Debug, thiserror::Error)]
 enum Unfit {

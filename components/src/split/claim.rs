@@ -1,10 +1,11 @@
 //! Weighs the claims of one project's packages on its staged files.
 
+use rocpack_core::{Diagnostic, Globs, Prefix, Severity, TreePath};
+
 use super::layout::are_identical;
-use super::{Globs, Layout, PackageId};
+use super::{Layout, PackageId};
 use crate::checks::Check;
 use crate::scan::{Entry, Tree};
-use crate::{Diagnostic, Prefix, Severity, TreePath};
 
 const UNCLAIMED: Check = Check {
     code: "unclaimed-file",

@@ -1,10 +1,12 @@
 //! The installed tree of a whole release, and which package holds each part of it.
 
-use std::io::{self, BufRead, BufReader};
+use std::io;
+use std::io::{BufRead, BufReader};
+
+use rocpack_core::{Diagnostic, Prefix, Severity, TreePath};
 
 use crate::checks::Check;
 use crate::scan::{Entry, File, Node, Tree};
-use crate::{Diagnostic, Prefix, Severity, TreePath};
 
 const FILE_CONFLICT: Check = Check {
     code: "file-conflict",

@@ -6,8 +6,8 @@ use std::fs::File;
 use object::{Object, ObjectSection, ReadCache};
 use rayon::prelude::*;
 use regex::bytes::Regex;
+use rocpack_core::TreePath;
 
-use crate::TreePath;
 use crate::scan::{Content, Entry};
 
 /// Those of `names` that a script, a Python module or the constants of an ELF file among `files` spell out.

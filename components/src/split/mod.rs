@@ -4,11 +4,9 @@
 //! no package claims, or that two claim equally, is an error.
 
 mod claim;
-mod globs;
 mod layout;
 mod mentions;
 
 pub use claim::{CLAIMED_TWICE, Claim, Staged};
-pub use globs::Globs;
 pub use layout::{Layout, PackageId};
 pub use mentions::mentioned;

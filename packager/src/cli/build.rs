@@ -3,13 +3,13 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use components::Diagnostic;
+use builder::build::{Goal, Report, Request, Step};
+use rocpack_core::Diagnostic;
+use rocpack_core::error::{Refusal, bad_option, did_you_mean};
+use rocpack_core::text::count;
 
 use super::console::Console;
 use super::options::{ManifestArgs, TestArgs};
-use crate::build::{Goal, Report, Request, Step};
-use crate::error::{Refusal, bad_option, did_you_mean};
-use crate::report::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use components::{Diagnostic, Prefix, Severity};
+use formats::distro::Distro;
+use formats::read::{Package, packages_in};
+use planner::check::Options;
+use planner::{Settings, check};
+use rocpack_core::event::Observer;
+use rocpack_core::install_tree::{is_prefix, unwrapped};
+use rocpack_core::interrupt::Shield;
+use rocpack_core::{Diagnostic, Prefix, Severity};
 
 use super::console::Console;
-use crate::check::{self, Options};
-use crate::event::Observer;
-use crate::formats::read::{Package, packages_in};
-use crate::install_tree::{is_prefix, unwrapped};
-use crate::interrupt::Shield;
-use crate::plan::{Distro, Settings};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,12 +3,12 @@
 use std::io::Write;
 
 use anyhow::Result;
-use components::Diagnostic;
+use rocpack_core::Diagnostic;
+use rocpack_core::event::{Event, Observer};
 use serde::Serialize;
 
 use super::diagnostics;
 use super::meter::Meter;
-use crate::event::{Event, Observer};
 
 #[derive(Clone, Copy, Debug, clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -71,7 +71,7 @@ impl Console {
     }
 
     fn finding(&self, finding: &Diagnostic, in_full: bool) {
-        if self.options.quiet && finding.severity == components::Severity::Note {
+        if self.options.quiet && finding.severity == rocpack_core::Severity::Note {
             return;
         }
         self.say(&diagnostics::render(finding, in_full));

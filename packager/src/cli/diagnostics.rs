@@ -1,7 +1,7 @@
 //! Diagnostics as text for a terminal, and as annotations for GitHub Actions.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use components::{Diagnostic, Place, Severity};
+use rocpack_core::{Diagnostic, Place, Severity};
 
 /// A screen has room for one error's list, or for several lesser findings. A failed step's excerpt of its log is
 /// chosen line by line, and so is shown whole.

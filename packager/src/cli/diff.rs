@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use components::Diagnostic;
+use rocpack_core::Diagnostic;
+use rocpack_core::error::{Refusal, diagnostics};
 use serde::Serialize;
 
 use super::console::Console;
-use crate::error::{Refusal, diagnostics};
-use crate::report::diff::{self, PackageDiff, Status};
-use crate::report::{Release, text};
+use crate::report::diff::{PackageDiff, Status};
+use crate::report::{Release, diff, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 the same, 1 they differ, 2 one of them cannot be read.")]

@@ -3,13 +3,13 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use components::{Diagnostic, Severity};
+use builder::build::{Goal, Request, Scope};
+use rocpack_core::error::Refusal;
+use rocpack_core::text::count;
+use rocpack_core::{Diagnostic, Severity};
 
 use super::console::Console;
 use super::options::ManifestArgs;
-use crate::build::{Goal, Request, Scope};
-use crate::error::Refusal;
-use crate::report::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {

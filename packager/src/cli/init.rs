@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use components::Prefix;
+use builder::init::Request;
+use builder::manifest::{DEFAULT_NAME, Define};
+use builder::{init, manifest};
+use planner::{PackageName, Upstream};
+use rocpack_core::event::Observer;
+use rocpack_core::{Prefix, save};
 
 use super::console::Console;
-use crate::event::Observer;
-use crate::init::{self, Request};
-use crate::manifest::{self, DEFAULT_NAME, Define};
-use crate::plan::{PackageName, Upstream};
-use crate::save;
 
 #[derive(clap::Args)]
 pub struct Args {

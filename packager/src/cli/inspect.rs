@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use formats::read::progress_through;
 
 use super::console::Console;
-use crate::formats::read::progress_through;
-use crate::report::Inventory;
-use crate::report::text::{self, Detail};
+use crate::report::text::Detail;
+use crate::report::{Inventory, text};
 
 #[derive(clap::Args)]
 pub struct Args {

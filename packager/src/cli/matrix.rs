@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use components::Diagnostic;
+use builder::manifest;
+use rocpack_core::Diagnostic;
+use rocpack_core::error::Refusal;
 
 use super::console::Console;
-use crate::error::Refusal;
-use crate::manifest;
 
 #[derive(clap::Args)]
 pub struct Args {

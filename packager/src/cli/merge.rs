@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use formats::index::Record;
+use formats::output;
 use indicatif::HumanBytes;
 
 use super::console::Console;
 use super::pack::{OutArgs, line};
-use crate::index::Record;
-use crate::pack;
 use crate::report::text::name_of;
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let out = &args.out.out;
-    let records = pack::merge(&args.folders, out, args.out.signer()?.as_ref(), console)?;
+    let records = output::merge(&args.folders, out, args.out.signer()?.as_ref(), console)?;
     if let Some(summary) = args.summary {
         fs_err::File::options()
             .create(true)

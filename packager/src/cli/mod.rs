@@ -29,11 +29,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{FromArgMatches, Parser, Subcommand};
-use components::Diagnostic;
+use rocpack_core::error::Refusal;
+use rocpack_core::event::Observer;
+use rocpack_core::{Diagnostic, interrupt};
 
-use crate::error::Refusal;
-use crate::event::Observer;
-use crate::interrupt;
 use console::{Console, OutputArgs};
 
 /// Builds ROCm's profiler stack and writes DEB, RPM, TGZ and STGZ packages that are proven to install.
@@ -140,7 +139,7 @@ fn fail(error: &anyhow::Error, console: &Console) -> ExitCode {
                 .help("run the same command again; it clears what this run has left"),
         ]
     } else {
-        crate::error::diagnostics(error)
+        rocpack_core::error::diagnostics(error)
     };
     console.findings(&diagnostics);
     console.failure(&diagnostics);

@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use builder::build::Built;
+use formats::index::Index;
+use formats::output;
+use formats::output::Written;
+use formats::signer::Signer;
 use indicatif::HumanBytes;
 use serde::Serialize;
 
 use super::console::Console;
 use super::plan::FormatArgs;
 use super::source::SourceArgs;
-use crate::build::Built;
-use crate::index::Index;
-use crate::pack::{self, Written};
-use crate::repo::Signer;
-use crate::therock;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +41,7 @@ pub struct Packed {
     pub artifacts: Vec<Written>,
     #[serde(rename = "therock-artifacts", skip_serializing_if = "Vec::is_empty")]
     therock_artifacts: Vec<therock::Archive>,
-    findings: Vec<components::Diagnostic>,
+    findings: Vec<rocpack_core::Diagnostic>,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
@@ -64,7 +64,7 @@ impl OutArgs {
         signer: Option<&Signer>,
         console: &Console,
     ) -> Result<Packed> {
-        pack::ensure_outside_inputs(&self.out, &built.input)?;
+        built.input.ensure_outside(&self.out)?;
         let mut plan = formats.plan(built, console)?;
         let therock_artifacts = if formats.wants_therock_artifacts() {
             therock::export(&plan, &self.out, console)?
@@ -72,9 +72,9 @@ impl OutArgs {
             vec![]
         };
         plan.artifacts.retain(|artifact| formats.wants(artifact));
-        let options = pack::Options { out: &self.out, signer, tested: &built.tested };
+        let options = output::Options { out: &self.out, signer, tested: &built.tested };
         let artifacts =
-            if plan.artifacts.is_empty() { vec![] } else { pack::write(&plan, &options, console)? };
+            if plan.artifacts.is_empty() { vec![] } else { output::write(&plan, &options, console)? };
         Ok(Packed { artifacts, therock_artifacts, findings: plan.findings })
     }
 }

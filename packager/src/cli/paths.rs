@@ -3,15 +3,15 @@
 //! A path that cannot be followed is wrong for any command, as input or as output. Commands would take it
 //! for one that does not exist, and give the wrong advice.
 
-use std::io::{self, ErrorKind};
+use std::io;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::ArgMatches;
 use clap::parser::ValueSource;
-use components::Diagnostic;
-
-use crate::error::{Refusal, io_advice};
+use rocpack_core::Diagnostic;
+use rocpack_core::error::{Refusal, io_advice};
 
 pub fn ensure_reachable(matches: &ArgMatches) -> Result<()> {
     let ids = matches.ids().map(clap::Id::as_str);

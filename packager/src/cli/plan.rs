@@ -4,16 +4,17 @@ use std::fmt::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use builder::build::Built;
+use formats::model::{Artifact, EntryKind, Format, Plan};
+use formats::write;
 use indicatif::HumanBytes;
+use rocpack_core::error::Refusal;
+use rocpack_core::event::Observer;
+use rocpack_core::text::count;
 
 use super::console::Console;
 use super::source::SourceArgs;
-use crate::build::Built;
-use crate::error::Refusal;
-use crate::event::Observer;
-use crate::model::{Artifact, EntryKind, Format, Plan};
-use crate::report::text::{count, name_of};
-use crate::{formats, plan};
+use crate::report::text::name_of;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,7 +67,7 @@ impl FormatArgs {
             };
             built.input.settings.formats = self.format.iter().map(planned_as).collect();
         }
-        let mut plan = plan::plan(&built.input, console)?;
+        let mut plan = planner::plan(&built.input, console)?;
         console.findings(&plan.findings);
         plan.findings.append(&mut built.findings);
         Ok(plan)
@@ -75,7 +76,7 @@ impl FormatArgs {
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let plan = args.formats.plan(&mut args.source.staged(console)?, console)?;
-    Refusal::unless_blocking(formats::refusals(&plan))?;
+    Refusal::unless_blocking(write::refusals(&plan))?;
     let wanted = plan.artifacts.iter().filter(|artifact| args.formats.wants(artifact));
     console.result(&plan, || wanted.map(|artifact| describe(&plan, artifact, args.files)).collect())?;
     Ok(ExitCode::SUCCESS)

@@ -4,13 +4,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use serde::Serialize;
+use verifier::Report;
 
 use super::console::Console;
 use super::options::{ManifestArgs, TestArgs};
 use super::pack::{OutArgs, Packed};
 use super::plan::FormatArgs;
 use super::verify::{SandboxArgs, Target};
-use crate::verify::Report;
 
 #[derive(clap::Args)]
 pub struct Args {

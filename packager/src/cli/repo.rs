@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use components::Diagnostic;
+use formats::model::Format;
+use formats::repo;
+use formats::repo::{PUBLIC_KEY, Repository};
+use formats::signer::Signer;
+use rocpack_core::Diagnostic;
+use rocpack_core::event::Observer;
 
 use super::console::Console;
-use crate::event::Observer;
-use crate::model::Format;
-use crate::repo::{self, PUBLIC_KEY, Repository, Signer};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use rocpack_core::save;
 
 use super::console::Console;
 use crate::report::{Release, page};
-use crate::save;
 
 #[derive(clap::Args)]
 pub struct Args {

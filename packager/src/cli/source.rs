@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use builder::build;
+use builder::build::{Built, WorkFolder};
 use components::checks::Check;
-use components::{Diagnostic, Severity};
+use planner::{PackageName, ProjectSpec, Stage, generate};
+use rocpack_core::error::Refusal;
+use rocpack_core::install_tree::is_destdir;
+use rocpack_core::{Diagnostic, Severity};
 
 use super::console::Console;
 use super::options::{ManifestArgs, SettingsArgs};
-use crate::build::{self, Built, WorkFolder};
-use crate::error::Refusal;
-use crate::generate;
-use crate::install_tree::is_destdir;
-use crate::plan::{self, PackageName, ProjectSpec, Stage};
 
 #[derive(clap::Args)]
 pub struct SourceArgs {
@@ -108,11 +108,11 @@ impl TreeArgs {
         };
         input.build_folders.push(folder.clone());
         let stages = vec![Stage { folder, ..Stage::default() }];
-        input.projects.push(plan::Project {
+        input.projects.push(planner::Project {
             spec,
             version: self.version.clone(),
             stages,
-            ..plan::Project::default()
+            ..planner::Project::default()
         });
         Ok(Built { input, work, ..Built::default() })
     }

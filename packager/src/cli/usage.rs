@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
-use components::Diagnostic;
 use itertools::Itertools;
+use rocpack_core::Diagnostic;
 
 use super::console::Console;
 

@@ -6,15 +6,18 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use components::{Diagnostic, Prefix};
+use formats::distro::Distro;
+use formats::index;
+use formats::index::Outcome;
+use formats::model::Format;
 use itertools::Itertools;
+use rocpack_core::event::Observer;
+use rocpack_core::{Diagnostic, Prefix};
+use sandbox::Source;
+use sandbox::engine::EngineKind;
+use verifier::{Base, Options, Repo, Report, Scenario, WaiverOption};
 
 use super::console::Console;
-use crate::event::Observer;
-use crate::index::{self, Outcome};
-use crate::model::Format;
-use crate::plan::Distro;
-use crate::verify::{self, Base, EngineKind, Options, Repo, Report, Scenario, Source, WaiverOption};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -106,7 +109,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
         }
         _ => None,
     };
-    let report = verify::verify(&args.paths, &options, console, |report| {
+    let report = verifier::verify(&args.paths, &options, console, |report| {
         args.sandbox.conclude(report, release, console)?;
         console.result(report, || report.table())
     })?;
@@ -123,7 +126,7 @@ impl SandboxArgs {
         target: &Target,
         console: &Console,
     ) -> Result<Report> {
-        verify::verify(files, &self.options(target), console, |report| {
+        verifier::verify(files, &self.options(target), console, |report| {
             self.conclude(report, Some(out), console)?;
             if console.is_json() { Ok(()) } else { console.result(report, || report.table()) }
         })

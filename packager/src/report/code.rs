@@ -9,11 +9,10 @@ use std::io::{Read, Write};
 use anyhow::Result;
 use components::gpu::{GpuCode, GpuTarget};
 use components::scan::is_code;
+use components::tables;
+use rocpack_core::error::failed;
 use rpath_fixer::{ElfFacts, ElfKind, ReadAt, RunPath};
 use serde::Serialize;
-
-use crate::error::failed;
-use crate::gpus;
 
 /// The most of a file that is in memory at once.
 const BLOCK: u64 = 16 << 20;
@@ -55,7 +54,7 @@ impl Code {
 
     fn fill(&mut self, bytes: &(impl ReadAt + ?Sized)) -> Result<()> {
         self.elf = ElfFacts::read(bytes)?.map(Elf::from);
-        self.gpu_targets = GpuCode::read(bytes, &gpus::TABLE)?.targets();
+        self.gpu_targets = GpuCode::read(bytes, &tables::GPUS)?.targets();
         Ok(())
     }
 }

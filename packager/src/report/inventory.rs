@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use components::gpu::GpuTarget;
-use components::{Prefix, TreePath};
+use formats::model::{Format, Metadata};
+use formats::read::{Kind, Member, Package};
+use rocpack_core::event::Progress;
+use rocpack_core::{Prefix, TreePath};
 use serde::Serialize;
 
 use super::code::{Code, Elf, Probe};
-use crate::event::Progress;
-use crate::formats::read::{Kind, Member, Package};
-use crate::model::{Format, Metadata};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "kebab-case")]

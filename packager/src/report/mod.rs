@@ -10,6 +10,6 @@ pub mod page;
 mod release;
 pub mod text;
 
-pub use code::{Code, Elf};
+pub use code::Code;
 pub use inventory::{File, Inventory};
 pub use release::{Listed, Release, Set};

@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::Result;
-use components::Diagnostic;
+use formats::index::{Index, Record};
+use formats::model::{Format, Metadata, Version};
+use formats::read::{Package, packages_in};
 use itertools::Itertools;
 use rayon::prelude::*;
 use regex::Regex;
-
-use crate::error::Refusal;
-use crate::formats::read::{Package, packages_in};
-use crate::index::{Index, Record};
-use crate::model::{Format, Metadata, Version};
+use rocpack_core::Diagnostic;
+use rocpack_core::error::Refusal;
 
 pub struct Release {
     /// Absolute.

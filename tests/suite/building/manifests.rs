@@ -71,7 +71,7 @@ fn an_embedded_manifest_is_chosen_or_extended_by_name() {
         "extends = 'rocprofiler-register'\n[[project]]\nname = 'rocprofiler-register'\noptions.MINE = 'mine'",
     );
     assert_eq!(seen(&build(&scratch, "--source-root mono")), "mine");
-    for name in rocpack::manifest::embedded_names() {
+    for name in builder::manifest::embedded_names() {
         rocpack(&scratch, &format!("matrix {name}")).succeeds();
     }
 }
@@ -107,7 +107,7 @@ fn files_from_windows_read_as_clean_ones_do() {
 #[test]
 fn a_real_validator_accepts_the_shipped_manifests_by_the_schema() {
     let scratch = Scratch::new();
-    scratch.write("schema.json", serde_json::to_string(&rocpack::manifest::schema()).unwrap());
+    scratch.write("schema.json", serde_json::to_string(&builder::manifest::schema()).unwrap());
     scratch.write("wrong.toml", "[[project]]\nname = 'widget'\ntest.retries = 'two'");
     let script = "import json, sys, tomllib, jsonschema
 for path in sys.argv[1:]:

@@ -21,8 +21,19 @@ fn matches(pattern: &str, text: &str) -> BTreeSet<String> {
 
 /// The product's code, without its tests.
 fn sources() -> String {
-    let entries =
-        ["components/src", "packager/src"].into_iter().flat_map(|it| walkdir::WalkDir::new(checkout(it)));
+    let entries = [
+        "core",
+        "components",
+        "formats",
+        "planner",
+        "sandbox",
+        "builder",
+        "verifier",
+        "therock",
+        "packager/src",
+    ]
+    .into_iter()
+    .flat_map(|it| walkdir::WalkDir::new(checkout(it)));
     let paths = entries.map(|entry| entry.unwrap().into_path());
     let texts = paths
         .filter(|it| it.extension() == Some("rs".as_ref()))

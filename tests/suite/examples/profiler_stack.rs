@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use rocpack::index::{Index, Outcome};
+use formats::index::{Index, Outcome};
 
 use crate::support::{Root, Run, Scratch, checkout};
 

@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use super::monorepo::{self, BASE, add_project};
+use super::monorepo;
+use super::monorepo::{BASE, add_project};
 use super::profiler_stack::verified_files;
 use crate::support::{Outcome, Root, Run, Scratch};
 

@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use components::gpu::{GpuCode, GpuTable, Targets};
+use components::tables::GPUS;
 use proptest::prelude::*;
-use proptest::test_runner::{RngSeed, TestRunner};
-use rocpack::gpus::TABLE;
+use proptest::test_runner::TestRunner;
 
 use super::Workshop;
 
@@ -20,7 +20,7 @@ impl Workshop {
 
     #[track_caller]
     fn code(&self, path: &str) -> GpuCode {
-        GpuCode::read(fs_err::File::open(self.0.path(path)).unwrap().file(), &TABLE).unwrap()
+        GpuCode::read(fs_err::File::open(self.0.path(path)).unwrap().file(), &GPUS).unwrap()
     }
 
     #[track_caller]
@@ -138,7 +138,7 @@ fn a_compressed_bundle_is_inflated_no_further_than_its_index() {
     let mut bundle = shop.bytes("bundle");
     let half = bundle.len() / 2;
     bundle[half..].fill(0xff);
-    assert_eq!(GpuCode::read(bundle.as_slice(), &TABLE).unwrap().standalone, targets("gfx942"));
+    assert_eq!(GpuCode::read(bundle.as_slice(), &GPUS).unwrap().standalone, targets("gfx942"));
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn damage_gives_an_error_and_never_a_panic() {
     let shop = Workshop::new();
     shop.sh("bundle plain gfx906; bundle small gfx906 --offload-compress; code_object bare gfx906
         object new.o gfx906 -fgpu-rdc --offload-new-driver; object host.o gfx906; ar rc both.a new.o host.o");
-    let read = |bytes: &[u8]| GpuCode::read(bytes, &TABLE).map_err(|why| why.to_string());
+    let read = |bytes: &[u8]| GpuCode::read(bytes, &GPUS).map_err(|why| why.to_string());
     let [plain, small] = ["plain", "small"].map(|name| shop.bytes(name));
     for bundle in [&plain, &small] {
         for length in (24..bundle.len()).step_by(7) {
@@ -158,7 +158,7 @@ fn damage_gives_an_error_and_never_a_panic() {
 
     let files = [plain, small, shop.bytes("bare"), shop.bytes("new.o"), shop.bytes("both.a")];
     let edits = prop::collection::vec((any::<prop::sample::Index>(), any::<bool>(), any::<u8>()), 1..8);
-    let config = ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() };
+    let config = ProptestConfig { cases: 2000, ..ProptestConfig::default() };
     let outcome = TestRunner::new(config).run(&(0..files.len(), edits), |(file, edits)| {
         let mut bytes = files[file].clone();
         for (place, in_header, byte) in edits {

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use rocpack::error::UNFORESEEN;
+use rocpack_core::error::UNFORESEEN;
 
 use super::output::with_inputs;
 use crate::support::{Run, Scratch};
@@ -172,7 +172,7 @@ fn a_command_line_that_cannot_be_parsed_gives_the_usual_document() {
         ("pack --jobs none --json", "'none'", "rocpack pack --help"),
     ] {
         let document = scratch.rocpack(call).exits(2).json();
-        let [finding]: [components::Diagnostic; 1] =
+        let [finding]: [rocpack_core::Diagnostic; 1] =
             serde_json::from_value(document["findings"].clone()).unwrap();
         assert!(finding.blocks() && finding.code == "usage" && finding.cause.contains(cause), "{document}");
         assert!(finding.help.unwrap().contains(help), "{document}");

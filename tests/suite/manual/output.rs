@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use rocpack::event::{Event, Observer};
-use rocpack::formats::read::{Package, packages_in};
+use formats::read::{Package, packages_in};
+use rocpack_core::event::{Event, Observer};
 
 use crate::support::{Run, Scratch};
 

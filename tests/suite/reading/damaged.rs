@@ -4,10 +4,9 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use formats::read::Package;
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
-use rocpack::formats::read::Package;
 use tar::EntryType;
 
 use super::samples;
@@ -43,7 +42,7 @@ fn assert_refused(package: &[u8], reason: &str) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 600, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_package_that_is_cut_anywhere_is_refused(package: Index, at: Index) {

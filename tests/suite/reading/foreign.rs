@@ -1,7 +1,8 @@
-use rocpack::formats::read::{Kind, Member, Package, packages_in};
-use rocpack::model::{Format, Hook, RelationKind};
+use formats::model::{Format, Hook, RelationKind};
+use formats::read::{Kind, Member, Package, packages_in};
 
-use super::samples::{self, listing};
+use super::samples;
+use super::samples::listing;
 use crate::support::Scratch;
 
 /// Opens the package, and asserts that it unpacks to the tree that it was made of.

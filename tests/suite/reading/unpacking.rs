@@ -2,9 +2,8 @@
 
 use std::os::unix::fs::MetadataExt;
 
+use formats::read::Package;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-use rocpack::formats::read::Package;
 use tar::{EntryType, Header};
 
 use crate::support::Scratch;
@@ -66,7 +65,7 @@ fn every_way_out_is_refused() {
         &[(Symlink, "door", "OUT"), (Link, "gate", "door"), (Regular, "gate/secret", "")],
     ] {
         let error = unpack(&records(list)).1.unwrap_err();
-        assert_eq!(error.downcast::<components::Diagnostic>().unwrap().code, "unsafe-member", "{list:?}");
+        assert_eq!(error.downcast::<rocpack_core::Diagnostic>().unwrap().code, "unsafe-member", "{list:?}");
     }
 }
 
@@ -79,7 +78,7 @@ fn a_file_replaces_a_link_and_is_never_setuid() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 300, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn no_sequence_of_members_gets_out(records in prop::collection::vec((

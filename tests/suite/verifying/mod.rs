@@ -15,10 +15,11 @@ mod waivers;
 use std::path::Path;
 use std::process::Command;
 
-use rocpack::index::Outcome;
-use rocpack::verify::{Report, Verdict};
+use formats::index::Outcome;
+use verifier::{Report, Verdict};
 
-use crate::support::{self, Run, Scratch, checkout};
+use crate::support;
+use crate::support::{Run, Scratch, checkout};
 
 const ALL: &str = "(all together)";
 

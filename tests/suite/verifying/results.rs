@@ -1,6 +1,6 @@
 //! Which packages of a folder are verified, and how the results are told.
 
-use rocpack::index::Index;
+use formats::index::Index;
 
 use super::{Outcome, Report, Run, Scratch, command, make, verify, with_shell};
 
@@ -18,7 +18,7 @@ fn the_newest_of_each_cut_is_taken_and_cuts_are_not_mixed() {
     );
     let root = super::root_archive();
     let verdicts = verify(&scratch, &format!("out --scenario install --rootfs '{}'", root.display()), 0);
-    let files = |group: &rocpack::verify::Group| -> Vec<_> {
+    let files = |group: &verifier::Group| -> Vec<_> {
         group.rows.iter().filter_map(|row| row.file_name.clone()).collect()
     };
     let expected =

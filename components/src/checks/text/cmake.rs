@@ -1,8 +1,9 @@
 //! How much each argument of a CMake file matters to whoever loads the file.
 
-use super::lexer::{self, Command};
-use super::{Passage, Weight};
-use crate::TreePath;
+use rocpack_core::TreePath;
+
+use super::lexer::Command;
+use super::{Passage, Weight, lexer};
 
 /// Their arguments reach the compiler or the linker, or are tested for existence.
 const REQUIRING_COMMANDS: [&str; 8] = [

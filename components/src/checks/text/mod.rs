@@ -13,10 +13,11 @@ mod tests;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use rocpack_core::{Place, Severity, TreePath};
+
 use super::locate::{HOST_PATH, Location, Locator};
 use super::{Check, Hits};
 use crate::scan::Content;
-use crate::{Place, Severity, TreePath};
 use paths::Mention;
 
 const ABSOLUTE_PATH: Check = Check {

@@ -1,9 +1,8 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use rocpack_core::Prefix;
 
-use crate::Prefix;
 use crate::checks::{Mount, Report, Subject, run};
 use crate::scan::{Content, Entry, File, Node, Tree};
 
@@ -28,7 +27,7 @@ fn only_the_path_changes_in_a_file_that_is_not_utf8() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 1000, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_repaired_file_needs_no_second_repair(

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use builder::build::{Base, Built, Goal, Step, Workspace};
+use builder::manifest;
+use builder::manifest::{Define, Selection};
 
 use super::{SettingsArgs, TestArgs};
-use crate::build::{Base, Built, Goal, Step, Workspace};
 use crate::cli::console::Console;
-use crate::manifest::{self, Define, Selection};
 
 /// Which manifest, and what of it.
 #[derive(clap::Args)]

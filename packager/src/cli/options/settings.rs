@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use components::Prefix;
-use components::split::Globs;
+use builder::build::{Base, WorkFolder};
+use builder::manifest::Release;
+use components::gpu::TargetList;
+use formats::distro::Distro;
+use formats::model::Compression;
+use planner::{NameSuffix, RocmVersion, RunPathTag, Varying, VersionPart};
+use rocpack_core::{Globs, Prefix};
 
-use crate::build::{Base, WorkFolder};
 use crate::cli::console::Console;
-use crate::gpus::TargetList;
-use crate::manifest::Release;
-use crate::model::Compression;
-use crate::plan::{self, Distro, NameSuffix, RocmVersion, RunPathTag, Varying, VersionPart};
 
 /// What overrides `[release]`, or stands in for it where there is no manifest.
 #[derive(clap::Args)]
@@ -68,18 +68,18 @@ pub struct SettingsArgs {
 
 impl SettingsArgs {
     /// The planner's input for a tree, less its project. The work folder is touched only to unpack a base.
-    pub fn without_manifest(&self, console: &Console) -> Result<(plan::Input, Option<WorkFolder>)> {
+    pub fn without_manifest(&self, console: &Console) -> Result<(planner::Input, Option<WorkFolder>)> {
         let mut release = Release::default();
         self.override_settings(&mut release);
         let mut input =
-            plan::Input { work_dir: std::path::absolute(&self.work_dir)?, ..plan::Input::default() };
+            planner::Input { work_dir: std::path::absolute(&self.work_dir)?, ..planner::Input::default() };
         let mut lock = None;
         if self.base.is_some() {
             let (work, base) = self.apply(&mut release, console)?;
             input.bases.extend(base.map(|base| base.for_planner(release.base_prefix())));
             lock = Some(work);
         }
-        Ok((plan::Input { settings: release.settings, ..input }, lock))
+        Ok((planner::Input { settings: release.settings, ..input }, lock))
     }
 
     /// Overrides `release`, locks the work folder and opens the base.

@@ -1,6 +1,6 @@
 //! The options for ctest and CDash.
 
-use crate::build::{Dashboard, Goal, Model, Request, Step, Workspace};
+use builder::build::{Dashboard, Goal, Model, Request, Step, Workspace};
 
 /// Whether and how the projects' own tests run.
 #[derive(clap::Args)]

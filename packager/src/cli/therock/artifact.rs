@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use components::{Diagnostic, Place};
+use formats::model::{Codec, Compression};
+use rocpack_core::error::Refusal;
+use rocpack_core::event::Observer;
+use rocpack_core::{Diagnostic, Place};
+use therock::{Slicing, Strictness};
 
 use super::{lines, report};
 use crate::cli::console::Console;
-use crate::error::Refusal;
-use crate::event::Observer;
-use crate::model::{Codec, Compression};
-use crate::therock::{self, Slicing, Strictness};
 
 #[derive(clap::Args)]
 pub struct SliceArgs {

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use components::gpu::TargetError;
+use formats::model::Codec;
+use rocpack_core::error::bad_option;
+use rocpack_core::event::Observer;
+use therock::{Dist, Family, RocmVersion};
 
 use super::{compression, lines, words};
 use crate::cli::console::Console;
-use crate::error::bad_option;
-use crate::event::Observer;
-use crate::model::Codec;
-use crate::therock::{Dist, Family, RocmVersion};
 
 #[derive(clap::Args)]
 pub struct Args {

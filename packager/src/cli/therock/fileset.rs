@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use therock::{Copying, Fileset, Placement, Strictness};
 
 use super::{lines, report};
 use crate::cli::console::Console;
-use crate::therock::{Copying, Fileset, Placement, Strictness};
 
 #[derive(clap::Args)]
 pub struct Selection {

@@ -8,12 +8,12 @@ mod packages;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use components::Diagnostic;
+use formats::model::{Codec, Compression};
+use rocpack_core::Diagnostic;
+use rocpack_core::error::bad_option;
+use rocpack_core::event::Observer;
 
 use super::console::Console;
-use crate::error::bad_option;
-use crate::event::Observer;
-use crate::model::{Codec, Compression};
 
 #[derive(clap::Args)]
 pub struct Args {

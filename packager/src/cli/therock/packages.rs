@@ -4,14 +4,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use components::{Diagnostic, Prefix};
+use formats::model::{Compression, Format};
+use rocpack_core::error::Refusal;
+use rocpack_core::event::Observer;
+use rocpack_core::{Diagnostic, Prefix};
+use therock::{Packaged, Packaging, RocmVersion};
 
 use super::{lines, words};
 use crate::cli::console::Console;
-use crate::error::Refusal;
-use crate::event::Observer;
-use crate::model::{Compression, Format};
-use crate::therock::{Packaged, Packaging, RocmVersion};
 
 /// As seen from TheRock's checkout, and from the script's own folder.
 const PACKAGE_LISTS: [&str; 2] = ["build_tools/packaging/linux/package.json", "package.json"];

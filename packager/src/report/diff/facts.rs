@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
-use components::TreePath;
+use formats::model::Format;
+use formats::read::Kind;
 use itertools::Itertools;
+use rocpack_core::TreePath;
 use serde::Serialize;
 
 use super::{Scope, Status};
-use crate::formats::read::Kind;
-use crate::model::Format;
 use crate::report::text::{fields, name_of};
 use crate::report::{File, Inventory};
 

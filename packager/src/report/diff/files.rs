@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use components::TreePath;
+use formats::model::Format;
 use itertools::Itertools;
+use rocpack_core::TreePath;
 use serde::Serialize;
 
 use super::{Change, Roots, Scope, Status, facts};
-use crate::model::Format;
 use crate::report::{File, Inventory};
 
 #[derive(Debug, PartialEq, Eq, Serialize)]

@@ -11,7 +11,10 @@ mod roots;
 use std::path::Path;
 
 use anyhow::Result;
+use formats::model::Format;
+use formats::read::progress_through;
 use rayon::prelude::*;
+use rocpack_core::event::{Observer, Progress};
 use serde::Serialize;
 
 pub use facts::Change;
@@ -20,9 +23,6 @@ pub use pairs::pair;
 pub use roots::Roots;
 
 use super::{Inventory, Release};
-use crate::event::{Observer, Progress};
-use crate::formats::read::progress_through;
-use crate::model::Format;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

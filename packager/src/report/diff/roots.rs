@@ -5,9 +5,9 @@
 
 use std::cmp::Reverse;
 
-use components::TreePath;
-use components::path::IN_A_PREFIX;
 use itertools::Itertools;
+use rocpack_core::TreePath;
+use rocpack_core::path::IN_A_PREFIX;
 use serde::Serialize;
 
 use crate::report::Inventory;

@@ -3,15 +3,15 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
+use formats::read::progress_through;
 use itertools::Itertools;
 use rayon::prelude::*;
+use rocpack_core::event::Observer;
 use serde::Serialize;
 
 use super::Opened;
-use crate::event::Observer;
-use crate::formats::read::progress_through;
-use crate::report::diff::{self, Change, FileChange, PackageDiff, Side, Status};
-use crate::report::{Inventory, Listed, Release, text};
+use crate::report::diff::{Change, FileChange, PackageDiff, Side, Status};
+use crate::report::{Inventory, Listed, Release, diff, text};
 
 /// Of each package. `rocpack diff` lists them all.
 const FILES_SHOWN: usize = 200;

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use formats::model::{Relation, RelationKind};
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::model::{Relation, RelationKind};
 use crate::report::{Listed, Release, Set};
 
 #[derive(Serialize)]

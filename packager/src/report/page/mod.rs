@@ -15,18 +15,17 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::Result;
-use components::Diagnostic;
+use formats::read::progress_through;
 use indicatif::{HumanBytes, HumanCount};
 use itertools::Itertools;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 use rayon::prelude::*;
+use rocpack_core::error::Refusal;
+use rocpack_core::event::Observer;
+use rocpack_core::{Diagnostic, save};
 
-use super::{Inventory, Listed, Release, text};
-use crate::error::Refusal;
-use crate::event::Observer;
-use crate::formats::read::progress_through;
-use crate::{save, verify};
+use super::{Inventory, Listed, Release};
 
 pub const FILE_NAME: &str = "report.html";
 /// How a page of ours begins, in every version.
@@ -73,7 +72,7 @@ fn ensure_replaceable(path: &Path) -> Result<()> {
 }
 
 fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer) -> Result<String> {
-    let verdicts = verify::Report::read(&release.folder)?;
+    let verdicts = verifier::Report::read(&release.folder)?;
     let sample = open(release.sample(), observer)?;
     let changes = previous.map(|previous| changes::since(previous, &sample, observer)).transpose()?;
     let findings = release.findings.iter().sorted_by_key(|finding| std::cmp::Reverse(finding.severity));
@@ -116,7 +115,7 @@ fn templates() -> Environment<'static> {
         .add_function("verbatim", |name: &str| asset(name).map_or(Value::UNDEFINED, Value::from_safe_string));
     templates.add_filter("bytes", |size: u64| HumanBytes(size).to_string());
     templates.add_filter("number", |number: u64| HumanCount(number).to_string());
-    templates.add_filter("counted", text::count);
+    templates.add_filter("counted", rocpack_core::text::count);
     templates
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use formats::index::{Outcome, Record};
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::Opened;
-use crate::index::{Outcome, Record};
 use crate::report::{Listed, Release};
 
 #[derive(Serialize)]

@@ -4,12 +4,12 @@
 
 use std::collections::BTreeMap;
 
-use components::TreePath;
+use formats::read::Kind;
 use itertools::Itertools;
+use rocpack_core::TreePath;
 use serde::Serialize;
 
 use super::Opened;
-use crate::formats::read::Kind;
 use crate::report::{File, Inventory};
 
 #[derive(Serialize)]

@@ -1,11 +1,11 @@
 //! The verdicts of `rocpack verify`, as a table of packages and scenarios for each root.
 
+use formats::index::Outcome;
 use itertools::Itertools;
 use serde::Serialize;
+use verifier::{Group, Report, Scenario, UnusedWaiver, Verdict};
 
-use crate::index::Outcome;
 use crate::report::Release;
-use crate::verify::{self, Group, Report, Scenario, UnusedWaiver, Verdict};
 
 #[derive(Serialize)]
 pub struct Verification<'a> {
@@ -50,9 +50,9 @@ pub fn of<'a>(report: &'a Report, release: &Release) -> Verification<'a> {
 
 fn table<'a>(group: &'a Group, release: &Release) -> Table<'a> {
     let scenarios = group.verdicts().map(|(_, verdict)| verdict.scenario).sorted().dedup().collect_vec();
-    let row = |row: &'a verify::Row| {
+    let row = |row: &'a verifier::Row| {
         let outcome = |scenario: &Scenario| {
-            verify::worst(
+            verifier::worst(
                 row.verdicts
                     .iter()
                     .filter(|verdict| verdict.scenario == *scenario)
@@ -75,7 +75,7 @@ fn table<'a>(group: &'a Group, release: &Release) -> Table<'a> {
     }
 }
 
-fn is_stale(row: &verify::Row, release: &Release) -> bool {
+fn is_stale(row: &verifier::Row, release: &Release) -> bool {
     let Some(file_name) = &row.file_name else { return false };
     let Some(package) = release.packages.iter().find(|package| package.file_name == *file_name) else {
         return true;

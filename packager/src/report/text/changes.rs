@@ -6,8 +6,9 @@ use indicatif::HumanBytes;
 use itertools::Itertools;
 
 use super::style::{BOLD, DIM, GREEN, RED, YELLOW, pad, paint, plain};
-use super::{count, growth, name_of};
+use super::{growth, name_of};
 use crate::report::diff::{Change, FileChange, PackageDiff, Scope, Status};
+use rocpack_core::text::count;
 
 pub fn package_diff(diff: &PackageDiff) -> String {
     let verdict = (diff.status == Status::Same).then(|| "  No differences.".to_owned());

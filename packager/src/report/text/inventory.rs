@@ -1,12 +1,13 @@
 //! What `rocpack inspect` prints.
 
+use formats::read::Kind;
 use indicatif::HumanBytes;
 use itertools::Itertools;
 
 use super::style::{BOLD, DIM, labelled, paint, plain};
-use super::{count, fields, name_of};
-use crate::formats::read::Kind;
+use super::{fields, name_of};
 use crate::report::{Code, File, Inventory};
+use rocpack_core::text::count;
 
 /// What is shown besides the metadata.
 #[derive(Clone, Copy)]

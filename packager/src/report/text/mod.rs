@@ -4,18 +4,13 @@ mod changes;
 mod inventory;
 mod style;
 
-use indicatif::{HumanBytes, HumanCount};
+use indicatif::HumanBytes;
 use serde::Serialize;
 
 pub use changes::{caveats, file_size, package_diff, release_diff, tally};
 pub use inventory::{Detail, inventory};
 
 use super::Inventory;
-
-/// `1 file`, `1,200 files`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(number as u64), if number == 1 { "" } else { "s" })
-}
 
 /// `+1.50 KiB`, `-3 B`.
 pub fn growth(old: u64, new: u64) -> String {

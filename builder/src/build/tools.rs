@@ -1,0 +1,57 @@
+//! Finds the programs that a project's build needs, before any project's starts.
+
+use std::path::PathBuf;
+
+use rocpack_core::Diagnostic;
+use rocpack_core::process::require;
+
+use super::digest::Digest;
+use crate::manifest::{Generator, NO_LAUNCHER, Recipe};
+
+pub struct Tools {
+    pub cmake: PathBuf,
+    pub ctest: PathBuf,
+    pub generator: Generator,
+    pub launcher: Option<PathBuf>,
+    /// Changes with CMake, and with the compilers that it would choose by itself.
+    pub identity: Digest,
+}
+
+/// The finding, and the package that has the program. Its name is the same in every distribution.
+pub type MissingTool = (Diagnostic, &'static str);
+
+impl Tools {
+    pub fn find(recipe: &Recipe) -> Result<Self, Vec<MissingTool>> {
+        let find =
+            |name, purpose, package| require(name, purpose, package).map_err(|finding| (finding, package));
+        let ninja = which::which("ninja-build").or_else(|_| find("ninja", "build projects", "ninja-build"));
+        let generator =
+            recipe.generator.unwrap_or(if ninja.is_ok() { Generator::Ninja } else { Generator::Make });
+        let builder = match generator {
+            Generator::Ninja => ninja,
+            Generator::Make => find("make", "build projects", "make"),
+        };
+        let (cmake, ctest) = match [
+            find("cmake", "build projects", "cmake"),
+            find("ctest", "test projects", "cmake"),
+            builder,
+        ] {
+            [Ok(cmake), Ok(ctest), Ok(_)] => (cmake, ctest),
+            found => return Err(found.into_iter().filter_map(Result::err).collect()),
+        };
+        let launcher = match recipe.launcher.as_deref() {
+            Some(NO_LAUNCHER) => None,
+            Some(path) => Some(path.into()),
+            // CMake reads this one by itself.
+            None if std::env::var_os("CMAKE_CXX_COMPILER_LAUNCHER").is_some() => None,
+            None => which::which("ccache").or_else(|_| which::which("sccache")).ok(),
+        };
+        let compilers = [("CC", "cc"), ("CXX", "c++")].map(|(variable, usual)| {
+            let command = std::env::var(variable).unwrap_or_default();
+            which::which(command.split_whitespace().next().unwrap_or(usual)).ok()
+        });
+        let programs = compilers.iter().flatten().chain([&cmake]);
+        let identity = Digest::of(&programs.map(|program| Digest::of_identity(program)).collect::<Vec<_>>());
+        Ok(Self { cmake, ctest, generator, launcher, identity })
+    }
+}

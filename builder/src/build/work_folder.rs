@@ -1,0 +1,61 @@
+//! The work folder, which one run uses at a time.
+
+use std::fs::{File, Permissions};
+use std::io::ErrorKind;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rocpack_core::Diagnostic;
+use rocpack_core::event::Observer;
+use walkdir::WalkDir;
+
+/// The lock's file. It also tells a work folder from the sources that it may lie among.
+pub const MARKER: &str = "rocpack.lock";
+
+#[derive(Debug)]
+pub struct WorkFolder {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl WorkFolder {
+    /// Makes the folder, and waits for any other run in it to end.
+    pub fn lock(path: &Path, observer: &dyn Observer) -> Result<Self> {
+        let (path, lock) = open(path).map_err(|error| {
+            Diagnostic::error("invalid-work-dir", format!("cannot use the work folder: {error}"))
+                .help("choose another with --work-dir")
+        })?;
+        rocpack_core::lock::wait_for(&lock, &path, observer)?;
+        Ok(Self { path, _lock: lock })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+/// The folder's real path, and its lock's file.
+fn open(path: &Path) -> std::io::Result<(PathBuf, File)> {
+    if !path.exists() {
+        fs_err::create_dir_all(path)?;
+        fs_err::write(path.join(".gitignore"), "*\n")?;
+    }
+    Ok((fs_err::canonicalize(path)?, fs_err::File::create(path.join(MARKER))?.into_file()))
+}
+
+/// Leaves `folder` there and empty, even if it held read-only folders.
+pub fn empty(folder: &Path) -> Result<()> {
+    match fs_err::remove_dir_all(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {}
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            for entry in WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_dir())
+            {
+                fs_err::set_permissions(entry.path(), Permissions::from_mode(0o700))?;
+            }
+            fs_err::remove_dir_all(folder)?;
+        }
+        removed => removed?,
+    }
+    Ok(fs_err::create_dir_all(folder)?)
+}

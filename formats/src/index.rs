@@ -1,0 +1,144 @@
+//! `release.json`: the list of what rocpack has written into a folder.
+//!
+//! Users keep these files, so a later rocpack must read every earlier one: add fields with defaults.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use rocpack_core::error::failed;
+use rocpack_core::{Diagnostic, Prefix};
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Artifact, Checks, Format, Relation, RelationKind, Version};
+
+pub const FILE_NAME: &str = "release.json";
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Index {
+    format_version: u32,
+    /// Sorted by file name.
+    pub artifacts: Vec<Record>,
+    /// Those of the latest run.
+    pub findings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    #[default]
+    NotRun,
+    Passed,
+    Failed,
+    /// Failed as a waiver expects. Only a single scenario of `verify` has this outcome.
+    Waived,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Record {
+    pub file_name: String,
+    pub format: Format,
+    pub size: u64,
+    pub sha256: String,
+    pub project: String,
+    pub name: String,
+    pub version: Version,
+    pub architecture: String,
+    pub distro: Option<String>,
+    pub prefix: Prefix,
+    pub summary: String,
+    pub maintainer: String,
+    pub license: Option<String>,
+    pub homepage: Option<String>,
+    /// In Debian's syntax, whatever the format.
+    pub relations: BTreeMap<RelationKind, Vec<String>>,
+    pub mtime: u64,
+    pub gpu_targets: Vec<String>,
+    /// Globs of the files of a base ROCm that its project supersedes.
+    pub replaces: Vec<String>,
+    pub checks: Checks,
+    /// The project's own tests.
+    pub tests: Outcome,
+    pub verification: Outcome,
+}
+
+impl Record {
+    pub fn new(artifact: &Artifact, size: u64, sha256: String, tests: Outcome) -> Self {
+        let Artifact {
+            file_name, format, project, distro, prefix, metadata, mtime, gpu_targets, checks, ..
+        } = artifact;
+        let spell = |relations: &Vec<Relation>| relations.iter().map(Relation::to_string).collect();
+        Self {
+            file_name: file_name.clone(),
+            format: *format,
+            size,
+            sha256,
+            project: project.clone(),
+            name: metadata.name.clone(),
+            version: metadata.version.clone(),
+            architecture: metadata.architecture.clone(),
+            distro: distro.clone(),
+            prefix: prefix.clone(),
+            summary: metadata.summary.clone(),
+            maintainer: metadata.maintainer.clone(),
+            license: metadata.license.clone(),
+            homepage: metadata.homepage.clone(),
+            relations: metadata.relations.iter().map(|(kind, relations)| (*kind, spell(relations))).collect(),
+            mtime: *mtime,
+            gpu_targets: gpu_targets.clone(),
+            replaces: artifact.replaces.clone(),
+            checks: checks.clone(),
+            tests,
+            verification: Outcome::NotRun,
+        }
+    }
+
+    /// Refuses a `file` whose digest is not the recorded one.
+    pub fn ensure_describes(&self, sha256: &str, file: &Path) -> Result<()> {
+        let mismatch = || failed(format!("{} does not match its index", file.display()), "fetch it again");
+        ensure!(sha256 == self.sha256, mismatch());
+        Ok(())
+    }
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        Self { format_version: FORMAT_VERSION, artifacts: vec![], findings: vec![] }
+    }
+}
+
+impl Index {
+    /// The index of `folder`, if it has one.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "kebab-case")]
+        struct Versioned {
+            format_version: u32,
+        }
+
+        let path = folder.join(FILE_NAME);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let bytes = fs_err::read(&path)?;
+        let damaged = |why: String| {
+            let cause = format!("{} is not a rocpack release index: {why}", path.display());
+            failed(cause, "fetch it again; or move it away, and pack again")
+        };
+        let Versioned { format_version } =
+            serde_json::from_slice(&bytes).map_err(|why| damaged(why.to_string()))?;
+        if format_version > FORMAT_VERSION {
+            let cause = format!("{} has format version {format_version}", path.display());
+            return Err(failed(cause, "use the newer rocpack that wrote it").into());
+        }
+        let index: Self = serde_json::from_slice(&bytes).map_err(|why| damaged(why.to_string()))?;
+        for Record { file_name, .. } in &index.artifacts {
+            let is_plain = Path::new(file_name).file_name().is_some_and(|name| name == file_name.as_str());
+            ensure!(is_plain, damaged(format!("it lists {file_name:?}, which is not in its folder")));
+        }
+        Ok(Some(index))
+    }
+}

@@ -1,0 +1,66 @@
+//! The neutral package model: all that the writers know. It says nothing of CMake or ELF.
+
+mod checks;
+mod contents;
+mod format;
+mod metadata;
+mod relation;
+mod scenario;
+mod waiver;
+
+use rocpack_core::{Diagnostic, Prefix};
+use serde::Serialize;
+
+pub use checks::{BroughtFile, CacheValue, Check, Checks, CmakeProject, FindPackage, Needed};
+pub use contents::{Binary, Body, Contents, Entry, EntryKind, Patch, PatchBytes, Role, Source};
+pub use format::{Codec, Compression, Format};
+pub use metadata::{Hook, Metadata, Version};
+pub use relation::{Bound, Comparison, Relation, RelationKind, Target};
+pub use scenario::Scenario;
+pub use waiver::{Reason, Scope, Waiver};
+
+/// Everything that `pack` would write.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Plan {
+    pub contents: Vec<Contents>,
+    pub artifacts: Vec<Artifact>,
+    /// None of them blocks.
+    pub findings: Vec<Diagnostic>,
+}
+
+impl Plan {
+    /// The entries of each of an artifact's contents, and last its extras.
+    pub fn parts_of<'a>(&'a self, artifact: &'a Artifact) -> impl Iterator<Item = &'a [Entry]> + Clone {
+        let contents = artifact.contents.iter().map(|&index| self.contents[index].entries.as_slice());
+        contents.chain([artifact.extras.as_slice()])
+    }
+
+    pub fn entries_of<'a>(&'a self, artifact: &'a Artifact) -> impl Iterator<Item = &'a Entry> + Clone {
+        self.parts_of(artifact).flatten()
+    }
+}
+
+/// One output file.
+#[derive(Clone, Debug, Serialize)]
+pub struct Artifact {
+    pub file_name: String,
+    pub format: Format,
+    /// TGZ and STGZ are always gzip.
+    pub compression: Compression,
+    pub project: String,
+    pub distro: Option<String>,
+    pub prefix: Prefix,
+    pub metadata: Metadata,
+    /// Indexes into [`Plan::contents`]: one for a DEB or RPM, all of a project's for a TGZ or STGZ.
+    /// Artifacts that name the same contents share the work of reading and compressing them.
+    pub contents: Vec<usize>,
+    /// Small files that only this artifact holds, such as a Debian changelog, with any folders that they add.
+    pub extras: Vec<Entry>,
+    /// The time of the package itself and of its extras.
+    pub mtime: u64,
+    /// The GPU targets that its files hold code for.
+    pub gpu_targets: Vec<String>,
+    /// Globs of the files of a base ROCm that its project supersedes.
+    pub replaces: Vec<String>,
+    pub checks: Checks,
+}

@@ -1,0 +1,100 @@
+//! Compresses what some artifacts need, once for all of them, and then frames each.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use rocpack_core::event::Observer;
+use rocpack_core::interrupt;
+
+use super::ledger::Receipt;
+use super::reuse::Recipes;
+use crate::model::{Artifact, Format, Plan};
+use crate::payload::archive::Dialect;
+use crate::payload::{Compressed, Digests, Payload, Request, Spool, StreamKind, archive};
+use crate::signer::Signer;
+use crate::write::Package;
+use crate::{payload, write};
+
+pub struct Job<'a> {
+    pub plan: &'a Plan,
+    pub recipes: &'a Recipes,
+    pub spool: &'a Spool,
+    pub folder: &'a Path,
+    pub signer: Option<&'a Signer>,
+}
+
+/// Where an artifact's payload comes from.
+struct Sources {
+    /// An index into the plan's contents, and the position of a stream in the request for them.
+    streams: Vec<(usize, usize)>,
+    extras: Dialect,
+}
+
+impl Job<'_> {
+    /// Writes the `artifacts` of the plan, by index, into the folder.
+    pub fn run(&self, artifacts: &[usize], observer: &dyn Observer) -> Result<BTreeMap<usize, Receipt>> {
+        let mut requests = BTreeMap::new();
+        let sources: Vec<_> =
+            artifacts.iter().map(|&index| self.request(&self.plan.artifacts[index], &mut requests)).collect();
+        let compressed = payload::compress(&requests, self.spool, observer)?;
+
+        let write = |(&index, sources)| {
+            let artifact = &self.plan.artifacts[index];
+            let written = self.write(artifact, sources, &compressed);
+            let (size, sha256) = written.with_context(|| format!("cannot write {}", artifact.file_name))?;
+            let (recipe, bodies) = (self.recipes.of(index), Receipt::fingerprint(artifact, &compressed));
+            Ok((index, Receipt { recipe, bodies, size, sha256 }))
+        };
+        artifacts.par_iter().zip(&sources).with_max_len(1).map(write).collect()
+    }
+
+    fn request<'p>(&'p self, artifact: &Artifact, requests: &mut BTreeMap<usize, Request<'p>>) -> Sources {
+        let mut dialects = write::dialects(self.plan, artifact);
+        let extras = dialects.pop().expect("the last dialect is that of the extras");
+        let request_stream = |(&index, dialect)| {
+            let request = requests.entry(index).or_insert_with(|| Request::new(&self.plan.contents[index]));
+            (index, request.add(StreamKind { dialect, compression: artifact.compression }))
+        };
+        Sources { streams: artifact.contents.iter().zip(dialects).map(request_stream).collect(), extras }
+    }
+
+    /// Gives the file's size and SHA-256.
+    fn write(
+        &self,
+        artifact: &Artifact,
+        sources: &Sources,
+        compressed: &BTreeMap<usize, Compressed>,
+    ) -> Result<(u64, String)> {
+        interrupt::check()?;
+        let (mut files, mut streams) = (Vec::new(), Vec::new());
+        for &(index, stream) in &sources.streams {
+            let (contents, compressed) = (&self.plan.contents[index], &compressed[&index]);
+            let member = |entry| archive::member(&contents.entries, entry, 0, contents.mtime);
+            files.extend((0..contents.entries.len()).map(member).zip(compressed.digests.iter().copied()));
+            streams.push(&compressed.streams[stream]);
+        }
+
+        let (earlier, mut ending) = (files.len(), Vec::new());
+        for index in 0..artifact.extras.len() {
+            let member = archive::member(&artifact.extras, index, earlier, artifact.mtime);
+            let body = member.entry.body().map(payload::read_whole).transpose()?.unwrap_or_default();
+            sources.extras.append(member, &body, &mut ending);
+            files.push((member, Digests::of(&body)));
+        }
+        sources.extras.end(&mut ending);
+
+        let payload = Payload::new(self.spool, artifact.compression, &streams, &ending)?;
+        let package = Package { artifact, files, payload, signer: self.signer };
+        let path = self.folder.join(&artifact.file_name);
+        let sha256 = package.payload.save(&write::frame(&package)?, create(&path, artifact)?)?;
+        Ok((fs_err::metadata(path)?.len(), sha256))
+    }
+}
+
+fn create(path: &Path, artifact: &Artifact) -> std::io::Result<std::fs::File> {
+    let mode = if artifact.format == Format::Stgz { 0o777 } else { 0o666 };
+    std::fs::File::options().write(true).create_new(true).mode(mode).open(path)
+}

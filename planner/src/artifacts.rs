@@ -1,0 +1,179 @@
+//! Cuts the output files: a DEB or RPM for each package and distribution, and archives for each project.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use components::deps::Needs;
+use components::split::PackageId;
+use formats::model::{Artifact, Checks, Codec, Compression, Contents, Format, Metadata};
+use itertools::Itertools;
+use rocpack_core::Diagnostic;
+
+use super::external::External;
+use super::relations::Relater;
+use super::release::{Release, Status};
+use super::{
+    Architecture, Flavor, architecture, checks, environment, extras, gpu_code, metadata, naming, preflight,
+    scripts,
+};
+
+pub struct Cutter<'a> {
+    release: &'a Release<'a>,
+    needs: &'a [Needs],
+    external: &'a External<'a>,
+    contents: &'a BTreeMap<PackageId, Contents>,
+    maintainer: String,
+    /// These three are by package.
+    architectures: Vec<Architecture>,
+    checks: Vec<Checks>,
+    gpu_targets: Vec<BTreeSet<String>>,
+}
+
+impl<'a> Cutter<'a> {
+    pub fn new(
+        release: &'a Release,
+        needs: &'a [Needs],
+        external: &'a External,
+        contents: &'a BTreeMap<PackageId, Contents>,
+        findings: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
+        let packages = || 0..release.packages.len();
+        let gpu_targets = gpu_code::targets_held(release);
+        findings.extend(gpu_code::unused_targets(release, &gpu_targets));
+        Ok(Self {
+            release,
+            needs,
+            external,
+            contents,
+            maintainer: environment::maintainer(release.settings().maintainer.as_deref(), findings),
+            architectures: architecture::of_packages(release, needs)?,
+            checks: packages()
+                .map(|package| {
+                    checks::of_package(release, package, external.debian_packages(&needs[package]))
+                })
+                .try_collect()?,
+            gpu_targets,
+        })
+    }
+
+    pub fn artifacts(&self, flavors: &[Flavor]) -> Result<Vec<Artifact>> {
+        let (release, mut artifacts) = (self.release, Vec::new());
+        for &flavor in flavors {
+            if flavor.format.is_native() {
+                let names = release.written().map(|package| release.name(package, flavor)).collect_vec();
+                preflight::refuse_duplicates(names.iter().map(String::as_str))?;
+                for package in release.written() {
+                    artifacts.push(self.package(package, flavor)?);
+                }
+            } else {
+                artifacts
+                    .extend((0..release.projects.len()).filter_map(|project| self.archive(project, flavor)));
+            }
+        }
+        Ok(artifacts)
+    }
+
+    fn package(&self, package: PackageId, flavor: Flavor) -> Result<Artifact> {
+        let (release, needs, contents) = (self.release, &self.needs[package], &self.contents[&package]);
+        let is_searched = !needs.provides.is_empty() && release.prefix().is_shared();
+        let runs_ldconfig = is_searched || release.specs(package).any(|spec| spec.ldconfig);
+        let scripts = scripts::of_package(release, package, contents, runs_ldconfig, flavor)?;
+        let architecture = self.architectures[package];
+        let mut metadata = Metadata {
+            relations: Relater::new(release, package, flavor).relate(needs, self.external, scripts.tools),
+            scripts: scripts.by_hook,
+            scripted_links: scripts.links,
+            ..metadata::describe(release, package, architecture, &self.maintainer, flavor)
+        };
+        if flavor.format == Format::Deb {
+            add_deb_control(&mut metadata, &release.packages[package].status, needs, runs_ldconfig);
+        }
+        let extras = extras::of_package(release, package, contents, &metadata, flavor)?;
+        Ok(Artifact { extras, ..self.artifact(&[package], metadata, architecture, flavor) })
+    }
+
+    /// `None` for a project of metapackages.
+    fn archive(&self, project: usize, flavor: Flavor) -> Option<Artifact> {
+        let release = self.release;
+        let packages = release
+            .shipped_by(project)
+            .filter(|package| !self.contents[package].entries.is_empty())
+            .collect_vec();
+        let architectures = packages.iter().map(|&package| self.architectures[package]);
+        let architecture = architectures.max_by_key(|&architecture| architecture != Architecture::ALL)?;
+        let metadata = Metadata {
+            name: release.archive_name(project),
+            ..metadata::describe(
+                release,
+                release.projects[project].main,
+                architecture,
+                &self.maintainer,
+                flavor,
+            )
+        };
+        Some(self.artifact(&packages, metadata, architecture, flavor))
+    }
+
+    fn artifact(
+        &self,
+        packages: &[PackageId],
+        metadata: Metadata,
+        architecture: Architecture,
+        flavor: Flavor,
+    ) -> Artifact {
+        let (release, project) = (self.release, &self.release.project_of(packages[0]).spec);
+        let of_distro = || Some(Compression::from(*flavor.distro?.codecs.first()?));
+        let chosen = release.settings().compression;
+        let compression = match flavor.format.is_native() {
+            true => chosen.or_else(of_distro).unwrap_or_default(),
+            false => chosen.filter(|chosen| chosen.codec() == Codec::Gzip).unwrap_or(Codec::Gzip.into()),
+        };
+        let mut checks = Checks::default();
+        packages.iter().for_each(|&package| checks.extend(&self.checks[package]));
+        for needed in checks.longer.iter_mut().flat_map(|check| &mut check.packages) {
+            *needed = release.as_released(needed, flavor);
+        }
+        let platform = release.platform(release.packages[packages[0]].project);
+        Artifact {
+            file_name: naming::file_name(
+                &metadata.name,
+                &metadata.version,
+                architecture,
+                platform,
+                flavor.format,
+            ),
+            format: flavor.format,
+            compression,
+            project: project.name.to_string(),
+            distro: flavor.distro.map(|distro| distro.to_string()),
+            prefix: release.prefix().clone(),
+            metadata,
+            contents: self.contents.keys().positions(|package| packages.contains(package)).collect(),
+            extras: vec![],
+            mtime: release.facts_of(packages[0]).mtime,
+            gpu_targets: packages
+                .iter()
+                .flat_map(|&package| &self.gpu_targets[package])
+                .sorted()
+                .dedup()
+                .cloned()
+                .collect(),
+            replaces: project.replaces.patterns().to_vec(),
+            checks,
+        }
+    }
+}
+
+/// The fields and control files that only a DEB has.
+fn add_deb_control(metadata: &mut Metadata, status: &Status, needs: &Needs, runs_ldconfig: bool) {
+    if let Some(shlibs) = extras::shlibs(needs, metadata) {
+        metadata.control_files.insert("shlibs".into(), shlibs);
+    }
+    if runs_ldconfig {
+        metadata.control_files.insert("triggers".into(), "activate-noawait ldconfig\n".into());
+    }
+    if let Status::Debug { build_ids, .. } = status {
+        metadata.control_fields.insert("Auto-Built-Package".into(), "debug-symbols".into());
+        metadata.control_fields.insert("Build-Ids".into(), build_ids.join(" "));
+    }
+}

@@ -1,0 +1,116 @@
+//! Whether finished packages declare what their files need.
+
+use std::collections::{BTreeSet, HashMap};
+
+use components::checks::Check;
+use components::deps::Needs;
+use components::split::{Layout, PackageId};
+use components::tables::LIBRARIES;
+use formats::model::{Format, Target};
+use rocpack_core::{Diagnostic, Severity};
+
+use super::Set;
+
+const UNRESOLVED: Check = Check {
+    code: "unresolved-library",
+    severity: Severity::Error,
+    cause: "files need libraries that are not in these packages, the base or the system",
+    fix: "check the packages that hold them together with these, or name their folder with --base",
+};
+
+const UNDECLARED_PACKAGE: Check = Check {
+    code: "undeclared-package",
+    severity: Severity::Error,
+    cause: "packages use files of other packages that they do not depend on",
+    fix: "add the dependencies; rocpack derives them",
+};
+
+const UNDECLARED_LIBRARY: Check = Check {
+    code: "undeclared-library",
+    severity: Severity::Warning,
+    cause: "packages use system or ROCm libraries that their dependencies do not name",
+    fix: "add the dependencies; rocpack derives them",
+};
+
+pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> {
+    let providers = providers(set);
+    let (mut unresolved, mut packages, mut libraries) = (vec![], vec![], vec![]);
+    for (package, needs) in needs.iter().enumerate() {
+        let name = layout.name(package);
+        let brought = Brought::by(package, set, &providers);
+        if set.format.is_native() {
+            let missing = needs.packages.difference(&brought.packages);
+            packages.extend(missing.map(|other| format!("{name} needs {}", layout.name(*other))));
+        }
+        let is_met =
+            |soname: &str| brought.has(soname, set.format) || needs.python.has_alternative_to(soname);
+        for (soname, need) in needs.system_libraries.iter().filter(|(soname, _)| !is_met(soname)) {
+            let hit = format!("{name}: {} needs {soname}", layout.show(&need.user));
+            let is_system = needs.machine.is_some_and(|machine| crate::is_system_library(soname, machine));
+            if !is_system && LIBRARIES.rocm_package(soname).is_none() {
+                unresolved.push(hit);
+            } else if set.format == Format::Rpm
+                || (set.format == Format::Deb && !debian_names(soname).is_empty())
+            {
+                libraries.push(hit);
+            }
+        }
+    }
+    let findings =
+        [(UNRESOLVED, unresolved), (UNDECLARED_PACKAGE, packages), (UNDECLARED_LIBRARY, libraries)];
+    findings.into_iter().filter_map(|(check, hits)| check.finding(hits)).collect()
+}
+
+fn providers(set: &Set) -> HashMap<&str, PackageId> {
+    let packages = set.packages.iter().enumerate();
+    packages.flat_map(|(id, package)| package.metadata.names().map(move |name| (name, id))).collect()
+}
+
+/// What installing one package brings, as far as the set shows.
+struct Brought<'a> {
+    packages: BTreeSet<PackageId>,
+    /// Everything that those packages depend on.
+    names: BTreeSet<&'a str>,
+}
+
+impl<'a> Brought<'a> {
+    fn by(package: PackageId, set: &'a Set, providers: &HashMap<&str, PackageId>) -> Self {
+        let mut brought = Self { packages: BTreeSet::new(), names: BTreeSet::new() };
+        let mut pending = vec![package];
+        while let Some(package) = pending.pop() {
+            if brought.packages.insert(package) {
+                for Target { name, .. } in set.packages[package].metadata.needs().flat_map(|need| &need.0) {
+                    brought.names.insert(name);
+                    pending.extend(providers.get(name.as_str()));
+                }
+            }
+        }
+        brought
+    }
+
+    /// An RPM requires `libz.so.1()(64bit)`, and ROCm's versioned packages are named as `hsa-rocr7.1.0`.
+    fn has(&self, soname: &str, format: Format) -> bool {
+        let rocm_rpm =
+            LIBRARIES.rocm_package(soname).map(|package| package.rpm.as_deref().unwrap_or(&package.deb));
+        let wanted = match format {
+            Format::Deb => debian_names(soname),
+            _ => rocm_rpm.into_iter().chain([soname]).collect(),
+        };
+        wanted
+            .into_iter()
+            .any(|stem| self.names.range(stem..).next().is_some_and(|name| name.starts_with(stem)))
+    }
+}
+
+/// The Debian packages that the table knows to hold `soname`.
+fn debian_names(soname: &str) -> Vec<&'static str> {
+    let system = LIBRARIES
+        .system(soname)
+        .into_iter()
+        .flat_map(|library| [Some(&library.deb), library.time64.as_ref()]);
+    let relations = system.flatten().chain(LIBRARIES.rocm_package(soname).map(|package| &package.deb));
+    relations
+        .flat_map(|relation| relation.split('|'))
+        .filter_map(|target| target.split_whitespace().next())
+        .collect()
+}

@@ -1,0 +1,138 @@
+//! Judges finished packages: each is unpacked and scanned, and together they form one installed tree.
+
+use std::path::Path;
+
+use anyhow::Result;
+use components::checks::{Check, Subject};
+use components::deps::Linkage;
+use components::scan::Tree;
+use components::split::Layout;
+use components::{checks, deps};
+use formats::model::Format;
+use formats::read::{Kind, Member, Package, Unpacker, progress_through};
+use itertools::Itertools;
+use rayon::prelude::*;
+use rocpack_core::event::{Observer, Progress};
+use rocpack_core::install_tree::unwrapped;
+use rocpack_core::{Diagnostic, Prefix, Severity, TreePath};
+
+use super::{Options, Set, relations};
+
+const FOREIGN_OWNER: Check = Check {
+    code: "foreign-owner",
+    severity: Severity::Error,
+    cause: "files do not belong to root, so whoever has that name or number can replace them",
+    fix: "package them as root:root, as rocpack does",
+};
+
+const SPECIAL_FILE: Check = Check {
+    code: "special-file",
+    severity: Severity::Error,
+    cause: "packages hold devices or pipes",
+    fix: "leave them out; udev makes devices",
+};
+
+/// `scratch` is an empty folder with room for the packages' contents.
+pub fn packages(
+    set: &Set,
+    options: &Options,
+    scratch: &Path,
+    observer: &dyn Observer,
+) -> Result<Vec<Diagnostic>> {
+    let folder = |number: usize| scratch.join(number.to_string());
+    let progress = progress_through(set.packages.iter().map(|package| &package.path), observer);
+    let numbered = set.packages.par_iter().enumerate();
+    let members: Vec<_> = numbered
+        .map(|(number, package)| unpack(package, &folder(number), &progress))
+        .collect::<Result<_>>()?;
+    drop(progress);
+    let prefix = options.prefix.clone().or(set.prefix.clone()).unwrap_or_else(|| guess_prefix(set, &members));
+
+    let mut layout = Layout::new(prefix.clone());
+    for (package, members) in set.packages.iter().zip(&members) {
+        let id = layout.add_package(&package.metadata.name);
+        let tree = scan(&folder(id), set.format, &prefix, members)?;
+        // A folder with contents is nobody's in particular.
+        let is_leaf = |path: &TreePath| tree.below(path).next().is_none();
+        for (path, entry) in tree.iter() {
+            if is_leaf(path) {
+                layout.place(path.clone(), entry.clone(), id);
+            } else if layout.tree.get(path.as_str()).is_none() {
+                layout.tree.insert(path.clone(), entry.clone());
+            }
+        }
+    }
+    let base = options.base.as_ref().map(|base| Tree::scan(base, prefix.below_root())).transpose()?;
+    let mut findings = member_findings(set, &members);
+    // Tarballs overwrite each other without complaint, and may well be two versions of one project.
+    findings.extend(layout.take_conflicts().filter(|_| set.format.is_native()));
+    findings.extend(tree_findings(set, &layout, &base.unwrap_or_default(), options));
+    Ok(crate::waive(findings, &options.settings.allow))
+}
+
+/// The files must be readable for the scan, whatever their modes say.
+fn unpack(package: &Package, folder: &Path, progress: &Progress) -> Result<Vec<Member>> {
+    let (mut unpacker, mut members) = (Unpacker::new(folder)?, Vec::new());
+    package.visit_counting(progress, |member, body| {
+        members.push(member.clone());
+        unpacker.write(&Member { mode: 0o600, ..member.clone() }, body)
+    })?;
+    Ok(members)
+}
+
+/// The unpacked files by their installed paths, with the modes that the package gives them.
+fn scan(folder: &Path, format: Format, prefix: &Prefix, members: &[Member]) -> Result<Tree> {
+    let (top, mount) = match format.is_native() {
+        true => (folder.to_owned(), &TreePath::default()),
+        false => (unwrapped(folder.to_owned())?, prefix.below_root()),
+    };
+    let wrapper = TreePath::from_path(top.strip_prefix(folder)?)?;
+    let mut tree = Tree::scan(&top, mount)?;
+    for member in members {
+        let installed = member.path.strip_prefix(&wrapper).map(|below| mount.join(&below));
+        if let Some(entry) = installed.and_then(|path| tree.get_mut(path.as_str())) {
+            entry.mode = member.mode;
+        }
+    }
+    Ok(tree)
+}
+
+/// The folder in `/opt` that holds the most, else `/usr`. A tarball's paths do not tell.
+fn guess_prefix(set: &Set, members: &[Vec<Member>]) -> Prefix {
+    if !set.format.is_native() {
+        return Prefix::default();
+    }
+    let paths = members.iter().flatten().map(|member| member.path.as_str());
+    let vendors = paths.filter_map(|path| Some(path.strip_prefix("opt/")?.split_once('/')?.0)).counts();
+    let fullest = vendors.into_iter().max_by_key(|&(name, count)| (count, name));
+    fullest.map_or("/usr".to_owned(), |(name, _)| format!("/opt/{name}")).parse().unwrap_or_default()
+}
+
+fn member_findings(set: &Set, members: &[Vec<Member>]) -> Vec<Diagnostic> {
+    let hits = |is_hit: fn(&Member) -> bool| {
+        let named = set.packages.iter().zip(members).flat_map(|(package, members)| {
+            let show =
+                |member: &Member| format!("{}: {} ({})", package.metadata.name, member.path, member.owner);
+            members.iter().filter(move |member| is_hit(member)).map(show)
+        });
+        named.collect()
+    };
+    let foreign = FOREIGN_OWNER.finding(hits(|member| member.owner.user != "root"));
+    foreign.into_iter().chain(SPECIAL_FILE.finding(hits(|member| member.kind == Kind::Special))).collect()
+}
+
+fn tree_findings(set: &Set, layout: &Layout, base: &Tree, options: &Options) -> Vec<Diagnostic> {
+    let prefix = &layout.prefix;
+    let subject =
+        Subject { tree: &layout.tree, base, prefix, mounts: &[], build_folders: &[], setuid: &|_| false };
+    let mut findings = checks::run_on_shipped(&subject);
+    let names: Vec<_> = set.packages.iter().map(|package| package.metadata.name.as_str()).collect();
+    let linkage = Linkage::new(layout, &names, base, prefix).with_final_run_paths();
+    let (needs, linkage_findings) = deps::derive(&linkage);
+    findings.extend(linkage_findings);
+    findings.extend(relations::findings(set, layout, &needs));
+    if !options.settings.distros.is_empty() {
+        findings.extend(crate::judge_compatibility(layout, &needs, &options.settings));
+    }
+    findings
+}

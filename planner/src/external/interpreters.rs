@@ -1,0 +1,46 @@
+//! Dependencies on the interpreters of scripts.
+
+use components::checks::Check;
+use components::split::PackageId;
+use components::tables::LIBRARIES;
+use formats::model::{Format, Relation};
+use itertools::Itertools;
+use rocpack_core::{Diagnostic, Severity};
+
+use super::External;
+use crate::Flavor;
+
+const INTERPRETER_UNKNOWN: Check = Check {
+    code: "interpreter-unknown",
+    severity: Severity::Warning,
+    cause: "no dependency names these interpreters, since their packages are unknown",
+    fix: "name each under [libraries] in the manifest: \"lua\" = { deb = \"lua5.4\", rpm = \"lua\" }",
+};
+
+impl External<'_> {
+    pub(super) fn judge_interpreters(&self) -> Option<Diagnostic> {
+        let interpreters =
+            self.needs.iter().flat_map(|needs| &needs.interpreters).unique_by(|(program, _)| *program);
+        let unknown = interpreters
+            .filter(|(program, _)| !self.is_listed(program) && LIBRARIES.interpreter(program).is_none());
+        let lines = unknown.map(|(program, script)| format!("{}: needs {program}", self.layout.show(script)));
+        INTERPRETER_UNKNOWN.finding(lines.collect())
+    }
+
+    pub(super) fn on_interpreters(&self, package: PackageId, flavor: Flavor) -> Vec<Relation> {
+        self.needs[package]
+            .interpreters
+            .keys()
+            .filter_map(|program| self.on_interpreter(program, flavor))
+            .collect()
+    }
+
+    pub(super) fn on_interpreter(&self, program: &str, flavor: Flavor) -> Option<Relation> {
+        if let Some(listed) = self.settings.libraries.get(program) {
+            return listed.for_any_distro(flavor);
+        }
+        let interpreter = LIBRARIES.interpreter(program)?;
+        let names = if flavor.format == Format::Deb { interpreter.deb? } else { interpreter.rpm };
+        Some(Relation::any(names.split(" | ").map(Relation::on)))
+    }
+}

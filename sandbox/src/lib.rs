@@ -1,0 +1,65 @@
+//! Runs commands in throwaway copies of a Linux system.
+//!
+//! A root begins at an [`Origin`], and grows by cached changes. An [`engine`] starts it. [`Step`]s, which call
+//! the shell scripts in `scripts/`, go into a [`Session`], and each comes out as a [`Ran`].
+
+pub mod cache;
+mod cause;
+pub mod engine;
+mod manager;
+pub mod network;
+mod origin;
+mod session;
+mod stage;
+mod step;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use include_dir::Dir;
+
+pub use manager::Manager;
+pub use origin::{Origin, Source, host_distro};
+pub use session::{Ran, Session};
+pub use stage::Unsupplied;
+pub use step::{Role, Step, zero_terminated};
+
+use cache::{Cache, Key};
+use engine::{Engine, EngineKind};
+
+static SCRIPTS: Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/scripts");
+
+/// An engine, and what all of its sessions share.
+pub struct Sandbox {
+    pub kind: EngineKind,
+    pub engine: Box<dyn Engine>,
+    pub cache: Cache,
+    scripts: PathBuf,
+    /// Of all the scripts, since they source each other.
+    scripts_key: Key,
+    /// For a step that has none of its own.
+    limit: Duration,
+}
+
+impl Sandbox {
+    /// Steps can call the caller's `own_scripts` as well as this crate's.
+    pub fn new(kind: EngineKind, cache: &Cache, own_scripts: &Dir, limit: Duration) -> Result<Self> {
+        let sets = [&SCRIPTS, own_scripts];
+        let files = sets.iter().flat_map(|set| set.files().chain(set.dirs().flat_map(Dir::files)));
+        let scripts_key = Key::of(files.map(|file| (file.path(), file.contents_utf8())).collect::<Vec<_>>());
+        let scripts =
+            cache.entry(&scripts_key, |folder| Ok(sets.iter().try_for_each(|set| set.extract(folder))?))?;
+        Ok(Self { kind, engine: kind.start(cache)?, cache: cache.clone(), scripts, scripts_key, limit })
+    }
+
+    /// Changes when what `step` does could.
+    pub fn key_of(&self, step: &Step) -> Key {
+        Key::of((&step.words, &step.input, &self.scripts_key))
+    }
+
+    /// Whether what a session changes is there for the next.
+    pub fn is_host(&self) -> bool {
+        self.kind == EngineKind::Host
+    }
+}

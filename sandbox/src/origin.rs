@@ -1,0 +1,124 @@
+//! Where a root begins: an image, a given file system, or a minimal system like the host's from mmdebstrap.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+use formats::distro::Distro;
+use formats::model::Format;
+use rocpack_core::error::failed;
+use rocpack_core::event::Observer;
+use rocpack_core::{Diagnostic, process};
+
+use super::Manager;
+use crate::cache::Key;
+use crate::engine::Root;
+use crate::{Sandbox, Step, engine, network};
+
+/// For a host that is neither Debian nor Ubuntu.
+const FALLBACK_SUITE: &str = "bookworm";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    LikeHost,
+    Image(String),
+    /// A tar archive or a folder.
+    Rootfs(PathBuf),
+}
+
+#[derive(Clone)]
+pub struct Origin {
+    pub root: Root,
+    pub manager: Option<Manager>,
+    /// What it calls itself.
+    pub name: String,
+}
+
+impl Origin {
+    pub fn open(sandbox: &Sandbox, source: &Source, observer: &dyn Observer) -> Result<Self> {
+        let root = match source {
+            Source::Image(image) => sandbox.engine.pull(image)?,
+            Source::LikeHost if sandbox.is_host() => Root::new(Key::of("host")),
+            Source::LikeHost => like_host(sandbox, observer)?,
+            Source::Rootfs(path) => rootfs(sandbox, path, observer)?,
+        };
+        engine::prove(&*sandbox.engine, &root, &sandbox.cache.scratch()?.join("log"))?;
+        let said = sandbox.ask(&root, &Step::new(["identify"]))?;
+        let (program, name) = said.trim().split_once('\n').ok_or_else(|| {
+            failed("the root has no /etc/os-release", "give --rootfs or --image a whole Linux system")
+        })?;
+        Ok(Self { root, manager: Manager::of_program(program), name: name.to_owned() })
+    }
+
+    pub fn native_format(&self) -> Option<Format> {
+        self.manager.map(|manager| if manager == Manager::Apt { Format::Deb } else { Format::Rpm })
+    }
+}
+
+fn import(sandbox: &Sandbox, key: Key, archive: impl FnOnce() -> Result<PathBuf>) -> Result<Root> {
+    let root = Root::new(Key::of((sandbox.engine.flavor(), key)));
+    sandbox.once(&root, || sandbox.engine.import(&archive()?, &root))?;
+    Ok(root)
+}
+
+fn rootfs(sandbox: &Sandbox, path: &Path, observer: &dyn Observer) -> Result<Root> {
+    let scratch = sandbox.cache.scratch()?;
+    import(sandbox, Key::of_files(path)?, || {
+        observer.step("Importing", &path.display().to_string());
+        if !path.is_dir() {
+            return Ok(std::path::absolute(path)?);
+        }
+        let archive = scratch.join("root.tar");
+        let mut tar = Command::new("tar");
+        tar.args(["--create", "--one-file-system", "--owner=0", "--group=0", "--file"]).arg(&archive);
+        process::output(tar.arg("--directory").arg(path).arg("."))?;
+        Ok(archive)
+    })
+}
+
+fn like_host(sandbox: &Sandbox, observer: &dyn Observer) -> Result<Root> {
+    let family = os_release("ID").filter(|id| id == "debian" || id == "ubuntu");
+    let suite = family.and(os_release("VERSION_CODENAME")).unwrap_or(FALLBACK_SUITE.to_owned());
+    let mirror = network::mirror(&suite);
+    let key = Key::of(("mmdebstrap", &suite, &mirror));
+    import(sandbox, key.clone(), || {
+        let folder = sandbox.cache.entry(&key, |folder| {
+            observer.step("Making", &format!("a minimal {suite} root, once, with mmdebstrap"));
+            bootstrap(&suite, &mirror, folder)
+        })?;
+        Ok(folder.join("root.tar"))
+    })
+}
+
+fn bootstrap(suite: &str, mirror: &[String], folder: &Path) -> Result<()> {
+    let program = process::require("mmdebstrap", "make a root (or pass --image or --rootfs)", "mmdebstrap")?;
+    let log = folder.join("log");
+    // A user without subordinate ids needs the second mode, which mmdebstrap does not always see.
+    for mode in ["auto", "fakechroot"] {
+        let mut command = Command::new(&program);
+        command.args(["--variant=apt", "--format=tar", "--dpkgopt=force-unsafe-io", "--mode", mode]);
+        command.args((os_release("ID").as_deref() == Some("ubuntu")).then_some("--components=main,universe"));
+        command.args([suite, "-"]).args(mirror).envs(network::proxy_variables()).stdin(Stdio::null());
+        command.stdout(fs_err::File::create(folder.join("root.tar"))?.into_file());
+        command.stderr(fs_err::File::options().create(true).append(true).open(&log)?.into_file());
+        if process::run(&mut command, None)?.success() {
+            return Ok(());
+        }
+    }
+    Err(Diagnostic::error("no-root", format!("mmdebstrap cannot make a {suite} root"))
+        .details(process::log_tail(&log)?)
+        .help("it needs the mirror, and fakechroot or subordinate ids; or pass a root as --image or --rootfs")
+        .into())
+}
+
+fn os_release(key: &str) -> Option<String> {
+    let text = std::fs::read_to_string("/etc/os-release").ok()?;
+    let value = text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))?;
+    Some(value.trim_matches('"').to_owned())
+}
+
+/// The distribution that needs no image.
+pub fn host_distro() -> Option<Distro> {
+    let distro: Distro = format!("{}-{}", os_release("ID")?, os_release("VERSION_ID")?).parse().ok()?;
+    (distro.format == Format::Deb).then_some(distro)
+}

@@ -1,0 +1,145 @@
+//! One visit to a sandbox: a list of steps goes in, and what each of them did comes out.
+//!
+//! The two sides share a folder. For step N, `N.step` holds its role, time limit, script and arguments, each
+//! ended by a zero byte, so that no user's text is ever part of a script; `N.input` holds any longer input.
+//! `driver.sh` answers with `N.log`, `N.status` (exit status and milliseconds) and perhaps `N.result`.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use formats::model::BroughtFile;
+use rocpack_core::TreePath;
+use rocpack_core::process::Exit;
+
+use super::{Sandbox, Step, network, zero_terminated};
+use crate::cache::Scratch;
+use crate::engine::{Access, Launch, Mount, Root, Streams};
+
+const DRIVER: &str = "/rocpack/scripts/driver.sh";
+const ENVIRONMENT: [&str; 4] = [
+    "HOME=/tmp/.rocpack-verify/home",
+    "STATE=/tmp/.rocpack-verify",
+    "LC_ALL=C.UTF-8",
+    // Python and the programs that verification builds load sanitized libraries without being sanitized.
+    "ASAN_OPTIONS=verify_asan_link_order=0",
+];
+/// The driver's exit status after a gate has failed.
+const STOPPED: i32 = 3;
+
+pub struct Session<'a> {
+    sandbox: &'a Sandbox,
+    folder: Scratch,
+    limits: Vec<Duration>,
+    access: Access,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(sandbox: &'a Sandbox, steps: &[Step], access: Access) -> Result<Self> {
+        let limits = steps.iter().map(|step| step.limit.unwrap_or(sandbox.limit)).collect();
+        let mut session = Self { sandbox, folder: sandbox.cache.scratch()?, limits, access };
+        let shared = session.shared();
+        fs_err::create_dir(&shared)?;
+        steps.iter().enumerate().try_for_each(|(number, step)| session.write_step(number, step))?;
+        session.write_environment()?;
+        let own_mounts = [Mount::new("scripts", &sandbox.scripts), Mount::writable("session", &shared)];
+        session.access.mounts.extend(own_mounts);
+        Ok(session)
+    }
+
+    pub fn bring(&self, path: &TreePath, file: &BroughtFile) -> Result<()> {
+        let folder = self.shared().join("brought");
+        fs_err::create_dir_all(folder.join(path.folder()))?;
+        fs_err::write(folder.join(path), file.bytes()?)?;
+        let mode = if file.executable { 0o755 } else { 0o644 };
+        Ok(fs_err::set_permissions(folder.join(path), std::fs::Permissions::from_mode(mode))?)
+    }
+
+    /// For each step what it did, or nothing if a gate kept it from running.
+    pub fn run(&self, root: &Root, keep_as: Option<&Root>) -> Result<Vec<Option<Ran>>> {
+        let log = self.folder.join("engine.log");
+        // The driver limits each step. This is for a driver that has itself been stopped.
+        let limit = self.limits.iter().sum::<Duration>() + Duration::from_secs(60);
+        let streams = Streams::Logged { log: &log, limit };
+        let launch = Launch { command: &["bash", DRIVER], access: &self.access, streams, keep_as };
+        let exit = self.sandbox.engine.run(root, &launch)?;
+        let mut answers: Vec<_> = (0..self.limits.len()).map(|number| self.answer(number)).collect();
+        let met_a_gate = matches!(exit, Exit::Ended(status) if status.code() == Some(STOPPED))
+            && answers.iter().flatten().any(|ran| ran.status != 0);
+        // A sandbox that broke down fails the step that it had come to.
+        if !met_a_gate && let Some(next) = answers.iter_mut().find(|answer| answer.is_none()) {
+            let timed_out = exit == Exit::TimedOut;
+            *next = Some(Ran { status: 1, time: Duration::ZERO, timed_out, log, result: PathBuf::new() });
+        }
+        Ok(answers)
+    }
+
+    /// Runs the steps, and then hands the terminal to a shell.
+    pub fn open_shell(&self, root: &Root) -> Result<()> {
+        let command = &["bash", DRIVER, "shell"];
+        let launch = Launch { command, access: &self.access, streams: Streams::Terminal, keep_as: None };
+        self.sandbox.engine.run(root, &launch).map(drop)
+    }
+
+    fn shared(&self) -> PathBuf {
+        self.folder.join("session")
+    }
+
+    fn file(&self, number: usize, extension: &str) -> PathBuf {
+        self.shared().join(format!("{number:06}.{extension}"))
+    }
+
+    fn write_step(&self, number: usize, step: &Step) -> Result<()> {
+        let head = [format!("{:?}", step.role).to_lowercase(), self.limits[number].as_secs().to_string()];
+        fs_err::write(self.file(number, "step"), zero_terminated(head.iter().chain(&step.words)))?;
+        Ok(fs_err::write(self.file(number, "input"), &step.input)?)
+    }
+
+    fn write_environment(&self) -> Result<()> {
+        let mut variables = vec![format!("JOBS={}", rayon::current_num_threads())];
+        variables.extend(ENVIRONMENT.map(String::from));
+        if self.access.network {
+            variables.extend(network::share_settings(&self.shared())?);
+        }
+        Ok(fs_err::write(self.shared().join("environment"), zero_terminated(variables))?)
+    }
+
+    fn answer(&self, number: usize) -> Option<Ran> {
+        let answer = read_left_behind(&self.file(number, "status"))?;
+        let (status, milliseconds) = answer.trim().split_once(' ')?;
+        let (status, time) = (status.parse().ok()?, Duration::from_millis(milliseconds.parse().ok()?));
+        let timed_out = status != 0 && time >= self.limits[number];
+        let log = Some(self.file(number, "log")).filter(|log| is_plain_file(log))?;
+        Some(Ran { status, time, timed_out, log, result: self.file(number, "result") })
+    }
+}
+
+/// What a step did.
+pub struct Ran {
+    pub status: i32,
+    pub time: Duration,
+    pub timed_out: bool,
+    pub log: PathBuf,
+    result: PathBuf,
+}
+
+impl Ran {
+    /// Exit statuses with a meaning of their own. `common.sh` has their other end.
+    pub const NOT_RUN: i32 = 77;
+    pub const UNREACHABLE: i32 = 75;
+
+    pub fn result(&self) -> String {
+        read_left_behind(&self.result).unwrap_or_default()
+    }
+}
+
+/// A sandbox could leave a link to one of the user's files, or a pipe, in place of an answer.
+fn is_plain_file(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+}
+
+fn read_left_behind(path: &Path) -> Option<String> {
+    let bytes = is_plain_file(path).then(|| std::fs::read(path).ok())??;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}

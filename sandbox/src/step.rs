@@ -1,0 +1,53 @@
+//! One call of a script in `scripts/`, as a value.
+
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// If it fails, the steps after it are pointless.
+    Gate,
+    Probe,
+    /// Runs whatever has happened.
+    Cleanup,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub role: Role,
+    /// A name in `scripts/`, then its arguments.
+    pub words: Vec<String>,
+    pub input: String,
+    pub limit: Option<Duration>,
+}
+
+impl Step {
+    pub fn new(words: impl IntoIterator<Item = impl ToString>) -> Self {
+        let words = words.into_iter().map(|word| word.to_string()).collect();
+        Self { role: Role::Probe, words, input: String::new(), limit: None }
+    }
+
+    pub fn failing(cause: &str) -> Self {
+        Self::new(["verdict", "fail", cause])
+    }
+
+    pub fn not_run(reason: &str) -> Self {
+        Self::new(["verdict", "not_run", reason])
+    }
+
+    pub fn args(mut self, words: impl IntoIterator<Item = impl ToString>) -> Self {
+        self.words.extend(words.into_iter().map(|word| word.to_string()));
+        self
+    }
+
+    pub fn input(self, input: String) -> Self {
+        Self { input, ..self }
+    }
+
+    pub fn role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+}
+
+pub fn zero_terminated(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    words.into_iter().map(|word| format!("{}\0", word.as_ref())).collect()
+}

@@ -1,0 +1,69 @@
+//! What the loader would find in a tree whose run paths stay as they are.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rocpack_core::{Prefix, TreePath};
+use rpath_fixer::{ElfFacts, Owner, Resolver, after_origin, main_machine};
+
+/// Paths are below the prefix.
+pub struct Linking {
+    resolver: Resolver,
+    files: BTreeMap<TreePath, ElfFacts>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    OnRunPath,
+    OffRunPath,
+    NotInTree,
+}
+
+impl Linking {
+    pub fn new(prefix: &Prefix) -> Self {
+        Self { resolver: Resolver::new(prefix.to_string()), files: BTreeMap::new() }
+    }
+
+    pub fn add_file(&mut self, path: &TreePath, facts: ElfFacts) {
+        self.resolver.add_file(path.as_str(), &facts, &Owner::Base);
+        self.files.insert(path.clone(), facts);
+    }
+
+    pub fn add_symlink(&mut self, path: &TreePath, target: &str) {
+        self.resolver.add_symlink(path.as_str(), target, &Owner::Base);
+    }
+
+    pub fn add_hard_link(&mut self, path: &TreePath, target: &TreePath) {
+        if let Some(facts) = self.files.get(target) {
+            self.add_file(path, facts.clone());
+        }
+    }
+
+    /// The programs and libraries for the tree's own processor.
+    pub fn dynamic_files(&self) -> impl Iterator<Item = (&TreePath, &ElfFacts)> {
+        let machine = main_machine(self.files.values());
+        self.files
+            .iter()
+            .filter(move |(_, facts)| facts.kind.takes_run_path() && Some(facts.machine) == machine)
+    }
+
+    pub fn reach(&self, path: &TreePath, facts: &ElfFacts, soname: &str) -> Reach {
+        let home = Path::new(path.as_str()).with_file_name("");
+        let entries = facts.run_path.iter().flat_map(|run_path| &run_path.entries);
+        let mut folders = entries.filter_map(|entry| after_origin(entry)).map(|way| home.join(way));
+        if folders.any(|folder| self.resolver.library_at(&folder.join(soname), facts.machine).is_some()) {
+            Reach::OnRunPath
+        } else if self.resolver.candidates(soname, facts.machine).is_empty() {
+            Reach::NotInTree
+        } else {
+            Reach::OffRunPath
+        }
+    }
+
+    /// Whether the file's run path moves with the tree, and leads to all that the file needs of it.
+    pub fn is_sound(&self, path: &TreePath, facts: &ElfFacts) -> bool {
+        let mut entries = facts.run_path.iter().flat_map(|run_path| &run_path.entries);
+        entries.all(|entry| after_origin(entry).is_some())
+            && facts.needed.iter().all(|soname| self.reach(path, facts, soname) != Reach::OffRunPath)
+    }
+}

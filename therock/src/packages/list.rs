@@ -1,0 +1,133 @@
+//! TheRock's `package.json`. Keys that have no effect on a package are passed over, as they are there.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use formats::model::{Format, Relation, RelationKind};
+use planner::{PackageName, Spelled};
+use rocpack_core::error::Refusal;
+use rocpack_core::{Diagnostic, Place, text_file};
+use serde::Deserialize;
+use serde_json::Value;
+
+const TRUE_WORDS: [&str; 9] = ["1", "true", "t", "yes", "y", "on", "enable", "enabled", "found"];
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Record {
+    pub package: PackageName,
+    #[serde(rename = "Description_Short")]
+    pub summary: Option<String>,
+    #[serde(rename = "Description_Long")]
+    pub description: Option<String>,
+    pub maintainer: Option<String>,
+    pub homepage: Option<String>,
+    pub license: Option<String>,
+    pub vendor: Option<String>,
+    pub section: Option<String>,
+    pub group: Option<String>,
+    pub architecture: Option<String>,
+    pub build_arch: Option<String>,
+    #[serde(default)]
+    pub artifactory: Vec<Draw>,
+    /// Flags, whose keys have any letter case, and relations, whose keys depend on the format.
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
+}
+
+/// What a package takes of one artifact.
+#[derive(Debug, Deserialize)]
+pub struct Draw {
+    #[serde(rename = "Artifact")]
+    pub artifact: String,
+    #[serde(rename = "Artifact_Gfxarch")]
+    per_gpu: Option<Value>,
+    #[serde(rename = "Artifact_Subdir")]
+    pub subprojects: Vec<Subproject>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Subproject {
+    pub name: String,
+    pub components: Vec<String>,
+}
+
+/// The records whose packaging is not disabled.
+pub fn load(path: &Path) -> Result<Vec<Record>> {
+    let text = &text_file::read(path).map_err(Refusal::usage)?;
+    let mut records: Vec<Record> = serde_json::from_str(text).map_err(|error| {
+        let lines_before: usize =
+            text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let at = lines_before + error.column().saturating_sub(1);
+        let place = Place::in_text(path.display(), text, at..at + 1);
+        Refusal::usage(
+            Diagnostic::error("bad-package-list", error.to_string())
+                .at(place)
+                .help("the file is a JSON list of records, each with a `Package`"),
+        )
+    })?;
+    records.retain(|record| !record.flag("DisablePackaging"));
+    Ok(records)
+}
+
+impl Record {
+    pub fn flag(&self, key: &str) -> bool {
+        self.others.iter().any(|(name, value)| name.eq_ignore_ascii_case(key) && is_true(value))
+    }
+
+    pub fn is_meta(&self) -> bool {
+        self.flag("Metapackage")
+    }
+
+    pub fn relations(&self, kind: RelationKind, format: Format) -> Result<Vec<Relation>> {
+        let key = match (kind, format) {
+            (RelationKind::Depends, Format::Deb) => "DEBDepends",
+            (RelationKind::Depends, _) => "RPMRequires",
+            (RelationKind::Recommends, Format::Deb) => "DEBRecommends",
+            (RelationKind::Recommends, _) => "RPMRecommends",
+            (RelationKind::Suggests, Format::Deb) => "DEBSuggests",
+            (RelationKind::Suggests, _) => "RPMSuggests",
+            (RelationKind::Replaces, Format::Deb) => "Replaces",
+            (RelationKind::Replaces, _) => "Obsoletes",
+            (RelationKind::Provides, _) => "Provides",
+            (RelationKind::Conflicts, _) => "Conflicts",
+            (RelationKind::PreDepends | RelationKind::Enhances | RelationKind::Breaks, _) => {
+                return Ok(vec![]);
+            }
+        };
+        parse_relations(self.others.get(key).unwrap_or(&Value::Null), format)
+            .map_err(|why| self.mistake(key, why, r#"write a list such as ["libc6", "zlib1g (>= 1.2)"]"#))
+    }
+
+    pub fn mistake(&self, key: &str, why: impl std::fmt::Display, help: &str) -> anyhow::Error {
+        let wrong = Diagnostic::error("bad-package-list", format!("{key}: {why}"));
+        Refusal::usage(wrong.at(Place::package(&self.package)).help(help))
+    }
+}
+
+impl Draw {
+    /// Overrides the record's `Gfxarch`.
+    pub fn is_per_gpu(&self) -> Option<bool> {
+        self.per_gpu.as_ref().map(is_true)
+    }
+}
+
+fn is_true(value: &Value) -> bool {
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    TRUE_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text.trim()))
+}
+
+/// TheRock pastes the items into a control or spec file, so one may be several relations, or RPM's `(a or b)`.
+fn parse_relations(list: &Value, format: Format) -> Result<Vec<Relation>, String> {
+    let items =
+        Option::<Vec<String>>::deserialize(list).map_err(|error| error.to_string())?.unwrap_or_default();
+    let texts = items.iter().flat_map(|item| item.split(',')).map(str::trim).filter(|text| !text.is_empty());
+    texts
+        .map(|text| {
+            let choices = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text);
+            Relation::parse(&choices.replace(" or ", "|"), Some(format))
+        })
+        .collect()
+}

@@ -1,0 +1,194 @@
+//! Lays members from many sources over one tree, and remembers what each path holds.
+
+use std::collections::HashMap;
+use std::io;
+use std::rc::Rc;
+
+use anyhow::Result;
+use formats::read::{Kind, Member};
+use rocpack_core::error::Refusal;
+use rocpack_core::{Diagnostic, Place, TreePath};
+
+use super::{Bytes, Found, Sink, Tee, member};
+
+/// Where a member comes from, as messages name it.
+pub type Origin = Rc<str>;
+
+pub struct Merge<S> {
+    sink: S,
+    claims: HashMap<TreePath, Claim>,
+    /// The first name under which each hard-linked file on disk went through.
+    first_names: HashMap<(u64, u64), TreePath>,
+    collisions: Vec<Diagnostic>,
+    newest_mtime: u64,
+}
+
+struct Claim {
+    origin: Origin,
+    holding: Holding,
+}
+
+#[derive(Clone)]
+enum Holding {
+    Directory,
+    Symlink(String),
+    /// A stream passes only once, so it is digested on its way.
+    Streamed(blake3::Hash),
+    /// Read only if something else claims its path.
+    OnDisk(Rc<Found>),
+}
+
+impl<S: Sink> Merge<S> {
+    pub fn new(sink: S) -> Self {
+        Self {
+            sink,
+            claims: HashMap::new(),
+            first_names: HashMap::new(),
+            collisions: vec![],
+            newest_mtime: 0,
+        }
+    }
+
+    pub fn holds(&self, path: &str) -> bool {
+        self.claims.contains_key(path)
+    }
+
+    pub fn newest_mtime(&self) -> u64 {
+        self.newest_mtime
+    }
+
+    /// A path may come any number of times with the same contents. Its first mode stands.
+    pub fn add(&mut self, origin: &Origin, member: &Member, bytes: Bytes) -> Result<()> {
+        if self.claims.contains_key(&member.path) {
+            return self.compare(origin, member, bytes);
+        }
+        self.make_folder_for(origin, member)?;
+        self.newest_mtime = self.newest_mtime.max(member.mtime);
+        let holding = match (&member.kind, bytes) {
+            (Kind::File, Bytes::OnDisk(found)) => self.put_on_disk(member, found)?,
+            (Kind::File, Bytes::Stream(stream)) => {
+                let mut digesting = Tee { source: stream, copy: blake3::Hasher::new() };
+                self.sink.put(member, Bytes::Stream(&mut digesting))?;
+                Holding::Streamed(digesting.copy.finalize())
+            }
+            (_, bytes) => self.put_bodiless(origin, member, bytes)?,
+        };
+        self.claims.insert(member.path.clone(), Claim { origin: origin.clone(), holding });
+        Ok(())
+    }
+
+    pub fn add_found(&mut self, origin: &Origin, folder: &TreePath, found: &Found) -> Result<()> {
+        self.add(
+            origin,
+            &Member { path: folder.join(found.path()), ..found.member.clone() },
+            Bytes::OnDisk(found),
+        )
+    }
+
+    pub fn add_text(&mut self, origin: &Origin, path: TreePath, text: &str, mtime: u64) -> Result<()> {
+        let file = Member { size: text.len() as u64, ..member(path, Kind::File, mtime) };
+        self.add(origin, &file, Bytes::Stream(&mut text.as_bytes()))
+    }
+
+    /// Gives the sink back, unless members have collided.
+    pub fn finish(self) -> Result<S> {
+        Refusal::unless_blocking(self.collisions)?;
+        Ok(self.sink)
+    }
+
+    fn put_on_disk(&mut self, member: &Member, found: &Found) -> Result<Holding> {
+        let first_name = |group| self.first_names.entry(group).or_insert_with(|| member.path.clone()).clone();
+        match found.link_group.map(first_name).filter(|first| *first != member.path) {
+            Some(target) => {
+                let link = Member { kind: Kind::HardLink { target }, size: 0, ..member.clone() };
+                self.sink.put(&link, Bytes::OnDisk(found))?;
+            }
+            None => self.sink.put(member, Bytes::OnDisk(found))?,
+        }
+        Ok(Holding::OnDisk(Rc::new(found.clone())))
+    }
+
+    fn put_bodiless(&mut self, origin: &Origin, member: &Member, bytes: Bytes) -> Result<Holding> {
+        let holding = self.holding_of(origin, member, Bytes::Stream(&mut io::empty()))?;
+        // A hard link to a symbolic link becomes a copy of it, so that no sink can link to what lies behind.
+        let kind = match &holding {
+            Holding::Symlink(target) => Kind::Symlink { target: target.clone() },
+            _ => member.kind.clone(),
+        };
+        self.sink.put(&Member { kind, ..member.clone() }, bytes)?;
+        Ok(holding)
+    }
+
+    fn holding_of(&self, origin: &Origin, member: &Member, bytes: Bytes) -> Result<Holding> {
+        let path = &member.path;
+        Ok(match &member.kind {
+            Kind::Directory => Holding::Directory,
+            Kind::Symlink { target } => Holding::Symlink(target.clone()),
+            Kind::File => Holding::Streamed(bytes.digest(member.size)?),
+            Kind::HardLink { target } => match self.claims.get(target).map(|claim| &claim.holding) {
+                None | Some(Holding::Directory) => {
+                    let cause = format!("`{path}` is a hard link to `{target}`, which is no earlier file");
+                    return Err(unsafe_member(origin, cause));
+                }
+                Some(holding) => holding.clone(),
+            },
+            Kind::Special => {
+                return Err(unsafe_member(origin, format!("`{path}` is a device, pipe or socket")));
+            }
+        })
+    }
+
+    fn make_folder_for(&mut self, origin: &Origin, child: &Member) -> Result<()> {
+        let Some(folder) = child.path.ancestors().next() else { return Ok(()) };
+        match self.claims.get(&folder) {
+            Some(Claim { holding: Holding::Directory, .. }) => Ok(()),
+            Some(Claim { origin: owner, .. }) => {
+                let cause = format!("`{}` lies below `{folder}`, a link or file from {owner}", child.path);
+                Err(unsafe_member(origin, cause))
+            }
+            None => self.add(
+                origin,
+                &member(folder, Kind::Directory, child.mtime),
+                Bytes::Stream(&mut io::empty()),
+            ),
+        }
+    }
+
+    fn compare(&mut self, origin: &Origin, member: &Member, bytes: Bytes) -> Result<()> {
+        let (first, second) = (&self.claims[&member.path], self.holding_of(origin, member, bytes)?);
+        let is_same = match (&first.holding, &second) {
+            (Holding::Directory, Holding::Directory) => true,
+            (Holding::Symlink(first), Holding::Symlink(second)) => first == second,
+            (first, second) => first.digest()?.zip(second.digest()?).is_some_and(|(a, b)| a == b),
+        };
+        if !is_same {
+            let cause = format!("{} and {origin} bring different contents to this path", first.origin);
+            let collision = Diagnostic::error("artifact-collision", cause)
+                .at(Place::file(&member.path))
+                .help("exclude it in one descriptor, or leave one of the two out");
+            self.collisions.push(collision);
+            // What lies below the folder would have nowhere to go.
+            if matches!(second, Holding::Directory) {
+                return Err(Refusal::Blocked(std::mem::take(&mut self.collisions)).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Holding {
+    fn digest(&self) -> Result<Option<blake3::Hash>> {
+        Ok(match self {
+            Self::Streamed(digest) => Some(*digest),
+            Self::OnDisk(found) => Some(Bytes::OnDisk(found).digest(found.member.size)?),
+            Self::Directory | Self::Symlink(_) => None,
+        })
+    }
+}
+
+fn unsafe_member(origin: &Origin, cause: String) -> anyhow::Error {
+    Diagnostic::error("unsafe-member", cause)
+        .at(Place::file(origin))
+        .help("remove it where it comes from; an artifact holds only files, folders and links between them")
+        .into()
+}

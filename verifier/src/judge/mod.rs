@@ -1,0 +1,143 @@
+//! Turns what a step did into a verdict. The sandbox only observes; what it should have seen is known here.
+
+mod access;
+mod consumer;
+mod files;
+mod loads;
+mod losses;
+mod removal;
+mod trace;
+
+use formats::index::Outcome;
+use itertools::Itertools;
+use rocpack_core::TreePath;
+use sandbox::Ran;
+
+pub use files::Files;
+pub use loads::Loads;
+pub use losses::Losses;
+
+use super::packages::Set;
+use super::{Scenario, Verdict, names};
+
+const DETAILS_LIMIT: usize = 200;
+
+/// Where the files of a package are in the root.
+#[derive(Clone, Debug, Default)]
+pub struct Placement {
+    /// The folder of the package that has moved.
+    pub from: TreePath,
+    /// Absolute. Empty if nothing has.
+    pub to: String,
+}
+
+impl Placement {
+    pub fn of(&self, path: &TreePath) -> String {
+        match path.strip_prefix(&self.from) {
+            Some(rest) if rest.is_root() && !self.to.is_empty() => self.to.clone(),
+            Some(rest) => format!("{}/{rest}", self.to),
+            None => format!("/{path}"),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Judge {
+    /// By its exit status alone.
+    Status,
+    /// The same, for a step that installs these packages.
+    Install {
+        closure: Set,
+        is_previous: bool,
+        has_rest_of_rocm: bool,
+        is_stand_in: bool,
+    },
+    /// The same, for a step that builds a program against a CMake config or a `.pc` file.
+    Consumer {
+        has_rest_of_rocm: bool,
+    },
+    Files(Files),
+    Losses(Losses),
+    Loads(Loads),
+    /// By what has changed since before these packages were installed.
+    Removal(Set),
+}
+
+/// What a judge has found. The first fault is the cause of the failure.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub faults: Vec<String>,
+    pub warnings: Vec<String>,
+    pub not_run: Option<String>,
+}
+
+impl Findings {
+    pub fn fault(cause: String) -> Self {
+        Self { faults: vec![cause], ..Self::default() }
+    }
+
+    pub fn not_run(reason: impl Into<String>) -> Self {
+        Self { not_run: Some(reason.into()), ..Self::default() }
+    }
+
+    pub fn into_verdict(self, scenario: Scenario) -> Verdict {
+        let Self { faults, warnings, not_run } = self;
+        let mut details = faults.clone();
+        let (outcome, cause) = match details.len() {
+            0 if not_run.is_some() => (Outcome::NotRun, not_run),
+            0 => (Outcome::Passed, None),
+            1 => (Outcome::Failed, details.pop()),
+            count => (Outcome::Failed, Some(format!("{} (and {} more)", details[0], count - 1))),
+        };
+        details.truncate(DETAILS_LIMIT);
+        Verdict {
+            scenario,
+            check: None,
+            outcome,
+            cause,
+            waiver: None,
+            details,
+            faults,
+            warnings,
+            when_moved: None,
+            log: None,
+            milliseconds: 0,
+        }
+    }
+}
+
+impl Judge {
+    pub fn judge(&self, ran: &Ran) -> Findings {
+        match self {
+            _ if ran.status == Ran::NOT_RUN => Findings::not_run(ran.cause()),
+            _ if ran.status != 0 => Findings::fault(self.explain(ran.cause())),
+            Self::Status | Self::Install { .. } | Self::Consumer { .. } => Findings::default(),
+            Self::Losses(losses) => losses.judge(&ran.result()),
+            Self::Files(files) => files.judge(&ran.result()),
+            Self::Loads(loads) => loads.judge(&ran.result()),
+            Self::Removal(removed) => removal::judge(removed, &ran.result()),
+        }
+    }
+
+    /// Adds what a resolver or a build tool cannot know to its refusal.
+    pub fn explain(&self, cause: String) -> String {
+        match self {
+            Self::Consumer { has_rest_of_rocm } => consumer::explain(cause, *has_rest_of_rocm),
+            Self::Install { closure, is_previous, has_rest_of_rocm, is_stand_in } => {
+                let is_named = |name: &&str| cause.split([' ', '\'']).contains(name);
+                let cause =
+                    match closure.outside_names().filter(is_named).max_by_key(|name| names::is_rocm(name)) {
+                        Some(name) if names::is_rocm(name) && !has_rest_of_rocm => needs_a_base(name),
+                        Some(_) if *is_stand_in => format!("{cause} (a stand-in has only what Debian has)"),
+                        _ => cause,
+                    };
+                if *is_previous { format!("the previous release does not install: {cause}") } else { cause }
+            }
+            _ => cause,
+        }
+    }
+}
+
+fn needs_a_base(name: &str) -> String {
+    format!("needs a base: {name} is part of ROCm, which --base or --repo supplies")
+}

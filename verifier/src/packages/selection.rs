@@ -1,0 +1,109 @@
+//! Sorts files into cuts, and takes the newest version of each package.
+//!
+//! A folder of releases holds several versions of a package, and the same version cut for several
+//! distributions. Its `release.json` says which is which; anybody else's packages tell by their release tags.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use formats::model::Format;
+use formats::read::{packages_in, progress_through};
+use itertools::Itertools;
+use rayon::prelude::*;
+use rocpack_core::Diagnostic;
+use rocpack_core::error::Refusal;
+use rocpack_core::event::Observer;
+
+use super::candidate::Candidate;
+use super::{Set, Subject};
+
+/// Packages of one format that can be installed with each other.
+pub struct Cut {
+    pub format: Format,
+    /// A distribution's name, or a release tag.
+    pub distro: Option<String>,
+    pub set: Set,
+}
+
+/// Reads the packages of `formats` among `paths`, which are packages or folders of them.
+pub fn select(
+    paths: &[PathBuf],
+    formats: &[Format],
+    scratch: &Path,
+    observer: &dyn Observer,
+) -> Result<Vec<Cut>> {
+    let mut indexes = HashMap::new();
+    let candidates: Vec<_> =
+        files(paths)?.iter().map(|file| Candidate::open(file, &mut indexes)).try_collect()?;
+    let mut cuts = Vec::new();
+    for format in Format::ALL.into_iter().filter(|format| formats.is_empty() || formats.contains(format)) {
+        let of_format: Vec<_> =
+            candidates.iter().filter(|candidate| candidate.package.format == format).collect();
+        for (distro, members) in by_distro(&of_format) {
+            let set = read(&newest(members), scratch, observer)?;
+            cuts.push(Cut { format, distro: distro.map(str::to_owned), set });
+        }
+    }
+    Ok(cuts)
+}
+
+fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let found = if path.is_dir() { packages_in(path)? } else { vec![path.clone()] };
+        if found.is_empty() || !path.exists() {
+            let problem = if path.exists() { "holds no package" } else { "does not exist" };
+            let diagnostic = Diagnostic::error("no-packages", format!("{} {problem}", path.display()));
+            return Err(Refusal::usage(diagnostic.help("name DEB, RPM, TGZ or STGZ files, or their folder")));
+        }
+        files.extend(found.into_iter().filter(|file| !file.to_string_lossy().ends_with(".src.rpm")));
+    }
+    Ok(files)
+}
+
+fn by_distro<'a>(candidates: &[&'a Candidate]) -> BTreeMap<Option<&'a str>, Vec<&'a Candidate>> {
+    // A tag that no package has in two values says where it was built, and need not keep it from others.
+    let tags =
+        candidates.iter().filter_map(|candidate| Some((candidate.identity(), candidate.release_tag()?)));
+    let tags_matter = !tags.unique().map(|(identity, _)| identity).all_unique();
+    let distro = |candidate: &'a Candidate| match &candidate.record {
+        Some(record) => record.distro.as_deref(),
+        None => candidate.release_tag().filter(|_| tags_matter),
+    };
+    let is_for_all = |candidate: &'a Candidate| candidate.record.is_none() && distro(candidate).is_none();
+    let (for_all, cut): (Vec<_>, Vec<_>) =
+        candidates.iter().copied().partition(|candidate| is_for_all(candidate));
+    let mut cuts: BTreeMap<_, _> =
+        cut.into_iter().into_group_map_by(|candidate| distro(candidate)).into_iter().collect();
+    if cuts.is_empty() && !for_all.is_empty() {
+        cuts.insert(None, vec![]);
+    }
+    cuts.values_mut().for_each(|members| members.extend(&for_all));
+    cuts
+}
+
+/// For each package, the files of its newest version.
+fn newest(mut candidates: Vec<&Candidate>) -> Vec<Vec<&Candidate>> {
+    candidates.sort_by(|a, b| a.identity().cmp(&b.identity()).then_with(|| b.compare_versions(a)));
+    let packages = candidates.chunk_by(|a, b| a.identity() == b.identity());
+    let newest =
+        packages.filter_map(|versions| versions.chunk_by(|a, b| a.compare_versions(b).is_eq()).next());
+    newest.map(<[_]>::to_vec).collect()
+}
+
+fn read(packages: &[Vec<&Candidate>], scratch: &Path, observer: &dyn Observer) -> Result<Set> {
+    let progress = progress_through(packages.iter().flatten().map(|file| &file.package.path), observer);
+    let read_files = |files: &Vec<&Candidate>| {
+        let subjects: Vec<_> =
+            files.iter().map(|file| Subject::read(file, scratch, &progress)).try_collect()?;
+        let mut subjects = subjects.into_iter().unique_by(|subject| subject.sha256.clone()).collect_vec();
+        // No resolver could tell them apart, and to drop them in silence would pass them unseen.
+        let why = format!("it has the name and version of {}: verify it apart", subjects[0].path.display());
+        subjects[1..].iter_mut().for_each(|twin| twin.obstacle = Some(why.clone()));
+        Ok(subjects)
+    };
+    let subjects = packages.par_iter().map(read_files).collect::<Result<Vec<_>>>()?;
+    Ok(subjects.into_iter().flatten().map(Arc::new).collect())
+}

@@ -1,0 +1,33 @@
+//! RPM packages in a Debian root, for when no RPM-based root is to be had.
+//!
+//! The real rpm and dnf run there. What an RPM requires is installed from Debian where Debian has it, and
+//! then `stand-in.sh` tells rpm just what the root holds.
+
+use itertools::Itertools;
+
+use crate::names::soname_of;
+use crate::packages::Set;
+
+pub const TOOLS: [&str; 2] = ["rpm", "dnf"];
+
+pub fn wishes(closure: &Set) -> Vec<String> {
+    let needs = closure.outside_needs().into_iter();
+    let choices =
+        needs.map(|need| need.0.iter().filter_map(|target| closure.debs_of(&target.name)).join("|"));
+    choices.filter(|choices| !choices.is_empty()).sorted().dedup().collect()
+}
+
+/// The arguments of `stand-in.sh`: the needs that it cannot see in the root, and that Debian names otherwise.
+pub fn aliases(closure: &Set) -> Vec<String> {
+    let plain = closure.outside_names().filter(|name| {
+        !name.contains('/')
+            && !name.starts_with("python(")
+            && !name.starts_with("pkgconfig(")
+            && soname_of(name).is_none()
+    });
+    let alias = |name: &str| {
+        let choices = closure.debs_of(name).filter(|choices| choices != name)?;
+        Some(format!("{name}={choices}"))
+    };
+    plain.filter_map(alias).dedup().collect()
+}

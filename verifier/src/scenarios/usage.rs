@@ -1,0 +1,119 @@
+//! What users do with an installed package, found from its files alone.
+
+use std::slice;
+use std::sync::Arc;
+
+use formats::model::FindPackage;
+use rocpack_core::TreePath;
+use sandbox::Step;
+
+use super::Job;
+use super::draft::{Draft, Planner};
+use crate::Scenario;
+use crate::judge::Judge;
+use crate::packages::{Feature, Set, Subject};
+
+/// The starts of the sonames through which a program reaches a GPU.
+const GPU_RUNTIMES: [&str; 2] = ["libhsa-runtime64.so", "libamdhip64.so"];
+
+impl Planner<'_> {
+    /// The scenarios that need compilers or other test tools.
+    pub fn development(self, subjects: &[Arc<Subject>]) -> Option<Job> {
+        let mut draft = self.with_installed(&Set::new(subjects.to_vec()));
+        for subject in subjects {
+            subject.features().iter().for_each(|feature| draft.about(subject).try_feature(subject, feature));
+        }
+        draft.job.needs.tools = true;
+        Some(draft.job).filter(Job::has_purpose)
+    }
+}
+
+impl Draft<'_> {
+    /// The scenarios that must hold with nothing but what the package declares.
+    pub fn examine(&mut self, subject: &Arc<Subject>) {
+        self.scenario(Scenario::Files).files(slice::from_ref(subject));
+        self.scenario(Scenario::Loads).loads(slice::from_ref(subject));
+        self.scenario(Scenario::Python).import_modules(subject);
+        self.scenario(Scenario::Smoke).smoke(subject);
+    }
+
+    pub fn smoke(&mut self, subject: &Subject) {
+        for command in &subject.checks.smoke {
+            self.probe(Step::new(["smoke", &self.prefix(subject), command]));
+        }
+    }
+
+    /// The step that builds a CMake project, up to its own options.
+    pub fn ctest(&self, subject: &Subject, prefix: &str, source: &str, needs_gpu: bool) -> Step {
+        let gpu = match (self.has_gpu, needs_gpu) {
+            (true, _) => "has-gpu",
+            (false, true) => "needs-gpu",
+            (false, false) => "no-gpu",
+        };
+        let built_for = std::iter::once(subject).chain(self.installed.iter().map(AsRef::as_ref));
+        let targets = built_for.map(|package| &package.gpu_targets).find(|targets| !targets.is_empty());
+        Step::new(["ctest", prefix, source, gpu])
+            .args(targets.map(|targets| format!("-DGPU_TARGETS={}", targets.join(";"))))
+    }
+
+    fn try_feature(&mut self, subject: &Subject, feature: &Feature) {
+        let at = |path: &str| self.place(subject, path);
+        let (scenario, step) = match feature {
+            Feature::CmakePackage { prefix, name } => {
+                // A check knows which components the package must be asked for.
+                let mut asked = subject.checks.longer.iter().filter_map(|check| check.find_package.as_ref());
+                let components = asked.find(|find| find.name == *name).map(|find| find.components.clone());
+                let find = FindPackage {
+                    name: name.clone(),
+                    components: components.unwrap_or_default(),
+                    ..FindPackage::default()
+                };
+                (Scenario::Cmake, find_package(&at(prefix), &find))
+            }
+            Feature::PkgConfig { prefix, file } => {
+                (Scenario::PkgConfig, Step::new(["pkg-config", &at(prefix), &at(file)]))
+            }
+            Feature::Modulefile { prefix, folder, name } => {
+                (Scenario::Module, Step::new(["environment", &at(prefix), "module", &at(folder), name]))
+            }
+            Feature::SetupScript { prefix, file } => {
+                (Scenario::SetupEnv, Step::new(["environment", &at(prefix), "source", &at(file)]))
+            }
+            Feature::CmakeProject { prefix, folder } if self.has_check_of(prefix, folder) => return,
+            Feature::CmakeProject { prefix, folder } => (
+                Scenario::Samples,
+                self.ctest(subject, &at(prefix), &at(folder), self.reaches_gpu()).args(["--"]),
+            ),
+        };
+        let judge = match scenario {
+            Scenario::Cmake | Scenario::PkgConfig => {
+                Judge::Consumer { has_rest_of_rocm: self.site.has_rest_of_rocm() }
+            }
+            _ => Judge::Status,
+        };
+        self.scenario(scenario).judged(step, judge);
+    }
+
+    fn has_check_of(&self, prefix: &str, folder: &str) -> bool {
+        let below = folder.strip_prefix(prefix).unwrap_or(folder).trim_start_matches('/');
+        self.site.current.iter().any(|subject| {
+            let mut projects = subject.checks.longer.iter().filter_map(|check| check.cmake.as_ref());
+            projects.any(|cmake| cmake.source.as_str() == below && !subject.checks.brings(&cmake.source))
+        })
+    }
+
+    fn reaches_gpu(&self) -> bool {
+        let is_runtime = |soname: &str| GPU_RUNTIMES.iter().any(|runtime| soname.starts_with(runtime));
+        self.installed.needed_sonames().any(is_runtime)
+    }
+
+    pub fn place(&self, subject: &Subject, path: &str) -> String {
+        self.placement(subject).of(&path.parse::<TreePath>().expect("it is a part of a member's path"))
+    }
+}
+
+/// The step that builds and runs a consumer of a CMake package.
+pub fn find_package(prefix: &str, find: &FindPackage) -> Step {
+    let lists = [&find.components, &find.targets, &find.headers].map(|list| list.join(";"));
+    Step::new(["find-package", prefix, &find.name]).args(lists)
+}
