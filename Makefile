@@ -2,7 +2,7 @@
 SETUP ?= dist/setup.sh
 STACK := examples/profiler-stack
 
-.PHONY: demo test test-slow lint lint-workflow bench dist
+.PHONY: demo test test-slow lint docs lint-workflow bench dist
 
 demo: ## Build rocpack, and release the example stack into out/
 	$(SETUP) demo
@@ -23,6 +23,9 @@ lint:
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 	git ls-files -z '*.js' | xargs -0 tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --target es2022 --lib es2022,dom,dom.iterable
+
+docs: ## Rewrite the parts of the manual that are generated from the code
+	UPDATE_DOCS=1 cargo test --workspace --locked --test suite _is_generated
 
 lint-workflow: ## Check the example GitHub workflow; needs actionlint, which conda-forge has
 	actionlint examples/ci/release.yml

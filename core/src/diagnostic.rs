@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Detail;
+use crate::codes::Code;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -12,6 +15,12 @@ pub enum Severity {
     Warning,
     /// Blocks the release, unless its code is waived.
     Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,47 +78,44 @@ impl fmt::Display for Place {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub severity: Severity,
-    /// A stable kebab-case name, as `--allow` takes it.
+    /// The name of a [`Code`]. It is text because a stored finding may come from another version of rocpack.
     pub code: String,
     pub place: Option<Place>,
     pub cause: String,
     /// The members of a grouped finding, one to a line. Text output shows the first few.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub details: Vec<String>,
+    #[serde(flatten, with = "crate::detail::as_two_lists")]
+    pub details: Vec<Detail>,
     /// What to do next.
     pub help: Option<String>,
 }
 
 impl Diagnostic {
-    pub fn new(severity: Severity, code: &str, cause: impl Into<String>) -> Self {
+    /// It starts with the code's severity and help.
+    pub fn new(code: Code, cause: impl Into<String>) -> Self {
         Self {
-            severity,
-            code: code.to_owned(),
+            severity: code.severity,
+            code: code.name.to_owned(),
             place: None,
             cause: cause.into(),
             details: vec![],
-            help: None,
+            help: Some(code.help.to_owned()),
         }
     }
 
-    pub fn error(code: &str, cause: impl Into<String>) -> Unadvised {
-        Unadvised(Self::new(Severity::Error, code, cause))
+    pub fn is(&self, code: Code) -> bool {
+        self.code == code.name
     }
 
-    pub fn warning(code: &str, cause: impl Into<String>) -> Self {
-        Self::new(Severity::Warning, code, cause)
-    }
-
-    pub fn note(code: &str, cause: impl Into<String>) -> Self {
-        Self::new(Severity::Note, code, cause)
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
     }
 
     pub fn at(self, place: Place) -> Self {
         Self { place: Some(place), ..self }
     }
 
-    pub fn details(self, details: impl IntoIterator<Item = impl fmt::Display>) -> Self {
-        Self { details: details.into_iter().map(|detail| detail.to_string()).collect(), ..self }
+    pub fn details(self, details: impl IntoIterator<Item = impl Into<Detail>>) -> Self {
+        Self { details: details.into_iter().map(Into::into).collect(), ..self }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
@@ -123,24 +129,6 @@ impl Diagnostic {
 
     pub fn blocks(&self) -> bool {
         self.severity == Severity::Error
-    }
-}
-
-/// An error that does not yet say what to do next. Only [`Self::help`] makes it one that can be shown.
-#[must_use]
-pub struct Unadvised(Diagnostic);
-
-impl Unadvised {
-    pub fn at(self, place: Place) -> Self {
-        Self(self.0.at(place))
-    }
-
-    pub fn details(self, details: impl IntoIterator<Item = impl fmt::Display>) -> Self {
-        Self(self.0.details(details))
-    }
-
-    pub fn help(self, help: impl Into<String>) -> Diagnostic {
-        self.0.help(help)
     }
 }
 

@@ -2,6 +2,8 @@
 //! writing files whole or not at all.
 
 pub mod allow;
+pub mod codes;
+mod detail;
 pub mod diagnostic;
 pub mod error;
 pub mod event;
@@ -18,6 +20,8 @@ mod stamp;
 pub mod text;
 pub mod text_file;
 
+pub use allow::Allow;
+pub use detail::{Detail, Subject};
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use globs::Globs;
 pub use path::{Prefix, TreePath};

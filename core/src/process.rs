@@ -14,7 +14,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::error::{failed, io_advice};
 use crate::interrupt::Shield;
-use crate::{Diagnostic, interrupt};
+use crate::{Diagnostic, codes, interrupt};
 
 const POLL: Duration = Duration::from_millis(50);
 const GRACE: Duration = Duration::from_secs(3);
@@ -36,7 +36,7 @@ impl Exit {
 /// Finds `tool` on PATH. `purpose` completes "… is needed to"; `package` is Debian's name for it.
 pub fn require(tool: &str, purpose: &str, package: &str) -> Result<PathBuf, Diagnostic> {
     which::which(tool).map_err(|_| {
-        Diagnostic::error("missing-tool", format!("`{tool}` is needed to {purpose}"))
+        Diagnostic::new(codes::MISSING_TOOL, format!("`{tool}` is needed to {purpose}"))
             .help(format!("install it (`apt install {package}`) or add its folder to PATH"))
     })
 }

@@ -8,8 +8,8 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::Diagnostic;
 use crate::error::io_advice;
+use crate::{Diagnostic, codes};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -43,7 +43,9 @@ pub fn read(path: &Path) -> Result<String, Diagnostic> {
     let read = std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
     if read.map_err(|error| unreadable(path, error))? as u64 > MAX_BYTES {
         let cause = format!("{} is larger than {} MiB", path.display(), MAX_BYTES >> 20);
-        return Err(Diagnostic::error("over-limit", cause).help("check that this is the file that you meant"));
+        return Err(
+            Diagnostic::new(codes::OVER_LIMIT, cause).help("check that this is the file that you meant")
+        );
     }
     let text = String::from_utf8(bytes).map_err(|error| cannot_read(path, error, "save it as UTF-8"))?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
@@ -67,5 +69,5 @@ pub fn unreadable(path: &Path, error: io::Error) -> Diagnostic {
 }
 
 fn cannot_read(path: &Path, cause: impl Display, help: &str) -> Diagnostic {
-    Diagnostic::error("unreadable", format!("cannot read {}: {cause}", path.display())).help(help)
+    Diagnostic::new(codes::UNREADABLE, format!("cannot read {}: {cause}", path.display())).help(help)
 }

@@ -10,7 +10,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail, ensure};
 use rocpack_core::error::{Advise, failed};
-use rocpack_core::{Diagnostic, process};
+use rocpack_core::{Diagnostic, codes, process};
 use rpm::IndexSignatureTag as Tag;
 
 const PASSPHRASE_FILE: &str = "ROCPACK_PASSPHRASE_FILE";
@@ -43,7 +43,7 @@ impl Signer {
         let program = process::require("gpg", "sign", "gpg")?;
         let gpg = Gpg { program, key: key.to_owned(), passphrase: passphrase()?, turn: Mutex::new(()) };
         let (algorithm, fingerprint) = gpg.ensure_one_key().and_then(|()| gpg.probe()).map_err(|error| {
-            Diagnostic::error("unusable-key", format!("gpg cannot sign with the key `{key}`"))
+            Diagnostic::new(codes::UNUSABLE_KEY, format!("gpg cannot sign with the key `{key}`"))
                 .details(format!("{error:#}").lines())
                 .help(format!(
                     "take a fingerprint from `gpg --list-secret-keys`; if the key has a passphrase, \

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use components::deps::Needs;
 use components::scan::Content;
 use components::split::PackageId;
-use rocpack_core::{Diagnostic, Place};
+use rocpack_core::{Diagnostic, Place, codes};
 
 use super::Architecture;
 use super::release::Release;
@@ -27,12 +27,11 @@ pub fn of_packages(release: &Release, needs: &[Needs]) -> Result<Vec<Architectur
         };
         let Some(machine) = machine else { return Ok(Architecture::ALL) };
         Architecture::of(machine).ok_or_else(|| {
-            Diagnostic::error(
-                "unknown-architecture",
+            Diagnostic::new(
+                codes::UNKNOWN_ARCHITECTURE,
                 format!("its files are for {machine}, which has no package architecture"),
             )
             .at(Place::package(&package.spec.name))
-            .help("if they are data, such as firmware, give the package `architecture = \"all\"`")
         })
     });
     architectures.collect()

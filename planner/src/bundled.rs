@@ -2,22 +2,14 @@
 
 use std::path::PathBuf;
 
-use components::checks::Check;
 use components::deps::Needs;
 use components::split::PackageId;
 use components::tables::LIBRARIES;
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Detail, Diagnostic, codes};
 use rpath_fixer::is_library_on_host;
 
 use super::release::Release;
-
-const SHADOWS_SYSTEM: Check = Check {
-    code: "shadows-system-library",
-    severity: Severity::Error,
-    cause: "with `ldconfig = true`, every program on the machine would load these copies in place of the system's",
-    fix: "install them in a private folder such as lib/NAME, list them in `exclude`, or leave out `ldconfig`",
-};
 
 /// Takes the bundled copies out of what each package provides. In a prefix such as `/usr` all is the system's.
 pub fn withdraw(release: &Release, needs: &mut [Needs]) -> Option<Diagnostic> {
@@ -36,11 +28,13 @@ pub fn withdraw(release: &Release, needs: &mut [Needs]) -> Option<Diagnostic> {
             is_systems && !is_own(soname, release, package)
         };
         let copies = provides.extract_if(.., |soname, _| is_bundled(soname));
-        bundled.extend(copies.map(|(soname, _)| format!("{}: {soname}", release.layout.name(package))));
+        bundled.extend(copies.map(|(soname, _)| {
+            Detail::from(format!("{}: {soname}", release.layout.name(package))).name(soname)
+        }));
     }
     // The loader is given the whole folder, whichever package asks.
     let is_searched = release.written().flat_map(|package| release.specs(package)).any(|spec| spec.ldconfig);
-    SHADOWS_SYSTEM.finding(bundled).filter(|_| is_searched)
+    codes::SHADOWS_SYSTEM_LIBRARY.finding(bundled).filter(|_| is_searched)
 }
 
 /// A distribution may also package ROCm's libraries, or this very project's.

@@ -1,22 +1,14 @@
 //! Judges whether a distribution can load the release's files, whatever format they come in.
 
-use components::checks::Check;
 use components::deps::{LibraryNeed, Needs, SymbolVersion, SystemLibrary};
 use components::split::Layout;
 use components::tables::LIBRARIES;
 use formats::distro::Distro;
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Detail, Diagnostic, Severity, codes};
 
 use super::Settings;
 use super::external::python;
-
-const FORKED_LIBRARY: Check = Check {
-    code: "forked-library",
-    severity: Severity::Error,
-    cause: "files need symbol versions that no distribution's build of a library has",
-    fix: "ship the copy that they were built against, give it with --base, or rebuild them against the system's",
-};
 
 /// A library of the table that the release needs.
 struct Use<'a> {
@@ -37,11 +29,13 @@ fn unlisted_uses<'a>(needs: &'a [Needs], settings: &Settings) -> impl Iterator<I
 pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagnostic> {
     let forks = unlisted_uses(needs, settings).flat_map(|Use { soname, library, need }| {
         let foreign = need.versions.iter().filter(|(version, _)| !library.may_define(version));
-        foreign.map(move |(version, user)| format!("{}: needs {version} of {soname}", layout.show(user)))
+        foreign.map(move |(version, user)| {
+            Detail::about(layout.show(user), format!("needs {version} of {soname}"))
+        })
     });
-    let mut findings = Vec::from_iter(FORKED_LIBRARY.finding(forks.collect()));
+    let mut findings = Vec::from_iter(codes::FORKED_LIBRARY.finding(forks));
     for &distro in settings.distros.iter().unique_by(|distro| distro.name()) {
-        let finding = Diagnostic::error("distro-cannot-load", format!("{distro} cannot load these files"))
+        let finding = Diagnostic::new(codes::DISTRO_CANNOT_LOAD, format!("{distro} cannot load these files"))
             .details(obstacles(distro, layout, needs, settings))
             .help(format!(
                 "build them on {distro} (the image {}), or leave it out of --distro",
@@ -52,7 +46,7 @@ pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagn
     findings
 }
 
-fn obstacles(distro: Distro, layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<String> {
+fn obstacles(distro: Distro, layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Detail> {
     let too_new = uses(needs).flat_map(|used| used.too_new_for(distro, layout));
     let missing = unlisted_uses(needs, settings).filter_map(|used| used.missing_from(distro, layout));
     let choices = needs.iter().flat_map(|needs| needs.python.choices());
@@ -76,27 +70,32 @@ pub fn suited_distros(
     let suited = Distro::all().filter(|&distro| obstacles(distro).is_empty()).join(", ");
     if suited.is_empty() {
         let warning =
-            Diagnostic::warning("suited-distros", "no distribution that rocpack knows can load these files")
+            Diagnostic::new(codes::SUITED_DISTROS, "no distribution that rocpack knows can load these files")
                 .details(Distro::all().last().into_iter().flat_map(obstacles).take(1));
         return Some(warning.help("build them on the oldest distribution that they are for"));
     }
     let sonames = needs.iter().flat_map(|needs| needs.system_libraries.keys());
     let unknown = sonames.filter(|soname| LIBRARIES.debian_packages(soname).is_none()).unique().cloned();
     let unchecked = unknown.chain((!minimums.is_empty()).then(|| minimums.join(", ")));
-    let note = Diagnostic::note("suited-distros", format!("the packages suit {suited}"));
+    let note = Diagnostic::new(codes::SUITED_DISTROS, format!("the packages suit {suited}"))
+        .severity(Severity::Note);
     Some(note.details(unchecked.map(|what| format!("unchecked: whether they have {what}"))))
 }
 
 impl Use<'_> {
-    fn missing_from(&self, distro: Distro, layout: &Layout) -> Option<String> {
+    fn missing_from(&self, distro: Distro, layout: &Layout) -> Option<Detail> {
         let is_missing =
             self.library.missing_from.iter().any(|name| name == distro.name() || name == distro.family());
-        is_missing
-            .then(|| format!("{}: needs {}, which {distro} lacks", layout.show(&self.need.user), self.soname))
+        is_missing.then(|| {
+            Detail::about(
+                layout.show(&self.need.user),
+                format!("needs {}, which {distro} lacks", self.soname),
+            )
+        })
     }
 
     /// For each series, the newest needed version, if that is above the ceiling.
-    fn too_new_for(&self, distro: Distro, layout: &Layout) -> Vec<String> {
+    fn too_new_for(&self, distro: Distro, layout: &Layout) -> Vec<Detail> {
         let ceilings = self.library.sonames.first().and_then(|first| distro.ceilings.get(first));
         let too_new = ceilings.into_iter().flatten().filter_map(|ceiling| {
             let mut newest = (SymbolVersion::parse(ceiling), None);
@@ -109,10 +108,9 @@ impl Use<'_> {
                 }
             }
             let (name, user) = newest.1?;
-            Some(format!(
-                "{}: needs {name} of {}, and {distro} has {ceiling}",
+            Some(Detail::about(
                 layout.show(user),
-                self.soname
+                format!("needs {name} of {}, and {distro} has {ceiling}", self.soname),
             ))
         });
         too_new.collect()

@@ -15,7 +15,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rocpack_core::error::Advise;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, TreePath, interrupt, process};
+use rocpack_core::{Diagnostic, TreePath, codes, interrupt, process};
 use rpath_fixer::{ElfFacts, ElfKind, main_machine};
 
 use super::contents::FileGroup;
@@ -44,8 +44,7 @@ pub fn split_off(release: &mut Release, observer: &dyn Observer) -> Result<Optio
     });
     let jobs = jobs.collect_vec();
     let lack = (settings.debug_packages && !jobs.iter().any(|&(_, keeps_debug)| keeps_debug)).then(|| {
-        Diagnostic::warning("no-debug-info", "no file has debug information, so there is no debug package")
-            .help("build with -g, as the build type RelWithDebInfo does")
+        Diagnostic::new(codes::NO_DEBUG_INFO, "no file has debug information, so there is no debug package")
     });
     if jobs.is_empty() {
         return Ok(lack);

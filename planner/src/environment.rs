@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use rocpack_core::error::Refusal;
-use rocpack_core::{Diagnostic, process};
+use rocpack_core::{Diagnostic, codes, process};
 
 /// For a project that has neither sources nor files, and so nothing that a stale date could harm: 1980.
 const NO_DATE: u64 = 315_532_800;
@@ -22,9 +22,7 @@ pub fn source_date_epoch() -> Result<Option<u64>> {
     let seconds = text.parse::<u32>().map_err(|_| {
         let cause =
             format!("SOURCE_DATE_EPOCH is {text:?}, which is no time between 1970 and 2106 in seconds");
-        Refusal::usage(
-            Diagnostic::error("bad-date", cause).help("set it to `$(git log -1 --format=%ct)`, or unset it"),
-        )
+        Refusal::usage(Diagnostic::new(codes::BAD_DATE, cause))
     })?;
     Ok(Some(seconds.into()))
 }
@@ -46,11 +44,11 @@ pub fn maintainer(given: Option<&str>, findings: &mut Vec<Diagnostic>) -> String
         (_, address) if address.contains('<') => Some(address),
         (name, address) => Some(format!("{} <{address}>", name?)),
     };
-    given.filter(|text| !text.trim().is_empty()).map(str::to_owned).or_else(from_variables).unwrap_or_else(|| {
-        findings.push(
-            Diagnostic::warning("no-maintainer", format!("the packages name {NO_MAINTAINER}"))
-                .help("give --maintainer 'Name <address>', set `maintainer` in [release], or set DEBFULLNAME and DEBEMAIL"),
-        );
-        NO_MAINTAINER.to_owned()
-    })
+    given.filter(|text| !text.trim().is_empty()).map(str::to_owned).or_else(from_variables).unwrap_or_else(
+        || {
+            findings
+                .push(Diagnostic::new(codes::NO_MAINTAINER, format!("the packages name {NO_MAINTAINER}")));
+            NO_MAINTAINER.to_owned()
+        },
+    )
 }

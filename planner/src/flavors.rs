@@ -4,8 +4,8 @@ use anyhow::Result;
 use formats::distro::Distro;
 use formats::model::{Compression, Format};
 use itertools::Itertools;
-use rocpack_core::Diagnostic;
 use rocpack_core::error::Refusal;
+use rocpack_core::{Diagnostic, codes};
 
 use super::Settings;
 use crate::RocmVersion;
@@ -51,9 +51,7 @@ pub fn chosen(settings: &Settings) -> Result<Vec<Flavor>> {
             settings.formats.iter().join(" or "),
             distros.iter().join(" or ")
         );
-        return Err(Refusal::usage(
-            Diagnostic::error("no-output", cause).help("change --format or --distro"),
-        ));
+        return Err(Refusal::usage(Diagnostic::new(codes::NO_OUTPUT, cause)));
     }
     refuse_unreadable_compression(settings, &flavors)?;
     let Some(version) = settings.rocm_version else { return Ok(flavors) };
@@ -63,7 +61,7 @@ pub fn chosen(settings: &Settings) -> Result<Vec<Flavor>> {
             &*settings.name_suffix
         );
         return Err(Refusal::usage(
-            Diagnostic::error("bad-package", cause).help("leave out the name suffix"),
+            Diagnostic::new(codes::BAD_PACKAGE, cause).help("leave out the name suffix"),
         ));
     }
     let both_names = flavors.into_iter().flat_map(|plain| {
@@ -78,8 +76,10 @@ fn refuse_unreadable_compression(settings: &Settings, flavors: &[Flavor]) -> Res
     if let Some(distro) =
         flavors.iter().filter_map(|flavor| flavor.distro).find(|distro| !distro.codecs.contains(&codec))
     {
-        let finding =
-            Diagnostic::error("unreadable-compression", format!("{distro} cannot unpack {}", codec.name()));
+        let finding = Diagnostic::new(
+            codes::UNREADABLE_COMPRESSION,
+            format!("{distro} cannot unpack {}", codec.name()),
+        );
         return Err(Refusal::usage(
             finding.help(format!("use {}", distro.codecs.iter().map(|codec| codec.name()).join(" or "))),
         ));

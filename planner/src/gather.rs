@@ -5,13 +5,13 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use components::checks::undo_strict_umask;
 use components::scan::{Entry, Tree};
-use components::split::{CLAIMED_TWICE, Claim, Layout, PackageId, Staged};
+use components::split::{Claim, Layout, PackageId, Staged};
 use itertools::Itertools;
 use rocpack_core::diagnostic::closest;
 use rocpack_core::error::{Advise, Refusal, from_parser};
 use rocpack_core::event::Observer;
 use rocpack_core::install_tree::is_destdir;
-use rocpack_core::{Diagnostic, Place, TreePath};
+use rocpack_core::{Diagnostic, Place, TreePath, codes};
 
 use super::release::{ProjectFacts, Release, Status};
 use super::{Input, PackageSpec, Project, Stage, Upstream, convention, environment, extras, preflight};
@@ -30,7 +30,7 @@ pub fn release<'a>(
     }
     preflight::refuse_duplicates(release.packages.iter().map(|package| package.spec.name.as_str()))?;
     fold(&mut release);
-    let is_contested = findings.iter().any(|finding| finding.code == CLAIMED_TWICE.code);
+    let is_contested = findings.iter().any(|finding| finding.is(codes::CLAIMED_TWICE));
     for index in 0..input.projects.len() {
         add_manifest_files(&mut release, index)?;
     }
@@ -49,7 +49,8 @@ fn add_project(release: &mut Release, index: usize, findings: &mut Vec<Diagnosti
     let spec = &project.spec;
     let version: Upstream = project.version.parse().map_err(|cause: String| {
         Refusal::usage(
-            from_parser("bad-version", &cause, "give a version such as 1.2.0").at(Place::package(&spec.name)),
+            from_parser(codes::BAD_VERSION, &cause, "give a version such as 1.2.0")
+                .at(Place::package(&spec.name)),
         )
     })?;
     let is_shipped =
@@ -104,7 +105,7 @@ fn scan(stage: &Stage, project: &Project, input: &Input, findings: &mut Vec<Diag
         Some(destdir) => (destdir, &TreePath::default()),
         None if is_destdir(&stage.folder) && !prefix.below_root().is_root() => {
             let cause = format!("this looks like a DESTDIR, whose opt or usr would install below {prefix}");
-            let mistake = Diagnostic::error("invalid-tree", cause).at(Place::file(stage.folder.display()));
+            let mistake = Diagnostic::new(codes::INVALID_TREE, cause).at(Place::file(stage.folder.display()));
             let help = "name the prefix inside it, as in `--tree dest/opt/tools --prefix /opt/tools`, \
                         or give `--prefix /`";
             return Err(Refusal::usage(mistake.help(help)));
@@ -127,9 +128,8 @@ fn scan(stage: &Stage, project: &Project, input: &Input, findings: &mut Vec<Diag
 }
 
 fn nothing_to_pack(project: &Project) -> Diagnostic {
-    Diagnostic::error("empty-project", format!("{} has no files to pack", project.spec.name))
+    Diagnostic::new(codes::EMPTY_PROJECT, format!("{} has no files to pack", project.spec.name))
         .details(project.stages.iter().map(|stage| stage.folder.display()))
-        .help("check that these folders are the install tree, and that `exclude` leaves something of it")
 }
 
 /// The files that the manifest asks to have made, as one more stage.
@@ -191,7 +191,7 @@ fn drop_empty(release: &mut Release, claims: &[Claim], components: &[String]) ->
                 Some(component) => format!("did you mean the component `{component}`?"),
                 None => "check its `components` and `files`, or give it `optional = true`".to_owned(),
             };
-            let finding = Diagnostic::warning("empty-package", "it gets no files, and is not written");
+            let finding = Diagnostic::new(codes::EMPTY_PACKAGE, "it gets no files, and is not written");
             findings.push(finding.at(Place::package(&package.spec.name)).help(help));
         }
     }

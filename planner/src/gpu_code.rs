@@ -7,7 +7,7 @@ use components::scan::{Content, Entry, File};
 use components::split::PackageId;
 use components::tables;
 use rayon::prelude::*;
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 use rpath_fixer::ElfKind;
 
 use super::release::Release;
@@ -33,11 +33,10 @@ pub fn unused_targets(release: &Release, held: &[BTreeSet<String>]) -> Option<Di
         && held.iter().all(BTreeSet::is_empty)
         && !release.layout.owned().any(|(_, entry, _)| has_code(entry));
     is_unused.then(|| {
-        Diagnostic::warning(
-            "gpu-targets-unused",
+        Diagnostic::new(
+            codes::GPU_TARGETS_UNUSED,
             "--gpu-targets was given, but no packaged file holds GPU code",
         )
-        .help("leave the option out, or check that the build found a HIP compiler and enabled its GPU code")
     })
 }
 

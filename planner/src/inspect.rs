@@ -4,41 +4,20 @@ use std::io;
 use std::path::{Path, PathBuf, absolute};
 
 use components::checks;
-use components::checks::{Check, Mount, Subject};
-use rocpack_core::{Diagnostic, Severity, TreePath};
+use components::checks::{Mount, Subject};
+use rocpack_core::{Detail, Diagnostic, TreePath, codes};
 use rpath_fixer::normalize;
 
 use super::base::Bases;
 use super::release::Release;
 use super::{Flavor, Input};
 
-const BAD_ALTERNATIVE: Check = Check {
-    code: "bad-alternative",
-    severity: Severity::Error,
-    cause: "`update-alternatives` would fail or do nothing when these packages are installed",
-    fix: "`path` must name something that is shipped, and `link` something that is not",
-};
-
-const OUTSIDE_PREFIX: Check = Check {
-    code: "outside-prefix",
-    severity: Severity::Note,
-    cause: "files outside the prefix are in no TGZ or STGZ",
-    fix: "if the archives need them, install them below the prefix",
-};
-
-const PRIVATE_FILE: Check = Check {
-    code: "private-file",
-    severity: Severity::Error,
-    cause: "version control folders or files of credentials would be published",
-    fix: "list them in the project's `exclude`; if they are meant to ship, pass `--allow private-file`",
-};
-
 pub fn private_files(release: &Release) -> Option<Diagnostic> {
     let private = release.layout.tree.iter().filter(|(path, entry)| match entry.is_directory() {
         true => [".git", ".hg", ".svn"].contains(&path.file_name()),
         false => checks::CREDENTIAL_FILES.contains(&path.file_name()),
     });
-    PRIVATE_FILE.finding(private.map(|(path, _)| release.layout.show(path)).collect())
+    codes::PRIVATE_FILE.finding(private.map(|(path, _)| Detail::file(release.layout.show(path))))
 }
 
 pub fn check_and_repair(release: &mut Release, bases: &Bases) -> io::Result<Vec<Diagnostic>> {
@@ -102,19 +81,19 @@ pub fn alternatives(release: &Release, bases: &Bases) -> Option<Diagnostic> {
         let is_there = [&layout.tree, &bases.tree].iter().any(|tree| tree.follow(path.as_str()).is_some());
         // What a metapackage points at comes from its dependencies, which need not be of this release.
         if !is_there && !layout.tree.is_empty() && prefix.holds(&path) {
-            return Some(format!("{}: is not shipped", layout.show(&path)));
+            return Some(Detail::about(layout.show(&path), "is not shipped"));
         }
         layout
             .tree
             .get(link.as_str())
-            .map(|_| format!("{}: is shipped, so it cannot become a link", layout.show(&link)))
+            .map(|_| Detail::about(layout.show(&link), "is shipped, so it cannot become a link"))
     });
-    BAD_ALTERNATIVE.finding(faults.collect())
+    codes::BAD_ALTERNATIVE.finding(faults)
 }
 
 pub fn outside_archives(release: &Release, flavors: &[Flavor]) -> Option<Diagnostic> {
     let has_archive = flavors.iter().any(|flavor| !flavor.format.is_native());
     let paths = release.layout.tree.iter().filter(|(_, entry)| has_archive && !entry.is_directory());
     let outside = paths.filter(|(path, _)| !release.prefix().holds(path));
-    OUTSIDE_PREFIX.finding(outside.map(|(path, _)| release.layout.show(path)).collect())
+    codes::OUTSIDE_PREFIX.finding(outside.map(|(path, _)| Detail::file(release.layout.show(path))))
 }

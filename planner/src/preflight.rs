@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf, absolute};
 use anyhow::Result;
 use itertools::Itertools;
 use rocpack_core::error::Refusal;
-use rocpack_core::{Diagnostic, Place};
+use rocpack_core::{Diagnostic, Place, codes};
 
 use super::user_script::UserScript;
 use super::{Input, PackageSpec, Project, environment, flavors};
@@ -34,12 +34,12 @@ pub fn preflight(input: &Input) -> Result<()> {
 
 pub fn refuse_duplicates<'a>(names: impl Iterator<Item = &'a str>) -> Result<()> {
     let Some(name) = names.duplicates().next() else { return Ok(()) };
-    let mistake = Diagnostic::error("duplicate-package", format!("two packages are named `{name}`"));
+    let mistake = Diagnostic::new(codes::DUPLICATE_PACKAGE, format!("two packages are named `{name}`"));
     Err(Refusal::usage(mistake.help("rename one of them")))
 }
 
 fn mistake(cause: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("bad-package", cause).help(help)
+    Diagnostic::new(codes::BAD_PACKAGE, cause).help(help)
 }
 
 /// Where `file` is, unless the build has yet to make it. The step that reads it says if it never came.

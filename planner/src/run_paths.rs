@@ -3,38 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use components::checks::Check;
 use components::deps::{Linkage, Needs};
 use formats::model::{Patch, PatchBytes};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Detail, Diagnostic, codes};
 use rpath_fixer::{Decision, ElfFacts, Note, Rule, RunPath, Tag, after_origin, normalize};
 
 use super::contents::FileGroup;
 use super::release::Release;
 use super::{RunPathSpec, inspect};
-
-const NOT_SET: Check = Check {
-    code: "run-path-not-set",
-    severity: Severity::Error,
-    cause: "run paths cannot be set",
-    fix: "to ship these files as they are, list them in a [[project.run-path]] with `keep = true`",
-};
-
-const OUTSIDE: Check = Check {
-    code: "run-path-outside",
-    severity: Severity::Warning,
-    cause: "files load libraries from outside the prefix, which users must have in the same place",
-    fix: "ship the libraries, or name the tree that holds them with --base",
-};
-
-const DROPPED: Check = Check {
-    code: "run-path-dropped",
-    severity: Severity::Note,
-    cause: "run path entries of the build machine were dropped",
-    fix: "if `dlopen` needs one, add it in a [[project.run-path]]",
-};
 
 pub struct Edit {
     pub patches: Vec<Patch>,
@@ -160,9 +138,9 @@ impl Judge<'_> {
 
 #[derive(Default)]
 struct Report {
-    failed: Vec<String>,
-    kept: Vec<String>,
-    dropped: Vec<String>,
+    failed: Vec<Detail>,
+    kept: Vec<Detail>,
+    dropped: Vec<Detail>,
 }
 
 impl Report {
@@ -175,17 +153,21 @@ impl Report {
         for note in notes {
             let list =
                 if matches!(note, Note::KeptOutside { .. }) { &mut self.kept } else { &mut self.dropped };
-            list.push(format!("{name}: {note}"));
+            list.push(Detail::about(name, note));
         }
         edit.unwrap_or_else(|error| {
-            self.failed.push(format!("{name}: {error}"));
+            self.failed.push(Detail::about(name, error));
             None
         })
     }
 
     fn findings(self) -> impl Iterator<Item = Diagnostic> {
-        [NOT_SET.finding(self.failed), OUTSIDE.finding(self.kept), DROPPED.finding(self.dropped)]
-            .into_iter()
-            .flatten()
+        [
+            codes::RUN_PATH_NOT_SET.finding(self.failed),
+            codes::RUN_PATH_OUTSIDE.finding(self.kept),
+            codes::RUN_PATH_DROPPED.finding(self.dropped),
+        ]
+        .into_iter()
+        .flatten()
     }
 }

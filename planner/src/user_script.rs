@@ -5,7 +5,7 @@ use std::path::Path;
 
 use components::scan::Shebang;
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, Place};
+use rocpack_core::{Diagnostic, Place, codes};
 
 /// A script is one argument of its interpreter, and Linux takes at most 128 KiB for one.
 const MAX_SCRIPT_BYTES: usize = 120 << 10;
@@ -25,7 +25,7 @@ pub fn quoted(text: &str) -> String {
 impl UserScript {
     pub fn read(file: &Path) -> Result<Self, Diagnostic> {
         let refuse = |cause: String, help| {
-            Diagnostic::error("bad-script", cause).at(Place::file(file.display())).help(help)
+            Diagnostic::new(codes::BAD_SCRIPT, cause).at(Place::file(file.display())).help(help)
         };
         let text = std::fs::read_to_string(file).map_err(|error| {
             refuse(format!("cannot read this script: {error}"), "name a UTF-8 file, relative to the manifest")

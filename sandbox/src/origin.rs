@@ -8,7 +8,7 @@ use formats::distro::Distro;
 use formats::model::Format;
 use rocpack_core::error::failed;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, process};
+use rocpack_core::{Diagnostic, codes, process};
 
 use super::Manager;
 use crate::cache::Key;
@@ -105,7 +105,7 @@ fn bootstrap(suite: &str, mirror: &[String], folder: &Path) -> Result<()> {
             return Ok(());
         }
     }
-    Err(Diagnostic::error("no-root", format!("mmdebstrap cannot make a {suite} root"))
+    Err(Diagnostic::new(codes::NO_ROOT, format!("mmdebstrap cannot make a {suite} root"))
         .details(process::log_tail(&log)?)
         .help("it needs the mirror, and fakechroot or subordinate ids; or pass a root as --image or --rootfs")
         .into())

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use rocpack_core::error::failed;
-use rocpack_core::{Diagnostic, process};
+use rocpack_core::{Diagnostic, codes, process};
 
 use crate::cache::Key;
 use crate::engine::{Access, Root};
@@ -95,6 +95,6 @@ impl Sandbox {
         }
         let help =
             "the first verification needs the distribution's mirror and each --repo; check the network";
-        Err(Diagnostic::error("unreachable", cause).details(log).help(help).into())
+        Err(Diagnostic::new(codes::UNREACHABLE, cause).details(log).help(help).into())
     }
 }

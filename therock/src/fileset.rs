@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rocpack_core::error::Refusal;
 use rocpack_core::save::{Owner, Staging, guard};
-use rocpack_core::{Diagnostic, Severity, TreePath};
+use rocpack_core::{Diagnostic, Severity, TreePath, codes};
 
 use super::glob::Filter;
 use super::stream::{FolderWriter, Found, Merge, Placement, walk};
@@ -130,11 +130,10 @@ pub(super) fn shadowed_files<'a>(
             lines.push(format!("{} gives way to {}", lost.source.display(), kept.source.display()));
         }
     }
-    Ok(Diagnostic::warning(
-        "shadowed-file",
+    Ok(Diagnostic::new(
+        codes::SHADOWED_FILE,
         "two folders hold different files at one path, and only one is taken",
     )
     .details(lines)
-    .help("install one of them under another name, or not at all")
     .if_any())
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rocpack_core::error::{Refusal, suggest};
 use rocpack_core::save::{Owner, Staging, guard};
-use rocpack_core::{Diagnostic, Place, TreePath};
+use rocpack_core::{Diagnostic, Place, Severity, TreePath, codes};
 
 use super::artifact::Manifest;
 use super::descriptor::{Component, Descriptor};
@@ -110,7 +110,8 @@ impl Slicing<'_> {
             left.partition(|found| winners.contains_key(found.path()));
         unclaimed.retain(|found| descriptor.must_be_claimed.accepts(found.path()));
 
-        let unclaimed = Diagnostic::warning("unclaimed-file", "no component takes these files")
+        let unclaimed = Diagnostic::new(codes::UNCLAIMED_FILE, "no component takes these files")
+            .severity(Severity::Warning)
             .at(Place::file(self.descriptor.display()))
             .details(unclaimed.iter().map(|found| found.source.display()))
             .help("include them in a component, or list them in options.unmatched_exclude")
@@ -124,7 +125,7 @@ fn component_named<'a>(descriptor: &'a Descriptor, name: &str) -> Result<&'a Com
     descriptor.components.iter().find(|component| component.name == name).ok_or_else(|| {
         let help = suggest(name, descriptor.components.iter().map(|component| component.name.as_str()));
         let cause = format!("the descriptor has no component `{name}`");
-        Refusal::usage(Diagnostic::error("unknown-component", cause).help(help))
+        Refusal::usage(Diagnostic::new(codes::UNKNOWN_COMPONENT, cause).help(help))
     })
 }
 
@@ -155,12 +156,11 @@ fn missing_folders(descriptor: &Descriptor, stages: &Stages) -> Vec<Diagnostic> 
             !basedir.is_optional && !stages.contains_key(&basedir.path) && reported.insert(&basedir.path)
         })
         .map(|basedir| {
-            Diagnostic::warning(
-                "missing-folder",
+            Diagnostic::new(
+                codes::MISSING_FOLDER,
                 format!("the stage folder `{}` does not exist", basedir.path),
             )
             .at(basedir.place.clone())
-            .help("build its subproject first, or give it `optional = true`")
         })
         .collect()
 }

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use formats::distro::Distro;
 use itertools::Itertools;
-use rocpack_core::Diagnostic;
 use rocpack_core::error::Refusal;
+use rocpack_core::{Diagnostic, codes};
 
 use super::packages::Cut;
 
@@ -35,6 +35,6 @@ fn suited_to(distro: Distro, cuts: &[Cut]) -> Vec<&Cut> {
 }
 
 fn nothing_for(what: &str) -> anyhow::Error {
-    let none = Diagnostic::error("no-packages", format!("no package is for {what}"));
+    let none = Diagnostic::new(codes::NO_PACKAGES, format!("no package is for {what}"));
     Refusal::usage(none.help("leave it out of --distro or --format"))
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rocpack_core::Diagnostic;
 use rocpack_core::event::Observer;
+use rocpack_core::{Diagnostic, codes};
 use sandbox::engine::{EngineKind, GPU_DEVICES};
 
 use super::roots::Site;
@@ -34,7 +34,7 @@ impl<'a> Schedule<'a> {
         if options.gpu && !has_gpu {
             let cause = "--gpu finds no /dev/kfd and /dev/dri, so GPU tests are not run";
             let help = "load the amdgpu driver, or pass the devices into this container";
-            observer.findings(&[Diagnostic::warning("no-gpu", cause).help(help)]);
+            observer.findings(&[Diagnostic::new(codes::NO_GPU, cause).help(help)]);
         }
         Self { options, logs, has_gpu, runners: vec![] }
     }

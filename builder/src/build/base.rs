@@ -7,7 +7,7 @@ use formats::read::Package;
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
 use rocpack_core::install_tree::{is_prefix, unwrapped};
-use rocpack_core::{Diagnostic, Prefix};
+use rocpack_core::{Diagnostic, Prefix, codes};
 
 use super::digest::Digest;
 use super::work_folder::WorkFolder;
@@ -24,7 +24,8 @@ impl Base {
     pub fn open(path: &Path, work: &WorkFolder, observer: &dyn Observer) -> Result<Self> {
         let refuse = |cause: &str, help| {
             Refusal::usage(
-                Diagnostic::error("invalid-base", format!("the base {} {cause}", path.display())).help(help),
+                Diagnostic::new(codes::INVALID_BASE, format!("the base {} {cause}", path.display()))
+                    .help(help),
             )
         };
         let advice = "name a ROCm folder such as /opt/rocm, or a tarball of one";
@@ -68,8 +69,7 @@ impl Base {
             return Ok(());
         }
         let cause = format!("the base {} has changed during the build", self.folder.display());
-        Err(Diagnostic::error("base-changed", cause)
-            .help("if a project writes into ROCM_PATH, mend it, and restore the base"))
+        Err(Diagnostic::new(codes::BASE_CHANGED, cause))
     }
 }
 

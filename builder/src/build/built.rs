@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, Place};
+use rocpack_core::{Diagnostic, Place, codes};
 
 use super::{Base, Goal, Outcome, Request, WorkFolder, Workspace};
 use crate::manifest::{Origin, Project};
@@ -86,17 +86,20 @@ impl Workspace {
     }
 
     fn check_shippable(&self, goal: Goal) -> Result<()> {
-        const CODE: &str = "unshippable-variant";
         if !self.projects.iter().any(|project| project.ships) {
-            let none = Diagnostic::error("no-project", "every chosen project says package = false");
+            let none = Diagnostic::new(codes::NO_PROJECT, "every chosen project says package = false");
             return Err(Refusal::usage(none.help("use `rocpack build`, or ship one of them")));
         }
         match &self.release.unshippable {
-            Some(place) if goal != Goal::AsStaged && !self.allows(CODE) => Err(Refusal::usage(
-                Diagnostic::error(CODE, "this variant is not to be packaged")
-                    .at(place.clone())
-                    .help(format!("use `rocpack build`, or make test packages with --allow {CODE}")),
-            )),
+            Some(place) if goal != Goal::AsStaged && !self.allows(codes::UNSHIPPABLE_VARIANT) => {
+                Err(Refusal::usage(
+                    Diagnostic::new(codes::UNSHIPPABLE_VARIANT, "this variant is not to be packaged")
+                        .at(place.clone())
+                        .help(format!(
+                            "use `rocpack build`, or make test packages with --allow unshippable-variant"
+                        )),
+                ))
+            }
             _ => Ok(()),
         }
     }

@@ -4,8 +4,8 @@
 //! see is handled here: cached results of searches, globs, and files that have changed without becoming newer.
 
 use anyhow::Result;
-use rocpack_core::Diagnostic;
 use rocpack_core::text::count;
+use rocpack_core::{Diagnostic, codes};
 
 use super::cache::Cache;
 use super::digest::Digest;
@@ -64,7 +64,7 @@ impl Job<'_> {
         let warnings = Log::read(&self.log(Step::Configure))?.warnings(&self.project.recipe.options);
         self.state.cmake_warnings = warnings.len();
         let cause = format!("CMake printed {} for {}", count(warnings.len(), "warning"), self.project.name);
-        let note = Diagnostic::note("cmake-warnings", cause)
+        let note = Diagnostic::new(codes::CMAKE_WARNINGS, cause)
             .details(warnings)
             .help(format!("the whole log is {}", self.log(Step::Configure).display()));
         note.if_any().into_iter().for_each(|note| self.warn(note));

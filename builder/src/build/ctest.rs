@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use rocpack_core::error::Refusal;
-use rocpack_core::{Diagnostic, process};
+use rocpack_core::{Diagnostic, codes, process};
 use serde::{Deserialize, Serialize};
 
 use super::digest::Digest;
@@ -101,7 +101,7 @@ impl Job<'_> {
         // ctest goes on with a pattern that it cannot read, as with one that matches nothing.
         if listing.contains("RegularExpression::compile") {
             let cause = format!("ctest cannot read a pattern in `{}`", selection.join(" "));
-            let invalid = Diagnostic::error("invalid-pattern", cause).at(self.project.place.clone());
+            let invalid = Diagnostic::new(codes::INVALID_PATTERN, cause).at(self.project.place.clone());
             return Err(Refusal::usage(
                 invalid.help("patterns are regular expressions: `.*` matches any text"),
             ));
@@ -121,7 +121,7 @@ impl Job<'_> {
             return Ok(());
         }
         let cause = format!("`{}` selects none of the tests of {}", own.join(" "), self.project.name);
-        let none = Diagnostic::error("no-tests", cause).at(self.project.place.clone());
+        let none = Diagnostic::new(codes::NO_TESTS, cause).at(self.project.place.clone());
         Err(none.help("correct the patterns, or write test.run = false").into())
     }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::Command;
 
 use anyhow::Result;
-use rocpack_core::{Diagnostic, process};
+use rocpack_core::{Diagnostic, codes, process};
 
 use super::digest::Digest;
 use super::job::Job;
@@ -143,8 +143,8 @@ impl Job<'_> {
         if process::run_logged(&mut command, &log, None)?.success() {
             return Ok(());
         }
-        Err(Diagnostic::error(
-            "cdash-failed",
+        Err(Diagnostic::new(
+            codes::CDASH_FAILED,
             format!("CDash has not taken the results of {}", self.project.name),
         )
         .details(process::log_tail(&log)?)

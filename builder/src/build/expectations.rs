@@ -4,14 +4,12 @@
 use std::path::Path;
 
 use anyhow::Result;
-use rocpack_core::{Diagnostic, Globs};
+use rocpack_core::{Diagnostic, Globs, codes};
 use rpath_fixer::ElfFacts;
 use walkdir::WalkDir;
 
 use super::job::Job;
 use crate::manifest::{Expectation, Options};
-
-const CODE: &str = "missing-feature";
 
 impl Job<'_> {
     pub fn check_cache_expectations(&mut self) -> Result<()> {
@@ -62,10 +60,13 @@ impl Job<'_> {
             self.project.recipe.expect.iter().filter(|expectation| expectation.condition.holds(&options));
         let findings = chosen.filter_map(|expectation| {
             let help = expectation.help.as_deref().unwrap_or("install what it needs, and see CMake's output");
-            Diagnostic::error(CODE, format!("{} is built without {}", self.project.name, expectation.name))
-                .details(unmet(self, expectation))
-                .help(help)
-                .if_any()
+            Diagnostic::new(
+                codes::MISSING_FEATURE,
+                format!("{} is built without {}", self.project.name, expectation.name),
+            )
+            .details(unmet(self, expectation))
+            .help(help)
+            .if_any()
         });
         self.judge(findings.collect())
     }

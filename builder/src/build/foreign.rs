@@ -2,13 +2,11 @@
 
 use std::path::Path;
 
-use rocpack_core::{Diagnostic, Place, Severity};
+use rocpack_core::{Diagnostic, Place, Severity, codes};
 
 use super::cache::Cache;
 use super::{Workspace, cache};
 use crate::manifest::Project;
-
-const CODE: &str = "foreign-rocm";
 
 /// An error where there is a base, since two ROCms are then mixed, and otherwise a warning.
 pub fn finding(cache: &Cache, project: &Project, workspace: &Workspace) -> Option<Diagnostic> {
@@ -23,7 +21,8 @@ pub fn finding(cache: &Cache, project: &Project, workspace: &Workspace) -> Optio
             "point the entries into ${base} in `options`, or give the base what it lacks",
         ),
     };
-    Diagnostic::new(severity, CODE, format!("{} is configured with {what}", project.name))
+    Diagnostic::new(codes::FOREIGN_ROCM, format!("{} is configured with {what}", project.name))
+        .severity(severity)
         .at(Place::file(project.folders.build().join(cache::FILE_NAME).display()))
         .details(entries)
         .help(help)
@@ -33,7 +32,9 @@ pub fn finding(cache: &Cache, project: &Project, workspace: &Workspace) -> Optio
 /// Whether a build that used `folder` would be refused for it.
 pub fn is_barred(folder: &Path, workspace: &Workspace) -> bool {
     let Some((base, real)) = workspace.base.as_ref().zip(folder.canonicalize().ok()) else { return false };
-    !real.starts_with(base.folder()) && real.ancestors().any(is_rocm) && !workspace.allows(CODE)
+    !real.starts_with(base.folder())
+        && real.ancestors().any(is_rocm)
+        && !workspace.allows(codes::FOREIGN_ROCM)
 }
 
 fn is_foreign(path: &Path, project: &Project, workspace: &Workspace) -> bool {

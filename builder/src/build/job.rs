@@ -8,7 +8,7 @@ use anyhow::Result;
 use planner::Stage;
 use rocpack_core::allow::waive;
 use rocpack_core::error::Refusal;
-use rocpack_core::{Diagnostic, process};
+use rocpack_core::{Diagnostic, codes, process};
 
 use super::cache::Cache;
 use super::digest::Digest;
@@ -218,8 +218,12 @@ impl Job<'_> {
         let cause = format!("{} {} failed", step.doing().to_lowercase(), self.project.name);
         // ctest ends with the list of failures, and a test may well print an error that it expects.
         let details = if step == Step::Test { process::log_tail(log)? } else { super::log::causes(log)? };
-        Ok(Diagnostic::error(&format!("{}-failed", step.name()), cause)
-            .details(details)
-            .help(format!("the whole log is {}", log.display())))
+        let code = match step {
+            Step::Configure => codes::CONFIGURE_FAILED,
+            Step::Build => codes::BUILD_FAILED,
+            Step::Test => codes::TEST_FAILED,
+            Step::Stage => codes::STAGE_FAILED,
+        };
+        Ok(Diagnostic::new(code, cause).details(details).help(format!("the whole log is {}", log.display())))
     }
 }

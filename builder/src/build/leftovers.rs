@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use rocpack_core::{Diagnostic, Globs};
+use rocpack_core::{Diagnostic, Globs, codes};
 use walkdir::WalkDir;
 
 use crate::manifest::Project;
@@ -36,8 +36,7 @@ pub fn list(globs: &Globs, build: &Path) -> Listing {
 pub fn finding(project: &Project, before: &Listing) -> Option<Diagnostic> {
     let after = list(&project.recipe.test.leftovers, &project.folders.build());
     let left = after.difference(before).map(|(path, _)| path.display());
-    Diagnostic::error("leftovers", format!("the tests of {} have left files behind", project.name))
+    Diagnostic::new(codes::LEFTOVERS, format!("the tests of {} have left files behind", project.name))
         .details(left)
-        .help("have the tests remove them; `test.leftovers` names them")
         .if_any()
 }

@@ -38,10 +38,10 @@ mod view;
 mod work_folder;
 
 use anyhow::Result;
-use rocpack_core::allow::waive;
+use rocpack_core::allow::allows;
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Diagnostic, codes};
 
 pub use base::{Base, unpacked};
 pub use built::Built;
@@ -88,7 +88,7 @@ impl Workspace {
         let ran_none = reports.iter().all(|report| report.tests.is_none());
         if ran_none && !request.ctest_args.is_empty() {
             let cause = format!("`{}` selects no test in any project", request.ctest_args.join(" "));
-            return Err(Diagnostic::error("no-tests", cause).help("check the arguments after --").into());
+            return Err(Diagnostic::new(codes::NO_TESTS, cause).help("check the arguments after --").into());
         }
         Ok(Outcome { projects: reports, findings })
     }
@@ -109,13 +109,11 @@ impl Workspace {
             None => return Ok(()),
         };
         let unfit =
-            Diagnostic::error("invalid-work-dir", format!("the work folder {} {cause}", work.display()));
+            Diagnostic::new(codes::INVALID_WORK_DIR, format!("the work folder {} {cause}", work.display()));
         Err(unfit.help("choose another with --work-dir"))
     }
 
-    fn allows(&self, code: &str) -> bool {
-        let finding = Diagnostic::new(Severity::Error, code, "");
-        let waived = waive(vec![finding], &self.release.settings.allow);
-        waived.iter().any(|finding| finding.code == code && !finding.blocks())
+    fn allows(&self, code: codes::Code) -> bool {
+        allows(&self.release.settings.allow, code)
     }
 }

@@ -10,8 +10,8 @@ use std::process::Command;
 
 use anyhow::Result;
 use regex::bytes::Regex;
-use rocpack_core::Diagnostic;
 use rocpack_core::error::failed;
+use rocpack_core::{Diagnostic, codes};
 
 use super::digest::Digest;
 use crate::manifest::{Project, Recipe, Sanitizer};
@@ -94,10 +94,12 @@ pub fn finding(project: &Project, logs: &Path) -> Result<Option<Diagnostic>> {
             details.extend(found.map(|line| format!("  {}", String::from_utf8_lossy(&line))));
         }
     }
-    Ok(Diagnostic::error("sanitizer", format!("a sanitizer has reported on the tests of {}", project.name))
-        .details(details)
-        .help("the logs have the stacks; mend the fault, or name a file of `suppressions`")
-        .if_any())
+    Ok(Diagnostic::new(
+        codes::SANITIZER,
+        format!("a sanitizer has reported on the tests of {}", project.name),
+    )
+    .details(details)
+    .if_any())
 }
 
 /// ctest puts the dashboard's tag in the log's name, if there is one.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use itertools::Itertools;
 use planner::Stage;
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 
 use super::digest::Digest;
 use super::install_script::InstallScripts;
@@ -58,7 +58,7 @@ impl Job<'_> {
         let prefix_is_staged =
             |staged: &&Staged| self.stages(&staged.components).iter().all(|stage| stage.folder.exists());
         let Some(staged) = self.intact_stage().filter(prefix_is_staged).cloned() else {
-            let missing = Diagnostic::error("not-staged", format!("{name} is not staged"));
+            let missing = Diagnostic::new(codes::NOT_STAGED, format!("{name} is not staged"));
             return Err(missing.help("run `rocpack build` with the same options first").into());
         };
         self.report.stages = self.stages(&staged.components);
@@ -68,7 +68,7 @@ impl Job<'_> {
             != (sources.digest(), Some(self.setup()), components)
         {
             let behind =
-                Diagnostic::warning("stale-stage", format!("{name} has changed since it was staged"));
+                Diagnostic::new(codes::STALE_STAGE, format!("{name} has changed since it was staged"));
             self.warn(behind.help("`rocpack build`, `pack` and `release` bring it up to date"));
         }
         self.inspect_cache()?;

@@ -6,8 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rocpack_core::Diagnostic;
 use rocpack_core::event::Observer;
+use rocpack_core::{Diagnostic, codes};
 use walkdir::WalkDir;
 
 /// The lock's file. It also tells a work folder from the sources that it may lie among.
@@ -23,7 +23,7 @@ impl WorkFolder {
     /// Makes the folder, and waits for any other run in it to end.
     pub fn lock(path: &Path, observer: &dyn Observer) -> Result<Self> {
         let (path, lock) = open(path).map_err(|error| {
-            Diagnostic::error("invalid-work-dir", format!("cannot use the work folder: {error}"))
+            Diagnostic::new(codes::INVALID_WORK_DIR, format!("cannot use the work folder: {error}"))
                 .help("choose another with --work-dir")
         })?;
         rocpack_core::lock::wait_for(&lock, &path, observer)?;

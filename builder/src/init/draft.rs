@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use itertools::{Itertools, chain};
 use planner::{PackageName, PackageSpec, ProjectSpec, Settings, Upstream};
 use regex::Regex;
-use rocpack_core::{Diagnostic, Prefix};
+use rocpack_core::{Diagnostic, Prefix, codes};
 use serde::de::DeserializeOwned;
 use toml::Value;
 
@@ -171,8 +171,7 @@ impl Draft {
                 self.project.comment("No version was found: put in the right one.");
                 self.project.put("version", PLACEHOLDER_VERSION);
                 let cause = format!("no version was found, so the manifest says {PLACEHOLDER_VERSION}");
-                self.findings
-                    .push(Diagnostic::warning("no-version", cause).help("put in the right `version`"));
+                self.findings.push(Diagnostic::new(codes::NO_VERSION, cause));
             }
         }
     }
@@ -185,7 +184,7 @@ impl Draft {
     }
 
     pub fn into_findings(mut self) -> Vec<Diagnostic> {
-        let finding = Diagnostic::warning("not-carried-over", "some settings were left out of the manifest")
+        let finding = Diagnostic::new(codes::NOT_CARRIED_OVER, "some settings were left out of the manifest")
             .details(self.left_out())
             .help("the end of the manifest lists them; docs/migrating-from-cpack.md says what takes their place");
         self.findings.extend(finding.if_any());

@@ -18,7 +18,7 @@ use anyhow::Result;
 use planner::PackageName;
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, Prefix, save};
+use rocpack_core::{Diagnostic, Prefix, codes, save};
 use serde::Serialize;
 
 use crate::manifest;
@@ -59,7 +59,7 @@ pub fn write(request: &Request, observer: &dyn Observer) -> Result<Written> {
     let Request { manifest, .. } = request;
     if manifest.symlink_metadata().is_ok() {
         let cause = format!("{} exists already", manifest.display());
-        return Err(refusal("exists", cause, "edit it, move it away, or name another file with --out"));
+        return Err(refusal(codes::EXISTS, cause, "edit it, move it away, or name another file with --out"));
     }
     let folders: Vec<_> = request.folders.iter().map(|folder| real_folder(folder)).collect::<Result<_>>()?;
     let mut draft = Draft::new(real_folder_of(manifest)?);
@@ -69,11 +69,11 @@ pub fn write(request: &Request, observer: &dyn Observer) -> Result<Written> {
         Some(tree) if folders.len() == 1 => tree::describe(&mut draft, tree, request)?,
         Some(tree) => {
             let cause = format!("{} is one of several folders, but is not a CMake project", tree.display());
-            return Err(refusal("missing-source", cause, "name the folder that holds CMakeLists.txt"));
+            return Err(refusal(codes::MISSING_SOURCE, cause, "name the folder that holds CMakeLists.txt"));
         }
         None if folders.len() > 1 && is_overridden => {
             let cause = "--name and --version are for a single project".to_owned();
-            return Err(refusal("usage", cause, "leave them out, and edit the manifest afterwards"));
+            return Err(refusal(codes::USAGE, cause, "leave them out, and edit the manifest afterwards"));
         }
         None => project::describe(&mut draft, &folders, request, observer)?,
     }
@@ -94,7 +94,11 @@ pub fn schema_text() -> Result<String> {
 fn real_folder(folder: &Path) -> Result<PathBuf> {
     if !folder.is_dir() {
         let cause = format!("there is no folder {}", folder.display());
-        return Err(refusal("missing-source", cause, "name a CMake project's folder, or an install tree"));
+        return Err(refusal(
+            codes::MISSING_SOURCE,
+            cause,
+            "name a CMake project's folder, or an install tree",
+        ));
     }
     Ok(fs_err::canonicalize(folder)?)
 }
@@ -106,13 +110,13 @@ fn real_folder_of(file: &Path) -> Result<PathBuf> {
     Ok(folder.ancestors().find_map(real).unwrap_or_else(|| folder.clone()))
 }
 
-fn refusal(code: &str, cause: String, help: &str) -> anyhow::Error {
-    Refusal::usage(Diagnostic::error(code, cause).help(help))
+fn refusal(code: codes::Code, cause: String, help: &str) -> anyhow::Error {
+    Refusal::usage(Diagnostic::new(code, cause).help(help))
 }
 
 fn no_name(folder: &Path) -> anyhow::Error {
     refusal(
-        "no-name",
+        codes::NO_NAME,
         format!("{} has no name that a package could have", folder.display()),
         "give one with --name",
     )

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use itertools::Itertools;
-use rocpack_core::Prefix;
+use rocpack_core::{Prefix, codes};
 
 use super::{Request, refusal};
 use crate::manifest::{Define, escape};
@@ -30,7 +30,7 @@ pub fn expect_known_folders(request: &Request, sources: &[PathBuf]) -> Result<()
     match request.defines.iter().find(is_astray) {
         Some(define) => {
             let cause = format!("-D sets {} for none of the projects", define.key);
-            Err(refusal("unknown-project", cause, "name a project by its folder: -D DIR:KEY=VALUE"))
+            Err(refusal(codes::UNKNOWN_PROJECT, cause, "name a project by its folder: -D DIR:KEY=VALUE"))
         }
         None => Ok(()),
     }

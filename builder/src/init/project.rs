@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rocpack_core::event::Observer;
 use rocpack_core::interrupt::Shield;
-use rocpack_core::{Diagnostic, Prefix};
+use rocpack_core::{Diagnostic, Prefix, codes};
 
 use super::cpack::Cpack;
 use super::draft::{Draft, package_name};
@@ -43,7 +43,7 @@ pub fn describe(
         let earlier = probe.earlier();
         if earlier.contains(&name.to_string()) {
             let cause = format!("{} is the second project named {name}", source.display());
-            return Err(refusal("duplicate-name", cause, "name each project's folder once"));
+            return Err(refusal(codes::DUPLICATE_NAME, cause, "name each project's folder once"));
         }
         // A licence in [release] would also pass for that of a project which names none.
         let [license, own_license] =
@@ -89,7 +89,7 @@ fn expect_install_rules(source: &Path, project: &Configured) -> Result<()> {
     if project.components.is_empty() {
         let cause = format!("{} installs nothing, so there is nothing to package", source.display());
         let help = "add install() rules, or switch them on with -D KEY=VALUE";
-        return Err(refusal("no-install-rules", cause, help));
+        return Err(refusal(codes::NO_INSTALL_RULES, cause, help));
     }
     Ok(())
 }
@@ -101,7 +101,7 @@ fn fixed_prefix(name: &str, project: &Configured, cpack: &Cpack, own: Option<Pre
     is_fixed.then(|| {
         let cause = format!("the maintainer scripts of {name} name {own}, whatever the release's prefix is");
         let help = format!("keep that prefix, or make {PACKAGING_PREFIX} a cache entry in the project");
-        Diagnostic::warning("not-carried-over", cause).help(help)
+        Diagnostic::new(codes::NOT_CARRIED_OVER, cause).help(help)
     })
 }
 

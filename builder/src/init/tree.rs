@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use itertools::Itertools;
-use rocpack_core::Prefix;
 use rocpack_core::install_tree::is_prefix;
+use rocpack_core::{Prefix, codes};
 
 use super::draft::{Draft, name_and_version, package_name};
 use super::{Request, no_name, refusal};
@@ -19,14 +19,18 @@ pub fn describe(draft: &mut Draft, folder: &Path, request: &Request) -> Result<(
         let cause =
             format!("{} has no CMakeLists.txt, and no folder such as bin, lib or share", folder.display());
         return Err(refusal(
-            "missing-source",
+            codes::MISSING_SOURCE,
             cause,
             "name a CMake project's folder; add --tree if this is an install tree",
         ));
     };
     if draft.folder.starts_with(&tree) {
         let cause = format!("the manifest would lie in {}, and be packaged with it", tree.display());
-        return Err(refusal("inside-tree", cause, "run `rocpack init TREE` from a folder outside the tree"));
+        return Err(refusal(
+            codes::INSIDE_TREE,
+            cause,
+            "run `rocpack init TREE` from a folder outside the tree",
+        ));
     }
     let (name, version) = name_and_version(folder);
     let name = request.name.clone().or_else(|| package_name(name)).ok_or_else(|| no_name(folder))?;

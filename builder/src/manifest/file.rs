@@ -6,7 +6,7 @@ use include_dir::{Dir, include_dir};
 use rocpack_core::error::{did_you_mean, suggest};
 use rocpack_core::install_tree::is_prefix;
 use rocpack_core::text_file::unreadable;
-use rocpack_core::{Diagnostic, text_file};
+use rocpack_core::{Diagnostic, codes, text_file};
 
 pub const DEFAULT_NAME: &str = "rocpack.toml";
 
@@ -50,7 +50,7 @@ impl File {
             Some(embedded) if !name.ends_with(".toml") || !folder.join(name).exists() => Ok(embedded),
             None if !name.ends_with(".toml") => {
                 let cause = format!("there is no embedded manifest `{name}`, and a path must end in .toml");
-                Err(Diagnostic::error("no-manifest", cause).help(suggest(name, embedded_names())))
+                Err(Diagnostic::new(codes::NO_MANIFEST, cause).help(suggest(name, embedded_names())))
             }
             _ => Self::open(&folder.join(name)),
         }
@@ -86,5 +86,5 @@ fn no_manifest(path: &Path) -> Diagnostic {
         Some(guess) => guess,
         None => "name a manifest, or write one with `rocpack init PROJECT_OR_TREE`".to_owned(),
     };
-    Diagnostic::error("no-manifest", format!("there is no manifest at {}", path.display())).help(help)
+    Diagnostic::new(codes::NO_MANIFEST, format!("there is no manifest at {}", path.display())).help(help)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use components::gpu::TargetList;
 use formats::distro::Distro;
 use itertools::Itertools;
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -117,7 +117,7 @@ impl Manifest {
                 excluded(key).find(|name| !listed.iter().any(|listed| listed == name.get_ref()))
             {
                 let unknown =
-                    self.sources.error(name.span(), "unknown-name", format!("no cell has `{name}`"));
+                    self.sources.error(name.span(), codes::UNKNOWN_NAME, format!("no cell has `{name}`"));
                 return Err(unknown.help(suggest(name.get_ref(), listed.iter().map(String::as_str))));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 use toml::Spanned;
 
 use super::keys::{ProjectKeys, Recipe};
@@ -32,7 +32,7 @@ impl Manifest {
         self.sources.deserialize::<Recipe>(self.table("build"))?;
         let all = self.table("project").span();
         if self.project_tables().is_empty() {
-            let none = self.sources.error(all, "no-project", "the manifest has no list of projects");
+            let none = self.sources.error(all, codes::NO_PROJECT, "the manifest has no list of projects");
             return Err(none.help("start each project with [[project]], in double brackets"));
         }
         if self.project_tables().len() > MAX_PROJECTS {
@@ -43,7 +43,8 @@ impl Manifest {
             let name = tree::name(project).filter(|name| is_plain_name(name.get_ref()));
             if name.is_none() {
                 let span = project.get_ref().get("name").unwrap_or(project).span();
-                let nameless = self.sources.error(span, "invalid-name", "this project has no usable name");
+                let nameless =
+                    self.sources.error(span, codes::INVALID_NAME, "this project has no usable name");
                 return Err(
                     nameless.help("write name = \"widget\", of letters, digits, `.`, `+`, `-` and `_`")
                 );
@@ -61,7 +62,7 @@ impl Manifest {
         }
         Err(self
             .sources
-            .error(value.span(), "invalid-value", "expected a table")
+            .error(value.span(), codes::INVALID_VALUE, "expected a table")
             .help(format!("write {header}")))
     }
 
@@ -73,7 +74,7 @@ impl Manifest {
         if self.project_names().any(|known| known == name) {
             return Ok(());
         }
-        let unknown = Diagnostic::error("unknown-project", format!("there is no project `{name}`"));
+        let unknown = Diagnostic::new(codes::UNKNOWN_PROJECT, format!("there is no project `{name}`"));
         Err(unknown.help(suggest(name, self.project_names())))
     }
 
@@ -105,7 +106,7 @@ impl Manifest {
                     format!("projects wait for each other: {} -> {earlier}", open[start..].join(" -> "));
                 return Err(self
                     .sources
-                    .error(earlier.span(), "cycle", cause)
+                    .error(earlier.span(), codes::CYCLE, cause)
                     .help("take one out of `after`"));
             }
             let position = self.visit(earlier.get_ref(), tables, open, order)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use planner::{ProjectSpec, RocmVersion, Upstream};
 use rocpack_core::error::Refusal;
-use rocpack_core::{Diagnostic, Place};
+use rocpack_core::{Diagnostic, Place, codes};
 
 use super::keys::{ProjectKeys, Recipe};
 use super::scope::{ProjectScope, Scope};
@@ -94,7 +94,8 @@ impl Manifest {
         }
         if order.is_empty() {
             mistakes.push(
-                Diagnostic::error("no-project", "every project is optional").help("choose some with --with"),
+                Diagnostic::new(codes::NO_PROJECT, "every project is optional")
+                    .help("choose some with --with"),
             );
         }
         if mistakes.is_empty() { Ok(projects) } else { Err(Refusal::Usage(mistakes).into()) }
@@ -199,14 +200,17 @@ impl<'a> Resolver<'a> {
         if let (Some(source), Some(built)) = (&source, &built)
             && sources.rank(source.span()) == sources.rank(built.span())
         {
-            let both =
-                sources.error(built.span(), "invalid-value", "a project has a source or a tree, not both");
+            let both = sources.error(
+                built.span(),
+                codes::INVALID_VALUE,
+                "a project has a source or a tree, not both",
+            );
             return Err(both.help("keep `source` to build it, or `tree` if it is built already"));
         }
         let written = if is_tree { built } else { source.or_else(|| table.get_ref().get("name").cloned()) };
         let mut written = written.expect("the outline is checked");
         sources.anchor(&mut written, self.selection.source_root.as_deref().filter(|_| !is_tree));
-        let missing = |cause| sources.error(written.span(), "missing-source", cause);
+        let missing = |cause| sources.error(written.span(), codes::MISSING_SOURCE, cause);
         let folder: PathBuf = sources.deserialize(written.clone())?;
         let finding = match folder.canonicalize() {
             Ok(real) if is_tree && real.is_dir() => return Ok(Origin::Tree(real)),
@@ -244,7 +248,7 @@ impl<'a> Resolver<'a> {
         );
         let keys: ProjectKeys = sources.deserialize(keys)?;
         let file = origin.folder().join(keys.version_file.as_deref().unwrap_or(Path::new("VERSION")));
-        let unknown = |cause: String| Diagnostic::error("invalid-version", cause).at(place.clone());
+        let unknown = |cause: String| Diagnostic::new(codes::INVALID_VERSION, cause).at(place.clone());
         match (keys.version, origin) {
             (Some(version), _) => match version.parse::<Upstream>() {
                 Ok(_) => Ok(Some(version)),

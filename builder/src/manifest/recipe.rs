@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use planner::PackageName;
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 
 use super::keys::{Recipe, Sanitizer};
 use super::needs::Dependency;
@@ -64,7 +64,7 @@ fn locate(program: &mut Value, scope: &Scope<'_>, has_upstream: bool) -> Result<
 
 fn check(recipe: &Recipe, table: &Value, scope: &Scope<'_>) -> Result<(), Diagnostic> {
     let written = |key| table.get_ref().get(key).unwrap_or(table);
-    let invalid = |span, cause: &str| scope.sources.error(span, "invalid-value", cause);
+    let invalid = |span, cause: &str| scope.sources.error(span, codes::INVALID_VALUE, cause);
     let mut names = BTreeSet::new();
     for (key, _) in tree::entries(written("options")) {
         let name = untyped(key.get_ref());
@@ -101,7 +101,7 @@ fn check(recipe: &Recipe, table: &Value, scope: &Scope<'_>) -> Result<(), Diagno
 fn check_needs(recipe: &Recipe, table: &Value, scope: &Scope<'_>) -> Result<(), Diagnostic> {
     let refuse = |key, position: usize, (cause, help): (&str, &str)| {
         let span = tree::items(table.get_ref().get(key))[position].span();
-        Err(scope.sources.error(span, "invalid-value", cause).help(help))
+        Err(scope.sources.error(span, codes::INVALID_VALUE, cause).help(help))
     };
     for (key, list) in [("build-depends", &recipe.build_depends), ("base-depends", &recipe.base_depends)] {
         for (position, dependency) in list.iter().enumerate() {

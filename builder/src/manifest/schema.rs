@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use planner::{ProjectSpec, Settings};
-use rocpack_core::Diagnostic;
 use rocpack_core::diagnostic::closest;
+use rocpack_core::{Diagnostic, codes};
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
@@ -122,7 +122,7 @@ pub fn unknown_keys(documents: &[Value], sources: &Sources) -> Vec<Diagnostic> {
     unknown.sort_by_key(|(key, _)| key.span().start);
     let reported = unknown.into_iter().take(MAX_REPORTED).map(|(key, table)| {
         sources
-            .error(key.span(), "unknown-key", format!("unknown key `{key}`"))
+            .error(key.span(), codes::UNKNOWN_KEY, format!("unknown key `{key}`"))
             .help(help(key.get_ref(), table))
     });
     reported.collect()

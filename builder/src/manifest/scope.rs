@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rocpack_core::{Diagnostic, Prefix, process};
+use rocpack_core::{Diagnostic, Prefix, codes, process};
 use toml::de::DeValue;
 
 use super::expand::{Mistake, Variable, expand};
@@ -64,7 +64,7 @@ impl<'a> Scope<'a> {
     /// What was found of the program that is named at `span`, or else nothing, with its absence noted.
     pub fn tool<T>(&self, found: Result<T, Mistake>, span: Range<usize>) -> Option<T> {
         let note = |Mistake { cause, help }| {
-            self.note_absent(self.sources.error(span, "missing-tool", cause).help(help))
+            self.note_absent(self.sources.error(span, codes::MISSING_TOOL, cause).help(help))
         };
         found.map_err(note).ok()
     }
@@ -89,8 +89,9 @@ impl<'a> Scope<'a> {
                     Variable::Prefix if after_install => Ok(Some("${prefix}".to_owned())),
                     _ => self.lookup(variable, span.clone()),
                 });
-                let at_value =
-                    |Mistake { cause, help }| self.sources.error(span.clone(), "variable", cause).help(help);
+                let at_value = |Mistake { cause, help }| {
+                    self.sources.error(span.clone(), codes::VARIABLE, cause).help(help)
+                };
                 *text = expanded.map_err(at_value)?.into();
                 return Ok(!text.is_empty());
             }

@@ -3,9 +3,8 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use rocpack_core::diagnostic::Unadvised;
 use rocpack_core::error::{from_parser, suggest};
-use rocpack_core::{Diagnostic, Place, text_file};
+use rocpack_core::{Diagnostic, Place, codes, text_file};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -51,7 +50,7 @@ impl Sources {
             let at_name = |mistake: Diagnostic| mistake.at(self.place(name.span()));
             let file = File::extended(name.get_ref(), &folder).map_err(at_name)?;
             if open.contains(&file.identity) {
-                let cycle = Diagnostic::error("cycle", format!("`{name}` extends this manifest in turn"));
+                let cycle = Diagnostic::new(codes::CYCLE, format!("`{name}` extends this manifest in turn"));
                 return Err(at_name(cycle.help("move what they share into a manifest that both extend")));
             }
             if self.files.iter().any(|known| known.identity == file.identity) {
@@ -72,7 +71,7 @@ impl Sources {
         let File { text, start, .. } = self.files.last().expect("a file was just added");
         let table = DeTable::parse(text).map_err(|error| {
             let span = error.span().unwrap_or_default();
-            self.error(start + span.start..start + span.end, "manifest-syntax", error.message())
+            self.error(start + span.start..start + span.end, codes::MANIFEST_SYNTAX, error.message())
                 .help(text_file::toml_advice(text, span.start))
         })?;
         self.adopt(Spanned::new(table.span(), DeValue::Table(table.into_inner())), *start, 0)
@@ -103,15 +102,15 @@ impl Sources {
         let whole = value.span();
         T::deserialize(value.into_deserializer()).map_err(|error: toml::de::Error| {
             let mistake = match advice(error.message()) {
-                Some(help) => Diagnostic::error("invalid-value", error.message()).help(help),
-                None => from_parser("invalid-value", error.message(), WHERE_KEYS_ARE),
+                Some(help) => Diagnostic::new(codes::INVALID_VALUE, error.message()).help(help),
+                None => from_parser(codes::INVALID_VALUE, error.message(), WHERE_KEYS_ARE),
             };
             mistake.at(self.place(error.span().unwrap_or(whole)))
         })
     }
 
-    pub fn error(&self, span: Range<usize>, code: &str, cause: impl Into<String>) -> Unadvised {
-        Diagnostic::error(code, cause).at(self.place(span))
+    pub fn error(&self, span: Range<usize>, code: codes::Code, cause: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(code, cause).at(self.place(span))
     }
 
     /// The folder that a path written at `span` is relative to.
@@ -158,5 +157,6 @@ fn advice(message: &str) -> Option<String> {
 }
 
 pub fn over_limit(cause: String) -> Diagnostic {
-    Diagnostic::error("over-limit", cause).help("check that this is the file that you meant, and simplify it")
+    Diagnostic::new(codes::OVER_LIMIT, cause)
+        .help("check that this is the file that you meant, and simplify it")
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -109,13 +109,14 @@ fn merge_named(
     for mut item in later {
         let Some(own) = name(&item) else { continue };
         if !seen.insert(own.get_ref().to_string()) {
-            let twice = sources.error(own.span(), "duplicate-name", format!("`{own}` is defined twice"));
+            let twice = sources.error(own.span(), codes::DUPLICATE_NAME, format!("`{own}` is defined twice"));
             return Err(twice.help("rename one of the tables, or join them"));
         }
         let position = positions.get(*own.get_ref()).copied();
         if position.is_none() && is_removed(&item) {
             let known = merged.iter().filter_map(name).map(Spanned::into_inner);
-            let unknown = sources.error(own.span(), "unknown-name", format!("there is no `{own}` to remove"));
+            let unknown =
+                sources.error(own.span(), codes::UNKNOWN_NAME, format!("there is no `{own}` to remove"));
             return Err(unknown.help(suggest(own.get_ref(), known)));
         }
         match position {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 
 use super::keys::{Recipe, Strings};
 use super::sources::over_limit;
@@ -70,7 +70,7 @@ impl Manifest {
             return Ok(());
         }
         let Some(variant) = self.variant(name) else {
-            let unknown = Diagnostic::error("unknown-variant", format!("there is no variant `{name}`"));
+            let unknown = Diagnostic::new(codes::UNKNOWN_VARIANT, format!("there is no variant `{name}`"));
             return Err(unknown.help(suggest(name, self.variant_names())));
         };
         if applied.iter().any(|other| std::ptr::eq(*other, variant)) {
@@ -79,7 +79,7 @@ impl Manifest {
         if open.len() == MAX_DEPTH || open.iter().any(|other| other == name) {
             let cause = format!("variants inherit without end: {} -> {name}", open.join(" -> "));
             return Err(
-                Diagnostic::error("cycle", cause).help("move what they share into a variant of its own")
+                Diagnostic::new(codes::CYCLE, cause).help("move what they share into a variant of its own")
             );
         }
         open.push(name.to_owned());
@@ -105,7 +105,7 @@ impl Manifest {
             if !is_plain_name(name.get_ref()) || name.get_ref().contains('+') || *name.get_ref() == DEFAULT {
                 let mistake = self.sources.error(
                     name.span(),
-                    "invalid-name",
+                    codes::INVALID_NAME,
                     format!("`{name}` cannot name a variant"),
                 );
                 return Err(mistake.help("use letters, digits, `.`, `-` and `_`, and not `default`"));

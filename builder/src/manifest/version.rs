@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use regex::bytes::Regex;
-use rocpack_core::{Diagnostic, Place, text_file};
+use rocpack_core::{Diagnostic, Place, codes, text_file};
 
 pub fn read(path: &Path) -> Result<String, Diagnostic> {
     parse(&text_file::read(path)?).ok_or_else(|| {
-        Diagnostic::error("invalid-version", "this file does not start with a version")
+        Diagnostic::new(codes::INVALID_VERSION, "this file does not start with a version")
             .at(Place::file(path.display()))
             .help("write one such as 1.2.0 on its first line, or set `version` in the manifest")
     })
 }
 
 pub fn missing(project: &str) -> Diagnostic {
-    Diagnostic::error("invalid-version", format!("{project} has no version"))
+    Diagnostic::new(codes::INVALID_VERSION, format!("{project} has no version"))
         .help("add version = \"1.0.0\", a VERSION file, or a VERSION to CMake's project()")
 }
 

@@ -2,40 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rocpack_core::{Severity, TreePath};
+use rocpack_core::{Detail, TreePath, codes};
 use rpath_fixer::{ElfKind, Machine};
 
+use super::Hits;
 use super::locate::Locator;
-use super::{Check, Hits};
 use crate::scan::{Content, Entry};
-
-const BROKEN_ELF: Check = Check {
-    code: "broken-elf",
-    severity: Severity::Error,
-    cause: "programs or libraries are damaged",
-    fix: "build them again: a full disk or an earlier patching tool may have cut them short",
-};
-
-const MIXED_ARCHITECTURES: Check = Check {
-    code: "mixed-architectures",
-    severity: Severity::Error,
-    cause: "the programs are for more than one processor, and a package is for one",
-    fix: "build each architecture into a tree of its own, or leave the strays out",
-};
-
-const DUPLICATE_SONAME: Check = Check {
-    code: "duplicate-soname",
-    severity: Severity::Error,
-    cause: "two public libraries have one soname, so which of them loads depends on who asks",
-    fix: "keep one, and make the other a symbolic link to it",
-};
-
-const LIBRARY_COPY: Check = Check {
-    code: "library-copy",
-    severity: Severity::Warning,
-    cause: "several files have one soname; a process that opens two has two sets of the library's state",
-    fix: "unless they are meant to differ, keep one and make the others symbolic links to it",
-};
 
 /// Below the prefix. Every run path leads to these.
 const PUBLIC_FOLDERS: [&str; 3] = ["lib", "lib64", "lib/llvm/lib"];
@@ -52,7 +24,7 @@ fn broken_files(locator: &Locator, hits: &mut Hits) {
         if let Some(Content::BrokenElf(reason)) = entry.content()
             && (entry.is_executable() || path.file_name().split('.').skip(1).any(|part| part == "so"))
         {
-            hits.add(&BROKEN_ELF, format!("{}: {reason}", locator.show(path)));
+            hits.add(codes::BROKEN_ELF, Detail::about(locator.show(path), reason));
         }
     }
 }
@@ -66,7 +38,10 @@ fn architectures(locator: &Locator, hits: &mut Hits) {
         }
     }
     for (machine, (first, count)) in programs.iter().filter(|_| programs.len() > 1) {
-        hits.add(&MIXED_ARCHITECTURES, format!("{machine}: {count}, such as {}", locator.show(first)));
+        hits.add(
+            codes::MIXED_ARCHITECTURES,
+            format!("{machine}: {count}, such as {}", locator.show(first)).into(),
+        );
     }
 }
 
@@ -91,7 +66,12 @@ fn sonames(locator: &Locator, hits: &mut Hits) {
         let public: BTreeSet<_> =
             folders.filter(|folder| PUBLIC_FOLDERS.contains(&folder.as_str())).collect();
         let shown: Vec<_> = paths.iter().map(|path| locator.show(path)).collect();
-        let check = if public.len() > 1 { &DUPLICATE_SONAME } else { &LIBRARY_COPY };
-        hits.add(check, format!("{soname}: {}", shown.join(", ")));
+        let check = if public.len() > 1 { codes::DUPLICATE_SONAME } else { codes::LIBRARY_COPY };
+        hits.add(
+            check,
+            shown
+                .iter()
+                .fold(Detail::from(format!("{soname}: {}", shown.join(", "))).name(soname), Detail::path),
+        );
     }
 }

@@ -1,37 +1,9 @@
 //! Symbolic links that lead nowhere, or that would once the prefix has moved.
 
-use rocpack_core::{Severity, TreePath};
+use rocpack_core::{Detail, TreePath, codes};
 
+use super::Hits;
 use super::locate::{Location, Locator};
-use super::{Check, Hits};
-
-const DANGLING: Check = Check {
-    code: "dangling-link",
-    severity: Severity::Error,
-    cause: "links lead to nothing",
-    fix: "install what they point to, name the base that holds it with --base, or leave the links out",
-};
-
-const ESCAPING: Check = Check {
-    code: "escaping-link",
-    severity: Severity::Error,
-    cause: "links lead out of the prefix, to places that another machine will not have",
-    fix: "install the files themselves; a link to a system file must be absolute",
-};
-
-const ABSOLUTE: Check = Check {
-    code: "absolute-link",
-    severity: Severity::Note,
-    cause: "links name the prefix or a stage, and would break when it moves",
-    fix: "rocpack packs them as shown; nothing to do",
-};
-
-const SYSTEM: Check = Check {
-    code: "system-link",
-    severity: Severity::Warning,
-    cause: "links lead to system files that the release does not hold",
-    fix: "make sure that the package depends on whatever installs them",
-};
 
 pub fn examine(locator: &Locator, hits: &mut Hits) {
     for (link, entry) in locator.tree.iter() {
@@ -39,8 +11,11 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
         let shown = || format!("{} -> {target}", locator.show(link));
         let better = locator.better_target(link, target);
         match (fault(locator, link, better.as_deref().unwrap_or(target)), &better) {
-            (Some(check), _) => hits.add(check, shown()),
-            (None, Some(better)) => hits.add(&ABSOLUTE, format!("{} becomes {better}", shown())),
+            (Some(check), _) => hits.add(check, Detail::from(shown()).path(locator.show(link))),
+            (None, Some(better)) => hits.add(
+                codes::ABSOLUTE_LINK,
+                Detail::from(format!("{} becomes {better}", shown())).path(locator.show(link)),
+            ),
             (None, None) => {}
         }
         if better.is_some() {
@@ -49,13 +24,13 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
     }
 }
 
-fn fault(locator: &Locator, link: &TreePath, target: &str) -> Option<&'static Check> {
-    let Some(end) = locator.resolve(link) else { return Some(&DANGLING) };
+fn fault(locator: &Locator, link: &TreePath, target: &str) -> Option<codes::Code> {
+    let Some(end) = locator.resolve(link) else { return Some(codes::DANGLING_LINK) };
     match locator.locate(&format!("/{end}")) {
-        Location::Prefix(end) => (!locator.holds(&end)).then_some(&DANGLING),
-        Location::Provided => (!locator.holds(&end)).then_some(&DANGLING),
-        Location::System if locator.climbs_out(link, target) => Some(&ESCAPING),
-        Location::System => (!locator.holds(&end)).then_some(&SYSTEM),
-        Location::Staged(_) | Location::Build | Location::Elsewhere => Some(&ESCAPING),
+        Location::Prefix(end) => (!locator.holds(&end)).then_some(codes::DANGLING_LINK),
+        Location::Provided => (!locator.holds(&end)).then_some(codes::DANGLING_LINK),
+        Location::System if locator.climbs_out(link, target) => Some(codes::ESCAPING_LINK),
+        Location::System => (!locator.holds(&end)).then_some(codes::SYSTEM_LINK),
+        Location::Staged(_) | Location::Build | Location::Elsewhere => Some(codes::ESCAPING_LINK),
     }
 }

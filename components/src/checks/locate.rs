@@ -3,19 +3,11 @@
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use rocpack_core::{Severity, TreePath};
+use rocpack_core::TreePath;
 use rpath_fixer::{normalize, relative_path};
 
-use super::{Check, Mount, Subject};
+use super::{Mount, Subject};
 use crate::scan::{Entry, Node, Tree};
-
-pub const HOST_PATH: Check = Check {
-    code: "host-path",
-    severity: Severity::Error,
-    cause: "a path that must be followed exists only on the build machine",
-    fix: "configure the project with its final prefix, or give that prefix with --prefix; \
-          find other libraries with find_dependency() or Requires",
-};
 
 /// The top-level folders that every Linux has, less those that hold builds and homes.
 const SYSTEM_FOLDERS: [&str; 13] =

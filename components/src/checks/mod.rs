@@ -15,10 +15,10 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use rocpack_core::{Diagnostic, Prefix, Severity, TreePath};
+use rocpack_core::{Diagnostic, Prefix, Severity, TreePath, codes};
 
 pub use modes::{CREDENTIAL_FILES, undo_strict_umask};
-pub use report::{Check, Repair, Report};
+pub use report::{Repair, Report};
 pub(crate) use text::lexer;
 
 use crate::scan::Tree;
@@ -69,8 +69,9 @@ pub fn run(subject: &Subject) -> Report {
 /// For the contents of finished packages, whose run paths are final and in which nothing will be repaired.
 pub fn run_on_shipped(subject: &Subject) -> Vec<Diagnostic> {
     let mut findings = examine(subject, &[&EXAMINERS[..], &[programs::examine_run_paths]].concat()).findings;
-    let is_grave = |code: &str| [modes::WORLD_WRITABLE.code, modes::STRICT_UMASK.code].contains(&code);
-    for finding in findings.iter_mut().filter(|finding| is_grave(&finding.code)) {
+    let is_grave =
+        |finding: &Diagnostic| finding.is(codes::WORLD_WRITABLE) || finding.is(codes::STRICT_UMASK);
+    for finding in findings.iter_mut().filter(|finding| is_grave(finding)) {
         finding.severity = Severity::Error;
     }
     findings

@@ -1,46 +1,11 @@
 //! Permission bits. Everything installs as root:root, so only the bits for "others" serve the users.
 
 use regex::regex;
-use rocpack_core::{Diagnostic, Prefix, Severity, TreePath};
+use rocpack_core::{Detail, Diagnostic, Prefix, TreePath, codes};
 
+use super::Hits;
 use super::locate::Locator;
-use super::{Check, Hits};
 use crate::scan::{Entry, Tree};
-
-const SETUID: Check = Check {
-    code: "setuid",
-    severity: Severity::Error,
-    cause: "setuid or setgid files would run as root for every user",
-    fix: "clear the bit with `chmod ug-s`, or list the files under `setuid` in the manifest",
-};
-
-pub const WORLD_WRITABLE: Check = Check {
-    code: "world-writable",
-    severity: Severity::Warning,
-    cause: "files or folders can be changed by every user",
-    fix: "rocpack packs them without that right; `chmod o-w` mends the tree",
-};
-
-const GROUP_WRITABLE: Check = Check {
-    code: "group-writable",
-    severity: Severity::Note,
-    cause: "files or folders can be changed by their group",
-    fix: "rocpack packs them without that right; nothing to do",
-};
-
-pub const STRICT_UMASK: Check = Check {
-    code: "strict-umask",
-    severity: Severity::Warning,
-    cause: "the whole tree is closed to other users, as after a build under umask 077",
-    fix: "rocpack packs it readable by all; build under umask 022 to keep single files private",
-};
-
-const UNREADABLE: Check = Check {
-    code: "unreadable-mode",
-    severity: Severity::Warning,
-    cause: "once installed, only root can use these",
-    fix: "unless that is meant, run `chmod a+rX` on them",
-};
 
 /// The names under which tools keep passwords and tokens.
 pub const CREDENTIAL_FILES: [&str; 4] = [".env", ".netrc", ".git-credentials", ".pypirc"];
@@ -52,18 +17,18 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
         // A folder is setgid by inheritance from wherever it was built.
         let mut mode = entry.mode & if entry.is_directory() { 0o1755 } else { 0o7755 };
         if mode & 0o6000 != 0 && !(locator.setuid)(path) {
-            hit(&SETUID);
+            hit(codes::SETUID);
         }
         match entry.mode & 0o022 {
             0 => {}
-            0o020 => hit(&GROUP_WRITABLE),
-            _ => hit(&WORLD_WRITABLE),
+            0o020 => hit(codes::GROUP_WRITABLE),
+            _ => hit(codes::WORLD_WRITABLE),
         }
         if umask.explains(path, entry) {
-            hit(&STRICT_UMASK);
+            hit(codes::STRICT_UMASK);
             mode |= needed_bits(entry) * 0o111;
         } else if is_closed(entry) {
-            hit(&UNREADABLE);
+            hit(codes::UNREADABLE_MODE);
         }
         if mode != entry.mode {
             hits.repair(path).mode = Some(mode);
@@ -79,7 +44,7 @@ pub fn undo_strict_umask(tree: &mut Tree, prefix: &Prefix) -> Option<Diagnostic>
         opened.push(describe(path, entry, prefix));
         entry.mode |= needed_bits(entry) * 0o111;
     }
-    STRICT_UMASK.finding(opened)
+    codes::STRICT_UMASK.finding(opened)
 }
 
 /// One closed file is somebody's choice. All of them are a umask.
@@ -117,8 +82,8 @@ fn may_be_secret(path: &TreePath, entry: &Entry) -> bool {
     entry.file().is_some() && (is_locked_setting || is_key.is_match(name) || CREDENTIAL_FILES.contains(&name))
 }
 
-fn describe(path: &TreePath, entry: &Entry, prefix: &Prefix) -> String {
-    format!("{} ({:04o})", prefix.show(path), entry.mode)
+fn describe(path: &TreePath, entry: &Entry, prefix: &Prefix) -> Detail {
+    Detail::from(format!("{} ({:04o})", prefix.show(path), entry.mode)).path(prefix.show(path))
 }
 
 fn is_closed(entry: &Entry) -> bool {

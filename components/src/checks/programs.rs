@@ -1,34 +1,13 @@
 //! What the kernel and the loader open by an absolute path to start a program.
 
-use rocpack_core::Severity;
+use rocpack_core::{Detail, codes};
 
-use super::locate::{HOST_PATH, Location, Locator};
-use super::{Check, Hits};
+use super::Hits;
+use super::locate::{Location, Locator};
 use crate::scan::{Content, Entry, Shebang};
-
-const BAD_SHEBANG: Check = Check {
-    code: "bad-shebang",
-    severity: Severity::Error,
-    cause: "the kernel cannot start these scripts",
-    fix: "save them with LF line ends, and name the interpreter as in `#!/usr/bin/env python3`",
-};
-
-const STAGED_INTERPRETER: Check = Check {
-    code: "staged-interpreter",
-    severity: Severity::Warning,
-    cause: "scripts name their interpreter by its place on the build machine",
-    fix: "rocpack packs them as shown, so they run only where the prefix is not moved",
-};
 
 /// A repaired script is held in memory. A larger one carries an archive, whose offset must stay.
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
-
-const UNSAFE_RUN_PATH: Check = Check {
-    code: "unsafe-run-path",
-    severity: Severity::Error,
-    cause: "run paths lead to the working directory or to the build machine, where anybody could put a library",
-    fix: "run `rpath-fixer` on the tree before packaging it; rocpack does",
-};
 
 pub fn examine(locator: &Locator, hits: &mut Hits) {
     for (path, entry) in locator.tree.iter() {
@@ -38,11 +17,17 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
             }
             Some(Content::Script(shebang)) if entry.is_executable() => {
                 if let Some(flaw) = flaw(shebang) {
-                    hits.add(&BAD_SHEBANG, format!("{}: its #! line {flaw}", locator.show(path)));
+                    hits.add(
+                        codes::BAD_SHEBANG,
+                        Detail::about(locator.show(path), format!("its #! line {flaw}")),
+                    );
                 }
                 if let Some(installed) = installed_interpreter(locator, entry, shebang) {
                     let (script, staged) = (locator.show(path), &shebang.interpreter);
-                    hits.add(&STAGED_INTERPRETER, format!("{script}: {staged} becomes {installed}"));
+                    hits.add(
+                        codes::STAGED_INTERPRETER,
+                        Detail::about(script, format!("{staged} becomes {installed}")),
+                    );
                     hits.repair(path).interpreter = Some(installed);
                     continue;
                 }
@@ -52,7 +37,7 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
         };
         for name in opened.into_iter().filter(|name| name.starts_with('/')) {
             if let Location::Staged(_) | Location::Build | Location::Elsewhere = locator.locate(name) {
-                hits.add(&HOST_PATH, format!("{}: {name}", locator.show(path)));
+                hits.add(codes::HOST_PATH, Detail::about(locator.show(path), name));
             }
         }
     }
@@ -76,7 +61,7 @@ pub fn examine_run_paths(locator: &Locator, hits: &mut Hits) {
             .and_then(|facts| facts.run_path.as_ref())
             .map_or(&[][..], |run_path| &run_path.entries);
         for entry in entries.iter().filter(|entry| !is_safe(entry)) {
-            hits.add(&UNSAFE_RUN_PATH, format!("{}: {entry:?}", locator.show(path)));
+            hits.add(codes::UNSAFE_RUN_PATH, Detail::about(locator.show(path), format!("{entry:?}")));
         }
     }
 }

@@ -4,24 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rocpack_core::{Diagnostic, Place, Severity, TreePath};
+use rocpack_core::codes::Code;
+use rocpack_core::{Detail, Diagnostic, Place, Severity, TreePath};
 
 use crate::scan::{Content, Node, Tree};
-
-#[derive(Debug)]
-pub struct Check {
-    pub code: &'static str,
-    pub severity: Severity,
-    pub cause: &'static str,
-    pub fix: &'static str,
-}
-
-impl Check {
-    /// The one finding for all of `hits`, if there are any.
-    pub fn finding(&self, hits: Vec<String>) -> Option<Diagnostic> {
-        Diagnostic::new(self.severity, self.code, self.cause).details(hits).help(self.fix).if_any()
-    }
-}
 
 /// What a package holds in place of what the tree does.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -71,20 +57,20 @@ pub(super) struct Hits {
 }
 
 struct Group {
-    check: &'static Check,
+    code: Code,
     place: Option<Place>,
-    details: Vec<String>,
+    details: Vec<Detail>,
 }
 
 impl Hits {
-    pub fn add(&mut self, check: &'static Check, detail: String) {
-        self.add_at(check, detail, || None);
+    pub fn add(&mut self, code: Code, detail: Detail) {
+        self.add_at(code, detail, || None);
     }
 
     /// A finding that blocks shows the first place that it is given.
-    pub fn add_at(&mut self, check: &'static Check, detail: String, place: impl FnOnce() -> Option<Place>) {
-        let group = self.groups.entry(check.code).or_insert(Group { check, place: None, details: vec![] });
-        if group.place.is_none() && check.severity == Severity::Error {
+    pub fn add_at(&mut self, code: Code, detail: Detail, place: impl FnOnce() -> Option<Place>) {
+        let group = self.groups.entry(code.name).or_insert(Group { code, place: None, details: vec![] });
+        if group.place.is_none() && code.severity == Severity::Error {
             group.place = place();
         }
         if group.details.last() != Some(&detail) {
@@ -97,7 +83,7 @@ impl Hits {
     }
 
     pub fn into_report(self) -> Report {
-        let finding = |Group { check, place, details }| Some(Diagnostic { place, ..check.finding(details)? });
+        let finding = |Group { code, place, details }| Some(Diagnostic { place, ..code.finding(details)? });
         let mut findings: Vec<_> = self.groups.into_values().filter_map(finding).collect();
         findings.sort_by_key(|finding| Reverse(finding.severity));
         Report { findings, repairs: self.repairs }

@@ -2,28 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use rocpack_core::{Diagnostic, PythonVersion, Severity, TreePath};
+use rocpack_core::{Detail, Diagnostic, PythonVersion, TreePath, codes};
 use rpath_fixer::{ElfFacts, ElfKind, Machine, is_library_folder, main_machine};
 
 use super::configs::{Config, Reference};
 use super::{Linkage, Provider, PythonNeeds, PythonUse, configs};
-use crate::checks::Check;
 use crate::scan::{Content, Entry, Shebang, Tree};
 use crate::split::{Layout, PackageId};
-
-const FOREIGN: Check = Check {
-    code: "foreign-library",
-    severity: Severity::Note,
-    cause: "files for another processor go in untouched, and add no dependency",
-    fix: "if nobody needs them, list them in the project's `exclude`",
-};
-
-const UNDEFINED_VERSION: Check = Check {
-    code: "undefined-version",
-    severity: Severity::Error,
-    cause: "files need symbol versions that their libraries lack",
-    fix: "build them against the libraries that they will be installed with",
-};
 
 #[derive(Clone, Debug, Default)]
 pub struct Needs {
@@ -121,8 +106,8 @@ struct Collector<'a> {
     python3_scripts: Vec<(PackageId, TreePath)>,
     /// The folders that a package is known to get. It spares a walk for each further link to one.
     settled: HashSet<(PackageId, &'a TreePath)>,
-    foreign: Vec<String>,
-    undefined_versions: Vec<String>,
+    foreign: Vec<Detail>,
+    undefined_versions: Vec<Detail>,
 }
 
 impl Collector<'_> {
@@ -157,7 +142,7 @@ impl Collector<'_> {
     fn add_elf(&mut self, path: &TreePath, facts: &ElfFacts, package: PackageId) {
         let layout = self.linkage.layout;
         if Some(facts.machine) != self.needs[package].machine {
-            return self.foreign.push(format!("{} ({})", layout.show(path), facts.machine));
+            return self.foreign.push(Detail::about(layout.show(path), format!("is for {}", facts.machine)));
         }
         let facts = &self.linkage.as_installed(facts);
         for soname in &facts.needed {
@@ -205,7 +190,8 @@ impl Collector<'_> {
         let (layout, defined) = (self.linkage.layout, &provider.facts.version_definitions);
         for version in versions.iter().filter(|version| !defined.is_empty() && !defined.contains(version)) {
             let (user, library) = (layout.show(path), layout.show(&provider.path));
-            self.undefined_versions.push(format!("{user}: needs {version}, which {library} does not define"));
+            self.undefined_versions
+                .push(Detail::about(user, format!("needs {version}, which {library} does not define")));
         }
     }
 
@@ -289,7 +275,10 @@ impl Collector<'_> {
         for (package, needs) in self.needs.iter_mut().enumerate() {
             needs.packages.remove(&package);
         }
-        let findings = [FOREIGN.finding(self.foreign), UNDEFINED_VERSION.finding(self.undefined_versions)];
+        let findings = [
+            codes::FOREIGN_LIBRARY.finding(self.foreign),
+            codes::UNDEFINED_VERSION.finding(self.undefined_versions),
+        ];
         (self.needs, findings.into_iter().flatten().collect())
     }
 }

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
-use rocpack_core::{Diagnostic, Globs, Place, Prefix, TreePath};
+use rocpack_core::{Detail, Diagnostic, Globs, Place, Prefix, TreePath, codes};
 use rpath_fixer::ElfKind;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -92,15 +92,13 @@ impl Proof<'_> {
 
     fn judge_file(&self, path: &TreePath, code: &Result<GpuCode, Unreadable>) -> Option<Diagnostic> {
         let finding = match code {
-            Ok(code) if code.is_elsewhere && code.linked.is_empty() => Diagnostic::warning(
-                "gpu-code-packed",
+            Ok(code) if code.is_elsewhere && code.linked.is_empty() => Diagnostic::new(
+                codes::GPU_CODE_PACKED,
                 "its GPU targets are unknown: kpack has moved its code",
-            )
-            .help("judge the tree before kpack splits it"),
+            ),
             Ok(code) => self.judge_linked(&code.linked)?,
             Err(why) => {
-                Diagnostic::error("gpu-code-unreadable", format!("its GPU targets are unknown: {why}"))
-                    .help("rebuild the file, or list it under `gpu.exempt`")
+                Diagnostic::new(codes::GPU_CODE_UNREADABLE, format!("its GPU targets are unknown: {why}"))
             }
         };
         Some(finding.at(Place::file(self.prefix.show(path))))
@@ -112,18 +110,17 @@ impl Proof<'_> {
             && let Some(missing) = self.missing(&held)
         {
             let cause = format!("it has no code for {missing}; it holds {}", names(&held));
-            return Some(Diagnostic::error("gpu-target-missing", cause).help(MISSING_HELP));
+            return Some(Diagnostic::new(codes::GPU_TARGET_MISSING, cause).help(MISSING_HELP));
         }
         let total: usize = units.values().sum();
         let gaps = units
             .iter()
             .filter_map(|(held, count)| Some(format!("{count} of {total} lack {}", self.missing(held)?)));
-        Diagnostic::error(
-            "gpu-target-partial",
+        Diagnostic::new(
+            codes::GPU_TARGET_PARTIAL,
             "some of its source files were compiled for fewer GPU targets",
         )
         .details(gaps)
-        .help("rebuild what it links statically; if the gaps are meant, pass `--allow gpu-target-partial`")
         .if_any()
     }
 
@@ -141,9 +138,8 @@ impl Proof<'_> {
         let (first, _) = members.first()?;
         let missing = self.missing(&members.iter().flat_map(|(_, held)| held.iter().cloned()).collect())?;
         let cause = format!("no standalone code object or bundle{which} is for {missing}");
-        let listing =
-            members.iter().map(|(path, held)| format!("{}: {}", self.prefix.show(path), names(*held)));
-        let finding = Diagnostic::error("gpu-target-missing", cause).details(listing).help(MISSING_HELP);
+        let listing = members.iter().map(|(path, held)| Detail::about(self.prefix.show(path), names(*held)));
+        let finding = Diagnostic::new(codes::GPU_TARGET_MISSING, cause).details(listing).help(MISSING_HELP);
         Some(finding.at(Place::file(self.prefix.show(first))))
     }
 
@@ -161,8 +157,8 @@ impl Proof<'_> {
         };
         let wanted = if self.wanted.is_empty() { "a GPU".to_owned() } else { names(self.wanted) };
         let cause = format!("`{pattern}` must hold code for {wanted}, but {fault}");
-        let listing = bare.iter().map(|path| self.prefix.show(path));
-        Some(Diagnostic::error("gpu-code-missing", cause).details(listing).help(MISSING_HELP))
+        let listing = bare.iter().map(|path| Detail::file(self.prefix.show(path)));
+        Some(Diagnostic::new(codes::GPU_CODE_MISSING, cause).details(listing).help(MISSING_HELP))
     }
 
     fn extras(&self, holders: &Holders) -> Option<Diagnostic> {
@@ -170,13 +166,12 @@ impl Proof<'_> {
         let listing: Vec<_> = readable(holders)
             .filter_map(|(path, code)| {
                 let extra: Vec<_> = code.targets().into_iter().filter(|code| !is_wanted(code)).collect();
-                (!extra.is_empty()).then(|| format!("{}: {}", self.prefix.show(path), names(&extra)))
+                (!extra.is_empty()).then(|| Detail::about(self.prefix.show(path), names(&extra)))
             })
             .collect();
         (!listing.is_empty() && !self.wanted.is_empty()).then(|| {
-            Diagnostic::warning("gpu-target-extra", "files hold code for GPUs that were not asked for")
+            Diagnostic::new(codes::GPU_TARGET_EXTRA, "files hold code for GPUs that were not asked for")
                 .details(listing)
-                .help("it only costs space: add the targets to the list, or take them out of the build")
         })
     }
 

@@ -11,7 +11,7 @@ use std::{fs, io};
 use rayon::iter::{Either, IntoParallelIterator, ParallelIterator};
 use rayon::slice::ParallelSliceMut;
 use rocpack_core::path::PathError;
-use rocpack_core::{Diagnostic, Place, TreePath};
+use rocpack_core::{Diagnostic, Place, TreePath, codes};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Content, Entry, File, LinkGroup, Node, Tree};
@@ -39,9 +39,8 @@ impl Tree {
         wanted: impl Fn(&Path) -> bool,
     ) -> Result<Self, Diagnostic> {
         fs::read_dir(folder).map_err(|error| {
-            Diagnostic::error("unreadable-tree", format!("cannot read this folder: {error}"))
+            Diagnostic::new(codes::UNREADABLE_TREE, format!("cannot read this folder: {error}"))
                 .at(Place::file(folder.display()))
-                .help("name the folder that holds bin/, lib/ and the like")
         })?;
         let walk = WalkDir::new(folder).min_depth(1).into_iter();
         let found: Vec<_> = walk.filter_entry(|found| wanted(below(found.path(), folder))).collect();
@@ -59,10 +58,13 @@ impl Tree {
         });
         if !refused.is_empty() {
             refused.sort();
-            return Err(Diagnostic::error("unfit-file", "the tree holds entries that no package can take")
-                .at(Place::file(folder.display()))
-                .details(refused)
-                .help("remove or rename them, or make them readable"));
+            return Err(Diagnostic::new(
+                codes::UNFIT_FILE,
+                "the tree holds entries that no package can take",
+            )
+            .at(Place::file(folder.display()))
+            .details(refused)
+            .help("remove or rename them, or make them readable"));
         }
         entries.par_sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         Ok(entries.into_iter().collect())

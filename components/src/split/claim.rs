@@ -1,25 +1,10 @@
 //! Weighs the claims of one project's packages on its staged files.
 
-use rocpack_core::{Diagnostic, Globs, Prefix, Severity, TreePath};
+use rocpack_core::{Detail, Diagnostic, Globs, Prefix, TreePath, codes};
 
 use super::layout::are_identical;
 use super::{Layout, PackageId};
-use crate::checks::Check;
 use crate::scan::{Entry, Tree};
-
-const UNCLAIMED: Check = Check {
-    code: "unclaimed-file",
-    severity: Severity::Error,
-    cause: "no package claims these files",
-    fix: "claim them with `files` or `components`, give a package `rest = true`, or `exclude` them",
-};
-
-pub const CLAIMED_TWICE: Check = Check {
-    code: "claimed-twice",
-    severity: Severity::Error,
-    cause: "several packages have an equal claim to these files",
-    fix: "narrow the claims, or list the files in the `exclude` of all of these packages but one",
-};
 
 /// What one CMake install component, or a whole project, installs.
 #[derive(Debug)]
@@ -81,17 +66,25 @@ impl Layout {
                     files.push((path, Entry { package: Some(package), ..entry }));
                 }
                 [_] => {}
-                [] if components.is_empty() => unclaimed.push(self.show(&path)),
-                [] => unclaimed.push(format!("{} (component {})", self.show(&path), components.join(", "))),
+                [] if components.is_empty() => unclaimed.push(Detail::file(self.show(&path))),
+                [] => unclaimed.push(
+                    Detail::from(format!("{} (component {})", self.show(&path), components.join(", ")))
+                        .path(self.show(&path)),
+                ),
                 _ => {
                     let names: Vec<_> = winners.iter().map(|&package| self.name(package)).collect();
-                    contested.push(format!("{}: claimed by {}", self.show(&path), names.join(" and ")));
+                    contested
+                        .push(Detail::about(self.show(&path), format!("claimed by {}", names.join(" and "))));
                 }
             }
         }
         self.tree.fill_from(files.into_iter().collect());
         self.place_folders(folders, claims.first().map(|claim| claim.package));
-        UNCLAIMED.finding(unclaimed).into_iter().chain(CLAIMED_TWICE.finding(contested)).collect()
+        codes::UNCLAIMED_FILE
+            .finding(unclaimed)
+            .into_iter()
+            .chain(codes::CLAIMED_TWICE.finding(contested))
+            .collect()
     }
 
     /// One candidate for each path, sorted.

@@ -3,17 +3,9 @@
 use std::io;
 use std::io::{BufRead, BufReader};
 
-use rocpack_core::{Diagnostic, Prefix, Severity, TreePath};
+use rocpack_core::{Detail, Diagnostic, Prefix, TreePath, codes};
 
-use crate::checks::Check;
 use crate::scan::{Entry, File, Node, Tree};
-
-const FILE_CONFLICT: Check = Check {
-    code: "file-conflict",
-    severity: Severity::Error,
-    cause: "two packages or components install to the same path",
-    fix: "install it from one place only, or list it in one project's `exclude`",
-};
 
 /// Counts packages in the order in which they were added.
 pub type PackageId = usize;
@@ -23,7 +15,7 @@ pub struct Layout {
     pub prefix: Prefix,
     pub tree: Tree,
     names: Vec<String>,
-    conflicts: Vec<String>,
+    conflicts: Vec<Detail>,
 }
 
 impl Layout {
@@ -102,11 +94,11 @@ impl Layout {
 
     pub fn take_conflicts(&mut self) -> Option<Diagnostic> {
         self.conflicts.dedup();
-        FILE_CONFLICT.finding(std::mem::take(&mut self.conflicts))
+        codes::FILE_CONFLICT.finding(std::mem::take(&mut self.conflicts))
     }
 
     pub(super) fn add_conflict(&mut self, path: &TreePath, cause: &str) {
-        self.conflicts.push(format!("{}: {cause}", self.show(path)));
+        self.conflicts.push(Detail::about(self.show(path), cause));
     }
 
     fn clash(&mut self, path: &TreePath, newcomer: PackageId) {

@@ -7,6 +7,6 @@ mod claim;
 mod layout;
 mod mentions;
 
-pub use claim::{CLAIMED_TWICE, Claim, Staged};
+pub use claim::{Claim, Staged};
 pub use layout::{Layout, PackageId};
 pub use mentions::mentioned;

@@ -14,8 +14,8 @@ use itertools::Itertools;
 
 pub use advice::io_advice;
 
-use crate::Diagnostic;
 use crate::diagnostic::closest;
+use crate::{Diagnostic, codes};
 
 /// The help for an error that nothing has foreseen.
 pub const UNFORESEEN: &str = "rocpack has no advice for this; if the cause is unclear, report it with the command and its --verbose output";
@@ -54,20 +54,20 @@ impl std::error::Error for Refusal {}
 
 /// An error that needs no code of its own, because nobody would waive or look up its kind.
 pub fn failed(cause: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("failed", cause).help(help)
+    Diagnostic::new(codes::FAILED, cause).help(help)
 }
 
 /// The parser of a value says "the cause; what to do", since clap and serde carry only one text.
 /// `otherwise` is the help where it gives only the cause.
-pub fn from_parser(code: &str, text: &str, otherwise: &str) -> Diagnostic {
+pub fn from_parser(code: codes::Code, text: &str, otherwise: &str) -> Diagnostic {
     let (cause, help) = text.rsplit_once("; ").unwrap_or((text, otherwise));
-    Diagnostic::error(code, cause).help(help)
+    Diagnostic::new(code, cause).help(help)
 }
 
 /// The value of `option` is not one that it takes.
 pub fn bad_option(option: &str, why: impl fmt::Display) -> anyhow::Error {
     Refusal::usage(from_parser(
-        "usage",
+        codes::USAGE,
         &format!("{option}: {why}"),
         &format!("correct {option}; --help says what it takes"),
     ))

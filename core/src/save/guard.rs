@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::staging::is_staging;
 use crate::error::Refusal;
-use crate::{Diagnostic, Place};
+use crate::{Diagnostic, Place, codes};
 
 /// A folder that was named by mistake can hold millions of files, and a few show the mistake.
 const MAX_LISTED: usize = 10;
@@ -34,10 +34,9 @@ pub fn refuse_foreign(
     folder: &Path,
     files: impl IntoIterator<Item = impl std::fmt::Display>,
 ) -> Result<(), Diagnostic> {
-    Diagnostic::error("foreign-output", "the output would replace files that this command did not write")
+    Diagnostic::new(codes::FOREIGN_OUTPUT, "the output would replace files that this command did not write")
         .at(Place::file(folder.display()))
         .details(files)
-        .help("move them away, or choose another output folder")
         .if_any()
         .map_or(Ok(()), Err)
 }
@@ -66,7 +65,7 @@ pub fn ensure_holds_none(folder: &Path, inputs: impl IntoIterator<Item = impl As
 pub fn would_delete(folder: &Path, input: &Path, help: impl Into<String>) -> anyhow::Error {
     let cause = format!("replacing this folder would delete {}", input.display());
     Refusal::usage(
-        Diagnostic::error("output-holds-input", cause).at(Place::file(folder.display())).help(help),
+        Diagnostic::new(codes::OUTPUT_HOLDS_INPUT, cause).at(Place::file(folder.display())).help(help),
     )
 }
 
@@ -76,8 +75,8 @@ pub fn ensure_outside(folder: &Path, trees: impl IntoIterator<Item = impl AsRef<
     for tree in trees {
         if real_folder.starts_with(resolve(tree.as_ref())?) {
             let [folder, tree] = [folder, tree.as_ref()].map(Path::display);
-            let inside = Diagnostic::error(
-                "output-in-input",
+            let inside = Diagnostic::new(
+                codes::OUTPUT_IN_INPUT,
                 format!("the output folder {folder} is inside the tree {tree}"),
             );
             return Err(Refusal::usage(inside.help("choose an output folder outside it")));

@@ -18,7 +18,7 @@ use super::guard::ensure_owned;
 use crate::error::failed;
 use crate::event::Observer;
 use crate::interrupt::Shield;
-use crate::{Diagnostic, Place, interrupt};
+use crate::{Diagnostic, Place, codes, interrupt};
 
 const PREFIX: &str = ".rocpack-partial-";
 
@@ -170,7 +170,7 @@ fn ensure_fit(from: &Path, to: &Path) -> Result<()> {
             (false, Ok(false)) | (_, Err(_)) => {}
             _ => {
                 let cause = "a folder and a file or link would both have this path";
-                let clash = Diagnostic::error("unsafe-member", cause).at(Place::file(target.display()));
+                let clash = Diagnostic::new(codes::UNSAFE_MEMBER, cause).at(Place::file(target.display()));
                 return Err(clash.help("remove what is there, or write to an empty folder").into());
             }
         }

@@ -10,7 +10,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use rocpack_core::{Diagnostic, TreePath};
+use rocpack_core::{Diagnostic, TreePath, codes};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -171,7 +171,7 @@ impl Checks {
         let mut checks = Self { smoke: smoke.to_vec(), longer: longer.to_vec(), ..Self::default() };
         let mut room = BROUGHT_LIMIT;
         for check in longer {
-            let refuse = |why| Diagnostic::error("bad-check", format!("the check `{}` {why}", check.name));
+            let refuse = |why| Diagnostic::new(codes::BAD_CHECK, format!("the check `{}` {why}", check.name));
             if check.run.is_empty() && check.cmake.is_none() && check.find_package.is_none() {
                 return Err(refuse("tests nothing".into()).help("give it `run`, `cmake` or `find-package`"));
             }

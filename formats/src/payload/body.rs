@@ -4,7 +4,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use rocpack_core::{Diagnostic, Place, Stamp};
+use rocpack_core::{Diagnostic, Place, Stamp, codes};
 
 use crate::model::{Body, PatchBytes, Source};
 
@@ -50,7 +50,7 @@ fn read_unchanged(path: &Path, stamp: Stamp, offset: u64, window: &mut [u8]) -> 
     let file = fs_err::File::open(path)?.into_file();
     let read = file.read_exact_at(window, offset);
     if Stamp::from(&file.metadata()?) != stamp {
-        let changed = Diagnostic::error("file-changed", "the file changed while it was being packaged");
+        let changed = Diagnostic::new(codes::FILE_CHANGED, "the file changed while it was being packaged");
         return Err(changed
             .at(Place::file(path.display()))
             .help("let whatever writes it finish, and rerun")

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, bail, ensure};
-use rocpack_core::Diagnostic;
 use rocpack_core::error::io_advice;
+use rocpack_core::{Diagnostic, codes};
 
 /// A range of bytes that a file is known to have.
 pub struct Extent {
@@ -21,7 +21,7 @@ pub struct Extent {
 
 impl Extent {
     pub fn whole(path: &Path) -> Result<Self> {
-        let refuse = |cause: String, help| Diagnostic::error("unreadable", cause).help(help);
+        let refuse = |cause: String, help| Diagnostic::new(codes::UNREADABLE, cause).help(help);
         let cannot_open =
             |error: io::Error| refuse(format!("cannot open {}: {error}", path.display()), io_advice(&error));
         let metadata = std::fs::metadata(path).map_err(cannot_open)?;

@@ -1,6 +1,6 @@
 //! What a reader accepts. The limits lie far above ROCm's largest archives; `docs/checks.md` states them.
 
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 
 use super::{Kind, Member};
 
@@ -26,9 +26,7 @@ pub(super) fn within(amount: u64, limit: u64, what: &str) -> Result<(), Diagnost
     if amount <= limit {
         return Ok(());
     }
-    Err(Diagnostic::error("archive-limit", format!("the archive has more than {limit} {what}")).help(
-        "if it is neither damaged nor hostile, unpack it with its own tool and give rocpack the folder",
-    ))
+    Err(Diagnostic::new(codes::ARCHIVE_LIMIT, format!("the archive has more than {limit} {what}")))
 }
 
 /// The running totals of one visit. A member is charged by its header, before its body is read.

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::os::unix::ffi::OsStrExt;
 
-use rocpack_core::{Diagnostic, TreePath};
+use rocpack_core::{Diagnostic, TreePath, codes};
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -64,6 +64,6 @@ pub(super) fn member_path(name: &[u8]) -> Result<TreePath, Diagnostic> {
 }
 
 pub(super) fn unsafe_member(cause: String) -> Diagnostic {
-    Diagnostic::error("unsafe-member", cause)
+    Diagnostic::new(codes::UNSAFE_MEMBER, cause)
         .help("make the archive again from inside its tree: `tar -C TREE -czf FILE .`")
 }

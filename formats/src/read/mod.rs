@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use rocpack_core::event::{Observer, Progress};
-use rocpack_core::{Diagnostic, Place, Prefix, TreePath, interrupt};
+use rocpack_core::{Diagnostic, Place, Prefix, TreePath, codes, interrupt};
 
 pub use member::{Kind, Member, Owner};
 pub use unpack::Unpacker;
@@ -164,7 +164,7 @@ pub fn packages_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn bad_archive(cause: impl Into<String>, help: &str) -> Diagnostic {
-    Diagnostic::error("bad-archive", cause).help(help)
+    Diagnostic::new(codes::BAD_ARCHIVE, cause).help(help)
 }
 
 /// Whatever a reader objects to without advice of its own is damage.

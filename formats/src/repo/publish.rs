@@ -10,7 +10,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rocpack_core::event::Observer;
 use rocpack_core::save::{Staging, guard};
-use rocpack_core::{Diagnostic, Place, TreePath};
+use rocpack_core::{Diagnostic, Place, TreePath, codes};
 use serde::Serialize;
 
 use super::ledger::Ledger;
@@ -40,7 +40,7 @@ pub fn publish(
 ) -> Result<Vec<Repository>> {
     let groups = group(folder)?;
     if groups.is_empty() {
-        return Err(Diagnostic::error("no-packages", "this folder holds no DEB or RPM")
+        return Err(Diagnostic::new(codes::NO_PACKAGES, "this folder holds no DEB or RPM")
             .at(Place::file(folder.display()))
             .help("name the folder that `rocpack pack` wrote to")
             .into());

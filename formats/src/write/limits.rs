@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 
-use rocpack_core::{Diagnostic, Place, TreePath};
+use rocpack_core::{Diagnostic, Place, TreePath, codes};
 
 use crate::model::{Artifact, Entry, Format, Plan, Role};
 
@@ -25,12 +25,12 @@ pub fn refusals(plan: &Plan) -> Vec<Diagnostic> {
             let cause =
                 format!("an RPM cannot hold the time {}, which is after the year 2106", artifact.mtime);
             let refusal =
-                Diagnostic::error("format-limit", cause).at(Place::package(&artifact.metadata.name));
+                Diagnostic::new(codes::FORMAT_LIMIT, cause).at(Place::package(&artifact.metadata.name));
             refusals.push(refusal.help("set SOURCE_DATE_EPOCH to a time in seconds"));
         }
     }
     if !problems.is_empty() {
-        let refusal = Diagnostic::error("format-limit", "a package manager could not install these files");
+        let refusal = Diagnostic::new(codes::FORMAT_LIMIT, "a package manager could not install these files");
         refusals.push(refusal.details(problems).help("rename or exclude them, or use --format tgz,stgz"));
     }
     refusals

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use builder::build::{Goal, Report, Request, Step};
-use rocpack_core::Diagnostic;
 use rocpack_core::error::{Refusal, bad_option, did_you_mean};
 use rocpack_core::text::count;
+use rocpack_core::{Diagnostic, codes};
 
 use super::console::Console;
 use super::options::{ManifestArgs, TestArgs};
@@ -34,7 +34,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     if let Some(unknown) = args.project.iter().find(|name| !names().any(|known| known == *name)) {
         let help = did_you_mean(unknown, names()).unwrap_or("an optional one needs --with too".into());
         let cause = format!("no project `{unknown}` is to be built");
-        return Err(Refusal::usage(Diagnostic::error("unknown-project", cause).help(help)));
+        return Err(Refusal::usage(Diagnostic::new(codes::UNKNOWN_PROJECT, cause).help(help)));
     }
     let request = args.tests.request(&workspace);
     let request = Request { goal: args.step.map_or(request.goal, Goal::UpTo), only: args.project, ..request };

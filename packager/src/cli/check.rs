@@ -11,7 +11,7 @@ use planner::{Settings, check};
 use rocpack_core::event::Observer;
 use rocpack_core::install_tree::{is_prefix, unwrapped};
 use rocpack_core::interrupt::Shield;
-use rocpack_core::{Diagnostic, Prefix, Severity};
+use rocpack_core::{Allow, Diagnostic, Prefix, Severity, codes};
 
 use super::console::Console;
 
@@ -31,7 +31,7 @@ pub struct Args {
     distro: Vec<Distro>,
     /// Do not fail on findings with this code
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
-    allow: Vec<String>,
+    allow: Vec<Allow>,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
@@ -83,7 +83,7 @@ fn sort_out(paths: Vec<PathBuf>) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         } else if path.is_dir() {
             if fs_err::read_dir(&path)?.next().is_none() {
                 let empty =
-                    Diagnostic::error("no-packages", format!("the folder {} is empty", path.display()));
+                    Diagnostic::new(codes::NO_PACKAGES, format!("the folder {} is empty", path.display()));
                 return Err(empty.help("name an install tree, a package, or a folder of packages").into());
             }
             trees.push(path);

@@ -1,13 +1,21 @@
 //! Diagnostics as text for a terminal, and as annotations for GitHub Actions.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use rocpack_core::{Diagnostic, Place, Severity};
+use rocpack_core::{Diagnostic, Place, Severity, codes};
 
 /// A screen has room for one error's list, or for several lesser findings. A failed step's excerpt of its log is
 /// chosen line by line, and so is shown whole.
 fn details_shown(diagnostic: &Diagnostic) -> usize {
+    let has_log = [
+        codes::CONFIGURE_FAILED,
+        codes::BUILD_FAILED,
+        codes::TEST_FAILED,
+        codes::STAGE_FAILED,
+        codes::CDASH_FAILED,
+        codes::VERIFICATION_FAILED,
+    ];
     match diagnostic.severity {
-        Severity::Error if diagnostic.code.ends_with("-failed") => usize::MAX,
+        Severity::Error if has_log.into_iter().any(|code| diagnostic.is(code)) => usize::MAX,
         Severity::Error => 30,
         _ => 3,
     }
@@ -32,7 +40,8 @@ pub fn render(diagnostic: &Diagnostic, verbose: bool) -> String {
     };
     if !diagnostic.details.is_empty() {
         let shown = if verbose { usize::MAX } else { details_shown(diagnostic) };
-        let mut lines: Vec<_> = diagnostic.details.iter().take(shown).cloned().collect();
+        let mut lines: Vec<_> =
+            diagnostic.details.iter().take(shown).map(|detail| detail.text.clone()).collect();
         if diagnostic.details.len() > shown {
             lines.push(format!("and {} more (--verbose lists them)", diagnostic.details.len() - shown));
         }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use rocpack_core::Diagnostic;
 use rocpack_core::error::{Refusal, diagnostics};
+use rocpack_core::{Diagnostic, codes};
 use serde::Serialize;
 
 use super::console::Console;
@@ -41,7 +41,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
 fn compare(Args { old, new }: &Args, console: &Console) -> Result<Vec<PackageDiff>> {
     if (old.is_dir() && new.is_file()) || (old.is_file() && new.is_dir()) {
         let cause = format!("of {} and {}, one is a folder and one a file", old.display(), new.display());
-        Err(Diagnostic::error("no-packages", cause)
+        Err(Diagnostic::new(codes::NO_PACKAGES, cause)
             .help("name two packages, or two folders of packages")
             .into())
     } else if old.is_dir() || new.is_dir() {

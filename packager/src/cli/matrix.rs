@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use builder::manifest;
-use rocpack_core::Diagnostic;
 use rocpack_core::error::Refusal;
+use rocpack_core::{Diagnostic, codes};
 
 use super::console::Console;
 
@@ -21,7 +21,7 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let cells = manifest::load(args.manifest.as_deref())?.cells().map_err(Refusal::usage)?;
     if cells.is_empty() {
-        let empty = Diagnostic::error("empty-matrix", "`exclude` leaves no cell in the matrix");
+        let empty = Diagnostic::new(codes::EMPTY_MATRIX, "`exclude` leaves no cell in the matrix");
         return Err(Refusal::usage(empty.help("give each exclusion a variant, a distro or gpu-targets")));
     }
     let matrix = serde_json::json!({ "include": cells });

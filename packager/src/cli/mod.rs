@@ -6,6 +6,7 @@ mod console;
 mod diagnostics;
 mod diff;
 mod doctor;
+mod explain;
 mod init;
 mod inspect;
 mod manual;
@@ -31,7 +32,7 @@ use anyhow::Result;
 use clap::{FromArgMatches, Parser, Subcommand};
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, interrupt};
+use rocpack_core::{Diagnostic, codes, interrupt};
 
 use console::{Console, OutputArgs};
 
@@ -84,6 +85,8 @@ enum Command {
     Matrix(matrix::Args),
     /// Gather the output folders of several runs into one
     Merge(merge::Args),
+    /// Say what the code of a finding means, or list the codes
+    Explain(explain::Args),
     /// Print a completion script for a shell
     Completions(manual::CompletionsArgs),
     /// Write the man pages into a folder
@@ -127,6 +130,7 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
         Command::Therock(args) => therock::run(args, console),
         Command::Init(args) => init::run(args, console),
         Command::Matrix(args) => matrix::run(args, console),
+        Command::Explain(args) => explain::run(args, console),
         Command::Completions(args) => manual::completions(args, console),
         Command::Man(args) => manual::man(args, console),
     }
@@ -134,10 +138,7 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
 
 fn fail(error: &anyhow::Error, console: &Console) -> ExitCode {
     let diagnostics = if interrupt::is_requested() {
-        vec![
-            Diagnostic::error("interrupted", "stopped by a signal")
-                .help("run the same command again; it clears what this run has left"),
-        ]
+        vec![Diagnostic::new(codes::INTERRUPTED, "stopped by a signal")]
     } else {
         rocpack_core::error::diagnostics(error)
     };

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::ArgMatches;
 use clap::parser::ValueSource;
-use rocpack_core::Diagnostic;
 use rocpack_core::error::{Refusal, io_advice};
+use rocpack_core::{Diagnostic, codes};
 
 pub fn ensure_reachable(matches: &ArgMatches) -> Result<()> {
     let ids = matches.ids().map(clap::Id::as_str);
@@ -19,7 +19,7 @@ pub fn ensure_reachable(matches: &ArgMatches) -> Result<()> {
     for path in typed.filter_map(|id| matches.try_get_many::<PathBuf>(id).ok()?).flatten() {
         if let Some(error) = obstacle(path) {
             let cause = format!("cannot open {}: {error}", path.display());
-            return Err(Refusal::usage(Diagnostic::error("unreadable", cause).help(io_advice(&error))));
+            return Err(Refusal::usage(Diagnostic::new(codes::UNREADABLE, cause).help(io_advice(&error))));
         }
     }
     matches.subcommand().map_or(Ok(()), |(_, matches)| ensure_reachable(matches))

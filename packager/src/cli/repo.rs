@@ -8,8 +8,8 @@ use formats::model::Format;
 use formats::repo;
 use formats::repo::{PUBLIC_KEY, Repository};
 use formats::signer::Signer;
-use rocpack_core::Diagnostic;
 use rocpack_core::event::Observer;
+use rocpack_core::{Diagnostic, codes};
 
 use super::console::Console;
 
@@ -31,8 +31,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let out = std::path::absolute(args.out.unwrap_or_else(|| args.folder.join("repo")))?;
     let repositories = repo::publish(&args.folder, &out, signer.as_ref(), console)?;
     let findings = Vec::from_iter(signer.is_none().then(|| {
-        Diagnostic::warning("unsigned-repository", "apt and dnf refuse unsigned repositories by default")
-            .help("give --sign KEY")
+        Diagnostic::new(codes::UNSIGNED_REPOSITORY, "apt and dnf refuse unsigned repositories by default")
     }));
     console.findings(&findings);
     let key = signer.as_ref().map(Signer::fingerprint);

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use builder::build;
 use builder::build::{Built, WorkFolder};
-use components::checks::Check;
 use planner::{PackageName, ProjectSpec, Stage, generate};
 use rocpack_core::error::Refusal;
 use rocpack_core::install_tree::is_destdir;
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Diagnostic, codes};
 
 use super::console::Console;
 use super::options::{ManifestArgs, SettingsArgs};
@@ -49,13 +48,6 @@ struct TreeArgs {
     generate: Vec<generate::Kind>,
 }
 
-const UNFIT_MEMBER: Check = Check {
-    code: "unfit-file",
-    severity: Severity::Error,
-    cause: "the tarball holds what rocpack does not unpack",
-    fix: "leave these out; or unpack it with `tar -p`, and list setuid files under `setuid` in a manifest",
-};
-
 const MANIFEST_OPTIONS: [&str; 5] = ["manifest", "source_root", "with", "variant", "define"];
 
 impl SourceArgs {
@@ -81,7 +73,7 @@ impl TreeArgs {
         let tree = self.tree.canonicalize().map_err(|error| {
             let cause = format!("cannot open the tree {}: {error}", self.tree.display());
             Refusal::usage(
-                Diagnostic::error("invalid-tree", cause).help("name a folder, or a tarball of one"),
+                Diagnostic::new(codes::INVALID_TREE, cause).help("name a folder, or a tarball of one"),
             )
         })?;
         let (mut input, mut work) = settings.without_manifest(console)?;
@@ -91,7 +83,7 @@ impl TreeArgs {
             let locked = work.map_or_else(|| WorkFolder::lock(&settings.work_dir, console), Ok)?;
             let unpacked = build::unpacked(&tree, &locked, console)?;
             Refusal::unless_blocking(Vec::from_iter(
-                UNFIT_MEMBER.finding(unpacked.losses.lines().map(str::to_owned).collect()),
+                codes::UNFIT_FILE.finding(unpacked.losses.lines().map(str::to_owned)),
             ))?;
             work = Some(locked);
             let installs_as_it_is =

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use itertools::Itertools;
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 
 use super::console::Console;
 
@@ -37,7 +37,7 @@ fn diagnostic(error: &clap::Error, words: &[String]) -> Diagnostic {
     };
     let tips = text.lines().filter_map(|line| line.trim().strip_prefix("tip: "));
     let manual = format!("see `{} --help`", command_in(words));
-    Diagnostic::error("usage", cause).help(tips.chain([manual.as_str()]).join("; "))
+    Diagnostic::new(codes::USAGE, cause).help(tips.chain([manual.as_str()]).join("; "))
 }
 
 /// As in `rocpack therock dist`.

@@ -12,7 +12,7 @@ use formats::index::Outcome;
 use formats::model::Format;
 use itertools::Itertools;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, Prefix};
+use rocpack_core::{Diagnostic, Prefix, codes};
 use sandbox::Source;
 use sandbox::engine::EngineKind;
 use verifier::{Base, Options, Repo, Report, Scenario, WaiverOption};
@@ -182,7 +182,7 @@ impl SandboxArgs {
         {
             // The folder may well be read-only where it is verified.
             let cause = format!("the result is not saved: {error:#}");
-            console.findings(&[Diagnostic::warning("not-recorded", cause)]);
+            console.findings(&[Diagnostic::new(codes::NOT_RECORDED, cause)]);
         }
         if let Some(path) = &self.junit {
             report.save_junit(path)?;
@@ -193,7 +193,7 @@ impl SandboxArgs {
             let cause =
                 format!("--scenario asks for {}, which ran for no package", never_run.iter().join(", "));
             let help = "leave out a scenario that does not apply; upgrade and side-by-side need --previous";
-            console.findings(&[Diagnostic::error("nothing-verified", cause).help(help)]);
+            console.findings(&[Diagnostic::new(codes::NOTHING_VERIFIED, cause).help(help)]);
         }
         Ok(())
     }

@@ -12,8 +12,8 @@ use formats::read::{Package, packages_in};
 use itertools::Itertools;
 use rayon::prelude::*;
 use regex::Regex;
-use rocpack_core::Diagnostic;
 use rocpack_core::error::Refusal;
+use rocpack_core::{Diagnostic, codes};
 
 pub struct Release {
     /// Absolute.
@@ -42,7 +42,7 @@ impl Release {
             let cause = format!("{} is not a folder that holds packages", folder.display());
             let help =
                 "name the folder that the packages are directly in, such as the --out of `rocpack pack`";
-            return Err(Refusal::usage(Diagnostic::error("no-packages", cause).help(help)));
+            return Err(Refusal::usage(Diagnostic::new(codes::NO_PACKAGES, cause).help(help)));
         }
         let index = Index::read(folder)?.unwrap_or_default();
         let mut packages =

@@ -2,35 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use components::checks::Check;
 use components::deps::Needs;
 use components::split::{Layout, PackageId};
 use components::tables::LIBRARIES;
 use formats::model::{Format, Target};
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Detail, Diagnostic, codes};
 
 use super::Set;
-
-const UNRESOLVED: Check = Check {
-    code: "unresolved-library",
-    severity: Severity::Error,
-    cause: "files need libraries that are not in these packages, the base or the system",
-    fix: "check the packages that hold them together with these, or name their folder with --base",
-};
-
-const UNDECLARED_PACKAGE: Check = Check {
-    code: "undeclared-package",
-    severity: Severity::Error,
-    cause: "packages use files of other packages that they do not depend on",
-    fix: "add the dependencies; rocpack derives them",
-};
-
-const UNDECLARED_LIBRARY: Check = Check {
-    code: "undeclared-library",
-    severity: Severity::Warning,
-    cause: "packages use system or ROCm libraries that their dependencies do not name",
-    fix: "add the dependencies; rocpack derives them",
-};
 
 pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> {
     let providers = providers(set);
@@ -40,24 +18,32 @@ pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> 
         let brought = Brought::by(package, set, &providers);
         if set.format.is_native() {
             let missing = needs.packages.difference(&brought.packages);
-            packages.extend(missing.map(|other| format!("{name} needs {}", layout.name(*other))));
+            packages.extend(
+                missing.map(|other| Detail::from(format!("{name} needs {}", layout.name(*other))).name(name)),
+            );
         }
         let is_met =
             |soname: &str| brought.has(soname, set.format) || needs.python.has_alternative_to(soname);
         for (soname, need) in needs.system_libraries.iter().filter(|(soname, _)| !is_met(soname)) {
-            let hit = format!("{name}: {} needs {soname}", layout.show(&need.user));
+            let hits =
+                need.users.iter().map(|user| layout.show(user)).map(|user| {
+                    Detail::from(format!("{name}: {user} needs {soname}")).path(user).name(soname)
+                });
             let is_system = needs.machine.is_some_and(|machine| crate::is_system_library(soname, machine));
             if !is_system && LIBRARIES.rocm_package(soname).is_none() {
-                unresolved.push(hit);
+                unresolved.extend(hits);
             } else if set.format == Format::Rpm
                 || (set.format == Format::Deb && !debian_names(soname).is_empty())
             {
-                libraries.push(hit);
+                libraries.extend(hits);
             }
         }
     }
-    let findings =
-        [(UNRESOLVED, unresolved), (UNDECLARED_PACKAGE, packages), (UNDECLARED_LIBRARY, libraries)];
+    let findings = [
+        (codes::UNRESOLVED_LIBRARY, unresolved),
+        (codes::UNDECLARED_PACKAGE, packages),
+        (codes::UNDECLARED_LIBRARY, libraries),
+    ];
     findings.into_iter().filter_map(|(check, hits)| check.finding(hits)).collect()
 }
 

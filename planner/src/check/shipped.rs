@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use components::checks::{Check, Subject};
+use components::checks::Subject;
 use components::deps::Linkage;
 use components::scan::Tree;
 use components::split::Layout;
@@ -14,23 +14,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rocpack_core::event::{Observer, Progress};
 use rocpack_core::install_tree::unwrapped;
-use rocpack_core::{Diagnostic, Prefix, Severity, TreePath};
+use rocpack_core::{Detail, Diagnostic, Prefix, TreePath, codes};
 
 use super::{Options, Set, relations};
-
-const FOREIGN_OWNER: Check = Check {
-    code: "foreign-owner",
-    severity: Severity::Error,
-    cause: "files do not belong to root, so whoever has that name or number can replace them",
-    fix: "package them as root:root, as rocpack does",
-};
-
-const SPECIAL_FILE: Check = Check {
-    code: "special-file",
-    severity: Severity::Error,
-    cause: "packages hold devices or pipes",
-    fix: "leave them out; udev makes devices",
-};
 
 /// `scratch` is an empty folder with room for the packages' contents.
 pub fn packages(
@@ -111,14 +97,19 @@ fn guess_prefix(set: &Set, members: &[Vec<Member>]) -> Prefix {
 fn member_findings(set: &Set, members: &[Vec<Member>]) -> Vec<Diagnostic> {
     let hits = |is_hit: fn(&Member) -> bool| {
         let named = set.packages.iter().zip(members).flat_map(|(package, members)| {
-            let show =
-                |member: &Member| format!("{}: {} ({})", package.metadata.name, member.path, member.owner);
+            let show = |member: &Member| {
+                Detail::from(format!("{}: {} ({})", package.metadata.name, member.path, member.owner))
+                    .path(&member.path)
+            };
             members.iter().filter(move |member| is_hit(member)).map(show)
         });
-        named.collect()
+        named.collect::<Vec<_>>()
     };
-    let foreign = FOREIGN_OWNER.finding(hits(|member| member.owner.user != "root"));
-    foreign.into_iter().chain(SPECIAL_FILE.finding(hits(|member| member.kind == Kind::Special))).collect()
+    let foreign = codes::FOREIGN_OWNER.finding(hits(|member| member.owner.user != "root"));
+    foreign
+        .into_iter()
+        .chain(codes::SPECIAL_FILE.finding(hits(|member| member.kind == Kind::Special)))
+        .collect()
 }
 
 fn tree_findings(set: &Set, layout: &Layout, base: &Tree, options: &Options) -> Vec<Diagnostic> {

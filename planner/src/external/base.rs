@@ -1,30 +1,15 @@
 //! Dependencies on the packages of the base ROCm.
 
-use components::checks::Check;
 use components::deps::BasePackage;
 use components::split::PackageId;
 use components::tables::LIBRARIES;
 use formats::model::{Comparison, Format, Relation};
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Detail, Diagnostic, codes};
 use rpath_fixer::is_library_folder;
 
 use super::{External, capabilities};
 use crate::Flavor;
-
-const BASE_UNPACKAGED: Check = Check {
-    code: "base-unpackaged",
-    severity: Severity::Note,
-    cause: "no dependency names these libraries, since their base is not made of packages",
-    fix: "install the base first",
-};
-
-const BASE_UNKNOWN: Check = Check {
-    code: "base-library-unknown",
-    severity: Severity::Warning,
-    cause: "no dependency names these libraries of the base, since their packages are unknown",
-    fix: "name each under [libraries] in the manifest: \"libx.so.1\" = \"PACKAGE\"",
-};
 
 impl External<'_> {
     pub(super) fn judge_base(&self) -> Vec<Diagnostic> {
@@ -32,14 +17,18 @@ impl External<'_> {
         let libraries =
             self.needs.iter().flat_map(|needs| &needs.base_libraries).unique_by(|(soname, _)| *soname);
         for (soname, (path, need)) in libraries.filter(|(soname, _)| !self.is_listed(soname)) {
-            let line = format!("{}: needs {soname}", self.layout.show(&need.user));
+            let line = Detail::needs(self.layout.show(&need.user), soname);
             if !self.bases.is_packaged(path) {
                 unpackaged.push(line);
             } else if LIBRARIES.rocm_package(soname).is_none() {
                 unknown.push(line);
             }
         }
-        BASE_UNKNOWN.finding(unknown).into_iter().chain(BASE_UNPACKAGED.finding(unpackaged)).collect()
+        codes::BASE_LIBRARY_UNKNOWN
+            .finding(unknown)
+            .into_iter()
+            .chain(codes::BASE_UNPACKAGED.finding(unpackaged))
+            .collect()
     }
 
     pub(super) fn on_base(&self, package: PackageId, flavor: Flavor) -> Vec<Relation> {

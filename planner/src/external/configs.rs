@@ -1,22 +1,14 @@
 //! Dependencies on the development packages that CMake configs and pkg-config files look for.
 
-use components::checks::Check;
 use components::deps::Config;
 use components::split::PackageId;
 use components::tables::LIBRARIES;
 use formats::model::{Format, Relation};
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Detail, Diagnostic, codes};
 
 use super::External;
 use crate::{Flavor, host};
-
-const CONFIG_UNKNOWN: Check = Check {
-    code: "config-dependency-unknown",
-    severity: Severity::Warning,
-    cause: "no dependency names what these CMake and pkg-config files require, since its package is unknown",
-    fix: "name each under [libraries] in the manifest: \"cmake(Gear)\" = { deb = \"libgear-dev\", rpm = \"gear-devel\" }",
-};
 
 impl External<'_> {
     pub(super) fn look_up_configs(&mut self) -> Option<Diagnostic> {
@@ -42,8 +34,8 @@ impl External<'_> {
         // A name that no library answers to may be a target that another file defines.
         unknown.retain(|(config, _)| !matches!(config, Config::Library(_)));
         let unlisted = unknown.into_iter().filter(|(config, _)| !self.is_listed(&config.to_string()));
-        let lines = unlisted.map(|(config, user)| format!("{}: needs {config}", self.layout.show(user)));
-        CONFIG_UNKNOWN.finding(lines.unique().collect())
+        let lines = unlisted.map(|(config, user)| Detail::needs(self.layout.show(user), config));
+        codes::CONFIG_DEPENDENCY_UNKNOWN.finding(lines.unique())
     }
 
     pub(super) fn on_system_configs(&self, package: PackageId, flavor: Flavor) -> Vec<Relation> {

@@ -1,21 +1,13 @@
 //! Dependencies on the interpreters of scripts.
 
-use components::checks::Check;
 use components::split::PackageId;
 use components::tables::LIBRARIES;
 use formats::model::{Format, Relation};
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Detail, Diagnostic, codes};
 
 use super::External;
 use crate::Flavor;
-
-const INTERPRETER_UNKNOWN: Check = Check {
-    code: "interpreter-unknown",
-    severity: Severity::Warning,
-    cause: "no dependency names these interpreters, since their packages are unknown",
-    fix: "name each under [libraries] in the manifest: \"lua\" = { deb = \"lua5.4\", rpm = \"lua\" }",
-};
 
 impl External<'_> {
     pub(super) fn judge_interpreters(&self) -> Option<Diagnostic> {
@@ -23,8 +15,8 @@ impl External<'_> {
             self.needs.iter().flat_map(|needs| &needs.interpreters).unique_by(|(program, _)| *program);
         let unknown = interpreters
             .filter(|(program, _)| !self.is_listed(program) && LIBRARIES.interpreter(program).is_none());
-        let lines = unknown.map(|(program, script)| format!("{}: needs {program}", self.layout.show(script)));
-        INTERPRETER_UNKNOWN.finding(lines.collect())
+        let lines = unknown.map(|(program, script)| Detail::needs(self.layout.show(script), program));
+        codes::INTERPRETER_UNKNOWN.finding(lines)
     }
 
     pub(super) fn on_interpreters(&self, package: PackageId, flavor: Flavor) -> Vec<Relation> {

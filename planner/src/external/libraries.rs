@@ -9,7 +9,7 @@ use components::tables::LIBRARIES;
 use formats::model::{Comparison, Format, Relation};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rocpack_core::{Diagnostic, PythonVersion};
+use rocpack_core::{Detail, Diagnostic, PythonVersion, codes};
 
 use super::{External, capabilities};
 use crate::host::{Imports, Template};
@@ -65,7 +65,14 @@ impl<'a> External<'a> {
                 .and_then(|machine| host::package_with(soname, machine, run_path))
             {
                 Some(holder) => drop(self.from_host.insert(soname.to_owned(), holder)),
-                None => unresolved.push((soname, self.layout.show(&need.user))),
+                None => {
+                    let users = self
+                        .needs
+                        .iter()
+                        .filter_map(|needs| needs.system_libraries.get(soname))
+                        .flat_map(|need| &need.users);
+                    unresolved.extend(users.map(|user| (soname, self.layout.show(user))));
+                }
             }
         }
         unresolved_finding(&unresolved)
@@ -215,11 +222,11 @@ fn unresolved_finding(unresolved: &[(&str, String)]) -> Option<Diagnostic> {
         )
     };
     let (first, _) = unresolved.first()?;
-    let finding = Diagnostic::error(
-        "unresolved-library",
+    let finding = Diagnostic::new(
+        codes::UNRESOLVED_LIBRARY,
         "needed libraries are in no package, base or known system package",
     );
-    Some(finding.details(unresolved.iter().map(|(soname, user)| format!("{user}: needs {soname}"))).help(format!(
+    Some(finding.details(unresolved.iter().map(|(soname, user)| Detail::needs(user, soname))).help(format!(
         "ship each, give the ROCm that has it with --base, or name its package in the manifest:\n[libraries]\n{}",
         line(first)
     )))

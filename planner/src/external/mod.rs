@@ -13,22 +13,14 @@ pub mod python;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use components::checks::Check;
 use components::deps::{LibraryNeed, Needs};
 use components::split::{Layout, PackageId};
 use formats::model::{Format, Relation};
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Diagnostic, codes};
 
 use super::base::Bases;
 use super::{Flavor, Settings};
 use libraries::HostDepends;
-
-const FROM_HOST: Check = Check {
-    code: "library-from-host",
-    severity: Severity::Note,
-    cause: "package names were taken from this machine's dpkg database",
-    fix: "to get the same packages on any machine, add these lines to [libraries] in the manifest",
-};
 
 const DEB: Flavor = Flavor::of(Format::Deb);
 
@@ -59,7 +51,7 @@ impl<'a> External<'a> {
         let lines = external.from_host.iter().map(|(key, package)| {
             format!("{key:?} = {:?}", external.strictest_from_host(key).unwrap_or(package.clone()))
         });
-        findings.extend(FROM_HOST.finding(lines.collect()));
+        findings.extend(codes::LIBRARY_FROM_HOST.finding(lines));
         findings.extend(external.judge_base());
         findings.extend(external.judge_interpreters());
         Ok(external)

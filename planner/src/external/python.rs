@@ -5,7 +5,7 @@ use components::split::{Layout, PackageId};
 use formats::distro::Distro;
 use formats::model::{Comparison, Format, Relation};
 use itertools::Itertools;
-use rocpack_core::PythonVersion;
+use rocpack_core::{Detail, PythonVersion};
 
 use super::External;
 use crate::{Flavor, Settings};
@@ -38,19 +38,20 @@ pub fn obstacle(
     distro: Distro,
     settings: &Settings,
     layout: &Layout,
-) -> Option<String> {
+) -> Option<Detail> {
     let first = choice.versions.values().next().filter(|_| fitting(choice, distro, settings).is_empty())?;
     let wanted = choice.versions.keys().join(" or ");
     Some(match choice.launcher.as_ref().filter(|_| needs_default(choice, settings)) {
-        Some(launcher) => format!(
-            "{}: imports modules for Python {wanted}, and the python3 of {distro} is {}",
+        Some(launcher) => Detail::about(
             layout.show(launcher),
-            distro.pythons[0]
+            format!(
+                "imports modules for Python {wanted}, and the python3 of {distro} is {}",
+                distro.pythons[0]
+            ),
         ),
-        None => format!(
-            "{}: needs Python {wanted}, and {distro} has {}",
+        None => Detail::about(
             layout.show(&first.user),
-            distro.pythons.iter().join(", ")
+            format!("needs Python {wanted}, and {distro} has {}", distro.pythons.iter().join(", ")),
         ),
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use components::scan::{Content, Entry};
-use rocpack_core::{Diagnostic, Globs, Place, TreePath};
+use rocpack_core::{Diagnostic, Globs, Place, TreePath, codes};
 use rpath_fixer::ElfKind;
 use serde::Serialize;
 
@@ -182,7 +182,7 @@ fn leading_numbers(version: &str) -> Vec<u64> {
 }
 
 fn refusal(subject: &Subject, cause: String) -> Diagnostic {
-    Diagnostic::error("bad-generate", cause)
+    Diagnostic::new(codes::BAD_GENERATE, cause)
         .at(Place::package(subject.name))
         .help("set `name`, `libraries` or `include` in the project's `generate` table")
 }

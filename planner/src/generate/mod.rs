@@ -10,7 +10,7 @@ use components::scan::Tree;
 use minijinja::Environment;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
-use rocpack_core::{Diagnostic, Prefix, TreePath};
+use rocpack_core::{Diagnostic, Prefix, TreePath, codes};
 
 pub use keys::{Kind, Spec};
 
@@ -45,7 +45,7 @@ pub fn files(spec: &Spec, subject: &Subject) -> Result<Vec<Generated>, Diagnosti
         .flat_map(|kind| templates(kind, &layout))
         .map(|(path, template)| {
             let path = path.parse().map_err(|error| {
-                Diagnostic::error("bad-generate", format!("{error}"))
+                Diagnostic::new(codes::BAD_GENERATE, format!("{error}"))
                     .help("give the names under `generate` without `..` or a leading slash")
             })?;
             Ok(Generated { path: subject.prefix.below_root().join(&path), text: render(template, &layout) })

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use components::gpu::TargetList;
 use formats::distro::Distro;
 use formats::model::{Compression, Format, Relation};
-use rocpack_core::{Globs, Prefix};
+use rocpack_core::{Allow, Globs, Prefix};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -39,7 +39,7 @@ pub struct Settings {
     #[serde(skip)]
     pub expects_gpu_code: bool,
     /// Codes of findings that do not block.
-    pub allow: Vec<String>,
+    pub allow: Vec<Allow>,
     /// Ends every package's name, such as `-asan` or `7.1`.
     pub name_suffix: NameSuffix,
     /// Whether suffixed packages can be installed beside the plain ones. Otherwise they conflict.

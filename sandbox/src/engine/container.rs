@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use rocpack_core::process::Exit;
-use rocpack_core::{Diagnostic, process};
+use rocpack_core::{Diagnostic, codes, process};
 
 use super::{Engine, EngineKind, GPU_DEVICES, Launch, PATH, Root, Streams, unusable};
 use crate::cache::{Cache, Key};
@@ -126,7 +126,7 @@ impl Engine for Containers {
             let log = scratch.join("log");
             if !process::run_logged(&mut self.client(&["pull", "--quiet", "--", name]), &log, None)?.success()
             {
-                let failure = Diagnostic::error("no-root", format!("cannot get the image {name}"));
+                let failure = Diagnostic::new(codes::NO_ROOT, format!("cannot get the image {name}"));
                 let help = "log in to its registry, load the image beforehand, or pass a root as --rootfs";
                 return Err(failure.details(process::log_tail(&log)?).help(help).into());
             }

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use rocpack_core::process::Exit;
-use rocpack_core::{Diagnostic, process};
+use rocpack_core::{Diagnostic, codes, process};
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Key};
@@ -154,7 +154,7 @@ pub trait Engine: Sync {
 }
 
 fn unusable(cause: impl Into<String>, help: &str) -> anyhow::Error {
-    Diagnostic::error("engine-unusable", cause).help(help).into()
+    Diagnostic::new(codes::ENGINE_UNUSABLE, cause).help(help).into()
 }
 
 /// An engine that loses exit statuses would pass everything.
@@ -167,7 +167,7 @@ pub fn prove(engine: &dyn Engine, root: &Root, log: &Path) -> Result<()> {
             Exit::Ended(status) => status.to_string(),
             Exit::TimedOut => "a time-out".to_owned(),
         };
-    Err(Diagnostic::error("engine-unusable", format!("`exit 7` in the sandbox came back as {got}"))
+    Err(Diagnostic::new(codes::ENGINE_UNUSABLE, format!("`exit 7` in the sandbox came back as {got}"))
         .details(process::log_tail(log)?)
         .help("the root must be a Linux system for this processor, with bash; or try another --engine")
         .into())

@@ -1,58 +1,42 @@
-//! Keeps the list of codes in `docs/checks.md` complete and current.
+//! The registry of codes, as `explain`, `--allow` and the manual show it.
 
-use std::collections::BTreeSet;
+use itertools::Itertools;
+use rocpack_core::codes::{Code, TOPICS, Topic};
 
-use regex::Regex;
+use crate::support::{Run, Scratch, generated};
 
-use crate::support::checkout;
-
-/// The ways in which the sources give a diagnostic its code.
-const DEFINITIONS: &str = r#"(?x)
-    (?: Diagnostic::(?:error|warning|note)\( | \brefusal\( | \bcode: | \bconst\ CODE:\ &str\ =
-      | (?: Diagnostic::new | \.error )\( [^,;"]+ , )
-    \s* "([a-z0-9-]+)" \s* [,;]"#;
-
-/// These are put together from a step's name.
-const COMPOSED: [&str; 4] = ["configure-failed", "build-failed", "test-failed", "stage-failed"];
-
-fn matches(pattern: &str, text: &str) -> BTreeSet<String> {
-    Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
-}
-
-/// The product's code, without its tests.
-fn sources() -> String {
-    let entries = [
-        "core",
-        "components",
-        "formats",
-        "planner",
-        "sandbox",
-        "builder",
-        "verifier",
-        "therock",
-        "packager/src",
-    ]
-    .into_iter()
-    .flat_map(|it| walkdir::WalkDir::new(checkout(it)));
-    let paths = entries.map(|entry| entry.unwrap().into_path());
-    let texts = paths
-        .filter(|it| it.extension() == Some("rs".as_ref()))
-        .map(|it| fs_err::read_to_string(it).unwrap());
-    texts.map(|text| text.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned()).collect()
+fn row(code: &Code) -> String {
+    let kind = if code.can_be_allowed { code.severity.to_string() } else { "failure".to_owned() };
+    let [meaning, help] = [code.meaning, code.help].map(|text| text.replace('|', "\\|"));
+    format!("| `{}` | {kind} | {meaning} | {help} |\n", code.name)
 }
 
 #[test]
-fn every_code_has_a_row_and_every_row_a_code() {
-    let sources = sources();
-    let page = fs_err::read_to_string(checkout("docs/checks.md")).unwrap();
-    let documented = matches(r"(?m)^\| `([a-z0-9-]+)` \|", &page);
-    let mut defined = matches(DEFINITIONS, &sources);
-    defined.extend(COMPOSED.map(str::to_owned));
-    let missing: Vec<_> = defined.difference(&documented).collect();
-    let stale: Vec<_> =
-        documented.difference(&defined).filter(|it| !sources.contains(&format!("\"{it}\""))).collect();
-    assert!(
-        missing.is_empty() && stale.is_empty(),
-        "docs/checks.md lacks {missing:?}, and should drop {stale:?}"
+fn the_list_of_codes_is_generated() {
+    let section = |topic: &Topic| {
+        let rows = topic.codes.iter().map(row).join("");
+        format!("\n### {}\n\n| Code | Kind | Meaning | What to do |\n|---|---|---|---|\n{rows}", topic.title)
+    };
+    generated::page_ends_with("docs/checks.md", &TOPICS.iter().map(section).join(""));
+}
+
+#[test]
+fn explain_knows_a_code_and_suggests_one_for_a_typo() {
+    let scratch = Scratch::new();
+    let code = scratch.rocpack("explain setuid --json").succeeds().json();
+    assert_eq!((&code["code"], &code["severity"]), (&"setuid".into(), &"error".into()));
+    scratch.rocpack("explain setiud").exits(2).says("did you mean `setuid`?");
+}
+
+#[test]
+fn every_allow_option_refuses_an_unknown_code() {
+    let scratch = Scratch::new();
+    for command in ["pack --tree .", "check .", "release", "therock dist", "therock packages"] {
+        scratch.rocpack(&format!("{command} --allow dangling-lnk")).exits(2).says("`dangling-link`");
+    }
+    scratch.write(
+        "rocpack.toml",
+        "[release]\nallow = [\"dangling-lnk\"]\n[[project]]\nname = \"tool\"\ntree = \".\"\n",
     );
+    scratch.rocpack("plan").exits(2).says("`dangling-link`").says("rocpack.toml:2");
 }

@@ -1,6 +1,7 @@
 //! What every test needs: a scratch folder, and commands whose failure explains itself.
 
 mod command;
+pub mod generated;
 mod root;
 mod scratch;
 

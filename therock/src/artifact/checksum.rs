@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use formats::payload::sha256_of;
-use rocpack_core::{Diagnostic, Place, text_file};
+use rocpack_core::{Diagnostic, Place, codes, text_file};
 
 pub fn path_for(archive: &Path) -> PathBuf {
     archive.with_added_extension("sha256sum")
@@ -26,7 +26,7 @@ pub fn while_checking(archive: &Path, read: impl FnOnce() -> Result<()>) -> Resu
     // A damaged file explains whatever else went wrong, so it is reported first.
     if !found.eq_ignore_ascii_case(expected) {
         let cause = format!("its SHA-256 is {found}, but {} says {expected:?}", hash_file.display());
-        let mismatch = Diagnostic::error("wrong-hash", cause).at(Place::file(archive.display()));
+        let mismatch = Diagnostic::new(codes::WRONG_HASH, cause).at(Place::file(archive.display()));
         return Err(mismatch.help("fetch both files again").into());
     }
     outcome

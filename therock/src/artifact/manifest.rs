@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
-use rocpack_core::{Diagnostic, Place, TreePath};
+use rocpack_core::{Diagnostic, Place, TreePath, codes};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Manifest {
@@ -24,7 +24,7 @@ impl Manifest {
             let cause =
                 if artifact.is_dir() { "it has no artifact_manifest.txt" } else { "no folder has this name" };
             let help = "name a folder that `rocpack therock artifact` or fileset_tool.py has made";
-            let refusal = Diagnostic::error("bad-artifact", cause).at(Place::file(artifact.display()));
+            let refusal = Diagnostic::new(codes::BAD_ARTIFACT, cause).at(Place::file(artifact.display()));
             return Err(refusal.help(help).into());
         }
         let mut manifest = Self::default();
@@ -35,7 +35,7 @@ impl Manifest {
     pub fn add_lines(&mut self, text: &str, file: &Path) -> Result<(), Diagnostic> {
         for line in text.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty()) {
             self.add(line.parse().map_err(|error| {
-                Diagnostic::error("unsafe-member", format!("in the manifest, {error}"))
+                Diagnostic::new(codes::UNSAFE_MEMBER, format!("in the manifest, {error}"))
                     .at(Place::file(file.display()))
                     .help("make the artifact again")
             })?);

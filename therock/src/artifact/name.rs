@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rocpack_core::error::Refusal;
-use rocpack_core::{Diagnostic, Place};
+use rocpack_core::{Diagnostic, Place, codes};
 
 use super::Manifest;
 
@@ -67,7 +67,7 @@ impl Catalog {
             };
             if found.is_empty() {
                 return Err(Refusal::usage(
-                    Diagnostic::error("no-artifacts", "this is no artifact, and holds none")
+                    Diagnostic::new(codes::NO_ARTIFACTS, "this is no artifact, and holds none")
                         .at(Place::file(path.display()))
                         .help("an artifact is a folder, .tar.zst or .tar.xz named like blas_lib_generic"),
                 ));

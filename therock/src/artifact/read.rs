@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use formats::read::{Kind, Member, Package, file_size, limits};
 use rocpack_core::event::Progress;
-use rocpack_core::{Diagnostic, Place, TreePath};
+use rocpack_core::{Diagnostic, Place, TreePath, codes};
 
 use super::{Manifest, checksum};
 use crate::stream::{Bytes, Found, Origin, walk};
@@ -153,7 +153,7 @@ fn origin(artifact: &Path, basedir: &TreePath) -> Origin {
 }
 
 fn malformed(archive: &Path, cause: String) -> anyhow::Error {
-    Diagnostic::error("bad-artifact", cause)
+    Diagnostic::new(codes::BAD_ARTIFACT, cause)
         .at(Place::file(archive.display()))
         .help("make it with `rocpack therock artifact-archive`; a plain tarball is no artifact")
         .into()

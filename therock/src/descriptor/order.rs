@@ -1,8 +1,8 @@
 //! Puts each component after those that it extends.
 
 use anyhow::Result;
-use rocpack_core::Diagnostic;
 use rocpack_core::error::{Refusal, suggest};
+use rocpack_core::{Diagnostic, codes};
 
 use super::Component;
 
@@ -43,6 +43,6 @@ fn cycle(stuck: &[Component]) -> anyhow::Error {
 fn bad_extends(component: &Component, cause: String, help: String) -> anyhow::Error {
     Refusal::usage(Diagnostic {
         place: component.place.clone(),
-        ..Diagnostic::error("bad-descriptor", cause).help(help)
+        ..Diagnostic::new(codes::BAD_DESCRIPTOR, cause).help(help)
     })
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use rocpack_core::error::Refusal;
 use rocpack_core::text_file::OneOrMany;
-use rocpack_core::{Diagnostic, Place, TreePath, text_file};
+use rocpack_core::{Diagnostic, Place, TreePath, codes, text_file};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use toml::Spanned;
@@ -135,7 +135,7 @@ impl Reader<'_> {
     }
 
     fn error(&self, span: Range<usize>, cause: String) -> Diagnostic {
-        Diagnostic::error("bad-descriptor", cause)
+        Diagnostic::new(codes::BAD_DESCRIPTOR, cause)
             .at(self.place(span))
             .help("docs/therock.md lists a descriptor's tables and keys")
     }

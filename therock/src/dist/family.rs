@@ -2,7 +2,7 @@
 
 use components::gpu::{GpuTarget, TargetError};
 use components::tables;
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 
 use crate::artifact::{ArtifactName, Catalog, GENERIC};
 
@@ -53,9 +53,8 @@ impl Family {
         };
         let absent: Vec<_> = self.groups.iter().filter(is_absent).map(String::as_str).collect();
         (!specific.is_empty() && !absent.is_empty()).then(|| {
-            Diagnostic::error("family-missing", format!("no artifact is for {}", absent.join(", ")))
+            Diagnostic::new(codes::FAMILY_MISSING, format!("no artifact is for {}", absent.join(", ")))
                 .details(specific)
-                .help("fetch the family's artifacts, or name the family as they do")
         })
     }
 }

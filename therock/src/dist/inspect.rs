@@ -14,7 +14,7 @@ use components::scan::is_code;
 use components::tables;
 use formats::read::{Kind, Member};
 use planner::is_system_library;
-use rocpack_core::{Diagnostic, Place, Prefix, Severity, TreePath};
+use rocpack_core::{Detail, Diagnostic, Place, Prefix, Severity, TreePath, codes};
 use rpath_fixer::ElfFacts;
 
 use super::Family;
@@ -34,7 +34,7 @@ pub struct Inspector {
 struct Seen {
     linking: Linking,
     gpu_code: Holders,
-    broken: Vec<String>,
+    broken: Vec<Detail>,
     version: Option<String>,
 }
 
@@ -98,7 +98,7 @@ impl Seen {
         match ElfFacts::read(file) {
             Ok(Some(facts)) => self.linking.add_file(path, facts),
             Ok(None) => {}
-            Err(error) => return self.broken.push(format!("{path}: {error}")),
+            Err(error) => return self.broken.push(Detail::about(path, error)),
         }
         let code = GpuCode::read(file, &tables::GPUS);
         if !code.as_ref().is_ok_and(GpuCode::is_empty) {
@@ -116,24 +116,23 @@ impl Seen {
                     Reach::NotInTree => &mut missing,
                     Reach::OffRunPath => &mut unreached,
                 };
-                list.push(format!("{path} needs {soname}"));
+                list.push(Detail::from(format!("{path} needs {soname}")).path(path).name(soname));
             }
         }
         let findings = [
-            Diagnostic::error(
-                "unresolved-library",
+            Diagnostic::new(
+                codes::UNRESOLVED_LIBRARY,
                 "files need libraries that neither the tarball nor the system has",
             )
             .details(missing)
             .help("add the artifacts that hold them"),
-            Diagnostic::warning(
-                "library-off-run-path",
+            Diagnostic::new(
+                codes::LIBRARY_OFF_RUN_PATH,
                 "files find libraries of the tarball only by LD_LIBRARY_PATH",
             )
-            .details(unreached)
-            .help("run rpath-fixer on the install tree before it is sliced"),
-            Diagnostic::error("broken-elf", "files begin as ELF files do, but cannot be read as such")
-                .details(&self.broken)
+            .details(unreached),
+            Diagnostic::new(codes::BROKEN_ELF, "files begin as ELF files do, but cannot be read as such")
+                .details(self.broken.clone())
                 .help("build them again; for a test's fixture, pass `--allow broken-elf`"),
         ];
         findings.into_iter().filter_map(Diagnostic::if_any).collect()
@@ -144,11 +143,7 @@ impl Seen {
             |text: &str| text.parse().is_ok_and(|found: RocmVersion| found.release() == wanted.release());
         let found = self.version.as_ref().filter(|found| !agrees(found))?;
         let cause = format!("it says {found:?}, and the tarball is named {wanted}");
-        Some(
-            Diagnostic::warning("version-differs", cause)
-                .at(Place::file(VERSION_FILE))
-                .help("check --version"),
-        )
+        Some(Diagnostic::new(codes::VERSION_DIFFERS, cause).at(Place::file(VERSION_FILE)))
     }
 
     /// A family's tarball holds generic artifacts, which are built for every GPU, and files that kpack has split.
@@ -156,13 +151,16 @@ impl Seen {
         let root = "/".parse().expect("it is absolute");
         let proof =
             Proof { wanted: &family.targets, rules: &Rules::default(), prefix: &root, table: &tables::GPUS };
-        let reword = |finding: Diagnostic| match finding.code.as_str() {
-            "gpu-code-packed" => None,
+        let reword = |finding: Diagnostic| match finding.code.parse().ok()? {
+            codes::GPU_CODE_PACKED => None,
             // ROCm's libraries build some kernels only for the GPUs that have the instructions.
-            "gpu-target-partial" => Some(Diagnostic { severity: Severity::Warning, help: None, ..finding }),
-            "gpu-target-extra" => Some(Diagnostic { severity: Severity::Note, help: None, ..finding }),
+            codes::GPU_TARGET_PARTIAL => {
+                Some(Diagnostic { severity: Severity::Warning, help: None, ..finding })
+            }
+            codes::GPU_TARGET_EXTRA => Some(Diagnostic { severity: Severity::Note, help: None, ..finding }),
             code => {
-                let help = format!("rebuild it for {}; if this is meant, pass `--allow {code}`", family.name);
+                let help =
+                    format!("rebuild it for {}; if this is meant, pass `--allow {}`", family.name, code.name);
                 Some(finding.help(help))
             }
         };

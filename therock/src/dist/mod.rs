@@ -14,11 +14,11 @@ use anyhow::Result;
 use formats::model::Compression;
 use formats::read::{Package, file_size};
 use planner::source_date_epoch;
-use rocpack_core::Diagnostic;
 use rocpack_core::allow::waive;
 use rocpack_core::error::Refusal;
 use rocpack_core::event::{Observer, Progress};
 use rocpack_core::save::Staging;
+use rocpack_core::{Allow, Diagnostic, codes};
 
 pub use family::Family;
 
@@ -41,7 +41,7 @@ pub struct Dist<'a> {
     pub with_tests: bool,
     pub compression: Compression,
     /// Codes of findings that do not block.
-    pub allow: &'a [String],
+    pub allow: &'a [Allow],
     pub out: &'a Path,
 }
 
@@ -79,8 +79,8 @@ impl Dist<'_> {
         };
         match self.base.filter(same_file) {
             Some(base) => Err(Refusal::usage(
-                Diagnostic::error(
-                    "output-holds-input",
+                Diagnostic::new(
+                    codes::OUTPUT_HOLDS_INPUT,
                     format!("the result would replace {}", base.display()),
                 )
                 .help("give it another --version, or another folder with --out"),

@@ -12,7 +12,7 @@ use formats::read::{Kind, Member};
 use itertools::Itertools;
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Progress;
-use rocpack_core::{Diagnostic, Globs, Place, TreePath};
+use rocpack_core::{Diagnostic, Globs, Place, TreePath, codes};
 
 use super::visit_tarball;
 use crate::stream::{Bytes, Merge, Origin, Sink};
@@ -31,7 +31,7 @@ impl Release {
         records.retain(|record| record.format == Format::Tgz);
         let refusal = |cause: String, help| {
             Refusal::usage(
-                Diagnostic::error("no-release", cause).at(Place::file(folder.display())).help(help),
+                Diagnostic::new(codes::NO_RELEASE, cause).at(Place::file(folder.display())).help(help),
             )
         };
         if records.is_empty() {

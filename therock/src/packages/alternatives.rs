@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use formats::model::{Format, Hook};
 use itertools::Itertools;
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 
 use super::Packaging;
 use super::list::Record;
@@ -31,10 +31,7 @@ fn links_of(record: &str) -> Option<(bool, &'static str)> {
 pub fn unscripted<'a>(records: impl Iterator<Item = &'a Record>) -> Option<Diagnostic> {
     let names = records.filter(|record| record.flag("Postinstall")).map(|record| &record.package);
     let names = names.filter(|name| links_of(name).is_none()).unique();
-    Diagnostic::warning("no-scripts", "Postinstall has no effect on these records")
-        .details(names)
-        .help("only amdrocm-core and amdrocm-core-devel have scripts")
-        .if_any()
+    Diagnostic::new(codes::NO_SCRIPTS, "Postinstall has no effect on these records").details(names).if_any()
 }
 
 pub fn scripts(variant: &Variant, job: &Packaging) -> Result<BTreeMap<Hook, String>> {

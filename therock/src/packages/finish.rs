@@ -8,8 +8,8 @@ use formats::model::{
 };
 use formats::payload;
 use itertools::Itertools;
-use rocpack_core::Diagnostic;
 use rocpack_core::error::failed;
+use rocpack_core::{Diagnostic, codes};
 
 use super::list::Record;
 use super::relations::{Relations, Siblings, closure};
@@ -45,9 +45,8 @@ pub fn finish(job: &Packaging, plan: &mut Plan, records: &[Record], variants: &[
     }
     plan.findings.extend(alternatives::unscripted(chosen.values().map(|variant| variant.record)));
     plan.findings.extend(
-        Diagnostic::warning("undeclared-dependency", "dependencies were added, which the files need")
+        Diagnostic::new(codes::UNDECLARED_DEPENDENCY, "dependencies were added, which the files need")
             .details(undeclared)
-            .help("add any that the records lack to their DEBDepends or RPMRequires")
             .if_any(),
     );
     Ok(())

@@ -7,7 +7,7 @@ use anyhow::Result;
 use formats::model::{Format, Relation, RelationKind};
 use planner::{PackageName, Spelled};
 use rocpack_core::error::Refusal;
-use rocpack_core::{Diagnostic, Place, text_file};
+use rocpack_core::{Diagnostic, Place, codes, text_file};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -63,7 +63,7 @@ pub fn load(path: &Path) -> Result<Vec<Record>> {
         let at = lines_before + error.column().saturating_sub(1);
         let place = Place::in_text(path.display(), text, at..at + 1);
         Refusal::usage(
-            Diagnostic::error("bad-package-list", error.to_string())
+            Diagnostic::new(codes::BAD_PACKAGE_LIST, error.to_string())
                 .at(place)
                 .help("the file is a JSON list of records, each with a `Package`"),
         )
@@ -102,7 +102,7 @@ impl Record {
     }
 
     pub fn mistake(&self, key: &str, why: impl std::fmt::Display, help: &str) -> anyhow::Error {
-        let wrong = Diagnostic::error("bad-package-list", format!("{key}: {why}"));
+        let wrong = Diagnostic::new(codes::BAD_PACKAGE_LIST, format!("{key}: {why}"));
         Refusal::usage(wrong.at(Place::package(&self.package)).help(help))
     }
 }

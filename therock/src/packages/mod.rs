@@ -20,7 +20,7 @@ use formats::output;
 use formats::output::Written;
 use rocpack_core::error::{Refusal, did_you_mean};
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, Place, Prefix};
+use rocpack_core::{Allow, Diagnostic, Place, Prefix, codes};
 
 use super::artifact::{Catalog, GENERIC};
 use super::stream::Staging;
@@ -49,7 +49,7 @@ pub struct Packaging<'a> {
     pub only: &'a [String],
     pub compression: Option<Compression>,
     /// Codes of findings that do not block.
-    pub allow: &'a [String],
+    pub allow: &'a [Allow],
 }
 
 pub struct Packaged {
@@ -109,7 +109,8 @@ impl Packaging<'_> {
 
     fn check_selection(&self, records: &[Record], variants: &[Variant]) -> Result<()> {
         let refuse = |cause, help: String| {
-            let refusal = Diagnostic::error("no-package", cause).at(Place::file(self.package_list.display()));
+            let refusal =
+                Diagnostic::new(codes::NO_PACKAGE, cause).at(Place::file(self.package_list.display()));
             Err(Refusal::usage(refusal.help(help)))
         };
         let names = || records.iter().map(|record| record.package.as_str());
@@ -140,11 +141,11 @@ impl Packaging<'_> {
 fn unbuilt_records(records: &[Record], variants: &[Variant]) -> Option<Diagnostic> {
     let names = records.iter().map(|record| &record.package);
     let unbuilt = names.filter(|name| variants.iter().all(|variant| variant.record.package != **name));
-    Diagnostic::note("record-skipped", "these records have no artifacts, and so no packages")
+    Diagnostic::new(codes::RECORD_SKIPPED, "these records have no artifacts, and so no packages")
         .details(unbuilt)
         .if_any()
 }
 
 fn usage(cause: String, help: impl Into<String>) -> anyhow::Error {
-    Refusal::usage(Diagnostic::error("usage", cause).help(help))
+    Refusal::usage(Diagnostic::new(codes::USAGE, cause).help(help))
 }

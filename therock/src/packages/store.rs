@@ -8,7 +8,7 @@ use formats::read::progress_through;
 use rayon::prelude::*;
 use rocpack_core::error::Advise;
 use rocpack_core::event::{Observer, Progress};
-use rocpack_core::{Diagnostic, TreePath};
+use rocpack_core::{Diagnostic, TreePath, codes};
 use walkdir::WalkDir;
 
 use super::list::Draw;
@@ -82,9 +82,8 @@ impl Store {
             .iter()
             .filter(|slice| slice.artifact.component != "dbg" && !taken.contains(&*slice.folder));
         let left = left.filter(|slice| slice.has_files());
-        Diagnostic::warning("unpackaged-artifact", "no package takes the files of these stage folders")
+        Diagnostic::new(codes::UNPACKAGED_ARTIFACT, "no package takes the files of these stage folders")
             .details(left.map(|slice| format!("{} ({})", slice.artifact, slice.basedir)))
-            .help("add them to a record's Artifactory in package.json")
             .if_any()
     }
 }

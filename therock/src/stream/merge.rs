@@ -7,7 +7,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use formats::read::{Kind, Member};
 use rocpack_core::error::Refusal;
-use rocpack_core::{Diagnostic, Place, TreePath};
+use rocpack_core::{Diagnostic, Place, TreePath, codes};
 
 use super::{Bytes, Found, Sink, Tee, member};
 
@@ -163,9 +163,7 @@ impl<S: Sink> Merge<S> {
         };
         if !is_same {
             let cause = format!("{} and {origin} bring different contents to this path", first.origin);
-            let collision = Diagnostic::error("artifact-collision", cause)
-                .at(Place::file(&member.path))
-                .help("exclude it in one descriptor, or leave one of the two out");
+            let collision = Diagnostic::new(codes::ARTIFACT_COLLISION, cause).at(Place::file(&member.path));
             self.collisions.push(collision);
             // What lies below the folder would have nowhere to go.
             if matches!(second, Holding::Directory) {
@@ -187,7 +185,7 @@ impl Holding {
 }
 
 fn unsafe_member(origin: &Origin, cause: String) -> anyhow::Error {
-    Diagnostic::error("unsafe-member", cause)
+    Diagnostic::new(codes::UNSAFE_MEMBER, cause)
         .at(Place::file(origin))
         .help("remove it where it comes from; an artifact holds only files, folders and links between them")
         .into()

@@ -12,9 +12,9 @@ use formats::model::Format;
 use formats::read::{packages_in, progress_through};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rocpack_core::Diagnostic;
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
+use rocpack_core::{Diagnostic, codes};
 
 use super::candidate::Candidate;
 use super::{Set, Subject};
@@ -55,7 +55,7 @@ fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let found = if path.is_dir() { packages_in(path)? } else { vec![path.clone()] };
         if found.is_empty() || !path.exists() {
             let problem = if path.exists() { "holds no package" } else { "does not exist" };
-            let diagnostic = Diagnostic::error("no-packages", format!("{} {problem}", path.display()));
+            let diagnostic = Diagnostic::new(codes::NO_PACKAGES, format!("{} {problem}", path.display()));
             return Err(Refusal::usage(diagnostic.help("name DEB, RPM, TGZ or STGZ files, or their folder")));
         }
         files.extend(found.into_iter().filter(|file| !file.to_string_lossy().ends_with(".src.rpm")));

@@ -10,7 +10,7 @@ use formats::payload::sha256_of;
 use formats::read::{Kind, Member};
 use rocpack_core::event::Progress;
 use rocpack_core::path::IN_A_PREFIX;
-use rocpack_core::{Diagnostic, Place, Prefix, TreePath};
+use rocpack_core::{Diagnostic, Place, Prefix, TreePath, codes};
 use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
 
 use super::candidate::Candidate;
@@ -67,7 +67,7 @@ impl Subject {
         };
         if record.is_some_and(|record| record.sha256 != subject.sha256) {
             let changed =
-                Diagnostic::error("changed-package", "this is not the file that release.json lists");
+                Diagnostic::new(codes::CHANGED_PACKAGE, "this is not the file that release.json lists");
             let help =
                 "pack it again; or move it to a folder without release.json, which leaves its checks out";
             return Err(changed.at(Place::file(package.path.display())).help(help).into());

@@ -3,7 +3,7 @@
 use clap::builder::styling::{AnsiColor, Style};
 use formats::index::Outcome;
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Diagnostic, Severity, codes};
 
 use super::{Group, Report, Row, Scenario, Verdict, worst};
 
@@ -42,16 +42,18 @@ impl Report {
             let cause =
                 "these work at the archive's own prefix, but not at another one with a space in its path";
             let help = "quote paths, and derive them from the file's own location";
-            findings.push(Diagnostic::warning("not-relocatable", cause).details(unmovable).help(help));
+            findings.push(Diagnostic::new(codes::NOT_RELOCATABLE, cause).details(unmovable).help(help));
         }
         let warnings: Vec<_> = self.verdicts().flat_map(|(.., verdict)| &verdict.warnings).unique().collect();
         if !warnings.is_empty() {
             let cause = "libraries use symbols that nothing they need defines, which suits only a plug-in";
-            findings.push(Diagnostic::warning("undefined-symbol", cause).details(warnings));
+            findings.push(Diagnostic::new(codes::UNDEFINED_SYMBOL, cause).details(warnings));
         }
         if self.verdicts().all(|(.., verdict)| matches!(verdict.outcome, Outcome::NotRun | Outcome::Waived)) {
-            let nothing =
-                Diagnostic::error("nothing-verified", "no scenario applies to these packages and could run");
+            let nothing = Diagnostic::new(
+                codes::NOTHING_VERIFIED,
+                "no scenario applies to these packages and could run",
+            );
             findings
                 .push(nothing.help("see the reasons above, and whether --scenario names one that applies"));
         }
@@ -69,10 +71,10 @@ impl Report {
         let mut findings = Vec::new();
         if !blocked.is_empty() {
             let cause = "these scenarios could not run after a waived failure";
-            findings.push(Diagnostic::warning("not-run", cause).details(blocked));
+            findings.push(Diagnostic::new(codes::NOT_RUN, cause).details(blocked));
         }
         if !unused.is_empty() {
-            let finding = Diagnostic::warning("unused-waiver", "these waivers match no failure");
+            let finding = Diagnostic::new(codes::UNUSED_WAIVER, "these waivers match no failure");
             findings.push(
                 finding
                     .details(unused)
@@ -96,11 +98,11 @@ fn alike<T: Copy, K: Eq + std::hash::Hash + Clone>(
 fn finding(subject: &str, verdict: &Verdict) -> Diagnostic {
     let cause = format!("{subject}: {}", verdict.cause.as_deref().unwrap_or_default());
     if verdict.outcome != Outcome::Failed {
-        return Diagnostic::new(Severity::Warning, "not-run", cause);
+        return Diagnostic::new(codes::NOT_RUN, cause).severity(Severity::Warning);
     }
     let is_list = verdict.details.first().is_some_and(|first| cause.contains(first.as_str()));
     let skipped = if is_list { 1 } else { verdict.details.len().saturating_sub(LOG_LINES) };
-    let failure = Diagnostic::error("verification-failed", cause).details(&verdict.details[skipped..]);
+    let failure = Diagnostic::new(codes::VERIFICATION_FAILED, cause).details(&verdict.details[skipped..]);
     let log =
         verdict.log.as_ref().map(|log| format!("the log is {}, and ", log.display())).unwrap_or_default();
     failure.help(format!("{log}--shell opens the root"))

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, Severity};
+use rocpack_core::{Detail, Diagnostic, Severity, codes};
 
 use super::host::Host;
 use super::search::Search;
@@ -74,15 +74,16 @@ impl Missing {
     }
 
     pub fn of_host(&self, install: Option<&str>) -> Vec<Diagnostic> {
-        const CODE: &str = "missing-build-dependency";
         let install = install.map_or("install them".to_owned(), |command| format!("as root, run: {command}"));
-        let elsewhere =
-            format!("if they are elsewhere, add that folder to CMAKE_PREFIX_PATH, or pass --allow {CODE}");
+        let elsewhere = format!(
+            "if they are elsewhere, add that folder to CMAKE_PREFIX_PATH, or pass --allow missing-build-dependency"
+        );
         let findings = [
-            Diagnostic::error(CODE, "build dependencies are missing")
+            Diagnostic::new(codes::MISSING_BUILD_DEPENDENCY, "build dependencies are missing")
                 .details(self.lines(Severity::Error))
                 .help(format!("{install}\n{elsewhere}")),
-            Diagnostic::warning(CODE, "build dependencies may be missing")
+            Diagnostic::new(codes::MISSING_BUILD_DEPENDENCY, "build dependencies may be missing")
+                .severity(Severity::Warning)
                 .details(self.lines(Severity::Warning))
                 .help(install),
         ];
@@ -90,7 +91,6 @@ impl Missing {
     }
 
     pub fn of_base(&self, base: Option<&Path>) -> Vec<Diagnostic> {
-        const CODE: &str = "incomplete-base";
         let (cause, advice) = match base {
             Some(base) => (format!("the base {} lacks", base.display()), "use a ROCm that has them"),
             None => (
@@ -99,10 +99,11 @@ impl Missing {
             ),
         };
         let findings = [
-            Diagnostic::error(CODE, format!("{cause} parts that the build needs"))
+            Diagnostic::new(codes::INCOMPLETE_BASE, format!("{cause} parts that the build needs"))
                 .details(self.lines(Severity::Error))
-                .help(format!("{advice}; if the build finds them elsewhere, pass --allow {CODE}")),
-            Diagnostic::warning(CODE, format!("{cause} parts that the build may need"))
+                .help(format!("{advice}; if the build finds them elsewhere, pass --allow incomplete-base")),
+            Diagnostic::new(codes::INCOMPLETE_BASE, format!("{cause} parts that the build may need"))
+                .severity(Severity::Warning)
                 .details(self.lines(Severity::Warning))
                 .help(advice),
         ];
@@ -110,11 +111,12 @@ impl Missing {
     }
 
     /// A line for each dependency, with all the projects that need it.
-    fn lines(&self, severity: Severity) -> Vec<String> {
+    fn lines(&self, severity: Severity) -> Vec<Detail> {
         let gaps = self.0.iter().filter(|gap| gap.severity == severity).collect_vec();
         let lines = gaps.iter().map(|gap| (&gap.name, &gap.why)).unique().map(|(name, why)| {
             let alike = gaps.iter().filter(|gap| (&gap.name, &gap.why) == (name, why));
-            format!("{name}: {why} (needed by {})", alike.map(|gap| &gap.project).join(", "))
+            Detail::from(format!("{name}: {why} (needed by {})", alike.map(|gap| &gap.project).join(", ")))
+                .name(name)
         });
         lines.collect()
     }

@@ -12,9 +12,9 @@ mod toolchain;
 
 use anyhow::Result;
 use itertools::Itertools;
-use rocpack_core::Diagnostic;
 use rocpack_core::allow::waive;
 use rocpack_core::error::Refusal;
+use rocpack_core::{Diagnostic, codes};
 use serde::Serialize;
 
 use super::{Request, Workspace, options};
@@ -126,8 +126,5 @@ fn downloads(subjects: &[Subject<'_>]) -> Option<Diagnostic> {
             .filter(|names| !names.is_empty())
             .map(|names| format!("{}: {names}", subject.project.name))
     });
-    Diagnostic::note("downloads", "the build will download files")
-        .details(lines)
-        .help("it needs the network; set https_proxy if this machine is behind a proxy")
-        .if_any()
+    Diagnostic::new(codes::DOWNLOADS, "the build will download files").details(lines).if_any()
 }

@@ -4,11 +4,9 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, Severity, text_file};
+use rocpack_core::{Diagnostic, Severity, codes, text_file};
 
 use super::Subject;
-
-const CODE: &str = "missing-submodule";
 
 /// One that the manifest does not list may be one that the chosen options never use, so it only gets a warning.
 pub fn findings(subjects: &[Subject<'_>]) -> Vec<Diagnostic> {
@@ -51,9 +49,13 @@ fn finding<'a>(
     if severity != Severity::Error {
         help += "\nthere is no need to if the project fetches them itself, or does not use them";
     }
-    Diagnostic::new(severity, CODE, format!("submodules of {} are not checked out", subject.project.name))
-        .details(paths)
-        .help(help)
+    Diagnostic::new(
+        codes::MISSING_SUBMODULE,
+        format!("submodules of {} are not checked out", subject.project.name),
+    )
+    .severity(severity)
+    .details(paths)
+    .help(help)
 }
 
 /// The submodules below `source`: those of its repository, which may start above it, and theirs in turn.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use planner::Varying;
 use regex::Regex;
-use rocpack_core::{Diagnostic, process};
+use rocpack_core::{Diagnostic, codes, process};
 
 use super::Subject;
 use crate::build::tools::{MissingTool, Tools};
@@ -104,9 +104,8 @@ pub fn outdated_cmake(subjects: &[Subject<'_>]) -> Option<Diagnostic> {
     let answer = process::output(Command::new("cmake").arg("--version")).ok()?;
     let version = Version::leading(String::from_utf8_lossy(&answer).split_whitespace().nth(2)?)?;
     let unmet = minimums.iter().filter(|(_, minimum)| !version.is_at_least(minimum));
-    Diagnostic::error("outdated-cmake", format!("CMake {version} is too old"))
+    Diagnostic::new(codes::OUTDATED_CMAKE, format!("CMake {version} is too old"))
         .details(unmet.map(|(name, minimum)| format!("{name} needs {minimum} or later")))
-        .help("put a newer one first on PATH; `pip install cmake` and cmake.org have the latest")
         .if_any()
 }
 

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use formats::model::{Compression, Format};
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 use toml::Value;
 
 pub use packages::Grouping;
@@ -38,8 +38,10 @@ impl Cpack {
         match variables::read(project, &config) {
             Ok(variables) => Ok(Self { variables, build: project.build.clone() }),
             Err(error) => {
-                let finding =
-                    Diagnostic::warning("not-carried-over", "CMake cannot read the project's CPack settings");
+                let finding = Diagnostic::new(
+                    codes::NOT_CARRIED_OVER,
+                    "CMake cannot read the project's CPack settings",
+                );
                 let help =
                     "run again with -D CPACK_VERBATIM_VARIABLES=ON, which makes CPack quote its values";
                 draft.findings.push(finding.details(error.to_string().lines()).help(help));

@@ -13,40 +13,12 @@ mod tests;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use rocpack_core::{Place, Severity, TreePath};
+use rocpack_core::{Detail, Place, TreePath, codes};
 
-use super::locate::{HOST_PATH, Location, Locator};
-use super::{Check, Hits};
+use super::Hits;
+use super::locate::{Location, Locator};
 use crate::scan::Content;
 use paths::Mention;
-
-const ABSOLUTE_PATH: Check = Check {
-    code: "absolute-path",
-    severity: Severity::Note,
-    cause: "CMake or pkg-config files name the prefix or a stage, and would break when it moves",
-    fix: "rocpack packs them with relative paths; nothing to do",
-};
-
-const SYSTEM_PATH: Check = Check {
-    code: "system-path",
-    severity: Severity::Warning,
-    cause: "CMake or pkg-config files name system paths, which differ between distributions",
-    fix: "configure with the final prefix, and find system libraries with find_dependency() or Requires",
-};
-
-const MISSING_FILE: Check = Check {
-    code: "missing-file",
-    severity: Severity::Warning,
-    cause: "CMake files name files that the release lacks, so find_package() will fail",
-    fix: "install them where the project's own rules do, or name the base that holds them with --base",
-};
-
-const STALE_HINT: Check = Check {
-    code: "stale-hint",
-    severity: Severity::Warning,
-    cause: "hints and variables name folders of the build machine",
-    fix: "they do no harm unless a consumer relies on them",
-};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Weight {
@@ -88,7 +60,7 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
             }
         }
         if !edits.is_empty() {
-            hits.add(&ABSOLUTE_PATH, locator.show(path));
+            hits.add(codes::ABSOLUTE_PATH, Detail::file(locator.show(path)));
             let mut repaired = splice(text, edits);
             if is_pkg_config {
                 repaired = splice(&repaired, pkg_config::unquotings(&repaired));
@@ -119,14 +91,15 @@ impl TextFile<'_> {
         let location = self.locator.locate(mention.path);
         let check = match (&location, mention.weight) {
             (Location::Staged(end) | Location::Prefix(end), Weight::Required) => {
-                (!self.path.as_str().ends_with(".pc") && !self.locator.holds(end)).then_some(&MISSING_FILE)
+                (!self.path.as_str().ends_with(".pc") && !self.locator.holds(end))
+                    .then_some(codes::MISSING_FILE)
             }
-            (Location::System, Weight::Required) => Some(&SYSTEM_PATH),
-            (Location::Build | Location::Elsewhere, Weight::Required) => Some(&HOST_PATH),
-            (Location::Build, Weight::Hint | Weight::Setting) => Some(&STALE_HINT),
+            (Location::System, Weight::Required) => Some(codes::SYSTEM_PATH),
+            (Location::Build | Location::Elsewhere, Weight::Required) => Some(codes::HOST_PATH),
+            (Location::Build, Weight::Hint | Weight::Setting) => Some(codes::STALE_HINT),
             // Looking for other software under /opt is what hints are for.
             (Location::Elsewhere, Weight::Hint | Weight::Setting) => {
-                (!mention.path.starts_with("/opt/")).then_some(&STALE_HINT)
+                (!mention.path.starts_with("/opt/")).then_some(codes::STALE_HINT)
             }
             _ => None,
         };
@@ -147,19 +120,23 @@ impl TextFile<'_> {
         Some(new)
     }
 
-    fn report(&mut self, check: &'static Check, mention: &Mention, hits: &mut Hits) {
+    fn report(&mut self, check: codes::Code, mention: &Mention, hits: &mut Hits) {
         let start = mention.span.start;
         self.line += self.text[self.counted..start].iter().filter(|byte| **byte == b'\n').count();
         self.counted = start;
         let shown = self.locator.show(self.path);
-        hits.add_at(check, format!("{shown}:{}: {}", self.line, mention.path), || {
-            let start = String::from_utf8_lossy(&self.text[..start]).len();
-            Some(Place::in_text(
-                &shown,
-                &String::from_utf8_lossy(self.text),
-                start..start + mention.path.len(),
-            ))
-        });
+        hits.add_at(
+            check,
+            Detail::from(format!("{shown}:{}: {}", self.line, mention.path)).path(&shown),
+            || {
+                let start = String::from_utf8_lossy(&self.text[..start]).len();
+                Some(Place::in_text(
+                    &shown,
+                    &String::from_utf8_lossy(self.text),
+                    start..start + mention.path.len(),
+                ))
+            },
+        );
     }
 
     /// An export file works its prefix out from its own place, so one of its ancestors must hold each import.
@@ -167,7 +144,7 @@ impl TextFile<'_> {
         let is_there =
             |import: &&TreePath| self.path.ancestors().any(|folder| self.locator.holds(&folder.join(import)));
         for import in imports.iter().filter(|import| !is_there(import)) {
-            hits.add(&MISSING_FILE, format!("{}: {import}", self.locator.show(self.path)));
+            hits.add(codes::MISSING_FILE, Detail::about(self.locator.show(self.path), import));
         }
     }
 }

@@ -9,7 +9,7 @@ use components::gpu::TargetList;
 use formats::distro::Distro;
 use formats::model::Compression;
 use planner::{NameSuffix, RocmVersion, RunPathTag, Varying, VersionPart};
-use rocpack_core::{Globs, Prefix};
+use rocpack_core::{Allow, Globs, Prefix};
 
 use crate::cli::console::Console;
 
@@ -63,7 +63,7 @@ pub struct SettingsArgs {
     run_path_tag: Option<RunPathTag>,
     /// Let findings with this code pass
     #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Packages")]
-    allow: Vec<String>,
+    allow: Vec<Allow>,
 }
 
 impl SettingsArgs {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use formats::model::{Codec, Compression};
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, Place};
+use rocpack_core::{Diagnostic, Place, Severity, codes};
 use therock::{Slicing, Strictness};
 
 use super::{lines, report};
@@ -34,7 +34,7 @@ pub struct SliceArgs {
 impl SliceArgs {
     pub fn run(self, console: &Console) -> Result<()> {
         let (pairs, []) = self.outputs.as_chunks() else {
-            let odd = Diagnostic::error("usage", "a component has no folder");
+            let odd = Diagnostic::new(codes::USAGE, "a component has no folder");
             return Err(Refusal::usage(
                 odd.help("give pairs, as in `lib out/x_lib_generic dev out/x_dev_generic`"),
             ));
@@ -140,7 +140,8 @@ impl FlattenSplitArgs {
             let found = therock::split_artifacts(&self.artifacts_dir, prefix)?;
             if found.is_empty() {
                 let none =
-                    Diagnostic::warning("no-artifacts", format!("no artifact here is named {prefix}_*"));
+                    Diagnostic::new(codes::NO_ARTIFACTS, format!("no artifact here is named {prefix}_*"))
+                        .severity(Severity::Warning);
                 console.findings(&[none.at(Place::file(self.artifacts_dir.display()))]);
             }
             artifacts.extend(found);

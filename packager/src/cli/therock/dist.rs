@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use components::gpu::TargetError;
 use formats::model::Codec;
+use rocpack_core::Allow;
 use rocpack_core::error::bad_option;
 use rocpack_core::event::Observer;
 use therock::{Dist, Family, RocmVersion};
@@ -49,7 +50,7 @@ pub struct Args {
     compression_level: Option<u32>,
     /// Let a finding pass as a warning
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
-    allow: Vec<String>,
+    allow: Vec<Allow>,
     /// The folder to write to
     #[arg(long, short, visible_alias = "output-dir", default_value = "out", value_name = "DIR")]
     out: PathBuf,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use formats::model::{Compression, Format};
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, Prefix};
+use rocpack_core::{Allow, Diagnostic, Prefix, codes};
 use therock::{Packaged, Packaging, RocmVersion};
 
 use super::{lines, words};
@@ -62,7 +62,7 @@ pub struct Args {
     compression: Option<Compression>,
     /// Let a finding pass as a warning
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
-    allow: Vec<String>,
+    allow: Vec<Allow>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -109,7 +109,7 @@ impl Args {
         let found = || PACKAGE_LISTS.map(Path::new).into_iter().find(|path| path.exists());
         self.package_json.as_deref().or_else(found).ok_or_else(|| {
             let missing =
-                Diagnostic::error("usage", format!("there is no {}", PACKAGE_LISTS.join(" and no ")));
+                Diagnostic::new(codes::USAGE, format!("there is no {}", PACKAGE_LISTS.join(" and no ")));
             Refusal::usage(missing.help("run this in TheRock's checkout, or pass --package-json"))
         })
     }

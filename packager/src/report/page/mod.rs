@@ -23,7 +23,7 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 use rayon::prelude::*;
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, save};
+use rocpack_core::{Diagnostic, codes, save};
 
 use super::{Inventory, Listed, Release};
 
@@ -66,9 +66,7 @@ fn ensure_replaceable(path: &Path) -> Result<()> {
         return Ok(());
     }
     let cause = format!("{} exists, and is not a page that rocpack wrote", path.display());
-    Err(Refusal::usage(
-        Diagnostic::error("not-ours", cause).help("move it away, or name another file with --out"),
-    ))
+    Err(Refusal::usage(Diagnostic::new(codes::NOT_OURS, cause)))
 }
 
 fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer) -> Result<String> {

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use indicatif::HumanBytes;
 use itertools::Itertools;
+use rocpack_core::text::count;
 
 use super::style::{BOLD, DIM, GREEN, RED, YELLOW, pad, paint, plain};
 use super::{growth, name_of};
 use crate::report::diff::{Change, FileChange, PackageDiff, Scope, Status};
-use rocpack_core::text::count;
 
 pub fn package_diff(diff: &PackageDiff) -> String {
     let verdict = (diff.status == Status::Same).then(|| "  No differences.".to_owned());

@@ -3,11 +3,11 @@
 use formats::read::Kind;
 use indicatif::HumanBytes;
 use itertools::Itertools;
+use rocpack_core::text::count;
 
 use super::style::{BOLD, DIM, labelled, paint, plain};
 use super::{fields, name_of};
 use crate::report::{Code, File, Inventory};
-use rocpack_core::text::count;
 
 /// What is shown besides the metadata.
 #[derive(Clone, Copy)]
