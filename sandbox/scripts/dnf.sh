@@ -33,4 +33,7 @@ verb_install() { transact offline install "${@/=/-}" "$deferred"/*.rpm; }
 
 verb_reinstall() { transact offline reinstall "${@/=/-}"; }
 
+# `reinstall` looks for the installed architecture only.
+verb_change_architecture() { transact offline distro-sync "${@%%=*}"; }
+
 run_verb "$@"

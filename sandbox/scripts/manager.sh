@@ -38,7 +38,7 @@ run_verb() {
   local verb=$1
   shift
   case $verb in
-    fetch | install | reinstall)
+    fetch | install | reinstall | change-architecture)
       # shellcheck disable=SC2034 # The managers read it.
       shelf=/rocpack/repo/$1
       offer

@@ -39,4 +39,6 @@ verb_install() { transact offline --oldpackage "$@" "$deferred"/*.rpm; }
 # To zypper, --force means "again"; it is --force-resolution that would break dependencies.
 verb_reinstall() { transact offline --force "$@"; }
 
+verb_change_architecture() { verb_reinstall "$@"; }
+
 run_verb "$@"

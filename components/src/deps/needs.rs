@@ -203,9 +203,16 @@ impl Collector<'_> {
         } else {
             format!("{}/bin/{program}", layout.prefix)
         };
+        let is_example = path.as_str().contains("/share/doc/");
+        if !is_example && shebang.interpreter == "/usr/bin/env" {
+            self.needs[package]
+                .interpreters
+                .entry(shebang.interpreter.clone())
+                .or_insert_with(|| path.clone());
+        }
         if layout.tree.follow(&own).is_some() {
             self.need_path(&own, package);
-        } else if !path.as_str().contains("/share/doc/") && self.linkage.base.follow(&own).is_none() {
+        } else if !is_example && self.linkage.base.follow(&own).is_none() {
             if let Some(version) = PythonVersion::of_interpreter(program) {
                 let used =
                     PythonUse { user: path.clone(), interpreter: Some(program.to_owned()), library: None };

@@ -199,7 +199,8 @@ fn only_executable_scripts_need_their_interpreters() {
     );
     lab.pack(&widget(""), "--format deb,rpm").succeeds().says("bin/c: needs lua");
     assert_eq!(lab.field("widget", "Depends"), "python3");
-    lab.query("widget", "--requires").says("/usr/bin/python3").says("/bin/bash").omits("perl");
+    let requires = lab.query("widget", "--requires");
+    requires.says("/usr/bin/env").says("/usr/bin/python3").says("/bin/bash").omits("perl");
 
     lab.pack(&widget_package("omit-depends = ['python3']\n[libraries]\nlua = 'lua5.4'"), "--format deb,rpm")
         .succeeds();

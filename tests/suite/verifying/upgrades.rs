@@ -60,6 +60,17 @@ fn an_rpm_of_the_same_version_is_installed_again() {
 }
 
 #[test]
+fn an_rpm_of_the_same_version_may_change_its_architecture() {
+    let scratch = Scratch::new();
+    make(
+        &scratch,
+        "put tool/opt/tool/data 1; rpm_of old tool 1
+        put tool/opt/tool/data changed; rpm_of new tool 1 'BuildArch: noarch'",
+    );
+    upgrade(&scratch, "new", 0).passed("rpm tool upgrade");
+}
+
+#[test]
 fn the_effects_of_a_dropped_script_are_lost() {
     let scratch = Scratch::new();
     make(

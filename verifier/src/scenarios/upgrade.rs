@@ -130,8 +130,14 @@ impl Draft<'_> {
             new.format == Format::Rpm && old.named(new.name()).is_some_and(has_version)
         };
         let rebuilt = new.only(is_rebuilt);
-        if !rebuilt.is_empty() {
-            self.gate(self.manager("reinstall").args([Shelf::Current.name()]).args(rebuilt.pins()));
+        let keeps_architecture = |new: &Arc<Subject>| {
+            old.named(new.name()).is_some_and(|old| old.metadata.architecture == new.metadata.architecture)
+        };
+        for (verb, same) in [("reinstall", true), ("change-architecture", false)] {
+            let pins = rebuilt.only(|new| keeps_architecture(new) == same).pins();
+            if !pins.is_empty() {
+                self.gate(self.manager(verb).args([Shelf::Current.name()]).args(pins));
+            }
         }
         self.install(Shelf::Current, new);
     }
