@@ -25,6 +25,11 @@ pub enum Error {
     BadEntry(String),
     #[error("no room for the run path: {0}; link the file with -Wl,-rpath instead")]
     NoRoom(&'static str),
+    #[error(
+        "data is appended to this file, and would no longer be at its end if the file grew to hold the run path; \
+         set the run path before the data is appended"
+    )]
+    AppendedData,
     #[error("the edit was not made, because it would damage {0}; link the file with -Wl,-rpath instead")]
     FailedCheck(&'static str),
 }

@@ -7,16 +7,14 @@ use std::ops::Range;
 
 use object::elf::{self, DynamicTag, SectionType};
 
-use super::{Subject, encloses, intersection, overlap};
+use super::{Binary, encloses, overlap};
 use crate::Error;
-use crate::elf::{Header, Image, Record, Section, Segment, Versions};
+use crate::elf::{Image, Section, Segment};
 
 /// No table needs more alignment than this.
 const MAX_ALIGN: u64 = 64;
 /// In a file without section headers, a longer gap between two known things may be anything.
 const MAX_PADDING: u64 = 7;
-/// Linkers write a dozen such tables. Any past this count stay where they are.
-const MAX_MOVABLE: usize = 256;
 
 const MOVABLE_SECTIONS: [SectionType; 12] = [
     elf::SHT_NOTE,
@@ -64,11 +62,6 @@ impl Block {
     pub fn place_from(&self, lowest: u64) -> u64 {
         lowest + self.bytes.start.wrapping_sub(lowest) % self.align
     }
-
-    /// The last such offset up to `highest`.
-    pub fn place_up_to(&self, highest: u64) -> Option<u64> {
-        highest.checked_sub(highest.wrapping_sub(self.bytes.start) % self.align)
-    }
 }
 
 /// All blocks of a file, in order.
@@ -78,77 +71,32 @@ pub struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    pub fn of(file: &'a Subject) -> Result<Self, Error> {
+    pub fn of(file: &'a Binary) -> Result<Self, Error> {
         let image = &file.image;
-        let mut parts = header_blocks(image).to_vec();
+        let mut parts = image.header_tables().map(|bytes| Block::new(bytes, 1, false)).to_vec();
         parts.extend(image.segments.iter().filter_map(segment_block));
         for section in &image.sections {
             parts.push(Block::new(claimed_bytes(image, section), section.align, is_movable(image, section)?));
         }
-        parts.extend(TABLE_TAGS.iter().filter_map(|&(address, size)| {
-            let bytes = image.bytes_at(file.dynamic.value(address)?, file.dynamic.value(size?)?).ok()?;
-            Some(Block::new(bytes, if address == elf::DT_STRTAB { 1 } else { 8 }, true))
-        }));
         if image.sections.is_empty() {
-            let extents =
-                [file.dynamic.symbol_extents(image)?, Versions::read(image, &file.dynamic)?.extents];
-            let as_aligned_as_it_is =
-                |bytes: Range<u64>| Block::new(bytes.clone(), 1 << (bytes.start | 8).trailing_zeros(), true);
-            parts.extend(extents.into_iter().flatten().map(as_aligned_as_it_is));
             parts = merge(parts);
             parts.extend(unknown_stretches(&parts, image.reader.size));
+        } else {
+            // One dynamic entry may span several sections, as `DT_RELA` does on some machines.
+            parts.extend(TABLE_TAGS.iter().filter_map(|&(address, size)| {
+                let bytes = image.bytes_at(file.dynamic.value(address)?, file.dynamic.value(size?)?).ok()?;
+                Some(Block::new(bytes, if address == elf::DT_STRTAB { 1 } else { 8 }, true))
+            }));
         }
-        let mut blocks = merge(parts);
-        for (count, block) in blocks.iter_mut().filter(|block| block.is_movable).enumerate() {
-            let is_at_home = |load: &Segment| {
-                encloses(&load.bytes(), &block.bytes) || block.bytes == file.whole_string_table()
-            };
-            block.is_movable = count < MAX_MOVABLE && load_of(image, &block.bytes).is_some_and(is_at_home);
-        }
-        Ok(Self { image, blocks })
+        Ok(Self { image, blocks: merge(parts) })
     }
 
     /// What has to move for the table before `wanted` to grow into it. `None` if it cannot grow.
-    pub fn in_the_way(&self, wanted: &Range<u64>) -> Option<Vec<&Block>> {
+    pub fn in_the_way(&self, wanted: &Range<u64>) -> Option<Vec<Block>> {
         self.image.loads().find(|load| encloses(&load.bytes(), &(wanted.start - 1..wanted.end)))?;
-        let blocks = self.blocks.iter().filter(|block| overlap(&block.bytes, wanted));
+        let blocks = self.blocks.iter().filter(|block| overlap(&block.bytes, wanted)).cloned();
         blocks.map(|block| (block.is_movable && block.bytes.start >= wanted.start).then_some(block)).collect()
     }
-
-    pub fn is_free(&self, wanted: &Range<u64>) -> bool {
-        self.in_the_way(wanted).is_some_and(|blocks| blocks.is_empty())
-    }
-
-    /// Each movable block, with the space around it that holds nothing fixed.
-    pub fn movable(&self) -> impl Iterator<Item = (&Block, Range<u64>)> {
-        let [_, headers, _] = header_blocks(self.image);
-        let spare = headers.bytes.end
-            ..headers.bytes.end + spare_headers(self.image) * Segment::size(self.image.machine());
-        self.blocks.iter().enumerate().filter(|(_, block)| block.is_movable).filter_map(
-            move |(index, block)| {
-                let load = load_of(self.image, &block.bytes)?;
-                let is_wall =
-                    |other: &&Block| !other.is_movable || load_of(self.image, &other.bytes) != Some(load);
-                let floor = self.blocks[..index].iter().rfind(is_wall).map_or(0, |wall| wall.bytes.end);
-                let floor = if floor == spare.start { spare.end.min(block.bytes.start) } else { floor };
-                let ceiling =
-                    self.blocks[index..].iter().find(is_wall).map_or(u64::MAX, |wall| wall.bytes.start);
-                Some((block, intersection(&(floor..ceiling), &load.bytes())))
-            },
-        )
-    }
-}
-
-/// For how many more program headers room is kept. patchelf adds up to two, and overwrites what lies behind the
-/// table if an earlier section has left for the end of the file. It takes no file without sections.
-pub fn spare_headers(image: &Image) -> u64 {
-    if image.sections.is_empty() { 0 } else { 2 }
-}
-
-/// The segment in which `bytes` end. patchelf can start a string table in an earlier one, and `strip` then destroys
-/// it. If such a table slides, it slides into this one.
-pub fn load_of<'a>(image: &'a Image, bytes: &Range<u64>) -> Option<&'a Segment> {
-    image.loads().find(|load| load.bytes().contains(&(bytes.end - 1)))
 }
 
 /// The gaps between the `known` blocks of a file without section headers. Only a short one before a table is
@@ -160,16 +108,6 @@ fn unknown_stretches(known: &[Block], file_size: u64) -> Vec<Block> {
         (!is_padding).then(|| Block::new(block.bytes.end..next.bytes.start, 1, false))
     });
     gaps.collect()
-}
-
-fn header_blocks(image: &Image) -> [Block; 3] {
-    let (header, machine) = (&image.header, image.machine());
-    let tables = [
-        (0, Header::size(machine)),
-        (header.segments_offset, image.segments.len() as u64 * Segment::size(machine)),
-        (header.sections_offset, image.sections.len() as u64 * Section::size(machine)),
-    ];
-    tables.map(|(offset, size)| Block::new(offset..offset + size, 1, false))
 }
 
 pub fn is_movable_segment(segment: &Segment) -> bool {
@@ -184,7 +122,7 @@ fn segment_block(segment: &Segment) -> Option<Block> {
 
 /// The bytes of the file that `section` stands for. patchelf can leave the header of `.bss` or `.relro_padding` among
 /// the tables, and strip then relies on it.
-pub fn claimed_bytes(image: &Image, section: &Section) -> Range<u64> {
+fn claimed_bytes(image: &Image, section: &Section) -> Range<u64> {
     let is_placeholder = section.kind == elf::SHT_NOBITS && section.is_loaded();
     let loaded = is_placeholder.then(|| image.bytes_at(section.address, section.size).ok());
     loaded.flatten().unwrap_or(section.bytes())
@@ -194,9 +132,6 @@ pub fn is_movable(image: &Image, section: &Section) -> Result<bool, Error> {
     if section.kind == elf::SHT_NOTE && is_named(image, section, b".note.hwasan.globals")? {
         // This note holds distances from itself to the data.
         return Ok(false);
-    }
-    if section.kind == elf::SHT_NOBITS {
-        return is_named(image, section, b".relro_padding");
     }
     let is_interpreter =
         image.segment(elf::PT_INTERP).is_some_and(|segment| segment.bytes() == section.bytes());

@@ -4,20 +4,16 @@ use std::ops::Range;
 
 use object::elf;
 
-use super::blocks::Blocks;
-use super::hash::SmallerHash;
-use super::script::{Overlay, PAGE, Script};
-use super::{Subject, blocks, intersection, length};
-use crate::elf::{Entry, Image, Record, Segment};
+use super::script::{Overlay, Script};
+use super::{Binary, blocks, intersection, length};
+use crate::elf::{Entry, Image, PAGE, Segment};
 use crate::{ElfFacts, Error, RunPath};
 
 const CHUNK: u64 = 64 << 10;
-/// A hash table gives the sizes of its parts within these first bytes.
-const HASH_HEADER: u64 = 12;
 
-pub fn read_back(old: &Subject, script: &Script, wanted: Option<&RunPath>) -> Result<(), Error> {
+pub fn read_back(old: &Binary, script: &Script, wanted: Option<&RunPath>) -> Result<(), Error> {
     let result = Overlay::new(old.image.reader, script);
-    let new = Subject::read(&result).map_err(|error| match error {
+    let new = Binary::read(&result).map_err(|error| match error {
         Error::Io(_) | Error::TooLarge { .. } => error,
         _ => Error::FailedCheck("the headers"),
     })?;
@@ -28,11 +24,7 @@ pub fn read_back(old: &Subject, script: &Script, wanted: Option<&RunPath>) -> Re
     ensure(keeps_segments(&old.image, &new.image), "the loaded segments")?;
     ensure(keeps_own_header(&old.image, &new.image), "the program headers")?;
     let comparison = Comparison { old, new: &new, script };
-    if old.image.sections.is_empty() {
-        comparison.tables()?
-    } else {
-        comparison.sections()?
-    };
+    comparison.sections()?;
     comparison.symbol_names()
 }
 
@@ -40,11 +32,12 @@ fn ensure(holds: bool, what: &'static str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::FailedCheck(what)) }
 }
 
-/// The dynamic entries that no edit changes.
-fn fixed_entries<'a>(file: &'a Subject) -> impl Iterator<Item = &'a Entry> {
+/// The dynamic entries that no edit changes. Without sections, the only table that moves is the string table.
+fn fixed_entries<'a>(file: &'a Binary) -> impl Iterator<Item = &'a Entry> {
     file.dynamic.entries.iter().filter(|entry| {
-        let follows_a_move = blocks::TABLE_TAGS.iter().any(|&(tag, _)| tag == entry.tag)
-            || matches!(entry.tag, elf::DT_STRSZ | elf::DT_MIPS_RLD_MAP_REL);
+        let follows_a_move = matches!(entry.tag, elf::DT_STRTAB | elf::DT_STRSZ | elf::DT_MIPS_RLD_MAP_REL)
+            || (!file.image.sections.is_empty()
+                && blocks::TABLE_TAGS.iter().any(|&(tag, _)| tag == entry.tag));
         !(follows_a_move || entry.is_run_path() || super::layout::is_hint(entry))
     })
 }
@@ -68,8 +61,7 @@ fn keeps_segments(old: &Image, new: &Image) -> bool {
 /// `PT_PHDR` stays true to the program headers, and where a program's old kernel would look for them.
 fn keeps_own_header(old: &Image, new: &Image) -> bool {
     let is_true = |image: &Image| {
-        let (offset, count) = (image.header.segments_offset, image.segments.len() as u64);
-        let table = offset..offset + count * Segment::size(image.machine());
+        let [_, table, _] = image.header_tables();
         let own = image.segment(elf::PT_PHDR);
         own.is_some_and(|own| image.bytes_at(own.address, own.file_size).is_ok_and(|bytes| bytes == table))
     };
@@ -84,8 +76,8 @@ fn keeps_own_header(old: &Image, new: &Image) -> bool {
 }
 
 struct Comparison<'a> {
-    old: &'a Subject<'a>,
-    new: &'a Subject<'a>,
+    old: &'a Binary<'a>,
+    new: &'a Binary<'a>,
     script: &'a Script,
 }
 
@@ -102,38 +94,10 @@ impl Comparison<'_> {
                 ensure(is_loaded_there && blocks::is_movable(old, before)?, "the place of a section")?;
             }
             if Some(index) != strings && !matches!(before.kind, elf::SHT_DYNAMIC | elf::SHT_SYMTAB) {
-                ensure(self.is_kept(&before.bytes(), now.offset)?, "the contents of a section")?;
+                ensure(self.changes(&before.bytes(), now.offset)?.is_empty(), "the contents of a section")?;
             }
         }
         Ok(())
-    }
-
-    /// Without sections: each of the loader's tables is whole where its dynamic entry says.
-    fn tables(&self) -> Result<(), Error> {
-        let offset_of =
-            |file: &Subject, tag| Some(file.image.bytes_at(file.dynamic.value(tag)?, 1).ok()?.start);
-        let blocks = Blocks::of(self.old)?;
-        for (tag, _) in blocks::TABLE_TAGS.into_iter().filter(|&(tag, _)| tag != elf::DT_STRTAB) {
-            let Some(before) = offset_of(self.old, tag) else { continue };
-            let now = offset_of(self.new, tag).ok_or(Error::FailedCheck("the place of a table"))?;
-            let Some((block, _)) = blocks.movable().find(|(block, _)| block.bytes.contains(&before)) else {
-                continue;
-            };
-            ensure(self.is_kept(&(before..block.bytes.end), now)?, "the contents of a table")?;
-        }
-        Ok(())
-    }
-
-    /// Whether `offset` in the new file has the bytes `before` of the old one, or their smaller form.
-    fn is_kept(&self, before: &Range<u64>, offset: u64) -> Result<bool, Error> {
-        let head = before.start..before.start + length(before).min(HASH_HEADER);
-        if self.changes(&head, offset)?.is_empty() {
-            return Ok(self.changes(before, offset)?.is_empty());
-        }
-        let tables = self.old.dynamic.hash_tables(&self.old.image)?;
-        let Some(table) = tables.iter().find(|table| table.bytes == *before) else { return Ok(false) };
-        let Some(hash) = SmallerHash::of(self.old, table)? else { return Ok(false) };
-        Ok(self.new.image.reader.bytes(offset, hash.bytes.len() as u64, "a section")? == hash.bytes)
     }
 
     /// No symbol's name starts at a changed byte or runs into one.

@@ -4,15 +4,15 @@ use std::ops::Range;
 
 use object::elf::{self, DynamicTag};
 
-use super::blocks::{Block, TABLE_TAGS, claimed_bytes, is_movable_segment};
+use super::blocks::{Block, TABLE_TAGS, is_movable_segment};
 use super::tail::{Slot, Tail};
-use super::{Patch, Subject, encloses};
+use super::{Binary, Patch, encloses};
 use crate::Machine;
 use crate::elf::{Dynamic, Entry, Header, Record, Section, Segment};
 
 #[derive(Clone)]
 pub struct Layout<'a> {
-    old: &'a Subject<'a>,
+    old: &'a Binary<'a>,
     pub header: Header,
     segments: Vec<Segment>,
     pub sections: Vec<Section>,
@@ -20,7 +20,7 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(old: &'a Subject) -> Self {
+    pub fn of(old: &'a Binary) -> Self {
         let (segments, sections) = (old.image.segments.clone(), old.image.sections.clone());
         Self { old, header: old.image.header, segments, sections, entries: old.dynamic.entries.clone() }
     }
@@ -37,8 +37,7 @@ impl<'a> Layout<'a> {
             }
         }
         for (old, new) in self.old.image.sections.iter().zip(&mut self.sections) {
-            (new.offset, new.address) =
-                moved(claimed_bytes(&self.old.image, old)).unwrap_or((new.offset, new.address));
+            (new.offset, new.address) = moved(old.bytes()).unwrap_or((new.offset, new.address));
         }
         for (old, new) in self.old.dynamic.entries.iter().zip(&mut self.entries) {
             if TABLE_TAGS.iter().any(|&(tag, _)| tag == old.tag)
@@ -55,13 +54,6 @@ impl<'a> Layout<'a> {
             .filter(|entry| entry.tag == elf::DT_STRSZ)
             .for_each(|entry| entry.value = size);
         if let Some(index) = self.old.string_section() {
-            self.sections[index].size = size;
-        }
-    }
-
-    /// Gives the section that had the bytes `old` another size.
-    pub fn resize_section(&mut self, old: &Range<u64>, size: u64) {
-        if let Some(index) = self.old.image.sections.iter().position(|section| section.bytes() == *old) {
             self.sections[index].size = size;
         }
     }

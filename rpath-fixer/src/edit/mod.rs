@@ -1,9 +1,9 @@
 //! Plans the bytes that change when a file gets another run path. Code and data never move.
 //!
 //! 1. [`strings`] finds out whether the new run path fits where the old one is.
-//! 2. If not, or if the dynamic table is full, [`room`] makes room. It may move some of the loader's
-//!    own tables ([`blocks`]). [`moves`] decides which: large ones slide aside ([`shuffle`]), and small ones go
-//!    to a segment at the end of the file ([`tail`]). If those leave too little room, a [`hash`] table shrinks.
+//! 2. If not, the string table moves to a new [`segment`] at the end of the file, and the text is appended to it.
+//!    [`tail`] finds that segment an address and a program header, [`blocks`] says which tables may make way for
+//!    the header, and [`layout`] points the other headers at whatever has moved.
 //! 3. The dynamic table is pointed at the new run path, and the old one is wiped.
 //! 4. [`check`] reads the result back.
 //!
@@ -11,13 +11,9 @@
 
 mod blocks;
 mod check;
-mod content;
-mod hash;
 mod layout;
-mod moves;
-mod room;
 mod script;
-mod shuffle;
+mod segment;
 mod strings;
 mod tail;
 
@@ -26,10 +22,12 @@ use std::ops::Range;
 use object::elf;
 use serde::Serialize;
 
-use crate::elf::{Dynamic, Entry, Image};
+use crate::elf::{Dynamic, Entry, Image, Section};
 use crate::{ElfFacts, Error, ReadAt, RunPath, Tag};
+use blocks::Block;
 pub(crate) use script::Script;
 use script::{Effect, Overlay};
+use segment::NewSegment;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Patch {
@@ -87,7 +85,7 @@ impl Edit {
 
 impl Script {
     pub fn plan(source: &dyn ReadAt, wanted: Option<&RunPath>) -> Result<Option<Self>, Error> {
-        let Some(old) = Subject::needing(source, wanted)? else { return Ok(None) };
+        let Some(old) = Binary::needing(source, wanted)? else { return Ok(None) };
         let mut script = Self::new(old.image.reader.size);
         let spare = strings::spare_ranges(&old.image, &old.dynamic, wanted)?;
         let placed = wanted.map(|wanted| place(&old, wanted, &spare, &mut script)).transpose()?;
@@ -99,17 +97,17 @@ impl Script {
 
 /// Whether `source` lacks the run path `wanted`. Cheaper than planning.
 pub(crate) fn is_needed(source: &dyn ReadAt, wanted: Option<&RunPath>) -> Result<bool, Error> {
-    Ok(Subject::needing(source, wanted)?.is_some())
+    Ok(Binary::needing(source, wanted)?.is_some())
 }
 
 /// A file that can be given a run path.
-struct Subject<'a> {
+struct Binary<'a> {
     image: Image<'a>,
     dynamic: Dynamic,
     facts: ElfFacts,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Binary<'a> {
     fn read(source: &'a dyn ReadAt) -> Result<Self, Error> {
         let image = Image::read(source)?.ok_or(Error::NotElf)?;
         let facts = ElfFacts::of(&image)?;
@@ -118,14 +116,14 @@ impl<'a> Subject<'a> {
     }
 
     fn needing(source: &'a dyn ReadAt, wanted: Option<&RunPath>) -> Result<Option<Self>, Error> {
-        let subject = Self::read(source)?;
-        if subject.has(wanted) {
+        let binary = Self::read(source)?;
+        if binary.has(wanted) {
             return Ok(None);
         }
         let mut entries = wanted.iter().flat_map(|wanted| &wanted.entries);
         match entries.find(|entry| entry.contains([':', '\0', char::REPLACEMENT_CHARACTER])) {
             Some(entry) => Err(Error::BadEntry(entry.clone())),
-            None => Ok(Some(subject)),
+            None => Ok(Some(binary)),
         }
     }
 
@@ -134,6 +132,22 @@ impl<'a> Subject<'a> {
         let stored = |run_path: &RunPath| (run_path.tag, run_path.to_string());
         self.facts.run_path.as_ref().map(stored) == wanted.map(stored)
             && self.dynamic.entries.iter().filter(|entry| entry.is_run_path()).count() <= 1
+    }
+
+    /// The index of the section that is `.dynstr`.
+    fn string_section(&self) -> Option<usize> {
+        let start = self.dynamic.string_table.start;
+        let is_table = |section: &Section| {
+            section.kind == elf::SHT_STRTAB && section.is_loaded() && section.offset == start
+        };
+        self.image.sections.iter().position(is_table)
+    }
+
+    /// `.dynstr`, by the larger of the sizes that its section and `DT_STRSZ` give.
+    fn whole_string_table(&self) -> Range<u64> {
+        let table = &self.dynamic.string_table;
+        let section_end = self.string_section().map_or(0, |index| self.image.sections[index].bytes().end);
+        table.start..table.end.max(section_end)
     }
 }
 
@@ -145,19 +159,20 @@ struct Placed {
 }
 
 /// Gets the text of `wanted` into the string table, and makes sure that there is an entry for it.
-fn place(
-    old: &Subject,
-    wanted: &RunPath,
-    spare: &[Range<u64>],
-    script: &mut Script,
-) -> Result<Placed, Error> {
-    let text = wanted.to_string();
-    let size = text.len() as u64 + 1;
+fn place(old: &Binary, wanted: &RunPath, spare: &[Range<u64>], script: &mut Script) -> Result<Placed, Error> {
+    let mut text = format!("{wanted}\0").into_bytes();
+    let size = text.len() as u64;
     let present = old.dynamic.run_path_entry().map(|(_, index)| index);
-    let is_same_text = old.facts.run_path.as_ref().is_some_and(|run_path| run_path.to_string() == text);
-    let index = match present.filter(|_| is_same_text) {
-        Some(index) => index,
-        None => write_text(old, &[text.as_bytes(), b"\0"].concat(), present, spare, script)?,
+    let is_same_text = old.facts.run_path.as_ref().map(RunPath::to_string) == Some(wanted.to_string());
+    let room = spare.iter().find(|range| Some(range.start) == present && length(range) >= size);
+    let index = if let Some(index) = present.filter(|_| is_same_text) {
+        index
+    } else if let Some(room) = room {
+        text.resize(length(room) as usize, 0);
+        script.write(Patch::new(old.dynamic.string_table.start + room.start, text), Effect::Switch);
+        room.start
+    } else {
+        append_string(old, &text, script)?
     };
     let tag = match wanted.tag {
         Tag::Runpath => elf::DT_RUNPATH,
@@ -166,42 +181,33 @@ fn place(
     Ok(Placed { entry: Entry { tag, value: index }, indexes: index..index + size })
 }
 
-/// Writes `text` over spare bytes of the string table, past its end, or both. Returns its index.
-fn write_text(
-    old: &Subject,
-    text: &[u8],
-    present: Option<u64>,
-    spare: &[Range<u64>],
-    script: &mut Script,
-) -> Result<u64, Error> {
-    let end = length(&old.whole_string_table());
-    // The run path in force, or with none the table's final zeros.
-    let own = spare.iter().find(|range| present.is_none_or(|index| index == range.start));
-    let fits_or_can_grow = |range: &&Range<u64>| length(range) >= text.len() as u64 || range.end == end;
-    let reused = own.filter(fits_or_can_grow).cloned().unwrap_or(end..end);
-    let mut bytes = text.to_vec();
-    bytes.resize(text.len().max(length(&reused) as usize), 0);
-    let (within, beyond) = bytes.split_at(length(&reused) as usize);
-    let table = match beyond {
-        [] => old.dynamic.string_table.start,
-        _ => room::append_to_strings(old, beyond, script)?,
-    };
-    if !within.is_empty() {
-        let effect = if present.is_some() { Effect::Switch } else { Effect::Unseen };
-        script.write(Patch::new(table + reused.start, within), effect);
-    }
-    Ok(reused.start)
+/// Adds `string` to the end of the string table, and returns its index.
+fn append_string(old: &Binary, string: &[u8], script: &mut Script) -> Result<u64, Error> {
+    let table = Block::new(old.whole_string_table(), 1, true);
+    let index = length(&table.bytes);
+    // patchelf aborts on a program that is not PIE if `.dynstr` is its last section, so `.interp` follows it there.
+    let interpreter = old.image.segment(elf::PT_INTERP).filter(|_| old.image.header.kind == elf::ET_EXEC);
+    let interpreter = interpreter.map(|segment| Block::new(segment.bytes(), 1, true));
+
+    let moving: Vec<_> = interpreter.iter().chain([&table]).collect();
+    let mut segment = NewSegment::begin(old, &moving, !layout::has_room_for_run_path(&old.dynamic), script)?;
+    segment.move_to_end(&table)?;
+    segment.append(string);
+    segment.layout.resize_string_table(index + string.len() as u64);
+    interpreter.iter().try_for_each(|interpreter| segment.move_to_end(interpreter))?;
+    segment.finish()?;
+    Ok(index)
 }
 
 /// Makes `placed` the only run path, then wipes the old ones, which often name a build folder.
 fn switch_entries(
-    old: &Subject,
+    old: &Binary,
     placed: Option<&Placed>,
     spare: &[Range<u64>],
     script: &mut Script,
 ) -> Result<(), Error> {
     let so_far = Overlay::new(old.image.reader, script);
-    let dynamic = Subject::read(&so_far)?.dynamic;
+    let dynamic = Binary::read(&so_far)?.dynamic;
     let entries = layout::with_run_path(&dynamic, placed.map(|placed| placed.entry));
     let encode = |entries| layout::encode_entries(old.image.machine(), &dynamic, entries, &dynamic.segment);
     script.change(dynamic.segment.offset, &encode(&dynamic.entries), &encode(&entries), Effect::Switch);

@@ -6,13 +6,65 @@
 use std::io;
 use std::ops::Range;
 
-use super::content::Content;
-use super::{Edit, Patch, intersection};
+use super::{Edit, Patch, intersection, length};
 use crate::ReadAt;
-use crate::elf::Reader;
+use crate::elf::{PAGE, Reader};
 
-/// The smallest page of any system that Linux runs on.
-pub const PAGE: u64 = 4096;
+/// A table is copied in pieces, so that memory does not follow its size.
+const PIECE: u64 = 1 << 20;
+
+#[derive(Debug)]
+pub enum Content {
+    New(Patch),
+    /// The bytes `from` of the old file. They are read only when needed, so the copy must precede any write to them.
+    Copied {
+        offset: u64,
+        from: Range<u64>,
+    },
+}
+
+impl From<Patch> for Content {
+    fn from(patch: Patch) -> Self {
+        Self::New(patch)
+    }
+}
+
+impl Content {
+    fn range(&self) -> Range<u64> {
+        match self {
+            Self::New(patch) => patch.range(),
+            Self::Copied { offset, from } => *offset..offset + length(from),
+        }
+    }
+
+    fn patches(&self, old: &dyn ReadAt) -> impl Iterator<Item = io::Result<Patch>> {
+        let range = self.range();
+        let step = if matches!(self, Self::New(_)) { usize::MAX } else { PIECE as usize };
+        range.clone().step_by(step).map(move |offset| match self {
+            Self::New(patch) => Ok(patch.clone()),
+            Self::Copied { from, .. } => {
+                let start = from.start + (offset - range.start);
+                let mut bytes = vec![0; (range.end - offset).min(PIECE) as usize];
+                old.read_into(start, &mut bytes)?;
+                Ok(Patch { offset, bytes, copied_from: Some(start) })
+            }
+        })
+    }
+
+    /// Lays it over `window`, which holds the bytes from `start` on.
+    fn apply(&self, old: &dyn ReadAt, start: u64, window: &mut [u8]) -> io::Result<()> {
+        let shared = intersection(&self.range(), &(start..start + window.len() as u64));
+        match self {
+            Self::Copied { offset, from } if !shared.is_empty() => {
+                let part = &mut window[(shared.start - start) as usize..(shared.end - start) as usize];
+                old.read_into(from.start + (shared.start - offset), part)?;
+            }
+            Self::Copied { .. } => {}
+            Self::New(patch) => patch.apply(start, window),
+        }
+        Ok(())
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Effect {
@@ -27,7 +79,7 @@ struct Write {
     content: Content,
     effect: Effect,
     /// Only for the time of the edit: a later write covers it, or it lies past the final size.
-    is_scaffolding: bool,
+    is_temporary: bool,
 }
 
 #[derive(Debug)]
@@ -41,18 +93,14 @@ impl Script {
         Self { writes: Vec::new(), final_size: size }
     }
 
-    pub(super) fn extend_to(&mut self, size: u64) {
-        self.final_size = self.final_size.max(size);
-    }
-
     pub(super) fn write(&mut self, content: impl Into<Content>, effect: Effect) {
         let content = content.into();
-        self.extend_to(content.range().end);
-        self.writes.push(Write { content, effect, is_scaffolding: false });
+        self.final_size = self.final_size.max(content.range().end);
+        self.writes.push(Write { content, effect, is_temporary: false });
     }
 
-    pub(super) fn scaffold(&mut self, content: impl Into<Content>, effect: Effect) {
-        self.writes.push(Write { content: content.into(), effect, is_scaffolding: true });
+    pub(super) fn write_temporary(&mut self, content: impl Into<Content>, effect: Effect) {
+        self.writes.push(Write { content: content.into(), effect, is_temporary: true });
     }
 
     /// Writes the part of `new` that differs from `old`.
@@ -64,7 +112,7 @@ impl Script {
     }
 
     fn lasting(&self) -> impl Iterator<Item = &Content> {
-        self.writes.iter().filter(|write| !write.is_scaffolding).map(|write| &write.content)
+        self.writes.iter().filter(|write| !write.is_temporary).map(|write| &write.content)
     }
 
     /// The bytes of the result that have been written.
@@ -74,7 +122,7 @@ impl Script {
 
     /// The writes for a copy of `old` that nobody sees until it is complete.
     pub fn patches_for_copy(&self, old: &dyn ReadAt) -> impl Iterator<Item = io::Result<Patch>> {
-        self.lasting().flat_map(|content| content.patches(old, false))
+        self.lasting().flat_map(|content| content.patches(old))
     }
 
     /// The writes for an edit of `file` in place, which ends by cutting it to its final size. Each must be done
@@ -82,8 +130,12 @@ impl Script {
     pub fn patches_in_place(&self, file: &dyn ReadAt) -> Option<impl Iterator<Item = io::Result<Patch>>> {
         let fits_a_page = |range: Range<u64>| range.start / PAGE == (range.end - 1) / PAGE;
         let is_safe = |write: &Write| write.effect == Effect::Unseen || fits_a_page(write.content.range());
-        let patches = self.writes.iter().flat_map(|write| write.content.patches(file, true));
-        self.writes.iter().all(is_safe).then_some(patches)
+        let patches = self.writes.iter().flat_map(|write| write.content.patches(file));
+        // With a page of zeros at its end, what a kill leaves there is not mistaken for appended data.
+        let end = self.writes.iter().map(|write| write.content.range().end).max();
+        let last_page =
+            end.filter(|&end| end > self.final_size).map(|end| Patch::zeros(end + PAGE - 1..end + PAGE));
+        self.writes.iter().all(is_safe).then_some(last_page.into_iter().map(Ok).chain(patches))
     }
 
     /// The parts of `range` that keep their old bytes.

@@ -7,9 +7,7 @@ use std::ops::Range;
 
 use object::elf::{self, DynamicTag};
 
-use super::layout::has_room_for_run_path;
 use super::length;
-use super::script::PAGE;
 use crate::elf::{Dynamic, Image, Versions};
 use crate::{Error, RunPath};
 
@@ -27,7 +25,7 @@ const OTHER_STRING_TAGS: [DynamicTag; 9] = [
 ];
 
 /// For each run path, the indexes from its start on that nothing else uses. They take in as much of the
-/// padding after it as `wanted` could fill. In a file without one, the zeros that a removed one has left.
+/// padding after it as `wanted` could fill. CMake leaves such padding when it installs a file.
 pub fn spare_ranges(
     image: &Image,
     dynamic: &Dynamic,
@@ -37,9 +35,6 @@ pub fn spare_ranges(
     let mut ranges = Vec::new();
     for index in [elf::DT_RUNPATH, elf::DT_RPATH].into_iter().filter_map(|tag| dynamic.value(tag)) {
         ranges.extend(whole_string(image, dynamic, index, wanted_size)?);
-    }
-    if dynamic.run_path_entry().is_none() && has_room_for_run_path(dynamic) {
-        ranges.extend(final_padding(image, dynamic)?);
     }
     if ranges.is_empty() {
         return Ok(ranges);
@@ -69,17 +64,4 @@ fn whole_string(
     let useful = (index + wanted_size).min(length(&dynamic.string_table)).saturating_sub(end);
     let after = image.reader.bytes(dynamic.string_table.start + end, useful, "the string table")?;
     Ok(Some(index..end + after.iter().take_while(|&&byte| byte == 0).count() as u64))
-}
-
-/// The zeros after the last string's own.
-fn final_padding(image: &Image, dynamic: &Dynamic) -> Result<Option<Range<u64>>, Error> {
-    let size = length(&dynamic.string_table);
-    for start in (0..size.div_ceil(PAGE)).rev().map(|page| page * PAGE) {
-        let part = PAGE.min(size - start);
-        let bytes = image.reader.bytes(dynamic.string_table.start + start, part, "the string table")?;
-        if let Some(last) = bytes.iter().rposition(|&byte| byte != 0) {
-            return Ok(Some(start + last as u64 + 2..size).filter(|padding| !padding.is_empty()));
-        }
-    }
-    Ok(None)
 }

@@ -1,16 +1,13 @@
-//! The loaded segment at the end of the file, which takes whatever has to move.
+//! Where a new segment lies in the file and in memory.
 //!
 //! It needs a program header. The choices, best first, are those of [`Slot`]. The table stays behind
 //! the file header if it can: `strip`, old kernels and code that walks its own headers expect it there.
 
-use std::ops::Range;
-
 use object::elf;
 
-use super::blocks::{Block, Blocks, is_movable_segment, spare_headers};
-use super::script::PAGE;
-use super::{Subject, length};
-use crate::elf::{Header, Image, Record, Segment};
+use super::blocks::{Block, Blocks, is_movable_segment};
+use super::{Binary, length};
+use crate::elf::{Header, Image, PAGE, Record, Segment};
 use crate::{ElfKind, Error};
 
 const LARGEST_PAGE: u64 = 64 << 10;
@@ -30,17 +27,10 @@ pub enum Slot {
     Extend(usize),
     /// A program header that is unused, or that of a note, gives way.
     Replace(usize),
-    /// The table grows by one into these bytes, which may include spare ones.
-    Grow(Range<u64>),
+    /// The table grows by one, and these tables behind it have to move.
+    Grow(Vec<Block>),
     /// The table moves to the start of the new segment.
     Relocate,
-}
-
-impl Slot {
-    /// The bytes that have to be cleared for it.
-    pub fn bytes_taken(&self) -> Option<Range<u64>> {
-        if let Self::Grow(bytes) = self { Some(bytes.clone()) } else { None }
-    }
 }
 
 #[derive(Clone)]
@@ -53,7 +43,7 @@ pub struct Tail {
 }
 
 impl Tail {
-    pub fn new(file: &Subject, blocks: &Blocks, holds_dynamic_table: bool) -> Result<Self, Error> {
+    pub fn new(file: &Binary, blocks: &Blocks, holds_dynamic_table: bool) -> Result<Self, Error> {
         let image = &file.image;
         let space = Space::of(image, clearance(file)?)?;
         let is_program = file.facts.kind == ElfKind::Executable || file.facts.interpreter.is_some();
@@ -103,11 +93,6 @@ impl Tail {
         offset
     }
 
-    /// Grows to `end`, for a table that slides past the end of the file.
-    pub fn cover(&mut self, end: u64) {
-        self.end = self.end.max(end);
-    }
-
     /// The segment's program header.
     pub fn segment(&self, is_writable: bool) -> Segment {
         let size = self.end - self.segment.offset;
@@ -132,8 +117,10 @@ fn choose_slot(image: &Image, blocks: &Blocks, must_be_writable: bool) -> Option
     let size = Segment::size(image.machine());
     let end = has_table_in_front(image)
         .then(|| image.header.segments_offset + image.segments.len() as u64 * size)?;
-    let mut wanted = (0..=spare_headers(image)).rev().map(|spare| end..end + (1 + spare) * size);
-    wanted.find(|wanted| blocks.in_the_way(wanted).is_some()).map(Slot::Grow)
+    // patchelf adds up to two more headers, and overwrites what lies behind the table if an earlier section has left
+    // for the end of the file. It takes no file without sections.
+    let most = if image.sections.is_empty() { 1 } else { 3 };
+    (1..=most).rev().find_map(|headers| blocks.in_the_way(&(end..end + headers * size))).map(Slot::Grow)
 }
 
 /// Only next to the file header can the table and its count change in one write.
@@ -155,7 +142,7 @@ fn note_to_replace(image: &Image) -> Option<Slot> {
 
 /// The addresses to leave unused below a new segment. eu-elflint takes a relocation to be as long as its
 /// symbol, and would report one that reached a read-only segment that way.
-fn clearance(file: &Subject) -> Result<u64, Error> {
+fn clearance(file: &Binary) -> Result<u64, Error> {
     let mut largest = 0;
     file.dynamic.scan_symbols(&file.image, |symbol| largest = largest.max(symbol.size))?;
     Ok(largest.min(MAX_CLEARANCE) + 1)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use object::elf::{self, ProgramType};
 
-use super::{Header, Reader, Record, Section, Segment, Strings};
+use super::{Header, PAGE, Reader, Record, Section, Segment, Strings};
 use crate::{Error, Machine, ReadAt};
 
 const MAX_SECTIONS: u64 = 1 << 20;
@@ -53,6 +53,29 @@ impl<'a> Image<'a> {
         self.header.kind != elf::ET_REL
             && loaded().next().is_some()
             && loaded().all(|section| section.kind == elf::SHT_NOBITS)
+    }
+
+    /// Where the file header, the program headers and the section headers lie.
+    pub fn header_tables(&self) -> [Range<u64>; 3] {
+        let (header, machine) = (&self.header, self.machine());
+        let tables = [
+            (0, Header::size(machine)),
+            (header.segments_offset, self.segments.len() as u64 * Segment::size(machine)),
+            (header.sections_offset, self.sections.len() as u64 * Section::size(machine)),
+        ];
+        tables.map(|(offset, size)| offset..offset + size)
+    }
+
+    /// Whether the file ends with data that no header describes, as a self-extracting archive does. A program finds
+    /// such data from the end of its file, so only the last page is read, and zeros there are taken for padding.
+    pub fn has_appended_data(&self) -> Result<bool, Error> {
+        let segments =
+            self.segments.iter().filter(|segment| segment.kind != elf::PT_NULL).map(Segment::bytes);
+        let parts =
+            self.header_tables().into_iter().chain(segments).chain(self.sections.iter().map(Section::bytes));
+        let end = parts.filter(|part| !part.is_empty()).map(|part| part.end).max().unwrap_or(0);
+        let size = self.reader.size.saturating_sub(end).min(PAGE);
+        Ok(self.reader.bytes(self.reader.size - size, size, "its last page")?.iter().any(|&byte| byte != 0))
     }
 
     pub fn machine(&self) -> Machine {

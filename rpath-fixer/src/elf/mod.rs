@@ -13,7 +13,9 @@ mod versions;
 
 pub use dynamic::Dynamic;
 pub use image::Image;
-pub use reader::{MAX_TABLE, Reader, Strings};
+pub use reader::{Reader, Strings};
 pub use record::{Entry, Header, Record, Section, Segment, Symbol};
-pub use symbol_table::{HashStyle, HashTable};
 pub use versions::Versions;
+
+/// The smallest page of any system that Linux runs on.
+pub const PAGE: u64 = 4096;

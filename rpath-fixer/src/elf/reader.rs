@@ -6,7 +6,7 @@ use super::Record;
 use crate::{Error, Machine, ReadAt};
 
 /// The largest table that is read or moved. The largest of libLLVM's is a fiftieth of this.
-pub const MAX_TABLE: u64 = 256 << 20;
+const MAX_TABLE: u64 = 256 << 20;
 /// The longest name or run path.
 const MAX_STRING: u64 = 1 << 20;
 const STRING_BLOCK: u64 = 4096;

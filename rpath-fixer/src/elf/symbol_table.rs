@@ -1,8 +1,6 @@
 //! Finds the dynamic symbols. No dynamic entry counts them, so the count comes from the section
 //! header or, where there is none, from a hash table.
 
-use std::ops::Range;
-
 use object::elf;
 
 use super::{Dynamic, Image, Record, Symbol};
@@ -21,61 +19,24 @@ impl Dynamic {
         Ok(true)
     }
 
-    /// Where the symbols, their versions and their hash tables lie, for files without section headers.
-    pub fn symbol_extents(&self, image: &Image) -> Result<Vec<Range<u64>>, Error> {
-        let hash_tables = self.hash_tables(image)?;
-        let Some(count) = hash_tables.first().map(|table| table.symbols) else { return Ok(Vec::new()) };
-        let mut extents: Vec<_> = hash_tables.into_iter().map(|table| table.bytes).collect();
-        for (tag, size) in [(elf::DT_SYMTAB, Symbol::size(image.machine())), (elf::DT_VERSYM, 2)] {
-            extents.extend(self.value(tag).map(|address| image.bytes_at(address, count * size)).transpose()?);
-        }
-        Ok(extents)
-    }
-
     fn symbol_count(&self, image: &Image) -> Result<Option<u64>, Error> {
-        Ok(match image.sections.iter().find(|section| section.kind == elf::SHT_DYNSYM) {
-            Some(section) => Some(section.size / Symbol::size(image.machine())),
-            None => self.hash_tables(image)?.first().map(|table| table.symbols),
-        })
-    }
-
-    /// The older table comes first.
-    pub fn hash_tables(&self, image: &Image) -> Result<Vec<HashTable>, Error> {
-        let mut tables = Vec::new();
-        // The words of the older table are 64 bits wide on s390x.
+        if let Some(section) = image.sections.iter().find(|section| section.kind == elf::SHT_DYNSYM) {
+            return Ok(Some(section.size / Symbol::size(image.machine())));
+        }
+        // The second word of the older table is the count. Its words are 64 bits wide on s390x.
         if let Some(address) =
             self.value(elf::DT_HASH).filter(|_| image.machine().e_machine != elf::EM_S390.0)
         {
-            let start = image.bytes_at(address, 8)?.start;
-            let head: Vec<u32> = image.reader.records(start, 2, HASH_TABLE)?;
-            let [buckets, symbols] = [0, 1].map(|index| u64::from(head[index]));
-            tables.push(HashTable {
-                style: HashStyle::SysV,
-                bytes: start..start + 4 * (2 + buckets + symbols),
-                symbols,
-            });
+            let count: u32 = image.reader.record(image.bytes_at(address, 8)?.start + 4, HASH_TABLE)?;
+            return Ok(Some(count.into()));
         }
-        if let Some(address) = self.value(elf::DT_GNU_HASH) {
-            tables.extend(gnu_hash_table(image, image.bytes_at(address, 16)?.start)?);
-        }
-        Ok(tables)
+        let Some(address) = self.value(elf::DT_GNU_HASH) else { return Ok(None) };
+        count_by_gnu_hash(image, image.bytes_at(address, 16)?.start)
     }
 }
 
-pub enum HashStyle {
-    SysV,
-    Gnu,
-}
-
-pub struct HashTable {
-    pub style: HashStyle,
-    pub bytes: Range<u64>,
-    /// How many dynamic symbols the file has.
-    symbols: u64,
-}
-
 /// Hashed symbols come last, so the end of the last chain is the end of the symbols.
-fn gnu_hash_table(image: &Image, table: u64) -> Result<Option<HashTable>, Error> {
+fn count_by_gnu_hash(image: &Image, table: u64) -> Result<Option<u64>, Error> {
     let head: Vec<u32> = image.reader.records(table, 3, HASH_TABLE)?;
     let [bucket_count, first_hashed, filter_words] = [0, 1, 2].map(|index| u64::from(head[index]));
     let buckets = table + 16 + filter_words * if image.machine().is_64_bit { 8 } else { 4 };
@@ -91,11 +52,7 @@ fn gnu_hash_table(image: &Image, table: u64) -> Result<Option<HashTable>, Error>
         let offset = buckets + 4 * (bucket_count + symbol - first_hashed);
         let hash: u32 = image.reader.record(offset, HASH_TABLE)?;
         if hash & 1 == 1 {
-            return Ok(Some(HashTable {
-                style: HashStyle::Gnu,
-                bytes: table..offset + 4,
-                symbols: symbol + 1,
-            }));
+            return Ok(Some(symbol + 1));
         }
     }
     Err(Error::Malformed("a chain of its symbol hash table has no end"))

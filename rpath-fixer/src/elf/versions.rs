@@ -2,8 +2,6 @@
 //!
 //! Both are lists of lists, linked by forward distances. Names are kept as indexes into `.dynstr`.
 
-use std::ops::Range;
-
 use object::elf::{self, DynamicTag};
 
 use super::record::Fields;
@@ -18,8 +16,6 @@ pub struct Versions {
     /// Each library's name, with the names of the versions needed of it.
     pub needs: Vec<(u64, Vec<u64>)>,
     pub definitions: Vec<Definition>,
-    /// Where the two tables lie in the file.
-    pub extents: Vec<Range<u64>>,
 }
 
 pub struct Definition {
@@ -31,7 +27,7 @@ pub struct Definition {
 
 impl Versions {
     pub fn read(image: &Image, dynamic: &Dynamic) -> Result<Self, Error> {
-        let mut walk = Walk { image, dynamic, records_left: MAX_RECORDS, extents: Vec::new() };
+        let mut walk = Walk { image, dynamic, records_left: MAX_RECORDS };
         let mut versions = Self::default();
         for (offset, need) in walk.table::<Need>(elf::DT_VERNEED, elf::DT_VERNEEDNUM)? {
             let names = walk.list::<NeededVersion>(offset + u64::from(need.first), need.count.into())?;
@@ -46,7 +42,7 @@ impl Versions {
                 names: names.iter().map(|(_, version)| version.name.into()).collect(),
             });
         }
-        Ok(Self { extents: walk.extents, ..versions })
+        Ok(versions)
     }
 
     /// Every index into `.dynstr` that the version tables hold.
@@ -60,14 +56,12 @@ struct Walk<'a> {
     image: &'a Image<'a>,
     dynamic: &'a Dynamic,
     records_left: usize,
-    extents: Vec<Range<u64>>,
 }
 
 impl Walk<'_> {
     fn table<R: Linked>(&mut self, start: DynamicTag, count: DynamicTag) -> Result<Vec<(u64, R)>, Error> {
         let Some(address) = self.dynamic.value(start) else { return Ok(Vec::new()) };
         let start = self.image.bytes_at(address, 0)?.start;
-        self.extents.push(start..start);
         self.list(start, self.dynamic.value(count).unwrap_or(u64::MAX))
     }
 
@@ -78,9 +72,6 @@ impl Walk<'_> {
             self.records_left = left.ok_or(Error::Malformed("its symbol versions have no end"))?;
             let record: R = self.image.reader.record(offset, "the symbol versions")?;
             records.push((offset, record));
-            if let Some(extent) = self.extents.last_mut() {
-                extent.end = extent.end.max(offset + R::size(self.image.machine()));
-            }
             if record.next() == 0 {
                 break;
             }

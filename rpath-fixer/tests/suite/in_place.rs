@@ -52,8 +52,8 @@ fn killed_while_tables_move() {
 }
 
 #[test]
-fn killed_while_large_tables_slide() {
-    // With GNU ld the string table slides up, and with lld down.
+fn killed_while_large_tables_move() {
+    // The new program header takes the place of GNU ld's hash table, and of lld's symbols.
     for linker in ["bfd", "lld"] {
         let scratch = Scratch::with_pair("", "");
         scratch.library(
@@ -66,24 +66,15 @@ fn killed_while_large_tables_slide() {
 }
 
 #[test]
-fn killed_while_a_hash_table_shrinks() {
-    let scratch = Scratch::with_pair("", "");
-    scratch.library("lib/libanswer.so", &many_symbols(10_000), "-s");
-    kill_at_every_write(&scratch, "lib/libanswer.so", &long_path(3000));
-}
-
-#[test]
-fn killed_while_the_last_string_gets_longer() {
+fn killed_while_the_string_table_grows_at_the_end_of_the_file() {
     let scratch = Scratch::with_pair("", "");
     scratch.library("lib/libanswer.so", &many_symbols(1500), "");
     scratch.sh("fix --set-rpath /first lib/libanswer.so");
     kill_at_every_write(&scratch, "lib/libanswer.so", &long_path(500));
-    scratch.sh("cp original lib/libanswer.so; fix --remove-rpath lib/libanswer.so");
-    kill_at_every_write(&scratch, "lib/libanswer.so", &long_path(500));
 }
 
 #[test]
-fn killed_while_tables_slide_past_the_end_of_the_file() {
+fn killed_while_a_segment_of_patchelfs_grows() {
     let scratch = Scratch::with_pair("", "");
     scratch.library("lib/libanswer.so", &many_symbols(300), "");
     scratch.sh("patchelf --set-rpath /old lib/libanswer.so");

@@ -116,6 +116,16 @@ pub fn set_once(scratch: &Scratch, file: &str, path: &str) -> Reading {
     set(scratch, file, &Reading::of(scratch, file), path)
 }
 
+/// What an edit may add beyond patchelf, so that a new segment's address is the base plus its offset.
+pub const PADDING: u64 = 4 * 4096;
+
+/// How much patchelf makes a copy of `file` grow. `None` if it refuses the file.
+pub fn patchelf_growth(scratch: &Scratch, file: &str, path: &str) -> Option<u64> {
+    let edit =
+        scratch.output(&format!("cat {file} > by-patchelf; patchelf --set-rpath '{path}' by-patchelf"));
+    edit.status.success().then(|| scratch.size("by-patchelf") - scratch.size(file))
+}
+
 fn run_path(line: &str) -> Option<String> {
     let tag = ["RUNPATH", "RPATH"].into_iter().find(|tag| line.contains(&format!("({tag})")))?;
     Some(format!("{tag} {}", line.split_once('[')?.1.strip_suffix(']')?))

@@ -7,7 +7,8 @@ pub const BFD: &str = "-fuse-ld=bfd";
 pub const GOLD: &str = "-fuse-ld=gold";
 pub const LLD: &str = "-fuse-ld=lld";
 pub const MOLD: &str = "-fuse-ld=mold";
-pub const FEW_PAGES: u64 = 6 * 4096;
+/// The tables of a pair are small, and padding makes most of its growth.
+const FEW_PAGES: u64 = 6 * 4096;
 pub const FILES: [&str; 2] = ["lib/libanswer.so", "program"];
 
 /// Takes both files of a pair through a series of edits, and runs the program after each.
@@ -89,9 +90,10 @@ fn files_that_patchelf_has_edited() {
 
 #[test]
 fn patchelf_can_edit_the_result() {
-    for (linker, symbols) in [BFD, GOLD, LLD, MOLD].into_iter().flat_map(|it| [(it, 0), (it, 1500)]) {
+    let cases = |linker| [(linker, "-pie", 0), (linker, "-no-pie", 1500)];
+    for (linker, kind, symbols) in [BFD, GOLD, LLD, MOLD].into_iter().flat_map(cases) {
         let flags = format!("{linker} -Wl,--build-id");
-        let scratch = Scratch::with_pair("", &flags);
+        let scratch = Scratch::with_pair("", &format!("{flags} {kind}"));
         scratch.library(FILES[0], &many_symbols(symbols), &flags);
         let build_ids = || scratch.sh("readelf -n program lib/libanswer.so | grep 'Build ID'");
         let before = build_ids();
@@ -112,8 +114,7 @@ fn a_program_without_sections_keeps_its_build_id_when_headers_cannot_grow() {
         "char big[1 << 20]; int main(void) { return big[5]; }",
         &format!("{GOLD} -Wl,--build-id"),
     );
-    scratch
-        .sh("llvm-strip --strip-sections program; fix --set-rpath /first program; echo appended >> program");
+    scratch.sh("llvm-strip --strip-sections program; fix --set-rpath /first program; truncate -s +9 program");
     judge::set_once(&scratch, "program", &long_path(100));
     scratch.sh("./program");
 }

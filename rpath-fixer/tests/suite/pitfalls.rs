@@ -23,7 +23,7 @@ fn code_behind_a_librarys_headers_stays_and_the_headers_move_twice() {
     scratch.sh("./program");
     let moved = judge::set(&scratch, "lib/libanswer.so", &moved, &long_path(5000));
     // With bytes behind the last segment, that cannot grow, and the table has to move again.
-    scratch.sh("./program; echo trailer >> lib/libanswer.so");
+    scratch.sh("./program; truncate -s +8 lib/libanswer.so");
     let again = judge::set(&scratch, "lib/libanswer.so", &moved, &long_path(9000));
     assert!(again.segments_offset > moved.segments_offset);
     scratch.sh("./program");
@@ -102,6 +102,17 @@ fn a_library_of_five_gibibytes_is_edited_and_copied_in_little_memory() {
     assert!(scratch.sh("readelf -d lib/libanswer.so").contains(&format!("[{path}:/x]")));
     let metadata = scratch.path("lib/libanswer.so").metadata().unwrap();
     assert!(metadata.len() > 5 << 30 && metadata.blocks() * 512 < 16 << 20);
+}
+
+#[test]
+fn appended_data_stays_at_the_end_or_the_edit_is_refused() {
+    let scratch = Scratch::with_pair("", "-Wl,-rpath,/room/for/a/short/one");
+    scratch.sh("echo payload >> program; cp program before");
+    let said = scratch.fails(1, &format!("fix --set-rpath '{}' program", long_path(100)));
+    assert!(said.contains("data is appended to this file"), "{said}");
+    let end =
+        scratch.sh("cmp before program; fix --set-rpath '$ORIGIN/lib' program; ./program; tail -c 8 program");
+    assert_eq!(end, "payload\n");
 }
 
 #[test]

@@ -14,8 +14,6 @@ use crate::support::{Scratch, long_path};
 
 /// On larger files the judges take minutes, and the loader alone decides.
 const LARGEST_LINTED: u64 = 2 << 20;
-/// Four pages of small tables, four of padding, and one for the run path.
-const MOST_GROWTH: u64 = 9 * 4096;
 
 #[test]
 fn slow_no_edit_changes_how_a_file_under_usr_loads() {
@@ -42,6 +40,7 @@ fn sweep(path: &Path, facts: &ElfFacts) {
     fresh_copy();
     let loading = trace(&scratch, path, facts);
     let reading = (scratch.size("file") <= LARGEST_LINTED).then(|| Reading::of(&scratch, "file"));
+    let most_growth = most_growth(&scratch);
     for wanted in [Some("/n".into()), Some(long_path(2000)), None] {
         let flags = wanted.as_ref().map_or("--remove-rpath".into(), |path| format!("--set-rpath '{path}'"));
         scratch.sh(&format!("fix {flags} --output copied file"));
@@ -57,13 +56,28 @@ fn sweep(path: &Path, facts: &ElfFacts) {
         }
         assert_eq!(trace(&scratch, path, facts), loading, "{} {flags}", path.display());
         scratch.sh("cmp file copied");
-        assert!(scratch.size("file") <= scratch.size("original") + MOST_GROWTH, "{} {flags}", path.display());
+        let growth = scratch.size("file") - scratch.size("original");
+        assert!(growth <= most_growth, "{} {flags}: {growth} > {most_growth}", path.display());
         if reading.is_some() && [Machine::X86_64, Machine::I386].contains(&facts.machine) {
             scratch.sh("strip file");
             assert_eq!(trace(&scratch, path, facts), loading, "{} {flags}, stripped", path.display());
         }
         fresh_copy();
     }
+}
+
+/// What patchelf adds. In a program that is not PIE it shifts the whole file instead of copying tables, and some files
+/// it refuses. There, the bound is the size of the tables that may move.
+fn most_growth(scratch: &Scratch) -> u64 {
+    let path = long_path(2000);
+    let is_fixed = scratch.sh("readelf -h original").contains("EXEC (");
+    let by_patchelf = if is_fixed { None } else { judge::patchelf_growth(scratch, "original", &path) };
+    let tables = || {
+        let sizes =
+            scratch.sh(r"llvm-size -A original | awk '/^\.(dyn|interp|note|hash|gnu\.hash)/ { print $2 }'");
+        sizes.lines().map(|size| size.parse::<u64>().unwrap()).sum::<u64>() + 4096
+    };
+    by_patchelf.unwrap_or_else(tables) + judge::PADDING
 }
 
 /// What the loader says when it maps and relocates the copy, and runs none of it. The old run path is

@@ -7,8 +7,8 @@ use super::*;
 /// Shell: prints where a library's string table starts.
 const STRINGS_OF: &str = r#"strings_of() { readelf -d $1 | awk '/STRTAB/ { print $NF }'; }"#;
 
-/// Over 40 MiB make two slices. The filler and the padding put the string table where those meet,
-/// and it has to slide into the place of the build ID.
+/// Over 40 MiB make two slices. The filler and the padding put the old string table where those meet,
+/// so that its copy at the end of the file is read from both.
 const LIBRARY: &str = r#"
     mkdir -p tree/lib
     for number in {1..15000}; do echo "int a_long_name_as_templates_give_them_$number = $number;"; done >kit.c
@@ -27,7 +27,7 @@ for number in range(1, 15001):
 "#;
 
 #[test]
-fn tables_that_slide_across_two_slices_are_packed_as_rpath_fixer_writes_them() {
+fn a_table_that_moves_out_of_two_slices_is_packed_as_rpath_fixer_writes_it() {
     let scratch = Scratch::new();
     scratch.sh(&format!("{STRINGS_OF}{LIBRARY}"));
     scratch.write("loads.py", LOADS);
@@ -41,7 +41,7 @@ fn tables_that_slide_across_two_slices_are_packed_as_rpath_fixer_writes_them() {
         for root in deb rpm; do cmp edited.so $root/opt/rocm/lib/libkit.so; done
         python3 loads.py deb/opt/rocm/lib/libkit.so
         {STRINGS_OF}
-        middle=$(($(stat -c %s edited.so) / 2)) start=$(strings_of edited.so)
-        (( start != $(strings_of tree/lib/libkit.so) && start < middle && middle < start + 200000 ))"#
+        middle=$(($(stat -c %s edited.so) / 2)) start=$(strings_of tree/lib/libkit.so)
+        (( start != $(strings_of edited.so) && start < middle && middle < start + 600000 ))"#
     ));
 }
