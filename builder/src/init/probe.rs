@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rocpack_core::Prefix;
 use rocpack_core::event::Observer;
+use rocpack_core::interrupt;
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -58,7 +59,7 @@ impl<'a> Probe<'a> {
     }
 
     pub fn configure(
-        &self,
+        &mut self,
         source: &Path,
         options: toml::Table,
         prefix: &Prefix,
@@ -72,7 +73,11 @@ impl<'a> Probe<'a> {
         }
         let workspace = self.workspace(self.keys(name.clone(), source, options), prefix, observer)?;
         let request = build::Request { only: vec![name], ..Goal::UpTo(Step::Configure).into() };
-        workspace.build(&request, observer)?;
+        let built = workspace.build(&request, observer);
+        // The error names a log, which must outlive this run.
+        let has_logs = workspace.work.path().starts_with(self.scratch.path());
+        self.scratch.disable_cleanup(built.is_err() && has_logs && !interrupt::is_requested());
+        built?;
         let build = workspace.projects.last().expect("it comes after all others").folders.build();
         Ok(Configured {
             components: InstallScripts::read(&build)?.components,

@@ -13,7 +13,10 @@ fn a_cpack_project_keeps_its_packages() {
     copy_widget(&scratch);
     scratch.sh("tar -xf v1/*.tar.gz --wildcards '*/kernels.hipfb' --transform 's,.*/,widget/,'");
     scratch.rocpack("init widget -D KERNELS=kernels.hipfb").succeeds().says("CPACK_DEBIAN_PACKAGE_PRIORITY");
-    assert!(scratch.read("rocpack.toml").contains("#   CPACK_RPM_SPEC_MORE_DEFINE\n"));
+    let manifest = scratch.read("rocpack.toml");
+    assert!(
+        manifest.contains("#   CPACK_DEBIAN_PACKAGE_PRIORITY\n") && !manifest.contains("SPEC_MORE_DEFINE")
+    );
     scratch.rocpack("pack --format deb,rpm").succeeds();
 
     let fields = "Package Version Maintainer Homepage";
@@ -92,7 +95,7 @@ fn what_does_not_fit_is_listed_and_the_rest_works() {
     }
     scratch.rocpack("pack --format deb").succeeds();
     let fields = scratch.sh("dpkg-deb -W --showformat '${Package} ${Version} ${Depends}' out/*.deb").stdout;
-    assert_eq!(fields, "odd-one 0.1.0-1 bash");
+    assert_eq!(fields, "odd-one 0.1.0 bash");
 }
 
 #[test]
@@ -100,7 +103,7 @@ fn a_refusal_writes_nothing() {
     let scratch = Scratch::new();
     scratch.write("tree/bin/tool", "");
     scratch.write("sources/Makefile", "");
-    scratch.write("broken/CMakeLists.txt", "project(broken NONE)\nmessage(FATAL_ERROR \"no frobnicator\")");
+    scratch.write("other/CMakeLists.txt", "project(other NONE)");
     scratch.write("idle/CMakeLists.txt", "project(idle NONE)");
     scratch.write("mine.toml", "mine");
     scratch.sh("ln -s nowhere link.toml");
@@ -112,7 +115,9 @@ fn a_refusal_writes_nothing() {
         ("missing", 2, "no folder"),
         ("sources", 2, "--tree"),
         ("idle", 2, "installs nothing"),
-        ("broken", 1, "no frobnicator"),
+        ("idle tree", 2, "not a CMake project"),
+        ("idle other --name both", 2, "a single project"),
+        ("idle other -D tree:KEY=1", 2, "none of the projects"),
     ] {
         scratch.rocpack(&format!("init {arguments}")).exits(status).says(cause);
     }
@@ -130,4 +135,15 @@ fn a_vendored_projects_version_is_not_taken_for_the_projects_own() {
     scratch.write("widget/zlib/CMakeLists.txt", "project(zlib VERSION 1.3.1 LANGUAGES NONE)");
     scratch.rocpack("init widget").succeeds().says("no version was found");
     scratch.rocpack("build").succeeds().says("widget 0.1.0: staged");
+}
+
+#[test]
+fn the_log_of_a_failed_configure_outlives_the_run() {
+    let scratch = Scratch::new();
+    scratch.write("broken/CMakeLists.txt", "project(broken NONE)\nmessage(FATAL_ERROR \"no frobnicator\")");
+    let failure = scratch.rocpack("init broken").env("TMPDIR", scratch.path("")).exits(1);
+    failure.says("no frobnicator");
+    assert!(!scratch.path("rocpack.toml").exists());
+    let log = failure.stderr.split_whitespace().find(|word| word.ends_with(".log")).unwrap();
+    assert!(scratch.read(log).contains("no frobnicator"));
 }
