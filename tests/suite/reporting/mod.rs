@@ -1,7 +1,9 @@
 //! `inspect`, `diff`, `report` and `init`, on packages and projects that rocpack has had no hand in.
 
 mod browser;
+mod carrying_over;
 mod comparing;
+mod first_version;
 mod inspecting;
 mod page;
 mod starting;
