@@ -2,20 +2,38 @@
 SETUP ?= dist/setup.sh
 STACK := examples/profiler-stack
 
-.PHONY: demo test test-slow lint docs lint-workflow bench dist
+# With ROCPACK=FILE the demo uses that binary, and builds none.
+ROCPACK :=
+# Narrows a test target to the tests whose names contain one of these words.
+TESTS :=
+
+.PHONY: demo demo-fresh test test-slow test-fresh gallery lint docs lint-workflow bench dist
 
 demo: ## Build rocpack, and release the example stack into out/
 	$(SETUP) demo
-	cargo build --release --locked
-	target/release/rocpack release $(STACK)/rocpack.toml --gpu-targets "$$($(STACK)/usable-gpu-targets.sh)"
+	$(if $(ROCPACK),,cargo build --release --locked)
+	$(or $(ROCPACK),target/release/rocpack) release $(STACK)/rocpack.toml --gpu-targets "$$($(STACK)/usable-gpu-targets.sh)"
 
-test: ## Every test but the slow ones
+demo-fresh: ## The demo as on a new machine, with a debug binary from this one
+	$(SETUP) fresh
+	cargo build --workspace --locked
+	dist/fresh.sh --with target/debug/rocpack make demo ROCPACK=rocpack
+
+test: ## Every test but the slow ones, and the quick part of the gallery
 	$(SETUP) test
-	cargo test --workspace --locked -- --skip slow_
+	cargo test --workspace --locked -- --skip slow_ $(TESTS)
 
 test-slow: ## Files of several GiB (35 GB of free disk), and other tests that take minutes
 	$(SETUP) test
 	cargo test --workspace --locked slow_ -- --test-threads 1
+
+test-fresh: ## `make demo` and `make test` as on a new machine, which has only Rust and make
+	$(SETUP) fresh
+	dist/fresh.sh make demo test TESTS='$(TESTS)'
+
+gallery: ## Release other people's projects from Debian's sources, with their own CPack as the judge
+	$(SETUP) gallery
+	cargo test --workspace --locked --test suite -- --include-ignored $(or $(TESTS),gallery::)
 
 lint:
 	$(SETUP) lint

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the system packages that a make target needs. Does nothing if they are all there.
 #
-#   setup.sh demo|test|lint|bench|dist
+#   setup.sh demo|test|gallery|fresh|lint|bench|dist
 set -euo pipefail
 
 build=(build-essential git)
@@ -11,17 +11,22 @@ peers=(rpm pigz zstd file patchelf podman runc)
 judges=(apt-utils dnf gnupg lintian rpmlint xz-utils cpio libarchive-tools busybox dash zsh elfutils gdb chromium
         llvm environment-modules python3-jsonschema python3-venv)
 subjects=(googletest mold gcc-multilib ccache sccache hipcc libamdhip64-dev librocrand1 libpopt0 libxml2)
+# What the gallery's projects build with. ROCm's runtime needs a clang older than 20.
+gallery=(libdrm-dev libnuma-dev libelf-dev libfmt-dev libcmocka-dev xxd
+         clang-19 clang-tools-19 lld-19 llvm-19-dev libclang-19-dev)
 # `@` stands for the version of clang.
-clang=(clang@ lld@)
+clang=(clang@ clang-tools@ lld@ llvm@)
 
 case ${1:-} in
   demo) packages=("${demo[@]}" "${clang[@]}") ;;
   test) packages=("${demo[@]}" "${clang[@]}" "${peers[@]}" "${judges[@]}" "${subjects[@]}"
-                  clang-tools@ clang-tidy@ llvm@ libclang-rt@-dev) ;;
+                  clang-tidy@ libclang-rt@-dev) ;;
+  gallery) packages=("${demo[@]}" "${peers[@]}" "${gallery[@]}") ;;
+  fresh) packages=(git mmdebstrap bubblewrap) ;;
   lint) packages=("${build[@]}" shellcheck node-typescript) ;;
   bench) packages=("${demo[@]}" "${clang[@]}" "${peers[@]}" time) ;;
   dist) packages=("${build[@]}") ;;
-  *) echo "usage: $0 demo|test|lint|bench|dist" >&2; exit 2 ;;
+  *) echo "usage: $0 demo|test|gallery|fresh|lint|bench|dist" >&2; exit 2 ;;
 esac
 if [[ $1 == test ]] && ! command -v docker >/dev/null; then
   packages+=(docker.io)

@@ -17,7 +17,7 @@ pub fn of_packages(theirs: &Packages, ours: &Packages, summaries: &BTreeSet<&str
     let mut found = Vec::new();
     for (name, theirs) in theirs.iter().filter(|(_, facts)| !facts.files.is_empty()) {
         let differences = match ours.get(name) {
-            Some(ours) => of_package(name, theirs, ours, summaries),
+            Some(own) => of_package(name, theirs, own, ours, summaries),
             None => vec!["is missing".to_owned()],
         };
         found.extend(differences.into_iter().map(|difference| format!("{name} {difference}")));
@@ -26,7 +26,13 @@ pub fn of_packages(theirs: &Packages, ours: &Packages, summaries: &BTreeSet<&str
     found
 }
 
-fn of_package(name: &str, theirs: &Facts, ours: &Facts, summaries: &BTreeSet<&str>) -> Vec<String> {
+fn of_package(
+    name: &str,
+    theirs: &Facts,
+    ours: &Facts,
+    release: &Packages,
+    summaries: &BTreeSet<&str>,
+) -> Vec<String> {
     let mut found = of_files(&theirs.files, &ours.files);
     if theirs.version != ours.version {
         found.push(format!("has the version {}, not {}", ours.version, theirs.version));
@@ -37,11 +43,13 @@ fn of_package(name: &str, theirs: &Facts, ours: &Facts, summaries: &BTreeSet<&st
     for (kind, relations) in &theirs.relations {
         let lost = relations
             .iter()
-            .filter(|it| !is_kept(it, &ours.relations[kind]) && !is_rpmbuilds_own(name, it, theirs));
+            .filter(|it| !is_kept(it, &ours.relations[kind]) && !is_rpmbuilds_own(name, it, theirs))
+            .filter(|it| *kind != "requires" || !is_pinned(it, ours, release));
         found.extend(lost.map(|relation| format!("lacks {kind} {relation}")));
     }
     for (hook, script) in &theirs.scripts {
-        if !runs(ours.scripts.get(hook), script) {
+        let is_triggered = ours.triggers_ldconfig && only_runs_ldconfig(script);
+        if !is_triggered && !runs(ours.scripts.get(hook), script) {
             found.push(format!("lacks its {hook} script"));
         }
     }
@@ -67,6 +75,18 @@ fn is_kept(relation: &str, ours: &[String]) -> bool {
     ours.iter().any(|ours| {
         plain(ours).strip_prefix(&theirs).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '-']))
     })
+}
+
+/// In place of a soname of its own project, our RPM requires the exact version of the package that provides it.
+fn is_pinned(soname: &str, ours: &Facts, release: &Packages) -> bool {
+    let mut providers =
+        release.iter().filter(|(_, it)| it.relations["provides"].iter().any(|it| it == soname));
+    providers.any(|(name, it)| ours.relations["requires"].contains(&format!("{name} = {}", it.version)))
+}
+
+/// CPack writes such scripts for a library in /usr/lib.
+fn only_runs_ldconfig(script: &str) -> bool {
+    matches(r"^#!/bin/sh\s+set -e\s+if .*; then\s+ldconfig\s+fi\s*$", script)
 }
 
 /// What rpmbuild says of rpm and of the loader, and what a package provides to itself.

@@ -29,6 +29,7 @@ pub struct Facts {
     pub relations: BTreeMap<&'static str, Vec<String>>,
     /// By hook.
     pub scripts: BTreeMap<&'static str, String>,
+    pub triggers_ldconfig: bool,
 }
 
 /// The packages in a folder whose names end in `.extension`, by name.
@@ -65,6 +66,8 @@ fn of_deb(scratch: &Scratch, file: &Path) -> (String, Facts) {
         files: files.collect(),
         relations: DEB_RELATIONS.map(|name| (name, list(name))).into(),
         scripts: hooks.map(|hook| (hook, ask("--info", &[hook]))).collect(),
+        triggers_ldconfig: members.contains(" triggers ")
+            && ask("--info", &["triggers"]).contains("ldconfig"),
     };
     (field("Package"), facts)
 }
@@ -85,6 +88,7 @@ fn of_rpm(scratch: &Scratch, file: &Path) -> (String, Facts) {
             .collect(),
         relations: RPM_RELATIONS.map(|name| (name, list(name))).into(),
         scripts: scripts.into_iter().filter(|(_, text)| !text.trim().is_empty()).collect(),
+        triggers_ldconfig: false,
     };
     (query("%{NAME}"), facts)
 }

@@ -18,6 +18,7 @@ fn quick_rocm_smi_lib() {
 }
 
 #[test]
+#[ignore = "make gallery"]
 fn the_runtime_and_its_tools_in_one_release_and_as_a_base() {
     let runtime = Release {
         sources: &["roct-thunk-interface", "rocr-runtime/src", "rocminfo", "rocm-smi-lib"],
@@ -45,6 +46,7 @@ fn rocminfo_runs(release: &Scratch) {
 }
 
 #[test]
+#[ignore = "make gallery"]
 fn rocm_cmake() {
     // Some of its tests need Sphinx or a git checkout.
     Release {
