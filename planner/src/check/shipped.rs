@@ -53,7 +53,7 @@ pub fn packages(
     // Tarballs overwrite each other without complaint, and may well be two versions of one project.
     findings.extend(layout.take_conflicts().filter(|_| set.format.is_native()));
     findings.extend(tree_findings(set, &layout, &base.unwrap_or_default(), options));
-    Ok(crate::waive(findings, &options.settings.allow))
+    Ok(rocpack_core::allow::waive(findings, &options.settings.allow))
 }
 
 /// The files must be readable for the scan, whatever their modes say.
@@ -123,7 +123,7 @@ fn tree_findings(set: &Set, layout: &Layout, base: &Tree, options: &Options) -> 
     findings.extend(linkage_findings);
     findings.extend(relations::findings(set, layout, &needs));
     if !options.settings.distros.is_empty() {
-        findings.extend(crate::judge_compatibility(layout, &needs, &options.settings));
+        findings.extend(crate::plan::dependencies::compatibility::judge(layout, &needs, &options.settings));
     }
     findings
 }

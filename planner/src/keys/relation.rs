@@ -8,7 +8,7 @@ use regex::Regex;
 use serde::{Deserialize, Deserializer, de};
 
 use super::{PackageName, Relations, Spelled, Varying};
-use crate::Flavor;
+use crate::PackageSet;
 
 static BOUNDED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
@@ -27,14 +27,11 @@ impl Spelled for Relation {
 }
 
 impl Varying<Relation> {
-    /// The relation for `flavor`. Where that names no distribution, the name that any of them uses will do.
-    pub fn for_any_distro(&self, flavor: Flavor) -> Option<Relation> {
-        let distros =
-            Distro::all().filter(|distro| flavor.distro.is_none() && distro.format == flavor.format);
-        let flavors =
-            [flavor].into_iter().chain(distros.map(|distro| Flavor { distro: Some(distro), ..flavor }));
-        Some(Relation::any(flavors.filter_map(|flavor| self.get(flavor).cloned())))
-            .filter(|any| !any.0.is_empty())
+    /// The relation for `set`. Where that names no distribution, the name that any of them uses will do.
+    pub fn for_any_distro(&self, set: PackageSet) -> Option<Relation> {
+        let distros = Distro::all().filter(|distro| set.distro.is_none() && distro.format == set.format);
+        let sets = [set].into_iter().chain(distros.map(|distro| PackageSet { distro: Some(distro), ..set }));
+        Some(Relation::any(sets.filter_map(|set| self.get(set).cloned()))).filter(|any| !any.0.is_empty())
     }
 }
 

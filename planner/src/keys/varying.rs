@@ -14,7 +14,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 
-use crate::Flavor;
+use crate::PackageSet;
 
 const DEFAULT: &str = "default";
 const SELECTORS: &str =
@@ -45,19 +45,19 @@ impl<T> Varying<T> {
         self.0.values().flatten()
     }
 
-    pub fn get(&self, flavor: Flavor) -> Option<&T> {
-        self.choice(flavor).flatten()
+    pub fn get(&self, set: PackageSet) -> Option<&T> {
+        self.choice(set).flatten()
     }
 
     /// As [`Self::get`], telling "nothing said" (`None`) from "none here" (`Some(None)`).
-    pub fn choice(&self, flavor: Flavor) -> Option<Option<&T>> {
-        self.specific_choice(flavor).or_else(|| self.0.get(DEFAULT).map(Option::as_ref))
+    pub fn choice(&self, set: PackageSet) -> Option<Option<&T>> {
+        self.specific_choice(set).or_else(|| self.0.get(DEFAULT).map(Option::as_ref))
     }
 
     /// As [`Self::choice`], without the default.
-    pub fn specific_choice(&self, flavor: Flavor) -> Option<Option<&T>> {
-        let mut of_distro = flavor.distro.into_iter().flat_map(|distro| [distro.name(), distro.family()]);
-        let format = flavor.format.to_string();
+    pub fn specific_choice(&self, set: PackageSet) -> Option<Option<&T>> {
+        let mut of_distro = set.distro.into_iter().flat_map(|distro| [distro.name(), distro.family()]);
+        let format = set.format.to_string();
         of_distro.find_map(|key| self.0.get(key)).or_else(|| self.0.get(format.as_str())).map(Option::as_ref)
     }
 }
@@ -158,7 +158,7 @@ mod tests {
         let varying: Varying<PathBuf> = table.try_into().unwrap();
         let chosen = |format, distro: &str| {
             varying
-                .get(Flavor { distro: distro.parse().ok(), ..Flavor::of(format) })
+                .get(PackageSet { distro: distro.parse().ok(), ..PackageSet::of(format) })
                 .and_then(|path| path.to_str())
         };
         assert_eq!(chosen(Format::Deb, "debian-12"), Some("any"));

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use formats::distro::Distro;
 use formats::model::Format;
-use planner::Flavor;
+use planner::PackageSet;
 
 use crate::manifest::Dependency;
 
@@ -19,7 +19,7 @@ const INSTALLERS: [(&str, Format, Option<&str>); 4] = [
 
 pub struct Host {
     installer: Option<&'static str>,
-    flavor: Flavor,
+    set: PackageSet,
 }
 
 impl Host {
@@ -39,13 +39,13 @@ impl Host {
         let distro = named.filter(|distro| distro.format == format).or_else(related);
         Self {
             installer: chosen.map(|(program, ..)| program),
-            flavor: Flavor { distro, ..Flavor::of(format) },
+            set: PackageSet { distro, ..PackageSet::of(format) },
         }
     }
 
     /// `None` where the manifest says that this distribution has no such package.
     pub fn package_of(&self, dependency: &Dependency) -> Option<String> {
-        match dependency.package.choice(self.flavor) {
+        match dependency.package.choice(self.set) {
             Some(chosen) => chosen.map(ToString::to_string),
             None => Some(dependency.name.clone()),
         }
@@ -58,7 +58,7 @@ impl Host {
 
     /// Those of `packages` that are installed, or that an installed package provides.
     pub fn installed(&self, packages: &[&str]) -> BTreeSet<String> {
-        let is_installed: Box<dyn Fn(&str) -> bool> = match self.flavor.format {
+        let is_installed: Box<dyn Fn(&str) -> bool> = match self.set.format {
             _ if packages.is_empty() => return BTreeSet::new(),
             Format::Deb => {
                 let names = dpkg_names();

@@ -1,0 +1,101 @@
+//! Runs the checks that judge the release's files, and applies their repairs.
+
+pub mod gpu_code;
+
+use std::io;
+use std::path::{Path, PathBuf, absolute};
+
+use components::checks;
+use components::checks::{Mount, Subject};
+use rocpack_core::{Detail, Diagnostic, TreePath, codes};
+use rpath_fixer::normalize;
+
+use super::release::Release;
+use crate::gather::base::Bases;
+use crate::{Input, PackageSet};
+
+pub fn private_files(release: &Release) -> Option<Diagnostic> {
+    let private = release.layout.tree.iter().filter(|(path, entry)| match entry.is_directory() {
+        true => [".git", ".hg", ".svn"].contains(&path.file_name()),
+        false => checks::CREDENTIAL_FILES.contains(&path.file_name()),
+    });
+    codes::PRIVATE_FILE.finding(private.map(|(path, _)| Detail::file(release.layout.show(path))))
+}
+
+pub fn check_and_repair(release: &mut Release, bases: &Bases) -> io::Result<Vec<Diagnostic>> {
+    let (layout, prefix) = (&release.layout, release.prefix());
+    let setuid = |path: &TreePath| {
+        let mut specs = layout.owner(path.as_str()).into_iter().flat_map(|package| release.specs(package));
+        specs.any(|spec| spec.setuid.matches_installed(path, prefix))
+    };
+    let (mounts, build_folders) = (&mounts(release.input)?, &build_folders(release.input)?);
+    let report = checks::run(&Subject {
+        tree: &layout.tree,
+        base: &bases.tree,
+        prefix,
+        mounts,
+        build_folders,
+        setuid: &setuid,
+    });
+    report.repair(&mut release.layout.tree);
+    Ok(report.findings)
+}
+
+/// The folders of this machine that stand for installed ones.
+pub fn mounts(input: &Input) -> io::Result<Vec<Mount>> {
+    let (prefix, root) = (input.settings.prefix.below_root(), &TreePath::default());
+    let stages = || input.projects.iter().flat_map(|project| &project.stages);
+    let folders = (stages().map(|stage| (&stage.folder, prefix)))
+        .chain(stages().filter_map(|stage| Some((stage.destdir.as_ref()?, root))))
+        .chain(input.views.iter().map(|view| (view, prefix)))
+        .chain(input.bases.iter().map(|base| (&base.folder, base.prefix.below_root())));
+    let mut mounts = Vec::new();
+    for (folder, installed) in folders {
+        mounts.extend(
+            spellings(folder)?.into_iter().map(|folder| Mount { folder, installed: installed.clone() }),
+        );
+    }
+    Ok(mounts)
+}
+
+pub fn build_folders(input: &Input) -> io::Result<Vec<PathBuf>> {
+    input
+        .build_folders
+        .iter()
+        .map(|folder| spellings(folder))
+        .collect::<io::Result<Vec<_>>>()
+        .map(|all| all.concat())
+}
+
+/// A linker may have been given a folder with its symbolic links resolved, or without.
+fn spellings(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let written = normalize(absolute(folder)?);
+    let real = folder.canonicalize().ok().filter(|real| *real != written);
+    Ok([written].into_iter().chain(real).collect())
+}
+
+pub fn alternatives(release: &Release, bases: &Bases) -> Option<Diagnostic> {
+    let (layout, prefix) = (&release.layout, release.prefix());
+    let alternatives =
+        release.written().flat_map(|package| release.specs(package)).flat_map(|spec| &spec.alternatives);
+    let faults = alternatives.filter_map(|alternative| {
+        let [link, path] = [&alternative.link, &alternative.path].map(|location| location.installed(prefix));
+        let is_there = [&layout.tree, &bases.tree].iter().any(|tree| tree.follow(path.as_str()).is_some());
+        // What a metapackage points at comes from its dependencies, which need not be of this release.
+        if !is_there && !layout.tree.is_empty() && prefix.holds(&path) {
+            return Some(Detail::about(layout.show(&path), "is not shipped"));
+        }
+        layout
+            .tree
+            .get(link.as_str())
+            .map(|_| Detail::about(layout.show(&link), "is shipped, so it cannot become a link"))
+    });
+    codes::BAD_ALTERNATIVE.finding(faults)
+}
+
+pub fn outside_archives(release: &Release, sets: &[PackageSet]) -> Option<Diagnostic> {
+    let has_archive = sets.iter().any(|set| !set.format.is_native());
+    let paths = release.layout.tree.iter().filter(|(_, entry)| has_archive && !entry.is_directory());
+    let outside = paths.filter(|(path, _)| !release.prefix().holds(path));
+    codes::OUTSIDE_PREFIX.finding(outside.map(|(path, _)| Detail::file(release.layout.show(path))))
+}

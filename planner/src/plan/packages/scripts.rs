@@ -1,0 +1,270 @@
+//! Maintainer scripts. dpkg and rpm call them in different orders and with different arguments, so each opens
+//! by working out `ROCPACK_ACTION` (install, upgrade, remove, purge) and `ROCPACK_PREFIX`.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use components::deps::version_numbers;
+use components::split::PackageId;
+use components::tables::LIBRARIES;
+use formats::model::{Contents, Format, Hook, Relation};
+use itertools::Itertools;
+use rocpack_core::TreePath;
+
+use super::extras;
+use super::user_script::{UserScript, quoted};
+use crate::plan::release::Release;
+use crate::{Alternative, PackageSet};
+
+#[derive(Default)]
+pub struct Scripts {
+    pub by_hook: BTreeMap<Hook, String>,
+    /// What they run, for the package to depend on.
+    pub tools: Vec<Relation>,
+    pub links: BTreeMap<TreePath, String>,
+}
+
+pub fn of_package(
+    release: &Release,
+    package: PackageId,
+    contents: &Contents,
+    runs_ldconfig: bool,
+    set: PackageSet,
+) -> Result<Scripts> {
+    let mut writer =
+        Writer { release, package, set, steps: BTreeMap::new(), tools: vec![], links: BTreeMap::new() };
+    // A user's script runs while all that rocpack sets up is in place.
+    writer.add_users(&[Hook::PreInstall, Hook::PreRemove])?;
+    // In a DEB a trigger does it.
+    if runs_ldconfig && set.format == Format::Rpm {
+        writer.add_ldconfig(contents);
+    }
+    for alternative in release.specs(package).flat_map(|spec| &spec.alternatives) {
+        writer.add_alternative(alternative)?;
+    }
+    writer.add_python_cleanup(contents);
+    if set.format == Format::Deb {
+        writer.add_split_notices();
+    }
+    writer.add_users(&[Hook::PostInstall, Hook::PostRemove])?;
+    if set.format == Format::Rpm {
+        writer.add_users(&[Hook::PostTransaction])?;
+    }
+    let by_hook = writer.steps.iter().map(|(&hook, steps)| (hook, writer.script(hook, steps))).collect();
+    Ok(Scripts { by_hook, tools: writer.tools, links: writer.links })
+}
+
+struct Writer<'a> {
+    release: &'a Release<'a>,
+    package: PackageId,
+    set: PackageSet,
+    steps: BTreeMap<Hook, Vec<String>>,
+    tools: Vec<Relation>,
+    links: BTreeMap<TreePath, String>,
+}
+
+impl Writer<'_> {
+    fn add(&mut self, hook: Hook, step: impl Into<String>) {
+        self.steps.entry(hook).or_default().push(step.into());
+    }
+
+    fn is_rpm(&self) -> bool {
+        self.set.format == Format::Rpm
+    }
+
+    /// An installed path as a word that follows the prefix wherever rpm puts it.
+    fn word(&self, path: &TreePath) -> String {
+        match path.strip_prefix(self.release.prefix().below_root()) {
+            Some(below) if below.is_root() => "\"$ROCPACK_PREFIX\"".to_owned(),
+            Some(below) => format!("\"${{ROCPACK_PREFIX%/}}\"/{}", quoted(below.as_str())),
+            None => quoted(&format!("/{path}")),
+        }
+    }
+
+    fn script(&self, hook: Hook, steps: &[String]) -> String {
+        let mut prefix = format!("ROCPACK_PREFIX={}", quoted(&self.release.prefix().to_string()));
+        if self.is_rpm() {
+            prefix += "\nROCPACK_PREFIX=${RPM_INSTALL_PREFIX0:-$ROCPACK_PREFIX}";
+        }
+        let (subject, cases): (_, &[_]) = match (self.is_rpm(), hook) {
+            (true, Hook::PreRemove | Hook::PostRemove) => ("$1", &[("0", "remove"), ("*", "upgrade")]),
+            (true, _) => ("$1", &[("1", "install"), ("*", "upgrade")]),
+            (false, Hook::PreInstall) => ("$1", &[("install", "install"), ("upgrade", "upgrade")]),
+            (false, Hook::PreRemove) => ("$1", &[("remove", "remove"), ("upgrade", "upgrade")]),
+            (false, Hook::PostRemove) => {
+                ("$1", &[("remove", "remove"), ("upgrade", "upgrade"), ("purge", "purge")])
+            }
+            // When dpkg backs out of an upgrade or a removal, what prerm took down must come back.
+            (false, _) => (
+                "$1:${2-}",
+                &[("configure:", "install"), ("configure:*|abort-upgrade:*|abort-remove:*", "upgrade")],
+            ),
+        };
+        let cases = cases
+            .iter()
+            .map(|(pattern, action)| format!("  {pattern}) ROCPACK_ACTION={action} ;;\n"))
+            .join("");
+        let otherwise = if self.is_rpm() { "" } else { "  *) exit 0 ;;\n" };
+        format!(
+            "#!/bin/sh\nset -e\n{prefix}\ncase \"{subject}\" in\n{cases}{otherwise}esac\nexport ROCPACK_ACTION ROCPACK_PREFIX\n\n{}\n",
+            steps.join("\n")
+        )
+    }
+
+    fn add_ldconfig(&mut self, contents: &Contents) {
+        if self.release.specs(self.package).any(|spec| spec.ldconfig) {
+            let file =
+                quoted(&format!("/{}", extras::loader_config(&self.release.name(self.package, self.set))));
+            let folders = extras::loader_folders(contents, self.release.prefix());
+            let folders = folders.iter().map(|folder| self.word(folder)).join(" ");
+            let planned = quoted(&self.release.prefix().to_string());
+            self.add(
+                Hook::PostInstall,
+                format!("[ \"$ROCPACK_PREFIX\" = {planned} ] || printf '%s\\n' {folders} >{file}"),
+            );
+        }
+        self.add(Hook::PostInstall, "/sbin/ldconfig");
+        self.add(Hook::PostRemove, "/sbin/ldconfig");
+        self.tools.push(Relation::on("/sbin/ldconfig"));
+    }
+
+    /// The old version always withdraws its entry, since the new one may have another or none. Only an entry
+    /// that the administrator chose by hand stays through an upgrade, because the choice would go with it.
+    fn add_alternative(&mut self, alternative: &Alternative) -> Result<()> {
+        let prefix = self.release.prefix();
+        let generic = alternative.link.installed(prefix);
+        let name = quoted(alternative.name());
+        let (link, path) = (self.word(&generic), self.word(&alternative.path.installed(prefix)));
+        let priority = alternative.priority.map_or_else(|| self.priority_of_version(), i64::from);
+        let install = format!("update-alternatives --install {link} {name} {path} {priority}");
+        self.add(Hook::PostInstall, &install);
+        self.add(
+            Hook::PreRemove,
+            format!(
+                "if [ \"$ROCPACK_ACTION\" = remove ] || [ \"$(readlink /etc/alternatives/{name})\" != {path} ] ||\n  \
+                 ! LC_ALL=C update-alternatives --display {name} | grep -q ' - .*manual'; then\n  \
+                 update-alternatives --remove {name} {path} || true\nfi"
+            ),
+        );
+        // rpm runs the old version's removal after the new one's installation. dpkg has the tool in itself.
+        if self.is_rpm() {
+            self.own_links(generic, alternative.name())?;
+            self.add(Hook::PostTransaction, install);
+            // The rpm distributions ask for it here, where it also covers `rpm -e --nopreun`.
+            let remove = format!("update-alternatives --remove {name} {path} 2>/dev/null");
+            self.add(Hook::PostRemove, format!("[ \"$ROCPACK_ACTION\" != remove ] || {remove} || true"));
+            self.tools.extend(["/usr/sbin/update-alternatives", "coreutils", "grep"].map(Relation::on));
+        }
+        Ok(())
+    }
+
+    /// Lists an alternative's two links as the RPM's own. rpm then no longer erases what an older package had in
+    /// the place of `generic`, and update-alternatives replaces neither a file nor a folder. So the scripts do.
+    fn own_links(&mut self, generic: TreePath, name: &str) -> Result<()> {
+        let link = self.word(&generic);
+        let packaged = format!("files=$(rpm -qfl --noghost --noconfig {link} 2>/dev/null)");
+        let is_packaged = format!("printf '%s\\n' \"$files\" | grep -Fqx {link}");
+        self.add(
+            Hook::PreInstall,
+            format!(
+                "if [ -f {link} ] && [ ! -L {link} ] && {packaged} &&\n  {is_packaged}; then\n  \
+                 ln -f {link} {link}.rocpack-old\nfi"
+            ),
+        );
+        self.add(
+            Hook::PostTransaction,
+            format!(
+                "if [ {link} -ef {link}.rocpack-old ] && {packaged}; then\n  {is_packaged} || rm -f {link}\nfi\n\
+                 rm -f {link}.rocpack-old\nrmdir {link} 2>/dev/null || true"
+            ),
+        );
+        // update-alternatives writes absolute targets, so rpm never takes its links for the listed ones.
+        let choice: TreePath = format!("etc/alternatives/{name}").parse()?;
+        for link in [generic, choice.clone()] {
+            let target = format!("{}{choice}", "../".repeat(link.as_str().matches('/').count()));
+            self.links.insert(link, target);
+        }
+        Ok(())
+    }
+
+    /// Makes the newest of several installed versions the default: 7.2.4 gives 70204.
+    fn priority_of_version(&self) -> i64 {
+        let version = self.release.facts_of(self.package).version.to_string();
+        let numbers = version_numbers(version.split(['~', '+']).next().unwrap_or_default());
+        let part =
+            |index: usize, limit: u64| numbers.get(index).map_or(0, |&number| number.min(limit) as i64);
+        part(0, 200_000) * 10_000 + part(1, 99) * 100 + part(2, 99)
+    }
+
+    /// Only Depends makes apt add a package in every upgrade, and that would undo the split. So an upgrade that
+    /// takes files away says where they are now.
+    fn add_split_notices(&mut self) {
+        let release = self.release;
+        let name = release.name(self.package, self.set);
+        for child in release.shipped_by(release.packages[self.package].project) {
+            let parent =
+                release.packages[child].spec.split_from.as_ref().and_then(|parent| release.find(parent));
+            if parent != Some(self.package) {
+                continue;
+            }
+            // The licence is under the child's own name, so the old package never had it.
+            let mut moved = release.layout.owned().filter(|(path, entry, owner)| {
+                *owner == child && !entry.is_directory() && !path.as_str().contains("/share/doc/")
+            });
+            let Some((path, ..)) = moved.next() else { continue };
+            let (path, child) = (self.word(path), release.name(child, self.set));
+            self.add(
+                Hook::PreInstall,
+                format!(
+                    "if [ -e {path} ] && dpkg-query -L {name} 2>/dev/null | grep -Fqx {path}; then\n  \
+                     echo '{name}: some of its files have moved to {child}; install that to keep them' >&2\nfi"
+                ),
+            );
+        }
+    }
+
+    /// Python run as root leaves caches beside the modules, which would keep their folders from being removed.
+    fn add_python_cleanup(&mut self, contents: &Contents) {
+        let names = contents.entries.iter().flat_map(|entry| entry.names());
+        let modules = names.filter(|path| path.as_str().ends_with(".py")).unique_by(|path| path.folder());
+        let (mut made, mut beside_shipped) = (vec![], vec![]);
+        for module in modules {
+            let Ok(cache) = format!("{}/__pycache__", module.folder()).parse() else { continue };
+            let tree = &self.release.layout.tree;
+            let mut owners = tree.below(&cache).filter_map(|(_, entry)| entry.package);
+            if tree.get(cache.as_str()).is_none() {
+                made.push(self.word(&cache));
+            } else if owners.all(|owner| owner == self.package) {
+                beside_shipped.push(self.word(module));
+            }
+        }
+        self.add_removal_loop("cache", &made, r#"[ ! -d "$cache" ] || rm -rf "$cache""#);
+        // All that is shipped has the module's time. In an upgrade rpm has put the new files there by now.
+        self.add_removal_loop(
+            "module",
+            &beside_shipped,
+            r#"[ "$ROCPACK_ACTION" = remove ] || break
+  for cache in "${module%/*}"/__pycache__/*.pyc; do [ ! "$cache" -nt "$module" ] || rm -f "$cache"; done"#,
+        );
+    }
+
+    fn add_removal_loop(&mut self, variable: &str, words: &[String], body: &str) {
+        if !words.is_empty() {
+            let words = words.join(" \\\n  ");
+            self.add(Hook::PreRemove, format!("for {variable} in \\\n  {words}\ndo\n  {body}\ndone"));
+        }
+    }
+
+    fn add_users(&mut self, hooks: &[Hook]) -> Result<()> {
+        let scripts = self.release.specs(self.package).flat_map(|spec| spec.scripts.by_hook());
+        for (hook, file) in scripts.filter(|(hook, _)| hooks.contains(hook)) {
+            let Some(file) = file.get(self.set) else { continue };
+            let script = UserScript::read(&self.release.project_of(self.package).manifest_dir.join(file))?;
+            let tool = LIBRARIES.interpreter(script.interpreter);
+            let tool = tool.and_then(|tool| if self.is_rpm() { Some(tool.rpm) } else { tool.deb });
+            self.tools.extend(tool.map(Relation::on));
+            self.add(hook, script.command());
+        }
+        Ok(())
+    }
+}
