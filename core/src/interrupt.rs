@@ -1,7 +1,7 @@
 //! Ctrl-C and SIGTERM.
 //!
-//! A signal ends the process at once, unless a [`Shield`] is alive. Then it only sets a flag, and the
-//! shield's owner unwinds through [`check`], so that destructors stop children and remove litter.
+//! A signal ends the process at once, unless a [`SignalGuard`] is alive. Then it only sets a flag, and the
+//! guard's owner unwinds through [`check`], so that destructors stop children and remove temporary files.
 //! A second signal always ends the process.
 
 use std::sync::atomic::AtomicBool;
@@ -12,12 +12,12 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-static UNSHIELDED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
-static SHIELDS: Mutex<usize> = Mutex::new(0);
+static UNGUARDED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
+static GUARDS: Mutex<usize> = Mutex::new(0);
 
 pub fn watch() -> std::io::Result<()> {
     for signal in [SIGINT, SIGTERM, SIGHUP] {
-        flag::register_conditional_default(signal, UNSHIELDED.clone())?;
+        flag::register_conditional_default(signal, UNGUARDED.clone())?;
         flag::register_conditional_default(signal, INTERRUPTED.clone())?;
         flag::register(signal, INTERRUPTED.clone())?;
     }
@@ -35,23 +35,23 @@ pub fn check() -> anyhow::Result<()> {
 
 /// Held by whatever must clean up before the process ends.
 #[must_use]
-pub struct Shield(());
+pub struct SignalGuard(());
 
-impl Shield {
-    pub fn raise() -> Self {
-        count_shields(1);
+impl SignalGuard {
+    pub fn hold() -> Self {
+        count_guards(1);
         Self(())
     }
 }
 
-impl Drop for Shield {
+impl Drop for SignalGuard {
     fn drop(&mut self) {
-        count_shields(-1);
+        count_guards(-1);
     }
 }
 
-fn count_shields(change: isize) {
-    let mut shields = SHIELDS.lock().expect("nothing panics under this lock");
-    *shields = shields.strict_add_signed(change);
-    UNSHIELDED.store(*shields == 0, SeqCst);
+fn count_guards(change: isize) {
+    let mut guards = GUARDS.lock().expect("nothing panics under this lock");
+    *guards = guards.strict_add_signed(change);
+    UNGUARDED.store(*guards == 0, SeqCst);
 }

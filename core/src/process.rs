@@ -13,7 +13,7 @@ use anyhow::Result;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::error::{failed, io_advice};
-use crate::interrupt::Shield;
+use crate::interrupt::SignalGuard;
 use crate::{Diagnostic, codes, interrupt};
 
 const POLL: Duration = Duration::from_millis(50);
@@ -52,7 +52,7 @@ pub fn show(command: &Command) -> String {
 
 /// Runs `command` in a process group of its own, with the streams that the caller has set.
 pub fn run(command: &mut Command, limit: Option<Duration>) -> Result<Exit> {
-    let _shield = Shield::raise();
+    let _signal_guard = SignalGuard::hold();
     interrupt::check()?;
     let mut child = command.process_group(0).spawn().map_err(|error| cannot_start(command, error))?;
     let group = Pid::from_child(&child);

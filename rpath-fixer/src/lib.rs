@@ -30,7 +30,7 @@ pub use error::Error;
 pub use facts::{ElfFacts, ElfKind};
 pub use machine::{Machine, main_machine};
 pub use paths::{after_origin, normalize, relative_path};
-pub use resolver::{Found, Owner, Resolver, Seeker, is_library_folder};
+pub use resolver::{Dependent, Found, Owner, Resolver, is_library_folder};
 pub use rule::{Decision, DropReason, Note, Rule, is_library_on_host};
 pub use run_path::{RunPath, Tag};
 pub use source::ReadAt;

@@ -40,7 +40,7 @@ pub enum Owner {
 
 /// A file that needs libraries.
 #[derive(Debug, Clone, Copy)]
-pub struct Seeker<'a> {
+pub struct Dependent<'a> {
     pub path: &'a Path,
     pub facts: &'a ElfFacts,
     pub owner: &'a Owner,
@@ -121,31 +121,32 @@ impl Resolver {
         }
     }
 
-    /// The copy of `soname` that `seeker` should load: its own project's, else one that is not private, else
+    /// The copy of `soname` that `dependent` should load: its own project's, else one that is not private, else
     /// any; the release's before the base's. Among equals, the first on its present run path, then in a
     /// standard folder, then the nearest.
-    pub fn resolve(&self, soname: &str, seeker: Seeker) -> Option<Found<'_>> {
-        let mut candidates = self.candidates(soname, seeker.facts.machine);
-        candidates.retain(|found| !(self.is_private(found, seeker) && self.is_for_linkers(found, seeker)));
+    pub fn resolve(&self, soname: &str, dependent: Dependent) -> Option<Found<'_>> {
+        let mut candidates = self.candidates(soname, dependent.facts.machine);
+        candidates
+            .retain(|found| !(self.is_private(found, dependent) && self.is_for_linkers(found, dependent)));
         if candidates.len() < 2 {
             return candidates.pop();
         }
-        let searched = self.searched(seeker);
+        let searched = self.searched(dependent);
         candidates.into_iter().min_by_key(|found| {
             let folder = folder_of(found.path);
-            let is_foreign = found.owner != seeker.owner;
+            let is_foreign = found.owner != dependent.owner;
             let rank =
-                (is_foreign, is_foreign && self.is_private(found, seeker), *found.owner == Owner::Base);
+                (is_foreign, is_foreign && self.is_private(found, dependent), *found.owner == Owner::Base);
             let position = searched.iter().position(|searched| searched == folder).unwrap_or(usize::MAX);
-            let distance = relative_path(folder_of(seeker.path), folder).components().count();
+            let distance = relative_path(folder_of(dependent.path), folder).components().count();
             (rank, position, distance, found.path)
         })
     }
 
-    /// Whether nothing suggests that `seeker` was linked with `found`: it is in no shared folder, not beside
-    /// `seeker`, and not on its run path.
-    pub fn is_private(&self, found: &Found, seeker: Seeker) -> bool {
-        let (folder, home) = (folder_of(found.path), folder_of(seeker.path));
+    /// Whether nothing suggests that `dependent` was linked with `found`: it is in no shared folder, not beside
+    /// `dependent`, and not on its run path.
+    pub fn is_private(&self, found: &Found, dependent: Dependent) -> bool {
+        let (folder, home) = (folder_of(found.path), folder_of(dependent.path));
         let is_shared = |folder: &str| is_library_folder(folder) || SHARED_FOLDERS.contains(&folder);
         // An entry may name the folder as it was in a build tree.
         let ends_there = |entry: &String| {
@@ -154,22 +155,22 @@ impl Resolver {
         };
         !(folder.to_str().is_some_and(is_shared)
             || folder == home
-            || seeker.facts.run_path.iter().flat_map(|run_path| &run_path.entries).any(ends_there)
-            || self.searched(seeker).iter().any(|searched| searched == folder))
+            || dependent.facts.run_path.iter().flat_map(|run_path| &run_path.entries).any(ends_there)
+            || self.searched(dependent).iter().any(|searched| searched == folder))
     }
 
     /// Whether `found` is a stub or part of a sysroot. A program that loaded it would fail.
-    fn is_for_linkers(&self, found: &Found, seeker: Seeker) -> bool {
+    fn is_for_linkers(&self, found: &Found, dependent: Dependent) -> bool {
         let folder = folder_of(found.path);
         folder.ends_with("stubs")
-            || self.library_at(&folder.join("libc.so.6"), seeker.facts.machine).is_some()
+            || self.library_at(&folder.join("libc.so.6"), dependent.facts.machine).is_some()
     }
 
-    /// The folders of the present run path of `seeker`, then the standard ones.
-    fn searched(&self, seeker: Seeker) -> Vec<PathBuf> {
-        let present = seeker.facts.run_path.iter().flat_map(|run_path| &run_path.entries);
+    /// The folders of the present run path of `dependent`, then the standard ones.
+    fn searched(&self, dependent: Dependent) -> Vec<PathBuf> {
+        let present = dependent.facts.run_path.iter().flat_map(|run_path| &run_path.entries);
         present
-            .filter_map(|entry| entry_below_prefix(entry, folder_of(seeker.path), &self.prefix))
+            .filter_map(|entry| entry_below_prefix(entry, folder_of(dependent.path), &self.prefix))
             .chain(STANDARD_FOLDERS.map(PathBuf::from))
             .filter_map(|folder| self.follow(&folder))
             .collect()

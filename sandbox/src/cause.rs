@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::RegexSet;
 
-use super::Ran;
+use super::StepResult;
 
 const LOG_LIMIT: u64 = 16 << 20;
 const CAUSE_LIMIT: usize = 400;
@@ -28,7 +28,7 @@ static TELLING: LazyLock<RegexSet> = LazyLock::new(|| {
     .expect("the patterns are valid")
 });
 
-impl Ran {
+impl StepResult {
     /// How the cause of a step that was stopped begins.
     pub const TIMED_OUT: &str = "timed out (see --timeout)";
 

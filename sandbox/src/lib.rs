@@ -1,17 +1,17 @@
 //! Runs commands in throwaway copies of a Linux system.
 //!
-//! A root begins at an [`Origin`], and grows by cached changes. An [`engine`] starts it. [`Step`]s, which call
-//! the shell scripts in `scripts/`, go into a [`Session`], and each comes out as a [`Ran`].
+//! A root begins at a [`System`], and grows by cached changes. An [`engine`] starts it. [`Step`]s, which call
+//! the shell scripts in `scripts/`, go into a [`Session`], and each comes out as a [`StepResult`].
 
 pub mod cache;
 mod cause;
 pub mod engine;
 mod manager;
 pub mod network;
-mod origin;
 mod session;
 mod stage;
 mod step;
+mod system;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -20,10 +20,10 @@ use anyhow::Result;
 use include_dir::Dir;
 
 pub use manager::Manager;
-pub use origin::{Origin, Source, host_distro};
-pub use session::{Ran, Session};
-pub use stage::Unsupplied;
+pub use session::{Session, StepResult};
+pub use stage::SetupError;
 pub use step::{Role, Step, zero_terminated};
+pub use system::{System, SystemSource, host_distro};
 
 use cache::{Cache, Key};
 use engine::{Engine, EngineKind};

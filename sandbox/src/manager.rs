@@ -2,12 +2,12 @@
 //!
 //! | Verb | Arguments | What it does |
 //! |---|---|---|
-//! | `fetch` | shelf, pins | Downloads what installing them would take from the distribution, and lists the files |
+//! | `fetch` | repo, pins | Downloads what installing them would take from the distribution, and lists the files |
 //! | `fetch-all` | names | The same, for the distribution's own packages |
 //! | `fetch-any` | names | The same, for those of them that exist. For apt, `a\|b` is the first that does |
 //! | `supply` | files | Installs fetched files. If they need a package under test, leaves them to `install` |
-//! | `install`, `reinstall` | shelf, pins | Has the resolver install them, offline |
-//! | `change-architecture` | shelf, pins | The same, over that version for another architecture. Not for apt |
+//! | `install`, `reinstall` | repo, pins | Has the resolver install them, offline |
+//! | `change-architecture` | repo, pins | The same, over that version for another architecture. Not for apt |
 //! | `relocate` | prefix, files | Installs them below another prefix. Not for apt |
 //! | `unpack` | files | Has dpkg unpack them in this order, and fails if one overwrites another package. Only for apt |
 //! | `verify` | names | Has the manager compare their files with its digests |

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use formats::model::BroughtFile;
+use formats::model::Fixture;
 use rocpack_core::TreePath;
 use rocpack_core::process::Exit;
 
@@ -25,7 +25,7 @@ const ENVIRONMENT: [&str; 4] = [
     // Python and the programs that verification builds load sanitized libraries without being sanitized.
     "ASAN_OPTIONS=verify_asan_link_order=0",
 ];
-/// The driver's exit status after a gate has failed.
+/// The driver's exit status after a required step has failed.
 const STOPPED: i32 = 3;
 
 pub struct Session<'a> {
@@ -48,7 +48,7 @@ impl<'a> Session<'a> {
         Ok(session)
     }
 
-    pub fn bring(&self, path: &TreePath, file: &BroughtFile) -> Result<()> {
+    pub fn add_fixture(&self, path: &TreePath, file: &Fixture) -> Result<()> {
         let folder = self.shared().join("brought");
         fs_err::create_dir_all(folder.join(path.folder()))?;
         fs_err::write(folder.join(path), file.bytes()?)?;
@@ -56,8 +56,8 @@ impl<'a> Session<'a> {
         Ok(fs_err::set_permissions(folder.join(path), std::fs::Permissions::from_mode(mode))?)
     }
 
-    /// For each step what it did, or nothing if a gate kept it from running.
-    pub fn run(&self, root: &Root, keep_as: Option<&Root>) -> Result<Vec<Option<Ran>>> {
+    /// For each step what it did, or nothing if a required step before it failed.
+    pub fn run(&self, root: &Root, keep_as: Option<&Root>) -> Result<Vec<Option<StepResult>>> {
         let log = self.folder.join("engine.log");
         // The driver limits each step. This is for a driver that has itself been stopped.
         let limit = self.limits.iter().sum::<Duration>() + Duration::from_secs(60);
@@ -65,12 +65,13 @@ impl<'a> Session<'a> {
         let launch = Launch { command: &["bash", DRIVER], access: &self.access, streams, keep_as };
         let exit = self.sandbox.engine.run(root, &launch)?;
         let mut answers: Vec<_> = (0..self.limits.len()).map(|number| self.answer(number)).collect();
-        let met_a_gate = matches!(exit, Exit::Ended(status) if status.code() == Some(STOPPED))
-            && answers.iter().flatten().any(|ran| ran.status != 0);
+        let was_stopped = matches!(exit, Exit::Ended(status) if status.code() == Some(STOPPED))
+            && answers.iter().flatten().any(|result| result.status != 0);
         // A sandbox that broke down fails the step that it had come to.
-        if !met_a_gate && let Some(next) = answers.iter_mut().find(|answer| answer.is_none()) {
+        if !was_stopped && let Some(next) = answers.iter_mut().find(|answer| answer.is_none()) {
             let timed_out = exit == Exit::TimedOut;
-            *next = Some(Ran { status: 1, time: Duration::ZERO, timed_out, log, result: PathBuf::new() });
+            *next =
+                Some(StepResult { status: 1, time: Duration::ZERO, timed_out, log, result: PathBuf::new() });
         }
         Ok(answers)
     }
@@ -91,7 +92,10 @@ impl<'a> Session<'a> {
     }
 
     fn write_step(&self, number: usize, step: &Step) -> Result<()> {
-        let head = [format!("{:?}", step.role).to_lowercase(), self.limits[number].as_secs().to_string()];
+        let head = [
+            format!("{:?}", step.role).to_lowercase().replace("required", "gate"),
+            self.limits[number].as_secs().to_string(),
+        ];
         fs_err::write(self.file(number, "step"), zero_terminated(head.iter().chain(&step.words)))?;
         Ok(fs_err::write(self.file(number, "input"), &step.input)?)
     }
@@ -105,18 +109,18 @@ impl<'a> Session<'a> {
         Ok(fs_err::write(self.shared().join("environment"), zero_terminated(variables))?)
     }
 
-    fn answer(&self, number: usize) -> Option<Ran> {
+    fn answer(&self, number: usize) -> Option<StepResult> {
         let answer = read_left_behind(&self.file(number, "status"))?;
         let (status, milliseconds) = answer.trim().split_once(' ')?;
         let (status, time) = (status.parse().ok()?, Duration::from_millis(milliseconds.parse().ok()?));
         let timed_out = status != 0 && time >= self.limits[number];
         let log = Some(self.file(number, "log")).filter(|log| is_plain_file(log))?;
-        Some(Ran { status, time, timed_out, log, result: self.file(number, "result") })
+        Some(StepResult { status, time, timed_out, log, result: self.file(number, "result") })
     }
 }
 
 /// What a step did.
-pub struct Ran {
+pub struct StepResult {
     pub status: i32,
     pub time: Duration,
     pub timed_out: bool,
@@ -124,12 +128,12 @@ pub struct Ran {
     result: PathBuf,
 }
 
-impl Ran {
+impl StepResult {
     /// Exit statuses with a meaning of their own. `common.sh` has their other end.
     pub const NOT_RUN: i32 = 77;
     pub const UNREACHABLE: i32 = 75;
 
-    pub fn result(&self) -> String {
+    pub fn output(&self) -> String {
         read_left_behind(&self.result).unwrap_or_default()
     }
 }

@@ -9,25 +9,25 @@ use rocpack_core::{Diagnostic, codes, process};
 
 use crate::cache::Key;
 use crate::engine::{Access, Root};
-use crate::{Ran, Role, Sandbox, Session, Step};
+use crate::{Role, Sandbox, Session, Step, StepResult};
 
 /// Downloading and installing the rest of ROCm takes longer than any one scenario may.
 const LIMIT: Duration = Duration::from_secs(2 * 3600);
 
 /// A root cannot be given what was asked for. That fails the scenarios that asked, and no others.
 #[derive(Debug)]
-pub struct Unsupplied {
+pub struct SetupError {
     pub cause: String,
     pub log: Vec<String>,
 }
 
-impl fmt::Display for Unsupplied {
+impl fmt::Display for SetupError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.cause)
     }
 }
 
-impl std::error::Error for Unsupplied {}
+impl std::error::Error for SetupError {}
 
 impl Sandbox {
     /// Calls `make` unless `root` exists or another run is making it.
@@ -80,18 +80,18 @@ impl Sandbox {
         access: Access,
         keep_as: Option<&Root>,
     ) -> Result<String> {
-        let step = Step { limit: Some(LIMIT), ..step.clone().role(Role::Gate) };
+        let step = Step { limit: Some(LIMIT), ..step.clone().role(Role::Required) };
         let session = Session::new(self, &[step], access)?;
-        let ran =
+        let result =
             session.run(root, keep_as)?.pop().flatten().ok_or_else(|| {
                 failed("the sandbox gave no answer", "run it again, or try another --engine")
             })?;
-        if ran.status == 0 {
-            return Ok(ran.result());
+        if result.status == 0 {
+            return Ok(result.output());
         }
-        let (cause, log) = (ran.cause(), process::log_tail(&ran.log)?);
-        if ran.status != Ran::UNREACHABLE {
-            return Err(Unsupplied { cause, log }.into());
+        let (cause, log) = (result.cause(), process::log_tail(&result.log)?);
+        if result.status != StepResult::UNREACHABLE {
+            return Err(SetupError { cause, log }.into());
         }
         let help =
             "the first verification needs the distribution's mirror and each --repo; check the network";

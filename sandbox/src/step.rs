@@ -5,8 +5,8 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// If it fails, the steps after it are pointless.
-    Gate,
-    Probe,
+    Required,
+    Optional,
     /// Runs whatever has happened.
     Cleanup,
 }
@@ -23,7 +23,7 @@ pub struct Step {
 impl Step {
     pub fn new(words: impl IntoIterator<Item = impl ToString>) -> Self {
         let words = words.into_iter().map(|word| word.to_string()).collect();
-        Self { role: Role::Probe, words, input: String::new(), limit: None }
+        Self { role: Role::Optional, words, input: String::new(), limit: None }
     }
 
     pub fn failing(cause: &str) -> Self {

@@ -1,16 +1,16 @@
-//! Proves that packages install: the real package managers, loader and CMake judge them in a throwaway root.
+//! Proves that packages install: the real package managers, loader and CMake test them in a throwaway root.
 //!
 //! Data flows one way:
 //!
-//! 1. [`packages`] reads the files and sorts them into cuts, and [`pairing`] gives those their distributions.
-//! 2. [`venues`] finds each pair an [`engine`] and an origin, which makes it a [`batch`].
+//! 1. [`packages`] reads the files and sorts them into builds, and [`pairing`] gives those their distributions.
+//! 2. [`targets`] finds each pair an [`engine`] and an origin, which makes it a [`batch`].
 //! 3. [`scenarios`] writes each batch's jobs, as values, and the [`schedule`] orders them.
 //! 4. For each job the [`runner`] gets a cached root from [`roots`], runs the steps in one [`sandbox`], and has
-//!    each step [`judge`]d. What runs inside the root is in `scripts/`.
+//!    each step checked by its [`assertions`]. What runs inside the root is in `scripts/`.
 //! 5. Each batch gathers its verdicts into a group of the [`report`], and [`waivers`] marks the expected failures.
 
+mod assertions;
 mod batch;
-mod judge;
 mod names;
 mod packages;
 mod pairing;
@@ -19,7 +19,7 @@ mod roots;
 mod runner;
 mod scenarios;
 mod schedule;
-mod venues;
+mod targets;
 mod waivers;
 
 use std::path::PathBuf;
@@ -29,8 +29,8 @@ use anyhow::Result;
 use formats::distro::Distro;
 use formats::model::Format;
 use rocpack_core::event::Observer;
-use rocpack_core::interrupt::Shield;
-use sandbox::Source;
+use rocpack_core::interrupt::SignalGuard;
+use sandbox::SystemSource;
 use sandbox::cache::{Cache, Key};
 use sandbox::engine::EngineKind;
 
@@ -41,16 +41,16 @@ pub use waivers::WaiverOption;
 pub use formats::model::Scenario;
 
 use batch::Batch;
-use roots::{LaidBase, Surroundings};
+use roots::{Externals, UnpackedBase};
 use schedule::Schedule;
-use venues::{Sandboxes, Venues};
+use targets::{Sandboxes, Targets};
 use waivers::Waivers;
 
 #[derive(Clone, Debug)]
 pub struct Options {
     /// By default bubblewrap, and for an image podman or docker.
     pub engine: Option<EngineKind>,
-    pub source: Source,
+    pub source: SystemSource,
     pub distros: Vec<Distro>,
     /// All, if empty.
     pub formats: Vec<Format>,
@@ -79,45 +79,45 @@ pub fn verify(
     observer: &dyn Observer,
     present: impl FnOnce(&Report) -> Result<()>,
 ) -> Result<Report> {
-    let _shield = Shield::raise();
+    let _signal_guard = SignalGuard::hold();
     let cache = Cache::open()?;
     let scratch = cache.scratch()?;
-    let cuts = packages::select(paths, &options.formats, &scratch, observer)?;
+    let builds = packages::select(paths, &options.formats, &scratch, observer)?;
     let previous =
         packages::select(options.previous.as_slice(), &[Format::Deb, Format::Rpm], &scratch, observer)?;
-    let pairs = pairing::pair(&cuts, &options.distros)?;
+    let pairs = pairing::pair(&builds, &options.distros)?;
 
-    let base = options.base.as_ref().map(|base| LaidBase::open(base, &cache, observer)).transpose()?;
-    let around = Surroundings {
+    let base = options.base.as_ref().map(|base| UnpackedBase::open(base, &cache, observer)).transpose()?;
+    let externals = Externals {
         base: base.as_ref(),
         repos: &options.repos,
         has_previous: options.previous.is_some(),
         observer,
     };
     let sandboxes = Sandboxes::default();
-    let mut venues = Venues::new(&sandboxes, options, &cache, observer);
-    let open = |(cut, distro)| Batch::open(cut, distro, &previous, &mut venues, around);
+    let mut targets = Targets::new(&sandboxes, options, &cache, observer);
+    let open = |(build, distro)| Batch::open(build, distro, &previous, &mut targets, externals);
     let batches = pairs.iter().copied().map(open).collect::<Result<Vec<_>>>()?;
 
     let logs = options.logs.clone().unwrap_or(cache.path(&Key::of(("logs", &*scratch))));
     let mut schedule = Schedule::new(options, &logs, observer);
-    for (batch, site) in batches.iter().filter_map(|batch| Some((batch, batch.site.as_ref()?))) {
+    for (batch, env) in batches.iter().filter_map(|batch| Some((batch, batch.env.as_ref()?))) {
         observer.step("Verifying", &batch.title());
-        schedule.add(site);
+        schedule.add(env);
     }
     let finished = schedule.run()?;
     let mut groups: Vec<_> = batches.iter().map(|batch| batch.finish(&finished)).collect();
     let mut waivers = Waivers::new(&options.waivers, &options.scenarios);
-    groups.iter_mut().zip(&pairs).for_each(|(group, (cut, _))| waivers.apply(group, &cut.set));
+    groups.iter_mut().zip(&pairs).for_each(|(group, (build, _))| waivers.apply(group, &build.set));
     let report = Report { unused_waivers: waivers.unused(), ..Report::new(groups) };
     present(&report)?;
 
     let mut results = batches.iter().zip(&report.groups);
     if options.shell
-        && let Some((job, trial)) = results.find_map(|(batch, group)| batch.first_failure(group, &finished))
+        && let Some((job, test)) = results.find_map(|(batch, group)| batch.first_failure(group, &finished))
     {
         observer.step("Opening", "a shell in the root of a failure; `exit` throws the root away");
-        job.runner.open_shell(trial)?;
+        job.runner.open_shell(test)?;
     }
     Ok(report)
 }

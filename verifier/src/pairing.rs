@@ -1,4 +1,4 @@
-//! Which cut of packages is verified for which distribution.
+//! Which build of packages is verified for which distribution.
 
 use anyhow::Result;
 use formats::distro::Distro;
@@ -6,32 +6,39 @@ use itertools::Itertools;
 use rocpack_core::error::Refusal;
 use rocpack_core::{Diagnostic, codes};
 
-use super::packages::Cut;
+use super::packages::DistroBuild;
 
-/// Pairs cuts with the distributions that were asked for. With none, each cut goes to its own.
-pub fn pair<'c>(cuts: &'c [Cut], asked: &[Distro]) -> Result<Vec<(&'c Cut, Option<Distro>)>> {
+/// Pairs builds with the distributions that were asked for. With none, each build goes to its own.
+pub fn pair<'c>(
+    builds: &'c [DistroBuild],
+    asked: &[Distro],
+) -> Result<Vec<(&'c DistroBuild, Option<Distro>)>> {
     let mut pairs = Vec::new();
     for &distro in asked.iter().unique_by(|distro| distro.name()) {
-        let suited = suited_to(distro, cuts);
+        let suited = suited_to(distro, builds);
         if suited.is_empty() {
             return Err(nothing_for(distro.name()));
         }
-        pairs.extend(suited.into_iter().map(|cut| (cut, Some(distro))));
+        pairs.extend(suited.into_iter().map(|build| (build, Some(distro))));
     }
     if asked.is_empty() {
-        pairs.extend(cuts.iter().map(|cut| (cut, cut.distro.as_ref().and_then(|name| name.parse().ok()))));
+        pairs.extend(
+            builds.iter().map(|build| (build, build.distro.as_ref().and_then(|name| name.parse().ok()))),
+        );
     }
     if pairs.is_empty() { Err(nothing_for("these formats")) } else { Ok(pairs) }
 }
 
-/// Of each format that it can install, its own cut, or else the one for any distribution.
-fn suited_to(distro: Distro, cuts: &[Cut]) -> Vec<&Cut> {
+/// Of each format that it can install, its own build, or else the one for any distribution.
+fn suited_to(distro: Distro, builds: &[DistroBuild]) -> Vec<&DistroBuild> {
     let tag = distro.release_tag.trim_start_matches(['.', '~']);
-    let is_own =
-        |cut: &Cut| cut.distro.as_deref().is_some_and(|name| name == distro.name() || name.ends_with(tag));
-    let has_own = |format| cuts.iter().any(|cut| cut.format == format && is_own(cut));
-    let installable = cuts.iter().filter(|cut| !cut.format.is_native() || cut.format == distro.format);
-    installable.filter(|cut| is_own(cut) || cut.distro.is_none() && !has_own(cut.format)).collect()
+    let is_own = |build: &DistroBuild| {
+        build.distro.as_deref().is_some_and(|name| name == distro.name() || name.ends_with(tag))
+    };
+    let has_own = |format| builds.iter().any(|build| build.format == format && is_own(build));
+    let installable =
+        builds.iter().filter(|build| !build.format.is_native() || build.format == distro.format);
+    installable.filter(|build| is_own(build) || build.distro.is_none() && !has_own(build.format)).collect()
 }
 
 fn nothing_for(what: &str) -> anyhow::Error {

@@ -9,7 +9,7 @@ use rocpack_core::event::Observer;
 use rocpack_core::{Diagnostic, codes};
 use sandbox::engine::{EngineKind, GPU_DEVICES};
 
-use super::roots::Site;
+use super::roots::Environment;
 use super::runner::Runner;
 use super::scenarios::{Cell, Job};
 use super::{Options, Verdict, scenarios};
@@ -24,7 +24,7 @@ pub struct Schedule<'a> {
 /// A job that has run.
 pub struct Finished<'a> {
     pub runner: Runner<'a>,
-    /// One for each of its trials.
+    /// One for each of its tests.
     pub verdicts: Vec<Verdict>,
 }
 
@@ -39,21 +39,21 @@ impl<'a> Schedule<'a> {
         Self { options, logs, has_gpu, runners: vec![] }
     }
 
-    pub fn add(&mut self, site: &'a Site<'a>) {
+    pub fn add(&mut self, env: &'a Environment<'a>) {
         let Self { options, logs, has_gpu, .. } = *self;
         let is_wanted =
             |cell: &Cell| options.scenarios.is_empty() || options.scenarios.contains(&cell.scenario);
-        let jobs = scenarios::jobs(site, has_gpu).into_iter().filter_map(|job| job.narrowed(is_wanted));
+        let jobs = scenarios::jobs(env, has_gpu).into_iter().filter_map(|job| job.narrowed(is_wanted));
         let jobs = jobs.filter(Job::has_purpose);
         let jobs = jobs.flat_map(|job| if options.isolate { job.isolated() } else { vec![job] });
-        self.runners.extend(jobs.map(|job| Runner { site, job, has_gpu, logs }));
+        self.runners.extend(jobs.map(|job| Runner { env, job, has_gpu, logs }));
     }
 
     /// The first error ends them all. The result is in the order of their starts.
     pub fn run(mut self) -> Result<Vec<Finished<'a>>> {
         let finish = |runner: Runner<'a>| Ok(Finished { verdicts: runner.run()?, runner });
-        self.runners.sort_by_key(|Runner { job, site, .. }| {
-            (job.is_for_another_scenario(), site.is_stand_in(), job.trials.len())
+        self.runners.sort_by_key(|Runner { job, env, .. }| {
+            (job.is_for_another_scenario(), env.is_stand_in(), job.tests.len())
         });
         // On the host, whatever is installed stays, so those that add least go first. Elsewhere the longest do.
         if self.options.engine == Some(EngineKind::Host) {

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use rocpack_core::Globs;
 use rocpack_core::error::did_you_mean;
 
-use super::packages::Set;
+use super::packages::Packages;
 use super::report::UnusedWaiver;
 use super::scenarios::MOVED_SUFFIX;
 use super::{Group, Row, Scenario, Verdict};
@@ -74,7 +74,7 @@ impl<'a> Waivers<'a> {
     }
 
     /// Marks the waived failures of `group`, which has the verdicts on `packages`.
-    pub fn apply(&mut self, group: &mut Group, packages: &'a Set) {
+    pub fn apply(&mut self, group: &mut Group, packages: &'a Packages) {
         let distro = group.distro.as_ref().and_then(|name| name.parse().ok());
         for (rule, names) in self.rules(group, packages) {
             let (_, waiver) = rule;
@@ -109,21 +109,19 @@ impl<'a> Waivers<'a> {
     }
 
     /// Each with the names of the rows that it is for.
-    fn rules(&self, group: &Group, packages: &'a Set) -> Vec<(Rule<'a>, Vec<String>)> {
+    fn rules(&self, group: &Group, packages: &'a Packages) -> Vec<(Rule<'a>, Vec<String>)> {
         let mut rules = Vec::new();
-        for subject in packages.iter() {
-            for (package, waivers) in &subject.checks.waivers {
+        for package in packages.iter() {
+            for (owner, waivers) in &package.checks.waivers {
                 rules.extend(
-                    waivers
-                        .iter()
-                        .map(|waiver| ((package.as_str(), waiver), vec![subject.name().to_owned()])),
+                    waivers.iter().map(|waiver| ((owner.as_str(), waiver), vec![package.name().to_owned()])),
                 );
             }
         }
         for WaiverOption { pattern, packages: glob, waiver } in self.options {
             let rows = group.rows.iter().map(|row| row.package.as_str());
             let names =
-                rows.chain(packages.iter().map(|subject| subject.name())).filter(|name| glob.matches(name));
+                rows.chain(packages.iter().map(|package| package.name())).filter(|name| glob.matches(name));
             rules.push(((pattern.as_str(), waiver), names.map(String::from).collect()));
         }
         rules

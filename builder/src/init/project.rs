@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rocpack_core::event::Observer;
-use rocpack_core::interrupt::Shield;
+use rocpack_core::interrupt::SignalGuard;
 use rocpack_core::{Diagnostic, Prefix, codes};
 
 use super::cpack::Cpack;
@@ -25,7 +25,7 @@ pub fn describe(
     observer: &dyn Observer,
 ) -> Result<()> {
     options::expect_known_folders(request, sources)?;
-    let _shield = Shield::raise();
+    let _signal_guard = SignalGuard::hold();
     let mut probe = Probe::new(request)?;
     let mut shared_prefix = options::given_prefix(request);
     for source in sources {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use rocpack_core::{Prefix, TreePath};
-use rpath_fixer::{ElfFacts, Found, Owner, Resolver, Seeker, after_origin, normalize};
+use rpath_fixer::{Dependent, ElfFacts, Found, Owner, Resolver, after_origin, normalize};
 
 use super::LibraryTable;
 use crate::checks::Mount;
@@ -86,12 +86,12 @@ impl<'a> Linkage<'a> {
         Self { system: Some(table), ..self }
     }
 
-    /// Whether `found` is somebody else's private copy of a system library, which `seeker` was not linked with.
-    fn is_strangers_copy(&self, soname: &str, found: &Found, seeker: Seeker) -> bool {
+    /// Whether `found` is somebody else's private copy of a system library, which `dependent` was not linked with.
+    fn is_strangers_copy(&self, soname: &str, found: &Found, dependent: Dependent) -> bool {
         let Some(library) = self.system.and_then(|table| table.system(soname)) else { return false };
-        let mut versions = seeker.facts.version_needs.get(soname).into_iter().flatten();
-        found.owner != seeker.owner
-            && self.resolver.is_private(found, seeker)
+        let mut versions = dependent.facts.version_needs.get(soname).into_iter().flatten();
+        found.owner != dependent.owner
+            && self.resolver.is_private(found, dependent)
             && versions.all(|version| library.may_define(version))
     }
 
@@ -126,11 +126,11 @@ impl<'a> Linkage<'a> {
             return Some(own);
         }
         let below = path.strip_prefix(self.layout.prefix.below_root()).unwrap_or_default();
-        let seeker = Seeker { path: below.as_ref(), facts, owner: self.owner(package) };
+        let dependent = Dependent { path: below.as_ref(), facts, owner: self.owner(package) };
         let found = self
             .resolver
-            .resolve(soname, seeker)
-            .filter(|found| !self.is_strangers_copy(soname, found, seeker));
+            .resolve(soname, dependent)
+            .filter(|found| !self.is_strangers_copy(soname, found, dependent));
         let Some(found) = found else { return self.library_at((*self.outside.get(soname)?).clone(), facts) };
         let is_base = *found.owner == Owner::Base;
         let installed =

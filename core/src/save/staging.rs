@@ -17,7 +17,7 @@ use super::Owner;
 use super::guard::ensure_owned;
 use crate::error::failed;
 use crate::event::Observer;
-use crate::interrupt::Shield;
+use crate::interrupt::SignalGuard;
 use crate::{Diagnostic, Place, codes, interrupt};
 
 const PREFIX: &str = ".rocpack-partial-";
@@ -26,7 +26,7 @@ pub struct Staging {
     folder: TempDir,
     _folder_lock: Option<File>,
     destination: Destination,
-    _signal_guard: Shield,
+    _signal_guard: SignalGuard,
 }
 
 struct Destination {
@@ -55,7 +55,7 @@ impl Staging {
             let cause = format!("{} is not a folder", destination.display());
             return Err(failed(cause, "name a folder as the output").into());
         }
-        let signal_guard = Shield::raise();
+        let signal_guard = SignalGuard::hold();
         let mut destination =
             Destination { path: destination.to_owned(), is_provisional: !destination.exists(), lock: None };
         destination.lock(observer)?;

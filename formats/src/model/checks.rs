@@ -1,6 +1,6 @@
 //! What a manifest asks to be run after a package is installed.
 //!
-//! The release index carries all of it, down to the bytes of the files that a check brings along, so that
+//! The release index carries all of it, down to the bytes of a check's fixtures, so that
 //! a folder of packages can be verified where neither the manifest nor the sources exist. `${prefix}` is
 //! expanded only then, because the same check also runs at a moved prefix.
 
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::{Format, Waiver};
 
 /// The index holds a copy for each format, so these are scripts and samples, not data sets.
-const BROUGHT_LIMIT: u64 = 8 << 20;
+const FIXTURE_LIMIT: u64 = 8 << 20;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -26,8 +26,8 @@ pub struct Checks {
     pub smoke: Vec<String>,
     pub longer: Vec<Check>,
     /// What the `files` of the longer checks named.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub brought: BTreeMap<TreePath, BroughtFile>,
+    #[serde(rename = "brought", skip_serializing_if = "BTreeMap::is_empty")]
+    pub fixtures: BTreeMap<TreePath, Fixture>,
     /// By the manifest's name for the package that declares them.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub waivers: BTreeMap<String, Vec<Waiver>>,
@@ -114,7 +114,7 @@ pub struct FindPackage {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CmakeProject {
-    /// A folder that `files` brings along, or else one below the prefix.
+    /// A folder that `files` names, or else one below the prefix.
     pub source: TreePath,
     /// Cache entries. `GPU_TARGETS` is by default what the package was built for.
     #[serde(default)]
@@ -143,7 +143,7 @@ impl std::fmt::Display for CacheValue {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct BroughtFile {
+pub struct Fixture {
     pub executable: bool,
     #[serde(flatten)]
     content: Content,
@@ -156,7 +156,7 @@ enum Content {
     Hex(String),
 }
 
-impl BroughtFile {
+impl Fixture {
     pub fn bytes(&self) -> Result<Vec<u8>> {
         match &self.content {
             Content::Text(text) => Ok(text.clone().into_bytes()),
@@ -169,15 +169,15 @@ impl Checks {
     /// One package's checks, with the files that they name read from `source`.
     pub fn gather(smoke: &[String], longer: &[Check], source: &Path) -> Result<Self, Diagnostic> {
         let mut checks = Self { smoke: smoke.to_vec(), longer: longer.to_vec(), ..Self::default() };
-        let mut room = BROUGHT_LIMIT;
+        let mut room = FIXTURE_LIMIT;
         for check in longer {
             let refuse = |why| Diagnostic::new(codes::BAD_CHECK, format!("the check `{}` {why}", check.name));
             if check.run.is_empty() && check.cmake.is_none() && check.find_package.is_none() {
                 return Err(refuse("tests nothing".into()).help("give it `run`, `cmake` or `find-package`"));
             }
             for path in &check.files {
-                checks.bring(source, path, &mut room).map_err(|error| {
-                    refuse(format!("cannot bring `{path}` along: {error}"))
+                checks.add_fixtures(source, path, &mut room).map_err(|error| {
+                    refuse(format!("cannot read the fixture `{path}`: {error}"))
                         .help(format!("`files` names small files and folders below {}", source.display()))
                 })?;
             }
@@ -189,30 +189,34 @@ impl Checks {
     pub fn extend(&mut self, other: &Self) {
         self.smoke.extend_from_slice(&other.smoke);
         self.longer.extend_from_slice(&other.longer);
-        self.brought.extend(other.brought.clone());
+        self.fixtures.extend(other.fixtures.clone());
         self.waivers.extend(other.waivers.clone());
         self.debian_packages.extend(other.debian_packages.clone());
     }
 
     /// Whether `folder` is one of the project's source, and not of the installed prefix.
-    pub fn brings(&self, folder: &TreePath) -> bool {
-        self.brought.keys().any(|path| path.below(folder).is_some())
+    pub fn has_fixtures_in(&self, folder: &TreePath) -> bool {
+        self.fixtures.keys().any(|path| path.below(folder).is_some())
     }
 
-    fn bring(&mut self, source: &Path, path: &TreePath, room: &mut u64) -> Result<()> {
+    fn add_fixtures(&mut self, source: &Path, path: &TreePath, room: &mut u64) -> Result<()> {
         for entry in walkdir::WalkDir::new(source.join(path)).follow_links(true) {
             let entry = entry?;
             let path = TreePath::from_path(entry.path().strip_prefix(source)?)?;
-            if !entry.file_type().is_file() || self.brought.contains_key(&path) {
+            if !entry.file_type().is_file() || self.fixtures.contains_key(&path) {
                 continue;
             }
             let metadata = fs_err::metadata(entry.path())?;
-            ensure!(metadata.len() <= *room, "a package's checks may bring {} MiB", BROUGHT_LIMIT >> 20);
+            ensure!(
+                metadata.len() <= *room,
+                "the fixtures of one package may total at most {} MiB",
+                FIXTURE_LIMIT >> 20
+            );
             *room -= metadata.len();
             let content = String::from_utf8(fs_err::read(entry.path())?)
                 .map_or_else(|binary| Content::Hex(hex::encode(binary.as_bytes())), Content::Text);
             let executable = metadata.permissions().mode() & 0o100 != 0;
-            self.brought.insert(path, BroughtFile { executable, content });
+            self.fixtures.insert(path, Fixture { executable, content });
         }
         Ok(())
     }

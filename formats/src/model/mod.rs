@@ -6,17 +6,19 @@ mod format;
 mod metadata;
 mod relation;
 mod scenario;
+mod set;
 mod waiver;
 
 use rocpack_core::{Diagnostic, Prefix};
 use serde::Serialize;
 
-pub use checks::{BroughtFile, CacheValue, Check, Checks, CmakeProject, FindPackage, Needed};
+pub use checks::{CacheValue, Check, Checks, CmakeProject, FindPackage, Fixture, Needed};
 pub use contents::{Binary, Body, Contents, Entry, EntryKind, Patch, PatchBytes, Role, Source};
 pub use format::{Codec, Compression, Format};
 pub use metadata::{Hook, Metadata, Version};
 pub use relation::{Bound, Comparison, Relation, RelationKind, Target};
 pub use scenario::Scenario;
+pub use set::PackageSet;
 pub use waiver::{Reason, Scope, Waiver};
 
 /// Everything that `pack` would write.

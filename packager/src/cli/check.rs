@@ -10,7 +10,7 @@ use planner::check::Options;
 use planner::{Settings, check};
 use rocpack_core::event::Observer;
 use rocpack_core::install_tree::{is_prefix, unwrapped};
-use rocpack_core::interrupt::Shield;
+use rocpack_core::interrupt::SignalGuard;
 use rocpack_core::{Allow, Diagnostic, Prefix, Severity, codes};
 
 use super::console::Console;
@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
-    let _shield = Shield::raise();
+    let _signal_guard = SignalGuard::hold();
     let scratch = tempfile::Builder::new().prefix("rocpack-check-").tempdir()?;
     let options = Options {
         settings: Settings { distros: args.distro, allow: args.allow, ..Settings::default() },

@@ -49,6 +49,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
             base: args.manifest.base()?,
             base_prefix: built.input.bases.first().map(|base| base.prefix.clone()),
             distros: built.input.settings.distros.clone(),
+            allow: built.input.settings.allow.clone(),
         };
         verification = Some(args.sandbox.verify(&files, out, &target, console)?);
         packed.reread(out)?;

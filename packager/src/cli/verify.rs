@@ -12,8 +12,8 @@ use formats::index::Outcome;
 use formats::model::Format;
 use itertools::Itertools;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, Prefix, codes};
-use sandbox::Source;
+use rocpack_core::{Allow, Diagnostic, Prefix, allow, codes};
+use sandbox::SystemSource;
 use sandbox::engine::EngineKind;
 use verifier::{Base, Options, Repo, Report, Scenario, WaiverOption};
 
@@ -45,6 +45,9 @@ pub struct Target {
     /// Verify on each of these distributions, in its usual image
     #[arg(long = "distro", value_name = "LIST", value_delimiter = ',')]
     pub distros: Vec<Distro>,
+    /// Accept findings with this code, or with CODE:GLOB only those about some files or packages
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    pub allow: Vec<Allow>,
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -110,7 +113,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
         _ => None,
     };
     let report = verifier::verify(&args.paths, &options, console, |report| {
-        args.sandbox.conclude(report, release, console)?;
+        args.sandbox.conclude(report, release, &args.target, console)?;
         console.result(report, || report.table())
     })?;
     Ok(if args.sandbox.accepts(&report) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -127,7 +130,7 @@ impl SandboxArgs {
         console: &Console,
     ) -> Result<Report> {
         verifier::verify(files, &self.options(target), console, |report| {
-            self.conclude(report, Some(out), console)?;
+            self.conclude(report, Some(out), target, console)?;
             if console.is_json() { Ok(()) } else { console.result(report, || report.table()) }
         })
     }
@@ -155,10 +158,11 @@ impl SandboxArgs {
 
     fn options(&self, target: &Target) -> Options {
         let (prefix, provides) = (target.base_prefix.clone(), self.base_provides.clone());
-        let source = self.image.clone().map(Source::Image).or(self.rootfs.clone().map(Source::Rootfs));
+        let source =
+            self.image.clone().map(SystemSource::Image).or(self.rootfs.clone().map(SystemSource::Rootfs));
         Options {
             engine: self.engine,
-            source: source.unwrap_or(Source::LikeHost),
+            source: source.unwrap_or(SystemSource::LikeHost),
             distros: target.distros.clone(),
             formats: vec![],
             scenarios: self.scenarios.clone(),
@@ -175,7 +179,13 @@ impl SandboxArgs {
     }
 
     /// Saves the report where it is wanted, and tells its findings.
-    fn conclude(&self, report: &Report, release: Option<&Path>, console: &Console) -> Result<()> {
+    fn conclude(
+        &self,
+        report: &Report,
+        release: Option<&Path>,
+        target: &Target,
+        console: &Console,
+    ) -> Result<()> {
         // A part of the scenarios proves too little to be recorded as a release's verification.
         if let Some(folder) = release.filter(|_| self.scenarios.is_empty())
             && let Err(error) = report.record(folder, console)
@@ -187,7 +197,7 @@ impl SandboxArgs {
         if let Some(path) = &self.junit {
             report.save_junit(path)?;
         }
-        console.findings(&report.findings());
+        console.findings(&allow::waive(report.findings(), &target.allow));
         let never_run = self.never_run(report);
         if !never_run.is_empty() && self.has_passed(report) {
             let cause =

@@ -1,29 +1,29 @@
 //! Whether finished packages declare what their files need.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use components::deps::Needs;
 use components::split::{Layout, PackageId};
 use components::tables::LIBRARIES;
-use formats::model::{Format, Target};
+use formats::model::{Format, PackageSet};
 use rocpack_core::{Detail, Diagnostic, codes};
 
 use super::Set;
 
 pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> {
-    let providers = providers(set);
+    let relations = PackageSet::new(set.packages.iter().map(|package| &package.metadata));
     let (mut unresolved, mut packages, mut libraries) = (vec![], vec![], vec![]);
     for (package, needs) in needs.iter().enumerate() {
         let name = layout.name(package);
-        let brought = Brought::by(package, set, &providers);
+        let closure = Closure::of(package, set, &relations);
         if set.format.is_native() {
-            let missing = needs.packages.difference(&brought.packages);
+            let missing = needs.packages.difference(&closure.packages);
             packages.extend(
                 missing.map(|other| Detail::from(format!("{name} needs {}", layout.name(*other))).name(name)),
             );
         }
         let is_met =
-            |soname: &str| brought.has(soname, set.format) || needs.python.has_alternative_to(soname);
+            |soname: &str| closure.has(soname, set.format) || needs.python.has_alternative_to(soname);
         for (soname, need) in needs.system_libraries.iter().filter(|(soname, _)| !is_met(soname)) {
             let hits =
                 need.users.iter().map(|user| layout.show(user)).map(|user| {
@@ -47,31 +47,19 @@ pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> 
     findings.into_iter().filter_map(|(check, hits)| check.finding(hits)).collect()
 }
 
-fn providers(set: &Set) -> HashMap<&str, PackageId> {
-    let packages = set.packages.iter().enumerate();
-    packages.flat_map(|(id, package)| package.metadata.names().map(move |name| (name, id))).collect()
-}
-
 /// What installing one package brings, as far as the set shows.
-struct Brought<'a> {
+struct Closure<'a> {
     packages: BTreeSet<PackageId>,
     /// Everything that those packages depend on.
     names: BTreeSet<&'a str>,
 }
 
-impl<'a> Brought<'a> {
-    fn by(package: PackageId, set: &'a Set, providers: &HashMap<&str, PackageId>) -> Self {
-        let mut brought = Self { packages: BTreeSet::new(), names: BTreeSet::new() };
-        let mut pending = vec![package];
-        while let Some(package) = pending.pop() {
-            if brought.packages.insert(package) {
-                for Target { name, .. } in set.packages[package].metadata.needs().flat_map(|need| &need.0) {
-                    brought.names.insert(name);
-                    pending.extend(providers.get(name.as_str()));
-                }
-            }
-        }
-        brought
+impl<'a> Closure<'a> {
+    fn of(package: PackageId, set: &'a Set, relations: &PackageSet) -> Self {
+        let packages: BTreeSet<_> = relations.closure([package]).into_iter().collect();
+        let needs = packages.iter().flat_map(|id| set.packages[*id].metadata.needs());
+        let names = needs.flat_map(|need| &need.0).map(|target| target.name.as_str()).collect();
+        Self { packages, names }
     }
 
     /// An RPM requires `libz.so.1()(64bit)`, and ROCm's versioned packages are named as `hsa-rocr7.1.0`.

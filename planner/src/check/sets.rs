@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use formats::index::{Index, Record};
-use formats::model::{Format, RelationKind};
+use formats::model::Format;
 use formats::read::Package;
 use itertools::Itertools;
 use rocpack_core::Prefix;
@@ -54,13 +54,8 @@ fn records(paths: &[PathBuf]) -> Result<BTreeMap<PathBuf, Record>> {
 
 /// Two versions of one package, packages for two processors, or a package and one that it always refuses.
 fn are_rivals(a: &Package, b: &Package) -> bool {
-    let refuses = |a: &Package, b: &Package| {
-        a.metadata
-            .targets(RelationKind::Conflicts)
-            .any(|target| target.bound.is_none() && target.name == b.metadata.name)
-    };
     let machines = [a, b].map(|package| package.metadata.architecture.as_str());
     let are_alien =
         machines[0] != machines[1] && !machines.iter().any(|machine| ["all", "noarch"].contains(machine));
-    a.metadata.name == b.metadata.name || are_alien || refuses(a, b) || refuses(b, a)
+    a.metadata.name == b.metadata.name || are_alien || a.metadata.conflicts_with(&b.metadata)
 }

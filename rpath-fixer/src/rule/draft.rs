@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::{Decision, DropReason, Note, Rule};
 use crate::paths::{after_origin, folder_of, normalize, origin_entry};
 use crate::resolver::STANDARD_FOLDERS;
-use crate::{ElfFacts, ElfKind, Found, Owner, Resolver, RunPath, Seeker};
+use crate::{Dependent, ElfFacts, ElfKind, Found, Owner, Resolver, RunPath};
 
 pub struct Draft<'a> {
     rule: &'a Rule<'a>,
@@ -26,7 +26,8 @@ pub struct Draft<'a> {
 
 impl Draft<'_> {
     pub fn decide(rule: &Rule, paths: &[&Path], facts: &ElfFacts, owner: &Owner) -> Option<Decision> {
-        let seeker = Seeker { path: paths.first().filter(|_| facts.kind.takes_run_path())?, facts, owner };
+        let dependent =
+            Dependent { path: paths.first().filter(|_| facts.kind.takes_run_path())?, facts, owner };
         let mut homes: Vec<&Path> = paths.iter().map(|path| folder_of(path)).collect();
         homes.dedup();
         let mut draft = Draft {
@@ -34,7 +35,7 @@ impl Draft<'_> {
             facts,
             link_homes: link_homes(rule.resolver, paths, &homes, facts),
             homes,
-            found: facts.needed.iter().map(|soname| rule.resolver.resolve(soname, seeker)).collect(),
+            found: facts.needed.iter().map(|soname| rule.resolver.resolve(soname, dependent)).collect(),
             entries: Vec::new(),
         };
         draft.add_library_folders();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
-use rpath_fixer::{ElfFacts, ElfKind, Machine, Owner, Resolver, Rule, RunPath, Seeker, Tag, normalize};
+use rpath_fixer::{Dependent, ElfFacts, ElfKind, Machine, Owner, Resolver, Rule, RunPath, Tag, normalize};
 
 use crate::bad_input::seeded;
 
@@ -83,11 +83,11 @@ fn symlinks_are_followed_and_loops_strays_and_other_machines_are_not_found() {
     ] {
         resolver.add_symlink(path, target, &owner);
     }
-    let seeker = Seeker { path: Path::new("bin/x"), facts: &library(), owner: &owner };
-    let found = resolver.resolve("libx.so", seeker).unwrap();
+    let dependent = Dependent { path: Path::new("bin/x"), facts: &library(), owner: &owner };
+    let found = resolver.resolve("libx.so", dependent).unwrap();
     assert_eq!((found.path, found.file), (Path::new("lib/libx.so"), Path::new("lib/llvm/lib/libx.so.1.0")));
     for name in ["libloop.so", "libstray.so", "lib32.so", "lib/libx.so"] {
-        assert_eq!(resolver.resolve(name, seeker), None);
+        assert_eq!(resolver.resolve(name, dependent), None);
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::{Regex, regex};
 
-use super::Subject;
+use super::TestPackage;
 
 /// Each path is as the package has it. A `prefix` is the folder from which its tool would find it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -70,7 +70,7 @@ impl Feature {
     }
 }
 
-impl Subject {
+impl TestPackage {
     pub fn features(&self) -> Vec<Feature> {
         self.files().filter_map(|path| Feature::of(path.as_str())).unique().collect()
     }

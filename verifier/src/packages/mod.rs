@@ -2,12 +2,12 @@
 
 mod candidate;
 mod features;
+mod package;
 mod python;
 mod selection;
 mod set;
-mod subject;
 
 pub use features::Feature;
-pub use selection::{Cut, select};
-pub use set::Set;
-pub use subject::{Subject, this_machine};
+pub use package::{TestPackage, this_machine};
+pub use selection::{DistroBuild, select};
+pub use set::Packages;

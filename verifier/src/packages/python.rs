@@ -6,7 +6,7 @@ use itertools::Itertools;
 use regex::regex;
 use rocpack_core::TreePath;
 
-use super::{Set, Subject};
+use super::{Packages, TestPackage};
 
 /// One copy of a module. A package may have one for each of several Pythons.
 pub struct PythonBuild {
@@ -15,7 +15,7 @@ pub struct PythonBuild {
     pub folder: String,
 }
 
-impl Subject {
+impl TestPackage {
     /// By the name that imports them.
     pub fn python_modules(&self) -> BTreeMap<String, Vec<PythonBuild>> {
         let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -31,13 +31,13 @@ impl Subject {
     }
 }
 
-impl Set {
+impl Packages {
     /// The distribution's packages that could run its scripts and modules.
     pub fn system_pythons(&self) -> Vec<String> {
-        let without_own = self.iter().filter(|subject| subject.pythons().next().is_none());
-        let builds = without_own.flat_map(|subject| subject.python_modules().into_values().flatten());
+        let without_own = self.iter().filter(|package| package.pythons().next().is_none());
+        let builds = without_own.flat_map(|package| package.python_modules().into_values().flatten());
         let mut pythons = builds.map(|build| build.python).unique().collect_vec();
-        if !pythons.is_empty() || self.iter().any(|subject| subject.runs_python()) {
+        if !pythons.is_empty() || self.iter().any(|package| package.runs_python()) {
             pythons.push("python3".to_owned());
         }
         pythons

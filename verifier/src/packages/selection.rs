@@ -1,6 +1,6 @@
-//! Sorts files into cuts, and takes the newest version of each package.
+//! Sorts files into builds, and takes the newest version of each package.
 //!
-//! A folder of releases holds several versions of a package, and the same version cut for several
+//! A folder of releases holds several versions of a package, and the same version built for several
 //! distributions. Its `release.json` says which is which; anybody else's packages tell by their release tags.
 
 use std::collections::{BTreeMap, HashMap};
@@ -17,14 +17,14 @@ use rocpack_core::event::Observer;
 use rocpack_core::{Diagnostic, codes};
 
 use super::candidate::Candidate;
-use super::{Set, Subject};
+use super::{Packages, TestPackage};
 
 /// Packages of one format that can be installed with each other.
-pub struct Cut {
+pub struct DistroBuild {
     pub format: Format,
     /// A distribution's name, or a release tag.
     pub distro: Option<String>,
-    pub set: Set,
+    pub set: Packages,
 }
 
 /// Reads the packages of `formats` among `paths`, which are packages or folders of them.
@@ -33,20 +33,20 @@ pub fn select(
     formats: &[Format],
     scratch: &Path,
     observer: &dyn Observer,
-) -> Result<Vec<Cut>> {
+) -> Result<Vec<DistroBuild>> {
     let mut indexes = HashMap::new();
     let candidates: Vec<_> =
         files(paths)?.iter().map(|file| Candidate::open(file, &mut indexes)).try_collect()?;
-    let mut cuts = Vec::new();
+    let mut builds = Vec::new();
     for format in Format::ALL.into_iter().filter(|format| formats.is_empty() || formats.contains(format)) {
         let of_format: Vec<_> =
             candidates.iter().filter(|candidate| candidate.package.format == format).collect();
         for (distro, members) in by_distro(&of_format) {
             let set = read(&newest(members), scratch, observer)?;
-            cuts.push(Cut { format, distro: distro.map(str::to_owned), set });
+            builds.push(DistroBuild { format, distro: distro.map(str::to_owned), set });
         }
     }
-    Ok(cuts)
+    Ok(builds)
 }
 
 fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
@@ -73,15 +73,15 @@ fn by_distro<'a>(candidates: &[&'a Candidate]) -> BTreeMap<Option<&'a str>, Vec<
         None => candidate.release_tag().filter(|_| tags_matter),
     };
     let is_for_all = |candidate: &'a Candidate| candidate.record.is_none() && distro(candidate).is_none();
-    let (for_all, cut): (Vec<_>, Vec<_>) =
+    let (for_all, build): (Vec<_>, Vec<_>) =
         candidates.iter().copied().partition(|candidate| is_for_all(candidate));
-    let mut cuts: BTreeMap<_, _> =
-        cut.into_iter().into_group_map_by(|candidate| distro(candidate)).into_iter().collect();
-    if cuts.is_empty() && !for_all.is_empty() {
-        cuts.insert(None, vec![]);
+    let mut builds: BTreeMap<_, _> =
+        build.into_iter().into_group_map_by(|candidate| distro(candidate)).into_iter().collect();
+    if builds.is_empty() && !for_all.is_empty() {
+        builds.insert(None, vec![]);
     }
-    cuts.values_mut().for_each(|members| members.extend(&for_all));
-    cuts
+    builds.values_mut().for_each(|members| members.extend(&for_all));
+    builds
 }
 
 /// For each package, the files of its newest version.
@@ -93,17 +93,17 @@ fn newest(mut candidates: Vec<&Candidate>) -> Vec<Vec<&Candidate>> {
     newest.map(<[_]>::to_vec).collect()
 }
 
-fn read(packages: &[Vec<&Candidate>], scratch: &Path, observer: &dyn Observer) -> Result<Set> {
+fn read(packages: &[Vec<&Candidate>], scratch: &Path, observer: &dyn Observer) -> Result<Packages> {
     let progress = progress_through(packages.iter().flatten().map(|file| &file.package.path), observer);
     let read_files = |files: &Vec<&Candidate>| {
-        let subjects: Vec<_> =
-            files.iter().map(|file| Subject::read(file, scratch, &progress)).try_collect()?;
-        let mut subjects = subjects.into_iter().unique_by(|subject| subject.sha256.clone()).collect_vec();
+        let packages: Vec<_> =
+            files.iter().map(|file| TestPackage::read(file, scratch, &progress)).try_collect()?;
+        let mut packages = packages.into_iter().unique_by(|package| package.sha256.clone()).collect_vec();
         // No resolver could tell them apart, and to drop them in silence would pass them unseen.
-        let why = format!("it has the name and version of {}: verify it apart", subjects[0].path.display());
-        subjects[1..].iter_mut().for_each(|twin| twin.obstacle = Some(why.clone()));
-        Ok(subjects)
+        let why = format!("it has the name and version of {}: verify it apart", packages[0].path.display());
+        packages[1..].iter_mut().for_each(|twin| twin.skip_reason = Some(why.clone()));
+        Ok(packages)
     };
-    let subjects = packages.par_iter().map(read_files).collect::<Result<Vec<_>>>()?;
-    Ok(subjects.into_iter().flatten().map(Arc::new).collect())
+    let packages = packages.par_iter().map(read_files).collect::<Result<Vec<_>>>()?;
+    Ok(packages.into_iter().flatten().map(Arc::new).collect())
 }

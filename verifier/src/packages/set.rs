@@ -1,91 +1,73 @@
-//! Packages that are offered together, and what they ask of each other and of the world.
-//!
-//! Only the real resolver decides what is installed. This goes by names alone, to key the cache and to know
-//! what to look at afterwards.
+//! Packages under test that belong together. [`PackageSet`] knows how they relate.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use formats::model::{Relation, RelationKind};
-use itertools::Itertools;
+use formats::model::{PackageSet, Relation};
 use rocpack_core::Prefix;
 
-use super::Subject;
+use super::TestPackage;
 use crate::names;
 
 #[derive(Clone, Default)]
-pub struct Set(Vec<Arc<Subject>>);
+pub struct Packages(Vec<Arc<TestPackage>>);
 
-impl std::ops::Deref for Set {
-    type Target = [Arc<Subject>];
+impl std::ops::Deref for Packages {
+    type Target = [Arc<TestPackage>];
 
     fn deref(&self) -> &Self::Target {
         &self.0
     }
 }
 
-impl FromIterator<Arc<Subject>> for Set {
-    fn from_iter<T: IntoIterator<Item = Arc<Subject>>>(subjects: T) -> Self {
-        Self(subjects.into_iter().collect())
+impl FromIterator<Arc<TestPackage>> for Packages {
+    fn from_iter<T: IntoIterator<Item = Arc<TestPackage>>>(packages: T) -> Self {
+        Self(packages.into_iter().collect())
     }
 }
 
-impl Set {
-    pub fn new(subjects: Vec<Arc<Subject>>) -> Self {
-        Self(subjects)
+impl Packages {
+    pub fn new(packages: Vec<Arc<TestPackage>>) -> Self {
+        Self(packages)
     }
 
-    pub fn only(&self, keep: impl Fn(&Arc<Subject>) -> bool) -> Self {
-        self.iter().filter(|subject| keep(subject)).cloned().collect()
+    pub fn only(&self, keep: impl Fn(&Arc<TestPackage>) -> bool) -> Self {
+        self.iter().filter(|package| keep(package)).cloned().collect()
     }
 
-    pub fn named(&self, name: &str) -> Option<&Arc<Subject>> {
-        self.iter().find(|subject| subject.name() == name)
+    pub fn named(&self, name: &str) -> Option<&Arc<TestPackage>> {
+        self.iter().find(|package| package.name() == name)
     }
 
     /// The prefix of most of its files. The set is not empty.
     pub fn prefix(&self) -> &Prefix {
-        &self.iter().max_by_key(|subject| subject.members.len()).expect("the set is not empty").prefix
+        &self.iter().max_by_key(|package| package.members.len()).expect("the set is not empty").prefix
     }
 
-    /// `wanted`, and the packages of this set that it needs. Archives declare nothing, and come all together.
-    pub fn closure(&self, wanted: &[Arc<Subject>]) -> Self {
-        if wanted.iter().any(|subject| !subject.format.is_native()) {
+    /// `wanted`, which are among these, and what they need of these. Archives declare nothing, and come all together.
+    pub fn closure(&self, wanted: &[Arc<TestPackage>]) -> Self {
+        if wanted.iter().any(|package| !package.format.is_native()) {
             return self.clone();
         }
-        let (mut found, mut next) = (Self(wanted.to_vec()), 0);
-        while let Some(subject) = found.get(next).cloned() {
-            // Plain and versioned packages provide the same sonames, so those that are named must settle it.
-            let is_named = |need: &&Relation| need.0.iter().any(|target| self.named(&target.name).is_some());
-            for need in subject.metadata.needs().sorted_by_key(|need| !is_named(need)) {
-                let provider = self.providers(need).find_or_first(|provider| found.admits(provider));
-                if let Some(provider) = provider.filter(|provider| !found.has(provider)) {
-                    found.0.push(provider.clone());
-                }
-            }
-            next += 1;
-        }
-        found
+        let position = |package| self.iter().position(|known| Arc::ptr_eq(known, package));
+        self.pick(self.relations().closure(wanted.iter().filter_map(position)))
     }
 
-    pub fn has(&self, subject: &Arc<Subject>) -> bool {
-        self.iter().any(|known| Arc::ptr_eq(known, subject))
+    pub fn has(&self, package: &Arc<TestPackage>) -> bool {
+        self.iter().any(|known| Arc::ptr_eq(known, package))
     }
 
     /// The Debian packages that could stand for a soname or another RPM capability: those that `pack` found,
     /// or else those that its name suggests.
     pub fn debs_of(&self, capability: &str) -> Option<String> {
         let key = names::soname_of(capability).unwrap_or(capability);
-        let recorded = self.iter().find_map(|subject| subject.checks.debian_packages.get(key));
+        let recorded = self.iter().find_map(|package| package.checks.debian_packages.get(key));
         recorded.map(|choices| choices.join("|")).or_else(|| names::debs_of_capability(capability))
     }
 
     /// What its packages need and none of them provides.
     pub fn outside_needs(&self) -> BTreeSet<&Relation> {
-        self.iter()
-            .flat_map(|subject| subject.metadata.needs())
-            .filter(|need| self.providers(need).next().is_none())
-            .collect()
+        self.relations().outside_needs()
     }
 
     /// Every name in [`Self::outside_needs`].
@@ -96,70 +78,41 @@ impl Set {
     /// The libraries that its files need and none of them is.
     pub fn outside_sonames(&self) -> BTreeSet<&str> {
         let held: HashSet<_> =
-            self.iter().flat_map(|subject| subject.files()).map(|path| path.file_name()).collect();
+            self.iter().flat_map(|package| package.files()).map(|path| path.file_name()).collect();
         self.needed_sonames().filter(|soname| !held.contains(soname)).collect()
     }
 
     pub fn needed_sonames(&self) -> impl Iterator<Item = &str> {
-        let binaries = self.iter().flat_map(|subject| subject.binaries.values());
+        let binaries = self.iter().flat_map(|package| package.binaries.values());
         binaries.flat_map(|facts| &facts.needed).map(String::as_str)
     }
 
     /// As many as can be installed at once, given the conflicts that they declare.
     pub fn compatible(&self) -> Self {
-        self.compatible_among(self.iter())
+        self.compatible_sets().into_iter().next().unwrap_or_default()
     }
 
     /// Sets that can each be installed at once, and that have every package between them.
     pub fn compatible_sets(&self) -> Vec<Self> {
-        let mut sets: Vec<Self> = Vec::new();
-        loop {
-            let (placed, left): (Vec<_>, Vec<_>) =
-                self.iter().partition(|subject| sets.iter().any(|set| set.has(subject)));
-            if left.is_empty() {
-                return sets;
-            }
-            sets.push(self.compatible_among(left.into_iter().chain(placed)));
-        }
-    }
-
-    fn compatible_among<'a>(&self, candidates: impl Iterator<Item = &'a Arc<Subject>>) -> Self {
-        let mut kept = Self::default();
-        for subject in candidates {
-            let present = self.closure(&kept);
-            if self.closure(std::slice::from_ref(subject)).iter().all(|needed| present.admits(needed)) {
-                kept.0.push(subject.clone());
-            }
-        }
-        kept
+        self.relations().installable_groups().into_iter().map(|group| self.pick(group)).collect()
     }
 
     /// Whether no conflict is declared between `newcomer` and any of these.
-    pub fn admits(&self, newcomer: &Subject) -> bool {
-        !self.iter().any(|subject| excludes(subject, newcomer) || excludes(newcomer, subject))
+    pub fn admits(&self, newcomer: &TestPackage) -> bool {
+        !self.iter().any(|package| package.metadata.conflicts_with(&newcomer.metadata))
     }
 
     /// Each as `NAME=VERSION`.
     pub fn pins(&self) -> Vec<String> {
-        self.iter().map(|subject| format!("{}={}", subject.name(), subject.metadata.version)).collect()
+        self.iter().map(|package| format!("{}={}", package.name(), package.metadata.version)).collect()
     }
 
-    /// For each alternative the package of that name, and then those that provide it.
-    fn providers<'s>(&'s self, need: &Relation) -> impl Iterator<Item = &'s Arc<Subject>> {
-        need.0.iter().flat_map(|target| {
-            let provides = |subject: &&Arc<Subject>| match target.name.strip_prefix('/') {
-                Some(path) => subject.files().any(|file| file.as_str() == path),
-                None => subject.names().contains(&target.name.as_str()),
-            };
-            self.named(&target.name).into_iter().chain(self.iter().filter(provides))
-        })
+    fn relations(&self) -> PackageSet<'_> {
+        let has_file = |id: usize, path: &str| self[id].files().any(|file| file.as_str() == path);
+        PackageSet::new(self.iter().map(|package| &package.metadata)).with_files(has_file)
     }
-}
 
-/// A conflict with a bound is meant for other versions than those that are released together.
-fn excludes(subject: &Subject, other: &Subject) -> bool {
-    let kinds = [RelationKind::Conflicts, RelationKind::Breaks];
-    let mut targets = kinds.into_iter().flat_map(|kind| subject.metadata.targets(kind));
-    subject.name() != other.name()
-        && targets.any(|target| target.bound.is_none() && other.names().contains(&target.name.as_str()))
+    fn pick(&self, positions: Vec<usize>) -> Self {
+        positions.into_iter().map(|position| self[position].clone()).collect()
+    }
 }

@@ -32,12 +32,12 @@ pub struct UnusedWaiver {
     pub reason: String,
 }
 
-/// The packages of one format and one cut, in one root.
+/// The packages of one format and one build, in one root.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Group {
     pub format: Format,
-    /// The distribution that they were cut or verified for.
+    /// The distribution that they were built or verified for.
     pub distro: Option<String>,
     pub engine: EngineKind,
     /// What the root calls itself. Missing if there was no root to be had.
@@ -105,7 +105,7 @@ impl Verdict {
     /// The cause of a verdict that only follows from another.
     pub const BLOCKED: &str = "an earlier step did not pass";
 
-    /// Takes in another trial of the same scenario. The first of the worst gives the cause.
+    /// Takes in another test of the same scenario. The first of the worst gives the cause.
     pub(super) fn merge(&mut self, mut other: Self) {
         other.milliseconds += self.milliseconds;
         other.warnings = self.warnings.iter().cloned().chain(other.warnings).unique().collect();

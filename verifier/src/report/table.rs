@@ -95,8 +95,8 @@ fn alike<T: Copy, K: Eq + std::hash::Hash + Clone>(
     items.into_iter().filter_map(|item| groups.remove(&key(item))).collect()
 }
 
-fn finding(subject: &str, verdict: &Verdict) -> Diagnostic {
-    let cause = format!("{subject}: {}", verdict.cause.as_deref().unwrap_or_default());
+fn finding(headline: &str, verdict: &Verdict) -> Diagnostic {
+    let cause = format!("{headline}: {}", verdict.cause.as_deref().unwrap_or_default());
     if verdict.outcome != Outcome::Failed {
         return Diagnostic::new(codes::NOT_RUN, cause).severity(Severity::Warning);
     }

@@ -22,7 +22,7 @@ use rpath_fixer::ElfFacts;
 use sandbox::cache::{Cache, Key};
 
 use crate::names;
-use crate::packages::{Set, this_machine};
+use crate::packages::{Packages, this_machine};
 
 const PACKAGE: &str = "rocpack-base";
 
@@ -35,7 +35,7 @@ pub struct Base {
     pub provides: Vec<String>,
 }
 
-pub struct LaidBase {
+pub struct UnpackedBase {
     pub given: Base,
     pub key: Key,
     pub folder: PathBuf,
@@ -46,7 +46,7 @@ pub struct LaidBase {
     needed: BTreeSet<String>,
 }
 
-impl LaidBase {
+impl UnpackedBase {
     pub fn open(given: &Base, cache: &Cache, observer: &dyn Observer) -> Result<Self> {
         let key = Key::of(("base", Key::of_files(&given.path)?));
         let unpack = |folder: &Path| {
@@ -75,9 +75,9 @@ impl LaidBase {
     }
 
     /// What a machine needs from its distribution for the base to work beside `release`.
-    pub fn system_libraries(&self, release: &Set) -> Vec<&str> {
+    pub fn system_libraries(&self, release: &Packages) -> Vec<&str> {
         let shipped: HashSet<_> =
-            release.iter().flat_map(|subject| subject.files()).map(TreePath::file_name).collect();
+            release.iter().flat_map(|package| package.files()).map(TreePath::file_name).collect();
         let is_held = |soname: &str| self.has_file(soname) || shipped.contains(soname);
         // A private copy of a common library serves only the files whose run paths lead to it.
         let is_systems =
@@ -86,17 +86,17 @@ impl LaidBase {
     }
 
     /// Its files that `release` replaces but does not ship. They would stand in for what a package forgot.
-    pub fn stale_files(&self, release: &Set) -> Result<Vec<String>> {
+    pub fn stale_files(&self, release: &Packages) -> Result<Vec<String>> {
         let replaced =
-            Globs::new(release.iter().flat_map(|subject| &subject.replaces).map(String::as_str).unique());
+            Globs::new(release.iter().flat_map(|package| &package.replaces).map(String::as_str).unique());
         let replaced = replaced
             .map_err(anyhow::Error::msg)
             .advise("correct `replaces` in the manifest, and pack again")?;
         let mut shipped = HashSet::new();
-        for subject in release.iter() {
+        for package in release.iter() {
             let root =
-                if subject.format.is_native() { subject.prefix.below_root() } else { &TreePath::default() };
-            shipped.extend(subject.files().filter_map(|path| path.strip_prefix(root)));
+                if package.format.is_native() { package.prefix.below_root() } else { &TreePath::default() };
+            shipped.extend(package.files().filter_map(|path| path.strip_prefix(root)));
         }
         let files = self.files.iter().filter(|file| file.ancestors().any(|path| replaced.matches(path)));
         Ok(files

@@ -5,13 +5,13 @@
 //! sessions, so no package's script ever has the network, and a scenario only installs what is under test.
 
 mod base;
-mod needs;
+mod environment;
+mod provision;
 mod repos;
-mod site;
+mod requirements;
 mod stand_in;
-mod supply;
 
-pub use base::{Base, LaidBase};
-pub use needs::{Install, Needs};
-pub use repos::{Repo, Shelf};
-pub use site::{Site, Surroundings};
+pub use base::{Base, UnpackedBase};
+pub use environment::{Environment, Externals};
+pub use repos::{LocalRepo, Repo};
+pub use requirements::{Install, Requirements};

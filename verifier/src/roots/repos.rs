@@ -9,25 +9,25 @@ use formats::read::Package;
 use itertools::Itertools;
 use sandbox::cache::Key;
 use sandbox::engine::{Access, Mount};
-use sandbox::{Manager, Origin, Sandbox};
+use sandbox::{Manager, Sandbox, System};
 
-use crate::packages::Subject;
+use crate::packages::TestPackage;
 
 /// A temporary repository. A resolver is offered one at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shelf {
+pub enum LocalRepo {
     Current,
     Previous,
 }
 
-impl Shelf {
+impl LocalRepo {
     pub fn name(self) -> &'static str {
         if self == Self::Current { "current" } else { "previous" }
     }
 
-    /// Where a sandbox finds a package of this shelf.
-    pub fn path_of(self, subject: &Subject) -> String {
-        format!("/rocpack/repo/{}/{}", self.name(), plain_name(&subject.path))
+    /// Where a sandbox finds a package of this repo.
+    pub fn path_of(self, package: &TestPackage) -> String {
+        format!("/rocpack/repo/{}/{}", self.name(), plain_name(&package.path))
     }
 }
 
@@ -64,7 +64,7 @@ impl FromStr for Repo {
 
 /// The user's repositories for one format, ready for `fetch`.
 #[derive(Default)]
-pub struct Extras {
+pub struct ExtraRepos {
     /// One to a line.
     pub lines: String,
     pub mounts: Vec<Mount>,
@@ -72,8 +72,8 @@ pub struct Extras {
     files: Vec<PathBuf>,
 }
 
-impl Extras {
-    pub fn new(sandbox: &Sandbox, origin: &Origin, repos: &[Repo], format: Format) -> Result<Self> {
+impl ExtraRepos {
+    pub fn new(sandbox: &Sandbox, origin: &System, repos: &[Repo], format: Format) -> Result<Self> {
         let mut extras = Self::default();
         for repo in repos {
             match repo {
@@ -93,7 +93,7 @@ impl Extras {
     fn add_folder(
         &mut self,
         sandbox: &Sandbox,
-        origin: &Origin,
+        origin: &System,
         folder: &Path,
         format: Format,
     ) -> Result<()> {
@@ -104,7 +104,7 @@ impl Extras {
             return Ok(());
         }
         let key = Key::of(files.iter().map(|file| Key::of_files(file)).collect::<Result<Vec<_>>>()?);
-        let copy = sandbox.cache.entry(&key, |copy| stock(sandbox, origin, copy, &files, format))?;
+        let copy = sandbox.cache.entry(&key, |copy| populate(sandbox, origin, copy, &files, format))?;
         self.lines += &format!("file:///rocpack/{key}\n");
         self.mounts.push(Mount::new(&key.to_string(), &copy));
         self.files.extend(files);
@@ -113,9 +113,9 @@ impl Extras {
 }
 
 /// Makes `folder` a repository of `files`.
-pub fn stock(
+pub fn populate(
     sandbox: &Sandbox,
-    origin: &Origin,
+    origin: &System,
     folder: &Path,
     files: &[PathBuf],
     format: Format,

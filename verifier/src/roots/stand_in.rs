@@ -6,11 +6,11 @@
 use itertools::Itertools;
 
 use crate::names::soname_of;
-use crate::packages::Set;
+use crate::packages::Packages;
 
 pub const TOOLS: [&str; 2] = ["rpm", "dnf"];
 
-pub fn wishes(closure: &Set) -> Vec<String> {
+pub fn requested_packages(closure: &Packages) -> Vec<String> {
     let needs = closure.outside_needs().into_iter();
     let choices =
         needs.map(|need| need.0.iter().filter_map(|target| closure.debs_of(&target.name)).join("|"));
@@ -18,7 +18,7 @@ pub fn wishes(closure: &Set) -> Vec<String> {
 }
 
 /// The arguments of `stand-in.sh`: the needs that it cannot see in the root, and that Debian names otherwise.
-pub fn aliases(closure: &Set) -> Vec<String> {
+pub fn aliases(closure: &Packages) -> Vec<String> {
     let plain = closure.outside_names().filter(|name| {
         !name.contains('/')
             && !name.starts_with("python(")

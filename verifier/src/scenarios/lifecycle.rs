@@ -6,22 +6,22 @@ use std::sync::Arc;
 use itertools::Itertools;
 use sandbox::{Role, Step};
 
-use super::draft::{Draft, Planner, moved};
-use super::{About, Job};
+use super::builder::{JobBuilder, JobPlanner, moved};
+use super::{Job, RowId};
 use crate::Scenario;
-use crate::judge::Judge;
-use crate::packages::{Set, Subject};
-use crate::roots::Shelf;
+use crate::assertions::Assertion;
+use crate::packages::{Packages, TestPackage};
+use crate::roots::LocalRepo;
 
-impl<'a> Planner<'a> {
+impl<'a> JobPlanner<'a> {
     pub fn native_jobs(self) -> Vec<Job> {
-        let packages = &self.site.current;
+        let packages = &self.env.current;
         let sets = packages.compatible_sets();
-        let mut jobs: Vec<_> = packages.iter().map(|subject| self.alone(subject, &sets)).collect();
-        jobs.extend(packages.iter().filter_map(|subject| self.development(slice::from_ref(subject))));
+        let mut jobs: Vec<_> = packages.iter().map(|package| self.alone(package, &sets)).collect();
+        jobs.extend(packages.iter().filter_map(|package| self.development(slice::from_ref(package))));
         let rows = sets.iter().enumerate().map(|(index, all)| match &all[..] {
-            [only] => self.site.row_of(only),
-            _ => About::AllTogether(index),
+            [only] => self.env.row_of(only),
+            _ => RowId::AllTogether(index),
         });
         let sets = rows.zip(&sets).collect_vec();
         for &(row, all) in &sets {
@@ -32,73 +32,76 @@ impl<'a> Planner<'a> {
         jobs
     }
 
-    /// A draft that will look at the files of `subjects`, and end with a removal.
-    pub fn watched(self, about: About, scenario: Scenario, subjects: &[Arc<Subject>]) -> Draft<'a> {
-        let mut draft = self.draft(about, scenario);
-        draft.gate(draft.manager("mark"));
-        draft.gate(Step::new(["snapshot", "take"]));
-        draft.note_folders(subjects);
-        draft
+    /// A builder that will look at the files of `packages`, and end with a removal.
+    pub fn watched(self, about: RowId, scenario: Scenario, packages: &[Arc<TestPackage>]) -> JobBuilder<'a> {
+        let mut builder = self.builder(about, scenario);
+        builder.require(builder.manager("mark"));
+        builder.require(Step::new(["snapshot", "take"]));
+        builder.note_folders(packages);
+        builder
     }
 
-    fn alone(self, subject: &Arc<Subject>, sets: &[Set]) -> Job {
-        let wanted = Set::new(vec![subject.clone()]);
-        let mut draft = self.watched(self.site.row_of(subject), Scenario::Install, &wanted);
-        draft.install(Shelf::Current, &wanted);
-        draft.examine(subject);
-        if !sets.iter().any(|all| all.len() > 1 && all.has(subject)) {
-            draft.scenario(Scenario::Reinstall).reinstall(&wanted);
+    fn alone(self, package: &Arc<TestPackage>, sets: &[Packages]) -> Job {
+        let wanted = Packages::new(vec![package.clone()]);
+        let mut builder = self.watched(self.env.row_of(package), Scenario::Install, &wanted);
+        builder.install(LocalRepo::Current, &wanted);
+        builder.examine(package);
+        if !sets.iter().any(|all| all.len() > 1 && all.has(package)) {
+            builder.scenario(Scenario::Reinstall).reinstall(&wanted);
         }
-        draft.scenario(Scenario::Remove).remove_all();
-        draft.job
+        builder.scenario(Scenario::Remove).remove_all();
+        builder.job
     }
 
-    fn together(self, row: About, all: &Set) -> Job {
-        let mut draft = self.watched(row, Scenario::Install, all);
-        draft.install(Shelf::Current, all);
-        draft.scenario(Scenario::Files).files(all);
-        draft.scenario(Scenario::Loads).loads(all);
-        draft.scenario(Scenario::Reinstall).reinstall(all);
-        draft.scenario(Scenario::Remove).remove_all();
-        draft.job
+    fn together(self, row: RowId, all: &Packages) -> Job {
+        let mut builder = self.watched(row, Scenario::Install, all);
+        builder.install(LocalRepo::Current, all);
+        builder.scenario(Scenario::Files).files(all);
+        builder.scenario(Scenario::Loads).loads(all);
+        builder.scenario(Scenario::Reinstall).reinstall(all);
+        builder.scenario(Scenario::Remove).remove_all();
+        builder.job
     }
 
     /// `rpm --prefix`, for each prefix whose packages, and all that they need, allow it.
-    fn relocations(self, row: About, all: &Set) -> Vec<Job> {
-        let can_move = |subject: &Arc<Subject>| {
-            let closure = self.site.current.closure(slice::from_ref(subject));
-            !subject.prefix.is_shared()
-                && closure.iter().all(|needed| needed.relocatable && needed.prefix == subject.prefix)
+    fn relocations(self, row: RowId, all: &Packages) -> Vec<Job> {
+        let can_move = |package: &Arc<TestPackage>| {
+            let closure = self.env.current.closure(slice::from_ref(package));
+            !package.prefix.is_shared()
+                && closure.iter().all(|needed| needed.relocatable && needed.prefix == package.prefix)
         };
         let movable = all.only(can_move);
         let relocation = |prefix| {
-            let wanted = movable.only(|subject| subject.prefix == prefix);
-            let mut draft = self.draft(row, Scenario::Relocate);
-            let judge = draft.prepare_for(Shelf::Current, &wanted);
-            draft.move_prefix(&prefix);
-            draft.note_folders(&wanted);
-            let files = draft.installed.iter().map(|subject| Shelf::Current.path_of(subject)).collect_vec();
-            draft
-                .judged(draft.manager("relocate").args([moved(&prefix)]).args(files).role(Role::Gate), judge);
-            for subject in wanted.iter() {
-                draft.about(subject).files(slice::from_ref(subject));
-                draft.loads(slice::from_ref(subject));
-                draft.smoke(subject);
+            let wanted = movable.only(|package| package.prefix == prefix);
+            let mut builder = self.builder(row, Scenario::Relocate);
+            let assertion = builder.prepare_for(LocalRepo::Current, &wanted);
+            builder.move_prefix(&prefix);
+            builder.note_folders(&wanted);
+            let files =
+                builder.installed.iter().map(|package| LocalRepo::Current.path_of(package)).collect_vec();
+            builder.assert(
+                builder.manager("relocate").args([moved(&prefix)]).args(files).role(Role::Required),
+                assertion,
+            );
+            for package in wanted.iter() {
+                builder.about(package).files(slice::from_ref(package));
+                builder.loads(slice::from_ref(package));
+                builder.smoke(package);
             }
-            draft.job
+            builder.job
         };
-        movable.iter().map(|subject| subject.prefix.clone()).unique().map(relocation).collect()
+        movable.iter().map(|package| package.prefix.clone()).unique().map(relocation).collect()
     }
 }
 
-impl Draft<'_> {
-    fn reinstall(&mut self, wanted: &Set) {
-        self.probe(self.manager("reinstall").args([Shelf::Current.name()]).args(wanted.pins()));
+impl JobBuilder<'_> {
+    fn reinstall(&mut self, wanted: &Packages) {
+        self.test(self.manager("reinstall").args([LocalRepo::Current.name()]).args(wanted.pins()));
         self.files(wanted);
     }
 
     pub fn remove_all(&mut self) {
-        self.gate(self.manager("remove"));
-        self.judged(Step::new(["snapshot", "compare"]), Judge::Removal(self.installed.clone()));
+        self.require(self.manager("remove"));
+        self.assert(Step::new(["snapshot", "compare"]), Assertion::Removal(self.installed.clone()));
     }
 }

@@ -8,60 +8,63 @@ use rocpack_core::TreePath;
 use sandbox::Step;
 
 use super::Job;
-use super::draft::{Draft, Planner};
+use super::builder::{JobBuilder, JobPlanner};
 use crate::Scenario;
-use crate::judge::Judge;
-use crate::packages::{Feature, Set, Subject};
+use crate::assertions::Assertion;
+use crate::packages::{Feature, Packages, TestPackage};
 
 /// The starts of the sonames through which a program reaches a GPU.
 const GPU_RUNTIMES: [&str; 2] = ["libhsa-runtime64.so", "libamdhip64.so"];
 
-impl Planner<'_> {
+impl JobPlanner<'_> {
     /// The scenarios that need compilers or other test tools.
-    pub fn development(self, subjects: &[Arc<Subject>]) -> Option<Job> {
-        let mut draft = self.with_installed(&Set::new(subjects.to_vec()));
-        for subject in subjects {
-            subject.features().iter().for_each(|feature| draft.about(subject).try_feature(subject, feature));
+    pub fn development(self, packages: &[Arc<TestPackage>]) -> Option<Job> {
+        let mut builder = self.with_installed(&Packages::new(packages.to_vec()));
+        for package in packages {
+            package
+                .features()
+                .iter()
+                .for_each(|feature| builder.about(package).try_feature(package, feature));
         }
-        draft.job.needs.tools = true;
-        Some(draft.job).filter(Job::has_purpose)
+        builder.job.needs.tools = true;
+        Some(builder.job).filter(Job::has_purpose)
     }
 }
 
-impl Draft<'_> {
+impl JobBuilder<'_> {
     /// The scenarios that must hold with nothing but what the package declares.
-    pub fn examine(&mut self, subject: &Arc<Subject>) {
-        self.scenario(Scenario::Files).files(slice::from_ref(subject));
-        self.scenario(Scenario::Loads).loads(slice::from_ref(subject));
-        self.scenario(Scenario::Python).import_modules(subject);
-        self.scenario(Scenario::Smoke).smoke(subject);
+    pub fn examine(&mut self, package: &Arc<TestPackage>) {
+        self.scenario(Scenario::Files).files(slice::from_ref(package));
+        self.scenario(Scenario::Loads).loads(slice::from_ref(package));
+        self.scenario(Scenario::Python).import_modules(package);
+        self.scenario(Scenario::Smoke).smoke(package);
     }
 
-    pub fn smoke(&mut self, subject: &Subject) {
-        for command in &subject.checks.smoke {
-            self.probe(Step::new(["smoke", &self.prefix(subject), command]));
+    pub fn smoke(&mut self, package: &TestPackage) {
+        for command in &package.checks.smoke {
+            self.test(Step::new(["smoke", &self.prefix(package), command]));
         }
     }
 
     /// The step that builds a CMake project, up to its own options.
-    pub fn ctest(&self, subject: &Subject, prefix: &str, source: &str, needs_gpu: bool) -> Step {
+    pub fn ctest(&self, package: &TestPackage, prefix: &str, source: &str, needs_gpu: bool) -> Step {
         let gpu = match (self.has_gpu, needs_gpu) {
             (true, _) => "has-gpu",
             (false, true) => "needs-gpu",
             (false, false) => "no-gpu",
         };
-        let built_for = std::iter::once(subject).chain(self.installed.iter().map(AsRef::as_ref));
+        let built_for = std::iter::once(package).chain(self.installed.iter().map(AsRef::as_ref));
         let targets = built_for.map(|package| &package.gpu_targets).find(|targets| !targets.is_empty());
         Step::new(["ctest", prefix, source, gpu])
             .args(targets.map(|targets| format!("-DGPU_TARGETS={}", targets.join(";"))))
     }
 
-    fn try_feature(&mut self, subject: &Subject, feature: &Feature) {
-        let at = |path: &str| self.place(subject, path);
+    fn try_feature(&mut self, package: &TestPackage, feature: &Feature) {
+        let at = |path: &str| self.place(package, path);
         let (scenario, step) = match feature {
             Feature::CmakePackage { prefix, name } => {
                 // A check knows which components the package must be asked for.
-                let mut asked = subject.checks.longer.iter().filter_map(|check| check.find_package.as_ref());
+                let mut asked = package.checks.longer.iter().filter_map(|check| check.find_package.as_ref());
                 let components = asked.find(|find| find.name == *name).map(|find| find.components.clone());
                 let find = FindPackage {
                     name: name.clone(),
@@ -82,23 +85,24 @@ impl Draft<'_> {
             Feature::CmakeProject { prefix, folder } if self.has_check_of(prefix, folder) => return,
             Feature::CmakeProject { prefix, folder } => (
                 Scenario::Samples,
-                self.ctest(subject, &at(prefix), &at(folder), self.reaches_gpu()).args(["--"]),
+                self.ctest(package, &at(prefix), &at(folder), self.reaches_gpu()).args(["--"]),
             ),
         };
-        let judge = match scenario {
+        let assertion = match scenario {
             Scenario::Cmake | Scenario::PkgConfig => {
-                Judge::Consumer { has_rest_of_rocm: self.site.has_rest_of_rocm() }
+                Assertion::Consumer { has_rest_of_rocm: self.env.has_rest_of_rocm() }
             }
-            _ => Judge::Status,
+            _ => Assertion::Status,
         };
-        self.scenario(scenario).judged(step, judge);
+        self.scenario(scenario).assert(step, assertion);
     }
 
     fn has_check_of(&self, prefix: &str, folder: &str) -> bool {
         let below = folder.strip_prefix(prefix).unwrap_or(folder).trim_start_matches('/');
-        self.site.current.iter().any(|subject| {
-            let mut projects = subject.checks.longer.iter().filter_map(|check| check.cmake.as_ref());
-            projects.any(|cmake| cmake.source.as_str() == below && !subject.checks.brings(&cmake.source))
+        self.env.current.iter().any(|package| {
+            let mut projects = package.checks.longer.iter().filter_map(|check| check.cmake.as_ref());
+            projects
+                .any(|cmake| cmake.source.as_str() == below && !package.checks.has_fixtures_in(&cmake.source))
         })
     }
 
@@ -107,8 +111,8 @@ impl Draft<'_> {
         self.installed.needed_sonames().any(is_runtime)
     }
 
-    pub fn place(&self, subject: &Subject, path: &str) -> String {
-        self.placement(subject).of(&path.parse::<TreePath>().expect("it is a part of a member's path"))
+    pub fn place(&self, package: &TestPackage, path: &str) -> String {
+        self.placement(package).of(&path.parse::<TreePath>().expect("it is a part of a member's path"))
     }
 }
 

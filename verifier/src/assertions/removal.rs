@@ -3,16 +3,16 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Findings;
-use crate::packages::Set;
+use crate::packages::Packages;
 
 /// `result` has a line for each entry that has come (`+`) or gone (`-`); one that has changed has both.
 /// The paths of all packages that were removed, those of repositories included, come after `=`.
-pub fn judge(removed: &Set, result: &str) -> Findings {
+pub fn evaluate(removed: &Packages, result: &str) -> Findings {
     let paths = |sign| -> BTreeSet<_> {
         result.lines().filter_map(|line| Some(line.strip_prefix(sign)?.rsplit_once('\t')?.0)).collect()
     };
     let (come, gone) = (paths('+'), paths('-'));
-    let members = || removed.iter().flat_map(|subject| &subject.members).map(|member| &member.path);
+    let members = || removed.iter().flat_map(|package| &package.members).map(|member| &member.path);
     let owned: HashSet<_> = members().map(|path| path.as_str()).collect();
     let listed: HashSet<_> = result.lines().filter_map(|line| line.strip_prefix('=')).collect();
     let is_owned = |path: &str| listed.contains(path) || owned.contains(path.trim_start_matches('/'));

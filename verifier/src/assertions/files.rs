@@ -12,14 +12,14 @@ use itertools::Itertools;
 use sandbox::{Step, zero_terminated};
 
 use super::{Findings, Placement, access};
-use crate::packages::Subject;
+use crate::packages::TestPackage;
 
 /// These belong to whoever a machine has given them to. The others are the same everywhere.
 const LOCAL_IDS: std::ops::Range<u32> = 100..65_534;
 
 #[derive(Clone)]
 pub struct Files {
-    pub subject: Arc<Subject>,
+    pub package: Arc<TestPackage>,
     pub placement: Placement,
 }
 
@@ -47,32 +47,32 @@ struct Survey<'a> {
 impl Files {
     /// The step that must come before any of these packages is installed.
     pub fn step_before(packages: &[Self]) -> Step {
-        let folders = packages.iter().flat_map(|Self { subject, placement }| {
-            let folders = subject.members.iter().filter(|member| member.kind == Kind::Directory);
+        let folders = packages.iter().flat_map(|Self { package, placement }| {
+            let folders = package.members.iter().filter(|member| member.kind == Kind::Directory);
             folders.map(|folder| placement.of(&folder.path))
         });
         Step::new(["files", "before"]).input(zero_terminated(folders.unique()))
     }
 
     pub fn step(&self) -> Step {
-        let paths = self.subject.members.iter().map(|member| self.placement.of(&member.path));
+        let paths = self.package.members.iter().map(|member| self.placement.of(&member.path));
         Step::new(["files", "after"]).input(zero_terminated(paths))
     }
 
-    pub fn judge(&self, result: &str) -> Findings {
+    pub fn evaluate(&self, result: &str) -> Findings {
         let survey = Survey::parse(result);
         // Outside a moved prefix, a package's scripts may rightly rewrite its files to lead there.
-        let is_judged = |member: &&Member| {
+        let is_checked = |member: &&Member| {
             member.kind != Kind::Special && member.path.below(&self.placement.from).is_some()
         };
         let fault = |member: &Member| {
             let path = self.placement.of(&member.path);
-            let fault = survey.unsafe_owner(&member.owner, self.subject.format);
+            let fault = survey.unsafe_owner(&member.owner, self.package.format);
             Some(format!("{path} {}", fault.or_else(|| survey.difference(member, &path))?))
         };
-        let closed = access::root_only(&self.subject).into_iter();
+        let closed = access::root_only(&self.package).into_iter();
         let closed = closed.map(|(path, fault)| format!("{} {fault}", self.placement.of(path)));
-        let faults = self.subject.members.iter().filter(is_judged).filter_map(fault).chain(closed).collect();
+        let faults = self.package.members.iter().filter(is_checked).filter_map(fault).chain(closed).collect();
         Findings { faults, ..Findings::default() }
     }
 }

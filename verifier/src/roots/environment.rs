@@ -1,72 +1,72 @@
-//! One cut of packages at one origin, with the repositories that offer them and their needs.
+//! One build of packages at one origin, with the repositories that offer them and their needs.
 
 use anyhow::Result;
 use formats::model::Format;
 use rocpack_core::event::Observer;
 use sandbox::cache::{Key, Scratch};
 use sandbox::engine::Mount;
-use sandbox::{Manager, Origin, Sandbox};
+use sandbox::{Manager, Sandbox, System};
 
-use super::repos::Extras;
-use super::{LaidBase, Repo, Shelf, repos};
-use crate::packages::Set;
+use super::repos::ExtraRepos;
+use super::{LocalRepo, Repo, UnpackedBase, repos};
+use crate::packages::Packages;
 
 /// What the user has put around the packages.
 #[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
-    pub base: Option<&'a LaidBase>,
+pub struct Externals<'a> {
+    pub base: Option<&'a UnpackedBase>,
     pub repos: &'a [Repo],
     /// Whether an earlier release was named, be it of any use or not.
     pub has_previous: bool,
     pub observer: &'a dyn Observer,
 }
 
-pub struct Site<'a> {
+pub struct Environment<'a> {
     pub sandbox: &'a Sandbox,
-    pub origin: Origin,
+    pub origin: System,
     pub format: Format,
-    pub current: Set,
-    pub previous: Set,
-    pub around: Surroundings<'a>,
-    shelves: Scratch,
-    deb_extras: Extras,
-    rpm_extras: Extras,
+    pub current: Packages,
+    pub previous: Packages,
+    pub externals: Externals<'a>,
+    local_repos: Scratch,
+    deb_extras: ExtraRepos,
+    rpm_extras: ExtraRepos,
     /// The cache entry of all that has been fetched for this origin and these repositories.
     pub(super) downloads: Key,
 }
 
-impl<'a> Site<'a> {
+impl<'a> Environment<'a> {
     pub fn open(
         sandbox: &'a Sandbox,
-        origin: Origin,
-        current: Set,
-        previous: Set,
-        around: Surroundings<'a>,
+        origin: System,
+        current: Packages,
+        previous: Packages,
+        externals: Externals<'a>,
     ) -> Result<Self> {
         let format = current[0].format;
         let extras = |wanted: Format| {
             let is_used =
                 if format.is_native() { format == wanted } else { Some(wanted) == origin.native_format() };
-            Extras::new(sandbox, &origin, if is_used { around.repos } else { &[] }, wanted)
+            ExtraRepos::new(sandbox, &origin, if is_used { externals.repos } else { &[] }, wanted)
         };
         let (deb_extras, rpm_extras) = (extras(Format::Deb)?, extras(Format::Rpm)?);
         let downloads = Key::of(("downloads", &origin.name, &deb_extras.lines, &rpm_extras.lines));
-        let shelves = sandbox.cache.scratch()?;
-        let site = Self {
+        let local_repos = sandbox.cache.scratch()?;
+        let env = Self {
             sandbox,
             origin,
             format,
             current,
             previous,
-            around,
-            shelves,
+            externals,
+            local_repos,
             deb_extras,
             rpm_extras,
             downloads,
         };
-        site.stock(Shelf::Current, &site.current)?;
-        site.stock(Shelf::Previous, &site.previous)?;
-        Ok(site)
+        env.populate(LocalRepo::Current, &env.current)?;
+        env.populate(LocalRepo::Previous, &env.previous)?;
+        Ok(env)
     }
 
     pub fn is_stand_in(&self) -> bool {
@@ -83,25 +83,25 @@ impl<'a> Site<'a> {
     }
 
     pub fn mounts(&self) -> Vec<Mount> {
-        vec![Mount::new("repo", &self.shelves)]
+        vec![Mount::new("repo", &self.local_repos)]
     }
 
-    fn stock(&self, shelf: Shelf, set: &Set) -> Result<()> {
+    fn populate(&self, repo: LocalRepo, set: &Packages) -> Result<()> {
         if set.is_empty() {
             return Ok(());
         }
-        let mut files: Vec<_> = set.iter().map(|subject| subject.path.clone()).collect();
+        let mut files: Vec<_> = set.iter().map(|package| package.path.clone()).collect();
         let scratch = self.sandbox.cache.scratch()?;
-        if let Some(base) = self.around.base.filter(|_| self.format.is_native()) {
+        if let Some(base) = self.externals.base.filter(|_| self.format.is_native()) {
             let needs: Vec<_> =
-                [&self.current, &self.previous].into_iter().flat_map(Set::outside_needs).collect();
+                [&self.current, &self.previous].into_iter().flat_map(Packages::outside_needs).collect();
             let extras = if self.format == Format::Deb { &self.deb_extras } else { &self.rpm_extras };
             files.push(base.write_package(&needs, &extras.offered()?, self.format, &scratch)?);
         }
-        repos::stock(self.sandbox, &self.origin, &self.shelves.join(shelf.name()), &files, self.format)
+        repos::populate(self.sandbox, &self.origin, &self.local_repos.join(repo.name()), &files, self.format)
     }
 
-    pub(super) fn extras(&self, manager: Manager) -> &Extras {
+    pub(super) fn extras(&self, manager: Manager) -> &ExtraRepos {
         if manager == Manager::Apt { &self.deb_extras } else { &self.rpm_extras }
     }
 }

@@ -19,7 +19,7 @@ use crate::{Sandbox, Step, engine, network};
 const FALLBACK_SUITE: &str = "bookworm";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
+pub enum SystemSource {
     LikeHost,
     Image(String),
     /// A tar archive or a folder.
@@ -27,20 +27,20 @@ pub enum Source {
 }
 
 #[derive(Clone)]
-pub struct Origin {
+pub struct System {
     pub root: Root,
     pub manager: Option<Manager>,
     /// What it calls itself.
     pub name: String,
 }
 
-impl Origin {
-    pub fn open(sandbox: &Sandbox, source: &Source, observer: &dyn Observer) -> Result<Self> {
+impl System {
+    pub fn open(sandbox: &Sandbox, source: &SystemSource, observer: &dyn Observer) -> Result<Self> {
         let root = match source {
-            Source::Image(image) => sandbox.engine.pull(image)?,
-            Source::LikeHost if sandbox.is_host() => Root::new(Key::of("host")),
-            Source::LikeHost => like_host(sandbox, observer)?,
-            Source::Rootfs(path) => rootfs(sandbox, path, observer)?,
+            SystemSource::Image(image) => sandbox.engine.pull(image)?,
+            SystemSource::LikeHost if sandbox.is_host() => Root::new(Key::of("host")),
+            SystemSource::LikeHost => like_host(sandbox, observer)?,
+            SystemSource::Rootfs(path) => rootfs(sandbox, path, observer)?,
         };
         engine::prove(&*sandbox.engine, &root, &sandbox.cache.scratch()?.join("log"))?;
         let said = sandbox.ask(&root, &Step::new(["identify"]))?;

@@ -12,7 +12,7 @@ use sandbox::{Step, zero_terminated};
 use super::trace::Traces;
 use super::{Findings, Placement, needs_a_base};
 use crate::names;
-use crate::packages::{Set, Subject};
+use crate::packages::{Packages, TestPackage};
 
 /// The starts of the sonames that a system cannot run rpm and dnf without.
 const IN_EVERY_ROOT: [&str; 11] = [
@@ -31,9 +31,9 @@ const IN_EVERY_ROOT: [&str; 11] = [
 
 #[derive(Clone)]
 pub struct Loads {
-    pub subject: Arc<Subject>,
+    pub package: Arc<TestPackage>,
     /// What is installed with it, and where.
-    pub company: Vec<(Arc<Subject>, Placement)>,
+    pub closure: Vec<(Arc<TestPackage>, Placement)>,
     pub placement: Placement,
     /// In a stand-in, rpm and dnf have brought libraries along, so finding one proves nothing.
     pub must_declare: bool,
@@ -42,8 +42,8 @@ pub struct Loads {
 
 /// Where libraries should come from.
 struct Expected<'a> {
-    packages: Set,
-    /// The files of the company, as [`merged`] spells them.
+    packages: Packages,
+    /// The files of the closure, as [`merged`] spells them.
     ours: HashSet<String>,
     /// By soname.
     shipped: HashMap<&'a str, String>,
@@ -53,18 +53,18 @@ struct Expected<'a> {
 
 impl Loads {
     pub fn step(&self) -> Step {
-        let words = self.subject.binaries.iter().flat_map(|(path, facts)| {
+        let words = self.package.binaries.iter().flat_map(|(path, facts)| {
             [self.placement.of(path), facts.interpreter.clone().unwrap_or_default()]
         });
         Step::new(["loads"]).input(zero_terminated(words))
     }
 
-    pub fn judge(&self, result: &str) -> Findings {
+    pub fn evaluate(&self, result: &str) -> Findings {
         let (traces, expected) = (Traces::parse(result), self.expected());
         let mut findings = Findings::default();
         let for_absent_pythons = self.for_absent_pythons(&traces);
         for (path, facts) in
-            self.subject.binaries.iter().filter(|(path, _)| !for_absent_pythons.contains(path))
+            self.package.binaries.iter().filter(|(path, _)| !for_absent_pythons.contains(path))
         {
             let path = self.placement.of(path);
             let Some(trace) = traces.of_file.get(path.as_str()) else {
@@ -91,7 +91,7 @@ impl Loads {
 
     /// A file that is built once for each of several Pythons need load only with those that the root has.
     fn for_absent_pythons(&self, traces: &Traces) -> HashSet<&TreePath> {
-        let builds = self.subject.binaries.iter().filter_map(|(path, facts)| {
+        let builds = self.package.binaries.iter().filter_map(|(path, facts)| {
             let (soname, version) = facts.needed.iter().find_map(|soname| {
                 Some((soname.as_str(), regex!(r"^libpython(3\.\d+)").captures(soname)?.get(1)?.as_str()))
             })?;
@@ -115,22 +115,22 @@ impl Loads {
     }
 
     fn expected(&self) -> Expected<'_> {
-        let paths = self.company.iter().flat_map(|(package, placement)| {
+        let paths = self.closure.iter().flat_map(|(package, placement)| {
             package.files().map(|path| merged(&placement.of(path)).to_owned())
         });
-        let packages: Set = self.company.iter().map(|(package, _)| package.clone()).collect();
+        let packages: Packages = self.closure.iter().map(|(package, _)| package.clone()).collect();
         let declared = self.must_declare.then(|| Self::declared(&packages));
         Expected { packages, ours: paths.collect(), shipped: self.shipped(), declared }
     }
 
-    /// The libraries that are meant for the subject's files: its own, and the public ones of its company.
+    /// The libraries that are meant for the package's files: its own, and the public ones of its closure.
     fn shipped(&self) -> HashMap<&str, String> {
         let mut shipped = HashMap::new();
-        for (package, placement) in &self.company {
+        for (member, placement) in &self.closure {
             let is_public = |folder: &str| matches!(folder, "lib" | "lib64") || folder.contains("-linux-");
-            for (path, facts) in &package.binaries {
+            for (path, facts) in &member.binaries {
                 let folder = path.parent().unwrap_or_default();
-                if Arc::ptr_eq(package, &self.subject) || is_public(folder.file_name()) {
+                if Arc::ptr_eq(member, &self.package) || is_public(folder.file_name()) {
                     shipped.extend(facts.soname.as_deref().map(|soname| (soname, placement.of(path))));
                 }
             }
@@ -138,10 +138,10 @@ impl Loads {
         shipped
     }
 
-    /// The sonames that its company requires, and the Debian packages for the other requirements.
-    fn declared(company: &Set) -> HashSet<String> {
-        let spell = |name| names::soname_of(name).map(String::from).or_else(|| company.debs_of(name));
-        let choices: Vec<_> = company.outside_names().filter_map(spell).collect();
+    /// The sonames that its closure requires, and the Debian packages for the other requirements.
+    fn declared(closure: &Packages) -> HashSet<String> {
+        let spell = |name| names::soname_of(name).map(String::from).or_else(|| closure.debs_of(name));
+        let choices: Vec<_> = closure.outside_names().filter_map(spell).collect();
         choices.iter().flat_map(|choices| choices.split('|')).map(String::from).collect()
     }
 }

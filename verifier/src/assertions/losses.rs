@@ -8,20 +8,20 @@ use itertools::Itertools;
 use rocpack_core::TreePath;
 
 use super::Findings;
-use crate::packages::Set;
+use crate::packages::Packages;
 
-/// Files here are a means to an end that is judged by itself, or come back when they are needed.
+/// Files here are a means to an end that is checked by itself, or come back when they are needed.
 const INCIDENTAL: [&str; 5] =
     ["/etc/alternatives/", "/etc/ld.so.conf.d/", "/__pycache__/", "/.build-id/", "/var/"];
 
 #[derive(Clone)]
 pub struct Losses {
     /// What was installed before the upgrade.
-    pub previous: Set,
+    pub previous: Packages,
     /// What is installed after it.
-    pub upgraded: Set,
+    pub upgraded: Packages,
     /// All of the new release that could be installed, whether or not the upgrade did.
-    pub release: Set,
+    pub release: Packages,
 }
 
 /// What `losses.sh` says.
@@ -40,7 +40,7 @@ struct Survey<'a> {
 }
 
 impl Losses {
-    pub fn judge(&self, result: &str) -> Findings {
+    pub fn evaluate(&self, result: &str) -> Findings {
         let survey = Survey::parse(result);
         let previous: HashSet<_> = owners(&self.previous).into_keys().collect();
         let faults = self.cache_entries(&survey, &previous).into_iter().chain(self.paths(&survey, &previous));
@@ -83,7 +83,7 @@ impl Losses {
         let cached =
             survey.was_cached.iter().map(|path| split(path)).filter(|(folder, _)| folders.contains(folder));
         let cached: HashSet<_> = cached.map(|(folder, soname)| identity(folder, soname)).collect();
-        let lost = self.upgraded.iter().flat_map(|subject| &subject.binaries).filter_map(|(path, facts)| {
+        let lost = self.upgraded.iter().flat_map(|package| &package.binaries).filter_map(|(path, facts)| {
             let (path, soname) = (absolute(path), facts.soname.as_deref()?);
             let was_cached = cached.contains(&identity(split(&path).0, soname));
             let is_cached = survey.is_cached.contains(soname) && survey.stays_cached.contains(soname);
@@ -112,8 +112,8 @@ impl<'a> Survey<'a> {
 }
 
 /// The package of each file.
-fn owners(packages: &Set) -> HashMap<String, &str> {
-    packages.iter().flat_map(|subject| subject.files().map(|path| (absolute(path), subject.name()))).collect()
+fn owners(packages: &Packages) -> HashMap<String, &str> {
+    packages.iter().flat_map(|package| package.files().map(|path| (absolute(path), package.name()))).collect()
 }
 
 /// As a root with a merged /usr lists it.

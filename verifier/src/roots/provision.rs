@@ -1,22 +1,22 @@
-//! Grows a site's origin, stage by stage, into the root that a job needs.
+//! Grows an environment's origin, stage by stage, into the root that a job needs.
 
 use anyhow::Result;
 use components::tables::LIBRARIES;
 use itertools::Itertools;
 use sandbox::cache::Key;
 use sandbox::engine::{Access, Mount, Root};
-use sandbox::{Manager, Step, Unsupplied, zero_terminated};
+use sandbox::{Manager, SetupError, Step, zero_terminated};
 
-use super::{Install, LaidBase, Needs, Site, stand_in};
+use super::{Environment, Install, Requirements, UnpackedBase, stand_in};
 use crate::names;
-use crate::packages::Set;
+use crate::packages::Packages;
 
-impl Site<'_> {
-    /// Fails with [`Unsupplied`] if the distribution cannot meet `needs`.
-    pub fn root_for(&self, needs: &Needs) -> Result<Root> {
+impl Environment<'_> {
+    /// Fails with [`SetupError`] if the distribution cannot meet `needs`.
+    pub fn root_for(&self, needs: &Requirements) -> Result<Root> {
         let mut root = self.with_base(&self.origin.root)?;
         let Some(system) = self.origin.manager else { return Ok(root) };
-        if let Some(base) = self.around.base {
+        if let Some(base) = self.externals.base {
             let libraries = base.system_libraries(&self.current).into_iter();
             let packages =
                 libraries.filter_map(|soname| self.system_package(system, soname)).sorted().dedup();
@@ -39,10 +39,10 @@ impl Site<'_> {
     }
 
     fn with_base(&self, root: &Root) -> Result<Root> {
-        let Some(base) = self.around.base else { return Ok(root.clone()) };
+        let Some(base) = self.externals.base else { return Ok(root.clone()) };
         let prefix = base.given.prefix.as_ref().unwrap_or(self.current.prefix());
         let access = Access { mounts: vec![Mount::new("base", &base.folder)], ..Access::default() };
-        let announce = || self.around.observer.step("Laying", &format!("the base at {prefix}"));
+        let announce = || self.externals.observer.step("Laying", &format!("the base at {prefix}"));
         let stale = if prefix == self.current.prefix() { base.stale_files(&self.current)? } else { vec![] };
         let identity = Key::of((&base.key, &stale));
         let step = Step::new(["base"]).args([prefix]).input(zero_terminated(stale));
@@ -59,7 +59,12 @@ impl Site<'_> {
             );
         };
         if self.is_stand_in() {
-            root = self.with_packages(&root, system, "fetch-any", &stand_in::wishes(&install.closure))?;
+            root = self.with_packages(
+                &root,
+                system,
+                "fetch-any",
+                &stand_in::requested_packages(&install.closure),
+            )?;
             let tell_rpm = Step::new(["stand-in"]).args(stand_in::aliases(&install.closure));
             root = self.stage(&root, &tell_rpm, Access::default())?;
             if self.extras(manager).lines.is_empty() {
@@ -67,21 +72,21 @@ impl Site<'_> {
             }
         }
         // A new version with the same needs takes the same packages, and so needs no network.
-        let names: Vec<_> = install.closure.iter().map(|subject| subject.name()).sorted().collect();
-        let base = self.around.base.map(|base| &base.given.provides);
+        let names: Vec<_> = install.closure.iter().map(|package| package.name()).sorted().collect();
+        let base = self.externals.base.map(|base| &base.given.provides);
         let question = Key::of((
             self.sandbox.key_of(&manager.step("fetch")),
             names,
             install.closure.outside_needs(),
             base,
         ));
-        let fetch = manager.step("fetch").args([install.shelf.name()]).args(install.wanted.pins());
-        self.supply(&root, manager, fetch, &question)
+        let fetch = manager.step("fetch").args([install.repo.name()]).args(install.wanted.pins());
+        self.provision(&root, manager, fetch, &question)
     }
 
     /// An archive declares nothing, so it gets what its files are seen to need, and what its project's
     /// packages would depend on.
-    fn archive_needs(&self, system: Manager, set: &Set) -> Vec<String> {
+    fn archive_needs(&self, system: Manager, set: &Packages) -> Vec<String> {
         let has_repos = !self.extras(system).lines.is_empty();
         let of_library = |soname: &str| match names::rocm_package(soname, self.origin.native_format()?) {
             Some(package) => has_repos.then_some(package),
@@ -89,7 +94,7 @@ impl Site<'_> {
         };
         let libraries =
             set.outside_sonames().into_iter().filter(|soname| !self.base_has(soname)).filter_map(of_library);
-        let recorded = set.iter().flat_map(|subject| subject.checks.debian_packages.keys());
+        let recorded = set.iter().flat_map(|package| package.checks.debian_packages.keys());
         let recorded = recorded.filter_map(|capability| self.system_package(system, capability));
         let recorded = recorded.filter(|choices| has_repos || !choices.split('|').any(names::is_rocm));
         libraries.chain(recorded).chain(set.system_pythons()).sorted().dedup().collect()
@@ -97,8 +102,8 @@ impl Site<'_> {
 
     /// Whether the base supplies a library that is not one of the system's.
     fn base_has(&self, soname: &str) -> bool {
-        let is_own = |base: &LaidBase| base.has_file(soname) && LIBRARIES.system(soname).is_none();
-        self.around.base.is_some_and(is_own)
+        let is_own = |base: &UnpackedBase| base.has_file(soname) && LIBRARIES.system(soname).is_none();
+        self.externals.base.is_some_and(is_own)
     }
 
     /// What to ask the root's package manager for, to get a library or another RPM capability.
@@ -121,11 +126,11 @@ impl Site<'_> {
             return Ok(root.clone());
         }
         let fetch = manager.step(verb).args(names.iter().map(ToString::to_string));
-        self.supply(root, manager, fetch.clone(), &self.sandbox.key_of(&fetch))
+        self.provision(root, manager, fetch.clone(), &self.sandbox.key_of(&fetch))
     }
 
     /// Runs `fetch`, whose answer depends on no more than `question`, and installs what it lists.
-    fn supply(&self, root: &Root, manager: Manager, fetch: Step, question: &Key) -> Result<Root> {
+    fn provision(&self, root: &Root, manager: Manager, fetch: Step, question: &Key) -> Result<Root> {
         let (cache, extras) = (&self.sandbox.cache, self.extras(manager));
         let downloads = cache.entry(&self.downloads, |new| Ok(fs_err::create_dir(new.join("pool"))?))?;
         let files = self.sandbox.remember(Key::of((root.key(), &self.downloads, question)), || {
@@ -141,8 +146,8 @@ impl Site<'_> {
         let install = manager.step("supply").args(files.lines().sorted());
         let access =
             Access { mounts: vec![Mount::new("pool", &downloads.join("pool"))], ..Access::default() };
-        let subject = format!("a root of {} (packages to add: {})", self.origin.name, files.lines().count());
-        let announce = || self.around.observer.step("Preparing", &subject);
+        let what = format!("a root of {} (packages to add: {})", self.origin.name, files.lines().count());
+        let announce = || self.externals.observer.step("Preparing", &what);
         self.sandbox.stage(root, &install, &self.downloads, access, announce).map_err(blame_a_dependency)
     }
 
@@ -152,7 +157,7 @@ impl Site<'_> {
 }
 
 fn blame_a_dependency(mut error: anyhow::Error) -> anyhow::Error {
-    if let Some(Unsupplied { cause, .. }) = error.downcast_mut() {
+    if let Some(SetupError { cause, .. }) = error.downcast_mut() {
         *cause = format!("a dependency does not install: {cause}");
     }
     error

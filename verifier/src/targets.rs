@@ -1,4 +1,4 @@
-//! Chooses the engine and the origin that each cut is verified in.
+//! Chooses the engine and the origin that each build is verified in.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -10,7 +10,7 @@ use rocpack_core::event::Observer;
 use rocpack_core::interrupt;
 use sandbox::cache::Cache;
 use sandbox::engine::EngineKind;
-use sandbox::{Origin, Sandbox, Source, host_distro};
+use sandbox::{Sandbox, System, SystemSource, host_distro};
 
 use super::Options;
 
@@ -20,70 +20,73 @@ static SCRIPTS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DI
 #[derive(Default)]
 pub struct Sandboxes([OnceLock<Sandbox>; 4]);
 
-pub struct Venues<'a> {
+pub struct Targets<'a> {
     sandboxes: &'a Sandboxes,
     options: &'a Options,
     cache: &'a Cache,
     observer: &'a dyn Observer,
-    origins: HashMap<Source, (&'a Sandbox, Origin)>,
+    systems: HashMap<SystemSource, (&'a Sandbox, System)>,
 }
 
-pub enum Venue<'a> {
+pub enum Target<'a> {
     /// With a note, if it is only the next best.
-    Found(&'a Sandbox, Origin, Option<String>),
+    Found(&'a Sandbox, System, Option<String>),
     /// With the reason.
     Missing(EngineKind, String),
 }
 
-impl<'a> Venues<'a> {
+impl<'a> Targets<'a> {
     pub fn new(
         sandboxes: &'a Sandboxes,
         options: &'a Options,
         cache: &'a Cache,
         observer: &'a dyn Observer,
     ) -> Self {
-        Self { sandboxes, options, cache, observer, origins: HashMap::new() }
+        Self { sandboxes, options, cache, observer, systems: HashMap::new() }
     }
 
-    pub fn find(&mut self, format: Format, distro: Option<Distro>) -> Result<Venue<'a>> {
+    pub fn find(&mut self, format: Format, distro: Option<Distro>) -> Result<Target<'a>> {
         let is_chosen =
-            self.options.source != Source::LikeHost || self.options.engine == Some(EngineKind::Host);
+            self.options.source != SystemSource::LikeHost || self.options.engine == Some(EngineKind::Host);
         let Some(distro) = distro.filter(|distro| !is_chosen && Some(*distro) != host_distro()) else {
             return self.open(&self.options.source, format, None);
         };
-        let image = Source::Image(distro.image.clone());
+        let image = SystemSource::Image(distro.image.clone());
         // An engine that was asked for by name has no substitute.
         self.options.engine.map(|kind| self.sandbox(kind)).transpose()?;
         self.open(&image, format, None).or_else(|error| {
             interrupt::check()?;
             let why = format!("there is no {distro} root: {error:#}");
             match distro.format {
-                Format::Rpm => self.open(&Source::LikeHost, format, Some(why)),
-                _ => Ok(Venue::Missing(self.engine_for(&image), why)),
+                Format::Rpm => self.open(&SystemSource::LikeHost, format, Some(why)),
+                _ => Ok(Target::Missing(self.engine_for(&image), why)),
             }
         })
     }
 
-    fn open(&mut self, source: &Source, format: Format, note: Option<String>) -> Result<Venue<'a>> {
-        if !self.origins.contains_key(source) {
+    fn open(&mut self, source: &SystemSource, format: Format, note: Option<String>) -> Result<Target<'a>> {
+        if !self.systems.contains_key(source) {
             let sandbox = self.sandbox(self.engine_for(source))?;
-            self.origins.insert(source.clone(), (sandbox, Origin::open(sandbox, source, self.observer)?));
+            self.systems.insert(source.clone(), (sandbox, System::open(sandbox, source, self.observer)?));
         }
-        let (sandbox, origin) = self.origins[source].clone();
+        let (sandbox, origin) = self.systems[source].clone();
         Ok(match (format, origin.native_format()) {
             (Format::Deb, None | Some(Format::Rpm)) => {
-                Venue::Missing(sandbox.kind, format!("{} has no apt", origin.name))
+                Target::Missing(sandbox.kind, format!("{} has no apt", origin.name))
             }
             (Format::Rpm, None) => {
-                Venue::Missing(sandbox.kind, format!("{} has no dnf or zypper", origin.name))
+                Target::Missing(sandbox.kind, format!("{} has no dnf or zypper", origin.name))
             }
-            _ => Venue::Found(sandbox, origin, note),
+            _ => Target::Found(sandbox, origin, note),
         })
     }
 
-    fn engine_for(&self, source: &Source) -> EngineKind {
-        let usual =
-            if matches!(source, Source::Image(_)) { EngineKind::for_images() } else { EngineKind::Bwrap };
+    fn engine_for(&self, source: &SystemSource) -> EngineKind {
+        let usual = if matches!(source, SystemSource::Image(_)) {
+            EngineKind::for_images()
+        } else {
+            EngineKind::Bwrap
+        };
         self.options.engine.unwrap_or(usual)
     }
 

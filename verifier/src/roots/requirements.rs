@@ -1,10 +1,10 @@
 //! What a scenario needs of its root.
 
-use super::Shelf;
-use crate::packages::Set;
+use super::LocalRepo;
+use crate::packages::Packages;
 
 #[derive(Clone, Default)]
-pub struct Needs {
+pub struct Requirements {
     /// Compilers, CMake, pkg-config and environment modules. They bring libraries that would hide a
     /// forgotten dependency, so nothing that looks for one asks for them.
     pub tools: bool,
@@ -17,7 +17,7 @@ pub struct Needs {
 /// Packages that will be installed, whose own needs the root must meet.
 #[derive(Clone)]
 pub struct Install {
-    pub shelf: Shelf,
-    pub wanted: Set,
-    pub closure: Set,
+    pub repo: LocalRepo,
+    pub wanted: Packages,
+    pub closure: Packages,
 }

@@ -17,7 +17,7 @@ use super::candidate::Candidate;
 
 const REQUIREMENTS_LIMIT: u64 = 1 << 20;
 
-pub struct Subject {
+pub struct TestPackage {
     pub path: PathBuf,
     pub sha256: String,
     pub format: Format,
@@ -35,7 +35,7 @@ pub struct Subject {
     /// The program that each executable script names, with `env` seen through.
     interpreters: BTreeMap<TreePath, String>,
     /// Why it cannot be tried at all.
-    pub obstacle: Option<String>,
+    pub skip_reason: Option<String>,
     pub checks: Checks,
     pub gpu_targets: Vec<String>,
     /// Globs of the base's files that its project supersedes.
@@ -44,43 +44,43 @@ pub struct Subject {
     released: Vec<String>,
 }
 
-impl Subject {
+impl TestPackage {
     pub fn read(candidate: &Candidate, scratch: &Path, progress: &Progress) -> Result<Self> {
-        let (package, record) = (&candidate.package, candidate.record.as_ref());
-        let mut subject = Self {
-            path: package.path.clone(),
-            sha256: sha256_of(&package.path)?,
-            format: package.format,
-            metadata: package.metadata.clone(),
+        let (file, record) = (&candidate.package, candidate.record.as_ref());
+        let mut package = Self {
+            path: file.path.clone(),
+            sha256: sha256_of(&file.path)?,
+            format: file.format,
+            metadata: file.metadata.clone(),
             prefix: Prefix::default(),
-            relocatable: package.format == Format::Rpm && package.prefix.is_some(),
+            relocatable: file.format == Format::Rpm && file.prefix.is_some(),
             wrapper: TreePath::default(),
             members: vec![],
             binaries: BTreeMap::new(),
             requirements: BTreeMap::new(),
             interpreters: BTreeMap::new(),
-            obstacle: None,
+            skip_reason: None,
             checks: record.map(|record| record.checks.clone()).unwrap_or_default(),
             gpu_targets: record.map(|record| record.gpu_targets.clone()).unwrap_or_default(),
             replaces: record.map(|record| record.replaces.clone()).unwrap_or_default(),
             released: candidate.released.clone(),
         };
-        if record.is_some_and(|record| record.sha256 != subject.sha256) {
+        if record.is_some_and(|record| record.sha256 != package.sha256) {
             let changed =
                 Diagnostic::new(codes::CHANGED_PACKAGE, "this is not the file that release.json lists");
             let help =
                 "pack it again; or move it to a folder without release.json, which leaves its checks out";
-            return Err(changed.at(Place::file(package.path.display())).help(help).into());
+            return Err(changed.at(Place::file(file.path.display())).help(help).into());
         }
         let mut spool = tempfile::tempfile_in(scratch)?;
-        package.visit_counting(progress, |member, body| subject.add(member, body, &mut spool))?;
-        subject.keep_native_binaries();
-        if !subject.format.is_native() && record.is_none() {
-            subject.unwrap_tree();
+        file.visit_counting(progress, |member, body| package.add(member, body, &mut spool))?;
+        package.keep_native_binaries();
+        if !package.format.is_native() && record.is_none() {
+            package.unwrap_tree();
         }
-        let declared = record.map(|record| &record.prefix).or(package.prefix.as_ref());
-        subject.prefix = declared.cloned().unwrap_or_else(|| subject.likely_prefix());
-        Ok(subject)
+        let declared = record.map(|record| &record.prefix).or(file.prefix.as_ref());
+        package.prefix = declared.cloned().unwrap_or_else(|| package.likely_prefix());
+        Ok(package)
     }
 
     pub fn name(&self) -> &str {
@@ -93,12 +93,6 @@ impl Subject {
             name.strip_prefix(other).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
         };
         self.released.iter().any(is_of)
-    }
-
-    /// Its own name, and those that it provides.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        let provided = self.metadata.targets(RelationKind::Provides);
-        std::iter::once(self.name()).chain(provided.map(|target| target.name.as_str()))
     }
 
     /// The paths of all but its folders.
@@ -156,7 +150,7 @@ impl Subject {
             "all" | "noarch" => None,
             _ => (declared != debian_name && declared != std::env::consts::ARCH).then(|| declared.clone()),
         };
-        self.obstacle = foreign.map(|processor| format!("it is for {processor}"));
+        self.skip_reason = foreign.map(|processor| format!("it is for {processor}"));
         // Where a package is wholly of another processor than it declares, the loader gets to say so.
         let is_mislabelled =
             machine.is_some() && self.binaries.values().any(|facts| facts.kind == ElfKind::Executable);

@@ -11,13 +11,13 @@ mod trace;
 use formats::index::Outcome;
 use itertools::Itertools;
 use rocpack_core::TreePath;
-use sandbox::Ran;
+use sandbox::StepResult;
 
 pub use files::Files;
 pub use loads::Loads;
 pub use losses::Losses;
 
-use super::packages::Set;
+use super::packages::Packages;
 use super::{Scenario, Verdict, names};
 
 const DETAILS_LIMIT: usize = 200;
@@ -42,12 +42,12 @@ impl Placement {
 }
 
 #[derive(Clone)]
-pub enum Judge {
+pub enum Assertion {
     /// By its exit status alone.
     Status,
     /// The same, for a step that installs these packages.
     Install {
-        closure: Set,
+        closure: Packages,
         is_previous: bool,
         has_rest_of_rocm: bool,
         is_stand_in: bool,
@@ -60,10 +60,10 @@ pub enum Judge {
     Losses(Losses),
     Loads(Loads),
     /// By what has changed since before these packages were installed.
-    Removal(Set),
+    Removal(Packages),
 }
 
-/// What a judge has found. The first fault is the cause of the failure.
+/// What an assertion has found. The first fault is the cause of the failure.
 #[derive(Debug, Default)]
 pub struct Findings {
     pub faults: Vec<String>,
@@ -106,16 +106,16 @@ impl Findings {
     }
 }
 
-impl Judge {
-    pub fn judge(&self, ran: &Ran) -> Findings {
+impl Assertion {
+    pub fn evaluate(&self, result: &StepResult) -> Findings {
         match self {
-            _ if ran.status == Ran::NOT_RUN => Findings::not_run(ran.cause()),
-            _ if ran.status != 0 => Findings::fault(self.explain(ran.cause())),
+            _ if result.status == StepResult::NOT_RUN => Findings::not_run(result.cause()),
+            _ if result.status != 0 => Findings::fault(self.explain(result.cause())),
             Self::Status | Self::Install { .. } | Self::Consumer { .. } => Findings::default(),
-            Self::Losses(losses) => losses.judge(&ran.result()),
-            Self::Files(files) => files.judge(&ran.result()),
-            Self::Loads(loads) => loads.judge(&ran.result()),
-            Self::Removal(removed) => removal::judge(removed, &ran.result()),
+            Self::Losses(losses) => losses.evaluate(&result.output()),
+            Self::Files(files) => files.evaluate(&result.output()),
+            Self::Loads(loads) => loads.evaluate(&result.output()),
+            Self::Removal(removed) => removal::evaluate(removed, &result.output()),
         }
     }
 
