@@ -26,10 +26,12 @@ pub enum Error {
     #[error("no room for the run path: {0}; link the file with -Wl,-rpath instead")]
     NoRoom(&'static str),
     #[error(
-        "data is appended to this file, and would no longer be at its end if the file grew to hold the run path; \
-         set the run path before the data is appended"
+        "data is appended to this file, and would no longer be at its end if the file grew; \
+         edit the file before the data is appended"
     )]
     AppendedData,
+    #[error("cannot edit the sections of this file: {0}")]
+    SectionEdit(String),
     #[error("the edit was not made, because it would damage {0}; link the file with -Wl,-rpath instead")]
     FailedCheck(&'static str),
 }

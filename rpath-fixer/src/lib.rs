@@ -6,6 +6,7 @@
 //! | find a needed library in a tree | [`Resolver`] |
 //! | decide a file's run path | [`Rule`] |
 //! | change a run path in a stream | [`Edit`] |
+//! | add a section, and drop the contents of another | [`SectionEditor`] |
 //! | change run paths on disk | [`set_run_path`], [`fix_tree`] |
 //!
 //! Nothing here reads a whole file: the cost follows the headers and the edit.
@@ -25,7 +26,7 @@ mod symbols;
 mod tree;
 
 pub use commit::{copy_with_run_path, open_regular_file, set_run_path};
-pub use edit::{Edit, Patch};
+pub use edit::{Edit, LoadedSection, Patch, SectionEdit, SectionEditor};
 pub use error::Error;
 pub use facts::{ElfFacts, ElfKind};
 pub use machine::{Machine, main_machine};

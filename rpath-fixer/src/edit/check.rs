@@ -7,18 +7,18 @@ use object::elf;
 use super::script::{Overlay, Script};
 use super::{Binary, blocks, intersection, length};
 use crate::elf::{Entry, Image, PAGE, Segment};
-use crate::{ElfFacts, Error, RunPath};
+use crate::{ElfFacts, Error};
 
 const CHUNK: u64 = 64 << 10;
 
-pub fn read_back(old: &Binary, script: &Script, wanted: Option<&RunPath>) -> Result<(), Error> {
+pub fn read_back(old: &Binary, script: &Script, is_as_wanted: impl Fn(&Binary) -> bool) -> Result<(), Error> {
     let result = Overlay::new(old.image.reader, script);
     let new = Binary::read(&result).map_err(|error| match error {
         Error::Io(_) | Error::TooLarge { .. } => error,
         _ => Error::FailedCheck("the headers"),
     })?;
     let but_run_path = |facts: &ElfFacts| ElfFacts { run_path: None, ..facts.clone() };
-    ensure(new.has(wanted), "the run path")?;
+    ensure(is_as_wanted(&new), "the run path")?;
     ensure(but_run_path(&old.facts) == but_run_path(&new.facts), "the names of libraries or versions")?;
     ensure(fixed_entries(old).eq(fixed_entries(&new)), "the dynamic table")?;
     ensure(keeps_segments(&old.image, &new.image), "the loaded segments")?;
@@ -28,7 +28,7 @@ pub fn read_back(old: &Binary, script: &Script, wanted: Option<&RunPath>) -> Res
     comparison.symbol_names()
 }
 
-fn ensure(holds: bool, what: &'static str) -> Result<(), Error> {
+pub fn ensure(holds: bool, what: &'static str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::FailedCheck(what)) }
 }
 
@@ -59,7 +59,7 @@ fn keeps_segments(old: &Image, new: &Image) -> bool {
 }
 
 /// `PT_PHDR` stays true to the program headers, and where a program's old kernel would look for them.
-fn keeps_own_header(old: &Image, new: &Image) -> bool {
+pub fn keeps_own_header(old: &Image, new: &Image) -> bool {
     let is_true = |image: &Image| {
         let [_, table, _] = image.header_tables();
         let own = image.segment(elf::PT_PHDR);

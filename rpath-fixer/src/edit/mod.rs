@@ -8,11 +8,14 @@
 //! 4. [`check`] reads the result back.
 //!
 //! The outcome is a [`Script`]: writes in an order that leaves a working file after each.
+//!
+//! [`sections`] uses the same steps to add a section to a copy of a file.
 
 mod blocks;
 mod check;
 mod layout;
 mod script;
+mod sections;
 mod segment;
 mod strings;
 mod tail;
@@ -27,6 +30,7 @@ use crate::{ElfFacts, Error, ReadAt, RunPath, Tag};
 use blocks::Block;
 pub(crate) use script::Script;
 use script::{Effect, Overlay};
+pub use sections::{LoadedSection, SectionEdit, SectionEditor};
 use segment::NewSegment;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -90,7 +94,7 @@ impl Script {
         let spare = strings::spare_ranges(&old.image, &old.dynamic, wanted)?;
         let placed = wanted.map(|wanted| place(&old, wanted, &spare, &mut script)).transpose()?;
         switch_entries(&old, placed.as_ref(), &spare, &mut script)?;
-        check::read_back(&old, &script, wanted)?;
+        check::read_back(&old, &script, |new| new.has(wanted))?;
         Ok(Some(script))
     }
 }
@@ -109,7 +113,10 @@ struct Binary<'a> {
 
 impl<'a> Binary<'a> {
     fn read(source: &'a dyn ReadAt) -> Result<Self, Error> {
-        let image = Image::read(source)?.ok_or(Error::NotElf)?;
+        Self::of(Image::read(source)?.ok_or(Error::NotElf)?)
+    }
+
+    fn of(image: Image<'a>) -> Result<Self, Error> {
         let facts = ElfFacts::of(&image)?;
         let dynamic = if facts.kind.takes_run_path() { Dynamic::read(&image)? } else { None };
         Ok(Self { dynamic: dynamic.ok_or(Error::TakesNoRunPath(facts.kind))?, image, facts })

@@ -65,9 +65,12 @@ impl<'a> NewSegment<'a> {
         if is_there { Ok(()) } else { self.copy(table) }
     }
 
-    pub fn append(&mut self, bytes: &[u8]) {
-        self.script.write(Patch::new(self.tail.end, bytes), Effect::Unseen);
+    /// Returns the address of `bytes`.
+    pub fn append(&mut self, bytes: &[u8]) -> u64 {
+        let offset = self.tail.end;
+        self.script.write(Patch::new(offset, bytes), Effect::Unseen);
         self.tail.end += bytes.len() as u64;
+        self.tail.address_of(offset)
     }
 
     pub fn finish(mut self) -> Result<(), Error> {

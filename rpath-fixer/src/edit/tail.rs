@@ -27,7 +27,7 @@ pub enum Slot {
     Extend(usize),
     /// A program header that is unused, or that of a note, gives way.
     Replace(usize),
-    /// The table grows by one, and these tables behind it have to move.
+    /// The table grows, and these tables behind it have to move.
     Grow(Vec<Block>),
     /// The table moves to the start of the new segment.
     Relocate,
@@ -50,8 +50,12 @@ impl Tail {
         // Stripping puts moved program headers where old kernels do not look for them.
         let can_be_stripped = !image.sections.is_empty() && has_table_in_front(image);
         let must_not_relocate = is_program && (can_be_stripped || space.padding() > CHEAP_PADDING);
-        let slot = choose_slot(image, blocks, holds_dynamic_table)
-            .or_else(|| note_to_replace(image).filter(|_| must_not_relocate))
+        // Where a segment has been split, its second half lacks a header too, and only a larger table has two.
+        let needs_only_one = image.segments.len() == usize::from(image.header.segment_count);
+        let slot = existing_slot(image, holds_dynamic_table)
+            .filter(|_| needs_only_one)
+            .or_else(|| growth_in_place(image, blocks))
+            .or_else(|| note_to_replace(image).filter(|_| must_not_relocate && needs_only_one))
             .unwrap_or(Slot::Relocate);
         let segment = match slot {
             Slot::Extend(index) => image.segments[index],
@@ -101,7 +105,7 @@ impl Tail {
     }
 }
 
-fn choose_slot(image: &Image, blocks: &Blocks, must_be_writable: bool) -> Option<Slot> {
+fn existing_slot(image: &Image, must_be_writable: bool) -> Option<Slot> {
     let (last, load) = image.segments.iter().enumerate().rfind(|(_, segment)| segment.is_load())?;
     let ends_the_file = load.bytes().end == image.reader.size && load.memory_size == load.file_size;
     let is_writable = load.flags == elf::PF_R.0 | elf::PF_W.0;
@@ -111,16 +115,16 @@ fn choose_slot(image: &Image, blocks: &Blocks, must_be_writable: bool) -> Option
     if ends_the_file && is_highest && (is_writable || (load.flags == elf::PF_R.0 && !must_be_writable)) {
         return Some(Slot::Extend(last));
     }
-    if let Some(unused) = image.segments.iter().position(|segment| segment.kind == elf::PT_NULL) {
-        return Some(Slot::Replace(unused));
-    }
-    let size = Segment::size(image.machine());
-    let end = has_table_in_front(image)
-        .then(|| image.header.segments_offset + image.segments.len() as u64 * size)?;
+    image.segments.iter().position(|segment| segment.kind == elf::PT_NULL).map(Slot::Replace)
+}
+
+fn growth_in_place(image: &Image, blocks: &Blocks) -> Option<Slot> {
+    let [_, table, _] = has_table_in_front(image).then(|| image.header_tables())?;
+    let end_with = |more| table.start + (image.segments.len() as u64 + more) * Segment::size(image.machine());
     // patchelf adds up to two more headers, and overwrites what lies behind the table if an earlier section has left
     // for the end of the file. It takes no file without sections.
     let most = if image.sections.is_empty() { 1 } else { 3 };
-    (1..=most).rev().find_map(|headers| blocks.in_the_way(&(end..end + headers * size))).map(Slot::Grow)
+    (1..=most).rev().find_map(|more| blocks.in_the_way(&(table.end..end_with(more)))).map(Slot::Grow)
 }
 
 /// Only next to the file header can the table and its count change in one write.

@@ -60,7 +60,7 @@ impl<'a> Image<'a> {
         let (header, machine) = (&self.header, self.machine());
         let tables = [
             (0, Header::size(machine)),
-            (header.segments_offset, self.segments.len() as u64 * Segment::size(machine)),
+            (header.segments_offset, u64::from(header.segment_count) * Segment::size(machine)),
             (header.sections_offset, self.sections.len() as u64 * Section::size(machine)),
         ];
         tables.map(|(offset, size)| offset..offset + size)
@@ -123,14 +123,28 @@ impl<'a> Image<'a> {
         Ok(bytes.split(|&byte| byte == 0).next().map(|path| String::from_utf8_lossy(path).into_owned()))
     }
 
-    /// `None` if the sections have no names.
-    pub fn section_names(&self) -> Option<Strings<'a>> {
+    /// The index of `.shstrtab`. `None` if the sections have no names.
+    pub fn section_names_index(&self) -> Option<usize> {
         let index = match self.header.section_names {
-            index if index == elf::SHN_XINDEX.0 => self.sections.first()?.link,
+            index if index == elf::SHN_XINDEX.0 => self.sections.first()?.link as usize,
             index => index.into(),
         };
-        let table = self.sections.get(index as usize).filter(|table| table.kind == elf::SHT_STRTAB)?;
-        Some(Strings::new(self.reader, table.bytes()))
+        (self.sections.get(index)?.kind == elf::SHT_STRTAB).then_some(index)
+    }
+
+    pub fn section_names(&self) -> Option<Strings<'a>> {
+        Some(Strings::new(self.reader, self.sections[self.section_names_index()?].bytes()))
+    }
+
+    /// The index of the first section that is called `name`.
+    pub fn find_section(&self, name: &str) -> Result<Option<usize>, Error> {
+        let Some(mut names) = self.section_names() else { return Ok(None) };
+        for (index, section) in self.sections.iter().enumerate() {
+            if names.bytes(section.name.into())? == name.as_bytes() {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
     }
 }
 

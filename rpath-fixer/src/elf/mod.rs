@@ -14,7 +14,7 @@ mod versions;
 pub use dynamic::Dynamic;
 pub use image::Image;
 pub use reader::{Reader, Strings};
-pub use record::{Entry, Header, Record, Section, Segment, Symbol};
+pub use record::{Entry, Header, Record, Relocation, Section, Segment, Symbol};
 pub use versions::Versions;
 
 /// The smallest page of any system that Linux runs on.

@@ -97,6 +97,14 @@ impl Fields for Encoder {
     }
 }
 
+impl Record for u64 {
+    const SIZES: [u64; 2] = [4, 8];
+
+    fn fields(&mut self, fields: &mut impl Fields) {
+        fields.word(self);
+    }
+}
+
 impl Record for u32 {
     const SIZES: [u64; 2] = [4, 4];
 
@@ -191,14 +199,14 @@ impl Record for Segment {
 pub struct Section {
     pub name: u32,
     pub kind: SectionType,
-    flags: u64,
+    pub flags: u64,
     pub address: u64,
     pub offset: u64,
     pub size: u64,
     pub link: u32,
     pub info: u32,
     pub align: u64,
-    entry_size: u64,
+    pub entry_size: u64,
 }
 
 impl Section {
@@ -286,5 +294,23 @@ impl Record for Symbol {
             fields.word(&mut self.value);
             fields.word(&mut self.size);
         }
+    }
+}
+
+/// A relocation with an addend (`Elf_Rela`).
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Relocation {
+    pub address: u64,
+    pub info: u64,
+    pub addend: u64,
+}
+
+impl Record for Relocation {
+    const SIZES: [u64; 2] = [12, 24];
+
+    fn fields(&mut self, fields: &mut impl Fields) {
+        fields.word(&mut self.address);
+        fields.word(&mut self.info);
+        fields.word(&mut self.addend);
     }
 }

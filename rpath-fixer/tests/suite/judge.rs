@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::support::Scratch;
 
-/// Said of a segment of patchelf's once the dynamic table has moved out of it.
-const HARMLESS: &str = "is writable but contains no writable sections";
+/// Said of a segment of patchelf's once the dynamic table has moved out of it, and of half of a split segment.
+const HARMLESS: [&str; 2] = ["but contains no writable sections", "but contains no executable sections"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Segment {
@@ -46,7 +46,7 @@ impl Reading {
             fixed: text.lines().filter(|line| is_fixed(line)).map(String::from).collect(),
             complaints: lint
                 .lines()
-                .filter(|line| !line.contains(HARMLESS))
+                .filter(|line| !HARMLESS.iter().any(|complaint| line.contains(complaint)))
                 .chain(warnings)
                 .map(without_numbers)
                 .collect(),
@@ -61,12 +61,17 @@ impl Reading {
         self.segments.iter().find(|segment| segment.kind == kind)
     }
 
+    #[track_caller]
+    pub fn assert_no_new_complaints(&self, old: &Self) {
+        assert_eq!(self.complaints.difference(&old.complaints).collect::<Vec<_>>(), [""; 0]);
+    }
+
     /// Checks that this is a sound edit of `old`.
     #[track_caller]
     pub fn assert_follows(&self, old: &Self) {
         let changed = self.fixed.iter().zip(&old.fixed).find(|(new, old)| new != old);
         assert_eq!((changed, self.fixed.len()), (None, old.fixed.len()));
-        assert_eq!(self.complaints.difference(&old.complaints).collect::<Vec<_>>(), [""; 0]);
+        self.assert_no_new_complaints(old);
         let (before, now) = (old.loads(), self.loads());
         let place = |it: &&Segment| (it.offset, it.address, it.flags.clone(), it.align);
         assert!(now.iter().map(place).take(before.len()).eq(before.iter().map(place)), "{now:#?}");

@@ -9,6 +9,7 @@ mod judge;
 mod layouts;
 mod pitfalls;
 mod rule;
+mod sections;
 mod support;
 mod sweep;
 mod tree;
