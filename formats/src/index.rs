@@ -10,6 +10,7 @@ use rocpack_core::error::failed;
 use rocpack_core::{Diagnostic, Prefix};
 use serde::{Deserialize, Serialize};
 
+use crate::build_record::BuildRecord;
 use crate::model::{Artifact, Checks, Format, Relation, RelationKind, Version};
 
 pub const FILE_NAME: &str = "release.json";
@@ -23,6 +24,9 @@ pub struct Index {
     pub artifacts: Vec<Record>,
     /// Those of the latest run.
     pub findings: Vec<Diagnostic>,
+    /// How the artifacts were built. Those packed from a finished tree have no record.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub builds: Vec<BuildRecord>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,11 +110,18 @@ impl Record {
 
 impl Default for Index {
     fn default() -> Self {
-        Self { format_version: FORMAT_VERSION, artifacts: vec![], findings: vec![] }
+        Self { format_version: FORMAT_VERSION, artifacts: vec![], findings: vec![], builds: vec![] }
     }
 }
 
 impl Index {
+    /// Notes that `files` have been written anew, by those `builds` that list them.
+    pub fn note_builds(&mut self, files: &[String], builds: impl IntoIterator<Item = BuildRecord>) {
+        self.builds.iter_mut().for_each(|earlier| earlier.files.retain(|file| !files.contains(file)));
+        self.builds.extend(builds);
+        self.builds.retain(|build| !build.files.is_empty());
+    }
+
     /// The index of `folder`, if it has one.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         #[derive(Deserialize)]

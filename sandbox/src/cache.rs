@@ -5,14 +5,14 @@
 
 use std::fmt;
 use std::fs::File;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use rocpack_core::error::{Advise, failed};
-use rocpack_core::lock;
+use rocpack_core::{Fingerprint, lock};
 use serde::Serialize;
 
 const UNUSED_LIMIT: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -28,14 +28,7 @@ impl Key {
 
     /// Changes when the file, or anything in the folder, does.
     pub fn of_files(path: &Path) -> Result<Self> {
-        let mut digest = blake3::Hasher::new();
-        for entry in walkdir::WalkDir::new(fs_err::canonicalize(path)?).sort_by_file_name() {
-            let path = entry?.into_path();
-            let file = fs_err::symlink_metadata(&path)?;
-            let stamp = (&path, file.ino(), file.mode(), file.size(), file.mtime(), file.mtime_nsec());
-            digest.update(format!("{stamp:?}").as_bytes());
-        }
-        Ok(Self::of(digest.finalize().as_bytes()))
+        Ok(Self::of(Fingerprint::of_metadata(path)?))
     }
 }
 

@@ -23,6 +23,26 @@ codes! {
         "the build will download files",
         "it needs the network; set https_proxy if this machine is behind a proxy";
 
+    WRITE_OUTSIDE: error "write-outside",
+        "a build step tried to write outside the work folder",
+        "have the project write into its build folder, and install below $ENV{DESTDIR}";
+
+    OFFLINE: error "offline",
+        "a build step tried to download something while the network was off",
+        "declare it under `downloads` in the manifest and leave out --offline, or supply the file beforehand";
+
+    WEAK_CONFINEMENT: warning "weak-confinement",
+        "this machine cannot stop a build from changing it",
+        "install bubblewrap, or use Linux 5.19 or later with Landlock enabled";
+
+    NO_BUILD_RECORD: failure "no-build-record",
+        "the release cannot be rebuilt, because its build record or its sources are missing",
+        "give the output folder of `rocpack pack` or `rocpack release` for a manifest";
+
+    OTHER_BUILD_INPUTS: note "other-build-inputs",
+        "the sources, tools or base of a rebuild differ from the recorded ones",
+        "check out the recorded commit, and use --build-in to fix the tools";
+
     INVALID_BASE: failure "invalid-base",
         "the base is not a folder or a tarball",
         "give --base a ROCm installation, or a tarball of one";

@@ -28,6 +28,9 @@ pub struct Plan {
     pub artifacts: Vec<Artifact>,
     /// None of them blocks.
     pub findings: Vec<Diagnostic>,
+    /// How its files were built, for the index.
+    #[serde(skip)]
+    pub build: Option<crate::build_record::BuildRecord>,
 }
 
 impl Plan {

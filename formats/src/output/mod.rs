@@ -16,6 +16,7 @@ use serde::Serialize;
 
 pub use records::{merge, record_verification};
 
+use crate::build_record::BuildRecord;
 use crate::index::{Outcome, Record};
 use crate::model::Plan;
 use crate::payload::Spool;
@@ -73,6 +74,9 @@ pub fn write(plan: &Plan, options: &Options, observer: &dyn Observer) -> Result<
         out.ledger.note(&artifact.file_name, receipt.clone());
     }
     let records = written.iter().map(|written| written.record.clone()).collect();
+    let files: Vec<_> = plan.artifacts.iter().map(|artifact| artifact.file_name.clone()).collect();
+    out.index
+        .note_builds(&files, plan.build.clone().map(|build| BuildRecord { files: files.clone(), ..build }));
     let obsolete = out.ledger.note_splits(&plan.artifacts);
     obsolete
         .iter()

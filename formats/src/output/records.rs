@@ -81,7 +81,7 @@ pub fn merge(
     observer: &dyn Observer,
 ) -> Result<Vec<Record>> {
     let mut gathered: BTreeMap<String, (&Path, Record)> = BTreeMap::new();
-    let mut findings = Vec::new();
+    let (mut findings, mut builds) = (Vec::new(), Vec::new());
     for folder in folders {
         let index = Index::read(folder)?;
         let index = index.ok_or_else(|| {
@@ -98,6 +98,7 @@ pub fn merge(
         }
         let new: Vec<_> = index.findings.into_iter().filter(|finding| !findings.contains(finding)).collect();
         findings.extend(new);
+        builds.extend(index.builds);
     }
 
     let mut out = OutDir::open(into, observer)?;
@@ -107,6 +108,7 @@ pub fn merge(
         fs_err::copy(&source, &copy)?;
         record.ensure_describes(&sha256_of(&copy)?, &source)?;
     }
+    out.index.note_builds(&gathered.keys().cloned().collect::<Vec<_>>(), builds);
     let records: Vec<_> = gathered.into_values().map(|(_, record)| record).collect();
     publish(out, records.clone(), vec![], findings, signer)?;
     Ok(records)

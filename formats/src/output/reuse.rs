@@ -8,7 +8,7 @@ use std::io::BufWriter;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rocpack_core::Stamp;
+use rocpack_core::Fingerprint;
 use serde::Serialize;
 
 use super::ledger::Receipt;
@@ -24,7 +24,7 @@ pub struct Recipes(Vec<String>);
 impl Recipes {
     pub fn new(plan: &Plan, signer: Option<&Signer>) -> Result<Self> {
         // Another build of rocpack may write other bytes.
-        let writer = format!("{:?}", Stamp::from(&fs_err::metadata("/proc/self/exe")?));
+        let writer = Fingerprint::of_metadata("/proc/self/exe".as_ref())?;
         let contents: Vec<_> = plan.contents.par_iter().map(digest).collect::<Result<_>>()?;
         let recipe = |artifact: &Artifact| {
             let extras = artifact.extras.iter().filter_map(|entry| entry.body()).map(payload::read_whole);

@@ -36,6 +36,8 @@ pub struct Project {
     pub manifest_dir: PathBuf,
     /// Its last commit dates the packages.
     pub source: Option<PathBuf>,
+    /// Dates the packages in place of that commit. The builder gives it.
+    pub date: Option<u64>,
 }
 
 /// A folder whose contents install into the prefix.

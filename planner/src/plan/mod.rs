@@ -64,5 +64,5 @@ pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
     let artifacts = planner.artifacts(&sets)?;
 
     let findings = Refusal::unless_blocking(waive(findings, &settings.allow))?;
-    Ok(Plan { contents: contents.into_values().collect(), artifacts, findings })
+    Ok(Plan { contents: contents.into_values().collect(), artifacts, findings, build: None })
 }

@@ -151,7 +151,7 @@ impl UnpackedBase {
             checks: Default::default(),
         };
         let contents = Contents { package: PACKAGE.into(), mtime: 1, entries: vec![] };
-        let plan = Plan { contents: vec![contents], artifacts: vec![artifact], findings: vec![] };
+        let plan = Plan { contents: vec![contents], artifacts: vec![artifact], ..Plan::default() };
         output::write(&plan, &output::Options { out: folder, signer: None, tested: &[] }, &())?;
         Ok(folder.join(file_name))
     }

@@ -103,7 +103,9 @@ impl ExtraRepos {
         if files.is_empty() {
             return Ok(());
         }
-        let key = Key::of(files.iter().map(|file| Key::of_files(file)).collect::<Result<Vec<_>>>()?);
+        // By contents, since linking a file into a repository changes its metadata.
+        let fingerprint = |file: &PathBuf| Ok((file.clone(), rocpack_core::Fingerprint::of_contents(file)?));
+        let key = Key::of(files.iter().map(fingerprint).collect::<Result<Vec<_>>>()?);
         let copy = sandbox.cache.entry(&key, |copy| populate(sandbox, origin, copy, &files, format))?;
         self.lines += &format!("file:///rocpack/{key}\n");
         self.mounts.push(Mount::new(&key.to_string(), &copy));

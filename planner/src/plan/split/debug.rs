@@ -15,7 +15,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rocpack_core::error::Advise;
 use rocpack_core::event::Observer;
-use rocpack_core::{Diagnostic, TreePath, codes, interrupt, process};
+use rocpack_core::{Diagnostic, Fingerprint, TreePath, codes, interrupt, process};
 use rpath_fixer::{ElfFacts, ElfKind, main_machine};
 
 use crate::PackageSpec;
@@ -66,10 +66,10 @@ pub fn split_off(release: &mut Release, observer: &dyn Observer) -> Result<Optio
 /// The cache has a folder for each source path, and in it one for the file's present state.
 fn split(group: &FileGroup, keeps_debug: bool, objcopy: &Path, cache: &Path) -> Result<Split> {
     interrupt::check()?;
-    let digest = |text: String| format!("{:.16}", blake3::hash(text.as_bytes()).to_hex());
     let source = std::path::absolute(&group.file.source)?;
-    let home = cache.join(digest(format!("{source:?}")));
-    let folder = home.join(digest(format!("{:?} {objcopy:?} {keeps_debug}", group.file.stamp)));
+    let home = cache.join(Fingerprint::of(&source).to_string());
+    let inputs = (Fingerprint::of_contents(&source)?, Fingerprint::of_metadata(objcopy)?, keeps_debug);
+    let folder = home.join(Fingerprint::of(&inputs).to_string());
     let debug_name = PathBuf::from(format!("./{}.debug", group.names[0].file_name()));
     if !folder.exists() {
         let partial = tempfile::tempdir_in(cache)?;

@@ -99,7 +99,7 @@ fn add_project(release: &mut Release, index: usize, findings: &mut Vec<Diagnosti
         .iter()
         .position(|package| package.name == spec.name)
         .or_else(|| specs.iter().position(|package| package.rest));
-    let mtime = environment::mtime(project.source.as_deref(), newest)?;
+    let mtime = project.date.map_or_else(|| environment::mtime(project.source.as_deref(), newest), Ok)?;
     release.projects.push(ProjectFacts { version, mtime, license_text, main: ids[main.unwrap_or(0)] });
     Ok(())
 }
