@@ -1,7 +1,7 @@
 //! Decides which file goes in which package, with what edits and relations. What can be refused is refused here.
 //!
-//! [`plan`] reads as the list of steps. Each adds its findings to one list, so that a single run shows all that
-//! is wrong; only what makes the later steps meaningless ends it early.
+//! An [`Input`] goes through two halves: `gather` looks at this machine, and `plan` is a function from what that
+//! found to the [`Plan`]. `keys` has the manifest's packaging keys, which the input is made of.
 
 pub mod check;
 mod gather;
@@ -10,10 +10,16 @@ mod input;
 mod keys;
 mod plan;
 
+use formats::model::Plan;
+use rocpack_core::event::Observer;
+
 pub use gather::environment::source_date_epoch;
 pub use gather::host::{debian_packages_of_library, is_system_library};
 pub use gather::preflight::preflight;
 pub use input::package_set::PackageSet;
-pub use input::{Base, Input, Project, Stage};
+pub use input::{Base, Declared, Input, Policy, Project, Replacement, Stage};
 pub use keys::*;
-pub use plan::plan;
+
+pub fn plan(input: &Input, observer: &dyn Observer) -> anyhow::Result<Plan> {
+    plan::plan(input, gather::gather(input, observer)?)
+}

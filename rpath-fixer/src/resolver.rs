@@ -197,6 +197,23 @@ impl Resolver {
         matches!(node.kind, Kind::Library(it) if it == machine).then_some(&node.path)
     }
 
+    /// Whether a `$ORIGIN` entry of the file at `path` leads to `soname`.
+    pub fn is_on_run_path(&self, soname: &str, path: &Path, facts: &ElfFacts) -> bool {
+        let entries = facts.run_path.iter().flat_map(|run_path| &run_path.entries);
+        let mut folders =
+            entries.filter_map(|entry| after_origin(entry)).map(|way| folder_of(path).join(way));
+        folders.any(|folder| self.library_at(&folder.join(soname), facts.machine).is_some())
+    }
+
+    /// Whether the file's run path moves with the tree, and leads to all that the file needs of it.
+    pub fn has_working_run_path(&self, path: &Path, facts: &ElfFacts) -> bool {
+        let mut entries = facts.run_path.iter().flat_map(|run_path| &run_path.entries);
+        entries.all(|entry| after_origin(entry).is_some())
+            && facts.needed.iter().all(|soname| {
+                self.is_on_run_path(soname, path, facts) || self.candidates(soname, facts.machine).is_empty()
+            })
+    }
+
     /// The symlinks that end at the library `file`.
     pub(crate) fn links_to(&self, file: &Path) -> impl Iterator<Item = &Path> {
         let links_by_file = self.links_by_file.get_or_init(|| {

@@ -1,10 +1,9 @@
 //! What the loader would find in a tree whose run paths stay as they are.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use rocpack_core::{Prefix, TreePath};
-use rpath_fixer::{ElfFacts, Owner, Resolver, after_origin, main_machine};
+use rpath_fixer::{ElfFacts, Owner, Resolver, main_machine};
 
 /// Paths are below the prefix.
 pub struct Linking {
@@ -48,22 +47,12 @@ impl Linking {
     }
 
     pub fn reach(&self, path: &TreePath, facts: &ElfFacts, soname: &str) -> Reach {
-        let home = Path::new(path.as_str()).with_file_name("");
-        let entries = facts.run_path.iter().flat_map(|run_path| &run_path.entries);
-        let mut folders = entries.filter_map(|entry| after_origin(entry)).map(|way| home.join(way));
-        if folders.any(|folder| self.resolver.library_at(&folder.join(soname), facts.machine).is_some()) {
+        if self.resolver.is_on_run_path(soname, path.as_ref(), facts) {
             Reach::OnRunPath
         } else if self.resolver.candidates(soname, facts.machine).is_empty() {
             Reach::NotInTree
         } else {
             Reach::OffRunPath
         }
-    }
-
-    /// Whether the file's run path moves with the tree, and leads to all that the file needs of it.
-    pub fn is_sound(&self, path: &TreePath, facts: &ElfFacts) -> bool {
-        let mut entries = facts.run_path.iter().flat_map(|run_path| &run_path.entries);
-        entries.all(|entry| after_origin(entry).is_some())
-            && facts.needed.iter().all(|soname| self.reach(path, facts, soname) != Reach::OffRunPath)
     }
 }

@@ -1,10 +1,10 @@
 //! What CMake configs and pkg-config files need in order to be used.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use regex::regex;
-use rocpack_core::TreePath;
+use rocpack_core::{Prefix, TreePath};
 
 use super::find_package;
 use crate::scan::{Content, Tree};
@@ -84,6 +84,33 @@ pub(super) fn index(tree: &Tree) -> HashMap<Config, Vec<&TreePath>> {
         }
     }
     index
+}
+
+/// Whether consumers find the config at this installed path.
+pub(super) fn is_public(path: &TreePath, prefix: &Prefix) -> bool {
+    let below = path.below(prefix.below_root()).unwrap_or(path.as_str());
+    Config::is_found_at(below.strip_prefix("usr/").unwrap_or(below))
+}
+
+/// What the public configs in `trees` require, and neither they nor `bases` hold.
+pub fn missing_configs(trees: &[&Tree], bases: &[&Tree], prefix: &Prefix) -> BTreeSet<Config> {
+    let texts =
+        trees.iter().flat_map(|tree| tree.iter()).filter_map(|(path, entry)| match entry.content()? {
+            Content::Text(text) if is_public(path, prefix) => Some(references(path, text)),
+            _ => None,
+        });
+    let required = texts.flatten().filter_map(|reference| match reference {
+        Reference::Config(config) => Some(config),
+        _ => None,
+    });
+    let mut missing: BTreeSet<_> = required.collect();
+    for tree in trees.iter().chain(bases) {
+        if !missing.is_empty() {
+            let held = index(tree);
+            missing.retain(|config| !held.contains_key(&config.folded()));
+        }
+    }
+    missing
 }
 
 /// The version of each CMake package in `tree` that states one, by its name in lower case.

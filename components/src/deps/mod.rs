@@ -12,7 +12,7 @@ mod python;
 mod symbol_version;
 mod table;
 
-pub use configs::{Config, config_versions};
+pub use configs::{Config, config_versions, missing_configs};
 pub use imports::imported_symbols;
 pub use linkage::{Linkage, Provider};
 pub use needs::{LibraryNeed, Needs, derive};

@@ -253,11 +253,8 @@ impl Collector<'_> {
                 .base_configs
                 .entry(config)
                 .or_insert_with(|| (copies[0].clone(), user.clone()));
-        } else if is_certain {
-            let below = user.below(layout.prefix.below_root()).unwrap_or(user.as_str());
-            if Config::is_found_at(below.strip_prefix("usr/").unwrap_or(below)) {
-                self.needs[package].system_configs.entry(config).or_insert_with(|| user.clone());
-            }
+        } else if is_certain && configs::is_public(user, &layout.prefix) {
+            self.needs[package].system_configs.entry(config).or_insert_with(|| user.clone());
         }
     }
 

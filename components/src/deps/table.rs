@@ -8,8 +8,9 @@ use serde::Deserialize;
 use super::{Config, SymbolVersion, version_numbers};
 
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct LibraryTable {
+    pub therock_folders: Vec<String>,
     pub system: Vec<SystemLibrary>,
     pub rocm: Vec<BasePackage>,
     pub development: Vec<DevelopmentPackage>,
@@ -26,6 +27,7 @@ pub struct SystemLibrary {
     pub numbered_as: Option<String>,
     pub minimums: BTreeMap<String, String>,
     pub fully_versioned: bool,
+    pub essential: bool,
     pub debian_versions: bool,
     pub missing_from: Vec<String>,
 }
@@ -87,6 +89,11 @@ impl LibraryTable {
     pub fn rocm_config(&self, config: &Config) -> Option<&BasePackage> {
         let (Config::Cmake(name) | Config::PkgConfig(name)) = config else { return None };
         self.rocm.iter().find(|package| package.configs.iter().any(|known| known.eq_ignore_ascii_case(name)))
+    }
+
+    /// Whether every Debian has the package `name`.
+    pub fn is_essential(&self, name: &str) -> bool {
+        self.system.iter().any(|library| library.essential && library.deb == name)
     }
 
     pub fn is_rocm_package(&self, name: &str) -> bool {

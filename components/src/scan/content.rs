@@ -27,6 +27,8 @@ pub enum Content {
     Script(Shebang),
     /// A whole `.pc` or `.cmake` file.
     Text(Vec<u8>),
+    /// All the bytes of any other file that rocpack has made or rewritten.
+    Generated(Vec<u8>),
     /// A `.pyc` file that holds only while its module keeps its time (PEP 552).
     DatedBytecode,
     Data,
@@ -45,7 +47,7 @@ pub struct Shebang {
 
 impl Content {
     pub fn read(mut file: &File, name: &str, size: u64) -> io::Result<Self> {
-        let is_text = (name.ends_with(".pc") || name.ends_with(".cmake")) && size <= TEXT_BYTES;
+        let is_text = is_config(name) && size <= TEXT_BYTES;
         let mut head = vec![0; if is_text { size } else { size.min(HEAD_BYTES) } as usize];
         file.read_exact(&mut head)?;
         Ok(match head.as_slice() {
@@ -62,6 +64,10 @@ impl Content {
             _ => Self::Data,
         })
     }
+}
+
+pub(super) fn is_config(name: &str) -> bool {
+    name.ends_with(".pc") || name.ends_with(".cmake")
 }
 
 /// Whether a file that begins with `head` is an ELF file, a static library or an offload bundle.

@@ -1,6 +1,8 @@
 //! An install tree in memory.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::io;
 use std::ops::Bound;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,6 +11,7 @@ use rocpack_core::{Stamp, TreePath};
 use rpath_fixer::ElfFacts;
 
 use super::Content;
+use super::content::is_config;
 use crate::split::PackageId;
 
 /// As many as Linux follows.
@@ -69,6 +72,15 @@ impl Entry {
         Self { mode: 0o755, mtime: 0, node: Node::Directory, package: None }
     }
 
+    /// A file of mode 0644 that exists only in memory.
+    pub fn generated(name: &str, bytes: Vec<u8>) -> Self {
+        let mut stamp = Stamp::default();
+        stamp.size = bytes.len() as u64;
+        let content = if is_config(name) { Content::Text(bytes) } else { Content::Generated(bytes) };
+        let file = File { source: name.into(), stamp, link_group: None, content };
+        Self { mode: 0o644, node: Node::File(Arc::new(file)), ..Self::directory() }
+    }
+
     pub fn is_directory(&self) -> bool {
         matches!(self.node, Node::Directory)
     }
@@ -91,6 +103,19 @@ impl Entry {
 
     pub fn elf(&self) -> Option<&ElfFacts> {
         if let Content::Elf(facts) = self.content()? { Some(facts) } else { None }
+    }
+}
+
+impl File {
+    /// Its bytes, with any repairs.
+    pub fn read(&self) -> io::Result<Cow<'_, [u8]>> {
+        Ok(match &self.content {
+            Content::Text(bytes) | Content::Generated(bytes) => bytes.into(),
+            Content::Script(shebang) if shebang.is_repaired => {
+                shebang.applied_to(&fs_err::read(&self.source)?).into()
+            }
+            _ => fs_err::read(&self.source)?.into(),
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::os::unix::fs::MetadataExt;
 
 /// A file as the scan saw it. Writing stops if it has changed since. It guards one run, and never allows reuse.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {
     pub size: u64,
     inode: u64,

@@ -10,7 +10,6 @@ use rocpack_core::{Diagnostic, codes, process};
 
 /// For a project that has neither sources nor files, and so nothing that a stale date could harm: 1980.
 const NO_DATE: u64 = 315_532_800;
-const NO_MAINTAINER: &str = "Unnamed Maintainer <maintainer@example.org>";
 
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
@@ -39,16 +38,10 @@ fn last_commit(source: &Path) -> Option<u64> {
     String::from_utf8_lossy(&process::output(&mut git).ok()?).trim().parse().ok()
 }
 
-pub fn maintainer(given: Option<&str>, findings: &mut Vec<Diagnostic>) -> String {
-    let from_variables = || match (variable("DEBFULLNAME"), variable("DEBEMAIL")?) {
+/// As Debian's tools read it.
+pub fn maintainer() -> Option<String> {
+    match (variable("DEBFULLNAME"), variable("DEBEMAIL")?) {
         (_, address) if address.contains('<') => Some(address),
         (name, address) => Some(format!("{} <{address}>", name?)),
-    };
-    given.filter(|text| !text.trim().is_empty()).map(str::to_owned).or_else(from_variables).unwrap_or_else(
-        || {
-            findings
-                .push(Diagnostic::new(codes::NO_MAINTAINER, format!("the packages name {NO_MAINTAINER}")));
-            NO_MAINTAINER.to_owned()
-        },
-    )
+    }
 }

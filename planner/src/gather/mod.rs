@@ -1,6 +1,112 @@
-//! Reads all that a plan needs from this machine.
+//! The first half of planning: everything that runs a program, writes a file or looks at this machine.
 
-pub mod base;
 pub mod environment;
 pub mod host;
 pub mod preflight;
+mod project;
+mod strip;
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf, absolute};
+
+use anyhow::Result;
+use components::checks::Mount;
+use components::scan::Tree;
+use components::tables::LIBRARIES;
+use itertools::Itertools;
+use rocpack_core::event::Observer;
+use rocpack_core::{Diagnostic, TreePath};
+use rpath_fixer::normalize;
+
+pub use project::GatheredProject;
+pub use strip::Stripped;
+
+use crate::{Base, Input};
+use host::HostPackages;
+
+/// All that a plan needs besides its [`Input`].
+#[derive(Default)]
+pub struct Gathered {
+    /// In the order of the input's.
+    pub projects: Vec<GatheredProject>,
+    pub bases: Vec<ScannedBase>,
+    /// By the path on this machine of the file that was stripped.
+    pub stripped: HashMap<PathBuf, Stripped>,
+    pub host: HostPackages,
+    /// The folders of this machine that stand for installed ones.
+    pub mounts: Vec<Mount>,
+    /// The input's, absolute and in every spelling.
+    pub build_folders: Vec<PathBuf>,
+    /// The one that the environment names.
+    pub maintainer: Option<String>,
+    pub findings: Vec<Diagnostic>,
+}
+
+pub struct ScannedBase {
+    /// Less what the release replaces.
+    pub tree: Tree,
+    /// Whether users get it from the packages that the table of libraries names.
+    pub is_packaged: bool,
+}
+
+pub fn gather(input: &Input, observer: &dyn Observer) -> Result<Gathered> {
+    preflight::preflight(input)?;
+    let (mut projects, mut findings) = (Vec::new(), Vec::new());
+    for project in &input.projects {
+        observer.detail(&format!("scanning {}", project.spec.name));
+        projects.push(project::gather(project, input, &mut findings)?);
+    }
+    let bases: Vec<_> = input.bases.iter().map(|base| scan_base(base, input)).try_collect()?;
+    let extra_files = projects.iter().flat_map(|project| project.extra_files.values().flatten());
+    let extra_files: Tree = extra_files.cloned().collect();
+    let stages = projects.iter().flat_map(|project| &project.stages);
+    let trees = stages.map(|stage| &stage.tree).chain([&extra_files]).collect_vec();
+    let base_trees = bases.iter().map(|base| &base.tree).collect_vec();
+    Ok(Gathered {
+        stripped: strip::strip(&trees, input, observer)?,
+        host: HostPackages::look_up(&trees, &base_trees, &input.settings),
+        mounts: mounts(input)?,
+        build_folders: input
+            .build_folders
+            .iter()
+            .map(|folder| spellings(folder))
+            .flatten_ok()
+            .try_collect()?,
+        maintainer: environment::maintainer(),
+        projects,
+        bases,
+        findings,
+    })
+}
+
+fn scan_base(base: &Base, input: &Input) -> Result<ScannedBase> {
+    let tree = Tree::scan_where(&base.folder, base.prefix.below_root(), |below| {
+        !input.projects.iter().any(|project| project.spec.replaces.matches(below))
+    })?;
+    let is_therocks = LIBRARIES.therock_folders.iter().any(|folder| base.folder.join(folder).exists());
+    Ok(ScannedBase { tree, is_packaged: base.packaged && !is_therocks })
+}
+
+fn mounts(input: &Input) -> io::Result<Vec<Mount>> {
+    let (prefix, root) = (input.settings.prefix.below_root(), &TreePath::default());
+    let stages = || input.projects.iter().flat_map(|project| &project.stages);
+    let folders = (stages().map(|stage| (&stage.folder, prefix)))
+        .chain(stages().filter_map(|stage| Some((stage.destdir.as_ref()?, root))))
+        .chain(input.views.iter().map(|view| (view, prefix)))
+        .chain(input.bases.iter().map(|base| (&base.folder, base.prefix.below_root())));
+    let mut mounts = Vec::new();
+    for (folder, installed) in folders {
+        mounts.extend(
+            spellings(folder)?.into_iter().map(|folder| Mount { folder, installed: installed.clone() }),
+        );
+    }
+    Ok(mounts)
+}
+
+/// A linker may have been given a folder with its symbolic links resolved, or without.
+fn spellings(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let written = normalize(absolute(folder)?);
+    let real = folder.canonicalize().ok().filter(|real| *real != written);
+    Ok([written].into_iter().chain(real).collect())
+}

@@ -1,16 +1,19 @@
 //! What the planner is given. A manifest, `pack --tree` and TheRock's package list all come down to this.
 
 pub(crate) mod package_set;
+mod policy;
 
 use std::path::PathBuf;
 
 use rocpack_core::Prefix;
 
 use crate::{ProjectSpec, Settings};
+pub use policy::{Declared, Policy, Replacement};
 
 #[derive(Clone, Debug, Default)]
 pub struct Input {
     pub settings: Settings,
+    pub policy: Policy,
     /// Each after those that it builds against.
     pub projects: Vec<Project>,
     /// The base ROCm, then the stages of projects that are built but not shipped.
@@ -28,7 +31,7 @@ pub struct Input {
 #[derive(Clone, Debug, Default)]
 pub struct Project {
     pub spec: ProjectSpec,
-    /// As its author wrote it; see [`super::Upstream`].
+    /// As its author wrote it; see [`crate::Upstream`].
     pub version: String,
     /// Together they are the project's install tree.
     pub stages: Vec<Stage>,

@@ -1,4 +1,4 @@
-//! The formats and distributions that a release is cut for.
+//! The formats and distributions that a release is built for.
 
 use anyhow::Result;
 use formats::distro::Distro;
@@ -10,7 +10,7 @@ use rocpack_core::{Diagnostic, codes};
 use crate::RocmVersion;
 use crate::Settings;
 
-/// What one set of packages is built for.
+/// One set of packages: a format, for one distribution or for any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PackageSet {
     pub format: Format,

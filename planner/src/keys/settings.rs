@@ -30,7 +30,7 @@ pub struct Settings {
     pub license: Option<String>,
     /// All four, if empty.
     pub formats: Vec<Format>,
-    /// One set of packages is cut for each.
+    /// One set of packages is written for each.
     pub distros: Vec<Distro>,
     /// Of DEB and RPM: `zstd`, `gzip` or `xz`, with an optional `:LEVEL`.
     pub compression: Option<Compression>,

@@ -1,11 +1,16 @@
-//! Decides which file goes in which package, with what edits and relations.
+//! The second half of planning: from what was gathered to a [`Plan`].
+//!
+//! It runs no program, writes no file and knows nothing of this machine. All that it reads is the parts of scanned
+//! files that would be too large to gather, such as symbol tables and GPU code.
 
+mod base;
+mod by_format;
 pub mod contents;
 pub mod dependencies;
-pub mod inspect;
+mod inspect;
 pub mod packages;
-pub mod release;
-pub mod split;
+mod release;
+mod split;
 
 use anyhow::Result;
 use components::deps::Linkage;
@@ -13,55 +18,57 @@ use components::{deps, tables};
 use formats::model::Plan;
 use rocpack_core::allow::waive;
 use rocpack_core::error::Refusal;
-use rocpack_core::event::Observer;
 
 use crate::Input;
-use crate::gather::base::Bases;
-use crate::gather::preflight::preflight;
+use crate::gather::Gathered;
 use crate::input::package_set;
+use base::Bases;
 use contents::run_paths;
 use dependencies::{External, bundled, compatibility};
 use inspect::gpu_code;
 use packages::ArtifactPlanner;
-use split::debug;
+use release::Release;
 
-pub fn plan(input: &Input, observer: &dyn Observer) -> Result<Plan> {
+/// Each step adds its findings to one list, so that a single run shows all that is wrong. Only what makes the later
+/// steps meaningless ends it early.
+pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
+    let Gathered { projects, bases, stripped, host, mounts, build_folders, maintainer, mut findings } =
+        gathered;
     let settings = &input.settings;
-    preflight(input)?;
     let sets = package_set::chosen(settings)?;
-    let mut findings = Vec::new();
 
-    let mut release = split::release(input, observer, &mut findings)?;
-    let bases = Bases::scan(input, &release.layout.tree)?;
-    findings.extend(inspect::check_and_repair(&mut release, &bases)?);
+    let mut release = Release::new(input, mounts, build_folders);
+    split::share_out(&mut release, projects, &mut findings)?;
+    let bases = Bases::merge(bases, input, &release.layout.tree);
+
+    findings.extend(inspect::check_and_repair(&mut release, &bases));
     findings.extend(inspect::private_files(&release));
     findings.extend(inspect::alternatives(&release, &bases));
     findings.extend(inspect::outside_archives(&release, &sets));
     findings.extend(gpu_code::prove_targets(&release));
-    if settings.debug_packages || settings.strip {
-        findings.extend(debug::split_off(&mut release, observer)?);
-    }
+    findings.extend(split::debug::split_off(&mut release, &stripped)?);
 
-    let linkage = Linkage::new(&release.layout, &release.project_names(), &bases.tree, &bases.prefix)
-        .built_in(inspect::mounts(input)?)
+    let layout = &release.layout;
+    let linkage = Linkage::new(layout, &release.project_names(), &bases.tree, &bases.prefix)
+        .built_in(release.mounts.clone())
         .preferring_system(&tables::LIBRARIES);
     let (mut needs, linkage_findings) = deps::derive(&linkage);
     findings.extend(linkage_findings);
-    findings.extend(bundled::withdraw(&release, &mut needs));
-    let external = External::look_up(&release.layout, &needs, &bases, settings, &mut findings)?;
-    findings.extend(compatibility::judge(&release.layout, &needs, settings));
-    findings.extend(compatibility::suited_distros(
-        &release.layout,
-        &needs,
-        settings,
-        external.host_minimums(),
-    ));
+    findings.extend(bundled::withdraw(&release, &host, &mut needs));
+    let external = External::look_up(layout, &needs, &bases, &host, settings, &mut findings)?;
+    findings.extend(compatibility::judge(layout, &needs, settings));
+    findings.extend(compatibility::suited_distros(layout, &needs, settings, external.host_minimums()));
 
     let files = contents::file_groups(&release);
     let edits = run_paths::edits(&release, &linkage, &needs, &files, &mut findings)?;
     let contents = contents::of_packages(&release, &files, edits)?;
-    let planner = ArtifactPlanner::new(&release, &needs, &external, &contents, &mut findings)?;
-    let artifacts = planner.artifacts(&sets)?;
+
+    let planner =
+        ArtifactPlanner::new(&release, &needs, &external, &contents, maintainer.as_deref(), &mut findings)?;
+    let mut artifacts = Vec::new();
+    for set in sets {
+        artifacts.extend(by_format::artifacts(&planner, set, &mut findings)?);
+    }
 
     let findings = Refusal::unless_blocking(waive(findings, &settings.allow))?;
     Ok(Plan { contents: contents.into_values().collect(), artifacts, findings, build: None })

@@ -1,6 +1,11 @@
 //! The release as the planner's steps share it: its packages, and the files that each holds.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use components::checks::Mount;
 use components::split::{Layout, PackageId};
+use formats::model::Checks;
 use rocpack_core::Prefix;
 
 use crate::{Input, PackageSpec, Project, Settings, Upstream};
@@ -9,20 +14,26 @@ pub struct Release<'a> {
     pub input: &'a Input,
     pub layout: Layout,
     /// By [`PackageId`].
-    pub packages: Vec<Package>,
+    pub packages: Vec<PlannedPackage>,
     /// In the order of the input's.
     pub projects: Vec<ProjectFacts>,
+    /// The folders of the build machine that stand for installed ones.
+    pub mounts: Vec<Mount>,
+    /// Absolute. They must reach no package.
+    pub build_folders: Vec<PathBuf>,
 }
 
 pub struct ProjectFacts {
     pub version: Upstream,
     pub mtime: u64,
     pub license_text: Option<String>,
+    /// The manifest's, by package name.
+    pub checks: HashMap<String, Checks>,
     /// The package that stands for the project, as an unsplit one would.
     pub main: PackageId,
 }
 
-pub struct Package {
+pub struct PlannedPackage {
     pub spec: PackageSpec,
     pub project: usize,
     pub status: Status,
@@ -42,6 +53,11 @@ pub enum Status {
 }
 
 impl<'a> Release<'a> {
+    pub fn new(input: &'a Input, mounts: Vec<Mount>, build_folders: Vec<PathBuf>) -> Self {
+        let layout = Layout::new(input.settings.prefix.clone());
+        Self { input, layout, packages: vec![], projects: vec![], mounts, build_folders }
+    }
+
     pub fn settings(&self) -> &'a Settings {
         &self.input.settings
     }
@@ -65,7 +81,7 @@ impl<'a> Release<'a> {
 
     pub fn add_package(&mut self, spec: PackageSpec, project: usize, status: Status) -> PackageId {
         let package = self.layout.add_package(&spec.name);
-        self.packages.push(Package { spec, project, status });
+        self.packages.push(PlannedPackage { spec, project, status });
         package
     }
 

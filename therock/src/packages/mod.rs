@@ -1,12 +1,12 @@
 //! `packages`: the DEB or RPM files that TheRock's `package.json` describes.
 //!
 //! Each record is cut into variants, and each variant is one project of the planner's, which scans, judges
-//! and edits its files as for any release. The records then have the last word on relations and scripts.
+//! and edits its files as for any release. A policy gives it the records' relations and scripts.
 
 mod alternatives;
-mod finish;
 mod input;
 mod list;
+mod policy;
 mod relations;
 mod store;
 mod targets;
@@ -78,15 +78,18 @@ impl Packaging<'_> {
             Cutter { store: &store, gpus: &gpus, format: self.format, version: self.version, variant_suffix };
         let variants: Vec<_> = records.iter().flat_map(|record| cutter.variants(record)).collect();
         self.check_selection(&records, &variants)?;
-        let mut plan = planner::plan(&input::input(self, &variants, scratch.path())?, observer)?;
-        finish::finish(self, &mut plan, &records, &variants)?;
+        let policy = policy::policy(self, &records, &variants)?;
+        let plan = planner::plan(&input::input(self, &variants, policy, scratch.path())?, observer)?;
+        let mut findings = plan.findings.clone();
+        let chosen = variants.iter().map(|variant| variant.record).filter(|record| self.chooses(record));
+        findings.extend(alternatives::unscripted(chosen));
         if self.only.is_empty() {
             let taken = variants.iter().flat_map(|variant| &variant.slices).map(|slice| &*slice.folder);
-            plan.findings.extend(store.left_over(&taken.collect()));
-            plan.findings.extend(unbuilt_records(&records, &variants));
+            findings.extend(store.left_over(&taken.collect()));
+            findings.extend(unbuilt_records(&records, &variants));
         }
         let options = output::Options { out: self.out, signer: None, tested: &[] };
-        Ok(Packaged { packages: output::write(&plan, &options, observer)?, targets, findings: plan.findings })
+        Ok(Packaged { packages: output::write(&plan, &options, observer)?, targets, findings })
     }
 
     fn variant_suffix(&self) -> &'static str {

@@ -1,6 +1,6 @@
 //! Turns the relations that `package.json` writes between records into relations between packages.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use formats::model::{Bound, Comparison, Format, Relation, RelationKind, Target};
@@ -96,22 +96,4 @@ fn serves(part: &Variant, dependent: &Variant) -> bool {
         (Cut::Host, _) => !dependent.record.is_meta() && dependent.cut != Cut::Umbrella,
         (Cut::Umbrella, _) => true,
     }
-}
-
-/// The names of all that installing `package` brings, by the relations of `declared`.
-pub fn closure<'a>(package: &'a str, declared: &'a BTreeMap<&str, Relations>) -> BTreeSet<&'a str> {
-    let (mut reached, mut pending) = (BTreeSet::new(), vec![package]);
-    while let Some(name) = pending.pop() {
-        if reached.insert(name) {
-            let depends = declared.get(name).and_then(|relations| relations.get(&RelationKind::Depends));
-            pending.extend(
-                depends
-                    .into_iter()
-                    .flatten()
-                    .flat_map(|relation| &relation.0)
-                    .map(|target| target.name.as_str()),
-            );
-        }
-    }
-    reached
 }

@@ -1,71 +1,119 @@
-//! Asks this machine's dpkg database what no table knows.
+//! What this machine knows of the libraries and configs that the release needs from outside.
 
+mod dpkg;
 mod symbols;
 
-use std::path::Path;
-use std::process::Command;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
-use components::deps::Config;
+use components::deps::{Config, missing_configs};
+use components::scan::Tree;
 use components::tables::LIBRARIES;
-use rocpack_core::process;
-use rpath_fixer::{Machine, is_library_folder, is_library_on_host, normalize};
+use formats::model::Format;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rocpack_core::PythonVersion;
+use rpath_fixer::{Machine, is_library_on_host};
 
+pub use dpkg::{debian_packages_of_library, is_system_library};
 pub use symbols::{Imports, Template};
 
-use crate::Architecture;
+use crate::Settings;
 
-/// Whether the embedded table, or else this host, has `soname` as a library of the system.
-pub fn is_system_library(soname: &str, machine: Machine) -> bool {
-    !debian_packages_of_library(soname, machine).is_empty()
+/// A soname, for one processor.
+pub type Library = (String, Machine);
+
+#[derive(Default)]
+pub struct HostPackages {
+    /// The Debian packages of the needed libraries that no table knows.
+    pub libraries: HashMap<Library, String>,
+    /// The same for CMake configs and pkg-config files.
+    pub configs: HashMap<Config, String>,
+    /// What dpkg-shlibdeps would read, for each library whose symbol versions do not tell the minimum.
+    pub templates: HashMap<Library, Template>,
+    /// The release's own libraries that this machine has too.
+    pub bundled: HashSet<Library>,
 }
 
-/// The Debian packages of which any one holds `soname`, by the embedded table or else by this host.
-pub fn debian_packages_of_library(soname: &str, machine: Machine) -> Vec<String> {
-    LIBRARIES
-        .debian_packages(soname)
-        .unwrap_or_else(|| package_with(soname, machine, &[]).into_iter().collect())
-}
-
-/// The package that has `soname` where the loader looks by itself, or in a folder of `run_path`.
-pub fn package_with(soname: &str, machine: Machine, run_path: &[String]) -> Option<String> {
-    search(&[soname.to_owned()], |path| {
-        let folder = path.strip_suffix(soname).unwrap_or(path);
-        let is_searched = is_library_folder(folder.trim_start_matches("/usr").trim_matches('/'))
-            || run_path.iter().any(|entry| normalize(entry) == Path::new(folder));
-        is_searched && is_library_on_host(Path::new(path), machine)
-    })
-}
-
-/// The package that has `config` where CMake, pkg-config or the linker looks by itself.
-pub fn package_with_config(config: &Config) -> Option<String> {
-    search(&config.file_names(), |path| match (config, path.strip_prefix("/usr/")) {
-        (_, None) => false,
-        (Config::Library(_), Some(below)) => {
-            below.rsplit_once('/').is_some_and(|(folder, _)| is_library_folder(folder))
+impl HostPackages {
+    pub fn look_up(trees: &[&Tree], bases: &[&Tree], settings: &Settings) -> Self {
+        let (shipped, in_base) = (libraries_in(trees), libraries_in(bases));
+        let mut needed = needed_by(trees);
+        needed.retain(|(soname, _), _| !settings.libraries.contains_key(soname));
+        let unknown = needed.par_iter().filter(|&(library, _)| {
+            LIBRARIES.debian_packages(&library.0).is_none()
+                && !shipped.contains(library)
+                && !in_base.contains(library)
+        });
+        let libraries: HashMap<_, _> = unknown
+            .filter_map(|(library, run_path)| {
+                Some((library.clone(), dpkg::package_with(&library.0, library.1, run_path)?))
+            })
+            .collect();
+        let writes_deb = settings.formats.is_empty() || settings.formats.contains(&Format::Deb);
+        let templates = needed.into_par_iter().filter(|_| writes_deb).filter_map(|(library, _)| {
+            let template = template(&library, libraries.get(&library))?;
+            Some((library, template))
+        });
+        let folders = host_folders();
+        let bundled = shipped.into_iter().filter(|(soname, machine)| {
+            folders.iter().any(|folder| is_library_on_host(&folder.join(soname), *machine))
+        });
+        Self {
+            templates: templates.collect(),
+            bundled: bundled.collect(),
+            configs: config_packages(trees, bases, settings),
+            libraries,
         }
-        (_, Some(below)) => Config::is_found_at(below),
-    })
+    }
 }
 
-/// The first package with a wanted file of one of these names.
-fn search(names: &[String], is_wanted: impl Fn(&str) -> bool) -> Option<String> {
-    // dpkg-query fails if any one pattern matches nothing, and lists the others all the same.
-    let patterns = names.iter().map(|name| format!("*/{name}"));
-    let listing = Command::new("dpkg-query").arg("--search").args(patterns).output().ok()?.stdout;
-    String::from_utf8_lossy(&listing).lines().find_map(|line| {
-        let (package, path) = line.split_once(": ").filter(|(package, _)| !package.contains(' '))?;
-        let name = package.split_once(':').map_or(package, |(name, _)| name);
-        is_wanted(path).then(|| name.to_owned())
-    })
+/// Under every name that opens them.
+fn libraries_in(trees: &[&Tree]) -> HashSet<Library> {
+    let libraries = trees.iter().flat_map(|tree| {
+        let named = tree.iter().filter(|(path, _)| path.file_name().contains(".so"));
+        named.filter_map(|(path, _)| {
+            Some((path.file_name().to_owned(), tree.follow(path.as_str())?.1.elf()?.machine))
+        })
+    });
+    libraries.collect()
 }
 
-/// What the installed `package` says of `soname`: in its `symbols` file, or else in its `shlibs`.
-pub fn template(package: &str, soname: &str, machine: Machine) -> Option<Template> {
-    let package = format!("{package}:{}", Architecture::of(machine)?.deb);
-    let paths = process::output(Command::new("dpkg-query").args(["--control-path", &package])).ok()?;
-    let paths = String::from_utf8_lossy(&paths);
-    let read = |kind: &str| fs_err::read_to_string(paths.lines().find(|path| path.ends_with(kind))?).ok();
-    read(".symbols")
-        .and_then(|file| Template::from_symbols(&file, soname))
-        .or_else(|| Template::from_shlibs(&read(".shlibs")?, soname))
+/// Each needed library, with the absolute run path entries of the files that need it.
+fn needed_by(trees: &[&Tree]) -> HashMap<Library, Vec<String>> {
+    let mut needed = HashMap::<_, Vec<_>>::new();
+    for facts in trees.iter().flat_map(|tree| tree.iter()).filter_map(|(_, entry)| entry.elf()) {
+        let entries = facts.run_path.iter().flat_map(|run_path| &run_path.entries);
+        let absolute = entries.filter(|entry| entry.starts_with('/'));
+        for soname in facts.needed.iter().filter(|_| facts.kind.takes_run_path()) {
+            needed.entry((soname.clone(), facts.machine)).or_default().extend(absolute.clone().cloned());
+        }
+    }
+    needed
+}
+
+fn template((soname, machine): &Library, of_host: Option<&String>) -> Option<Template> {
+    let is_fully_versioned = LIBRARIES.system(soname).is_some_and(|library| library.fully_versioned);
+    if is_fully_versioned || PythonVersion::of_library(soname).is_some() {
+        return None;
+    }
+    let of_table = LIBRARIES.debian_packages(soname).unwrap_or_default();
+    of_table.iter().chain(of_host).find_map(|package| dpkg::template(package, soname, *machine))
+}
+
+fn config_packages(trees: &[&Tree], bases: &[&Tree], settings: &Settings) -> HashMap<Config, String> {
+    let unknown = missing_configs(trees, bases, &settings.prefix).into_par_iter().filter(|config| {
+        let key = config.to_string();
+        // A distribution's build of a part of ROCm is no stand-in for a base that was not given.
+        let is_rocm = LIBRARIES.rocm_config(config).or(LIBRARIES.rocm_package(&key)).is_some();
+        !is_rocm && !settings.libraries.contains_key(&key) && LIBRARIES.development(config).is_none()
+    });
+    unknown.filter_map(|config| dpkg::package_with_config(&config).map(|package| (config, package))).collect()
+}
+
+/// Where this machine's own packages keep libraries.
+fn host_folders() -> Vec<PathBuf> {
+    let subfolders = std::fs::read_dir("/usr/lib").into_iter().flatten().flatten();
+    let multiarch = subfolders.filter(|folder| folder.file_name().to_string_lossy().contains("-linux-"));
+    multiarch.map(|folder| folder.path()).chain(["/usr/lib64", "/usr/lib"].map(PathBuf::from)).collect_vec()
 }

@@ -6,6 +6,7 @@ pub mod run_paths;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 
+use bstr::ByteSlice;
 use components::scan;
 use components::scan::{Content, File, Node};
 use components::split::PackageId;
@@ -13,9 +14,9 @@ use formats::model::{Binary, Body, Contents, Entry, EntryKind, Role, Source};
 use rocpack_core::TreePath;
 use rpath_fixer::ElfKind;
 
-use super::contents::run_paths::Edit;
 use super::release::Release;
-use crate::Settings;
+use crate::{Policy, Replacement, Settings};
+use run_paths::Edit;
 
 /// One body in one package, under one name or several hard-linked ones.
 pub struct FileGroup<'a> {
@@ -38,7 +39,7 @@ pub fn file_groups<'a>(release: &'a Release) -> Vec<FileGroup<'a>> {
         let is_config =
             config_files[package].iter().any(|globs| globs.matches_installed(path, release.prefix()));
         let role = if is_config { Role::Config } else { conventional_role(path) };
-        // A link is cut wherever its names can be installed apart, and dpkg cannot keep one to a config file.
+        // A hard link is broken wherever its names can be installed apart, and dpkg cannot keep one to a config file.
         let index = match file.link_group.filter(|_| role != Role::Config) {
             Some(inode) => {
                 let is_in_prefix = release.prefix().holds(path);
@@ -94,7 +95,7 @@ pub fn of_packages(
     for (group, edit) in files.iter().zip(edits) {
         let links = group.names[1..].iter().map(|&name| name.clone()).collect();
         let (role, binary) = (group.role, binary(group, release.settings()));
-        let kind = EntryKind::File { body: body(group.file, edit)?, links, role, binary };
+        let kind = EntryKind::File { body: body(group, edit, &release.input.policy)?, links, role, binary };
         entries[group.package].push(Entry { path: group.names[0].clone(), mode: group.entry.mode, kind });
     }
     for (path, entry, package) in layout.owned() {
@@ -131,14 +132,20 @@ pub fn of_packages(
     Ok(contents.collect())
 }
 
-fn body(file: &File, edit: Option<Edit>) -> io::Result<Body> {
-    match &file.content {
-        // The scan has the text already, and it may have been repaired since.
-        Content::Text(text) => return Ok(Body::generated(text.as_slice())),
-        Content::Script(shebang) if shebang.is_repaired => {
-            return Ok(Body::generated(shebang.applied_to(&fs_err::read(&file.source)?)));
-        }
-        _ => {}
+fn body(group: &FileGroup, edit: Option<Edit>, policy: &Policy) -> io::Result<Body> {
+    let file = group.file;
+    let applies = |rule: &&Replacement| group.names.iter().any(|name| name.file_name() == rule.file_name);
+    let mut replacements = policy.replacements.iter().filter(applies).peekable();
+    let differs_from_source = match &file.content {
+        Content::Text(_) | Content::Generated(_) => true,
+        Content::Script(shebang) => shebang.is_repaired,
+        _ => false,
+    };
+    if differs_from_source || replacements.peek().is_some() {
+        let bytes = file.read()?.into_owned();
+        return Ok(Body::generated(
+            replacements.fold(bytes, |bytes, rule| bytes.replace(&rule.old, &rule.new)),
+        ));
     }
     let (size, patches) = edit.map_or((file.stamp.size, vec![]), |edit| (edit.final_size, edit.patches));
     Ok(Body { source: Source::File { path: file.source.clone(), stamp: file.stamp }, patches, size })

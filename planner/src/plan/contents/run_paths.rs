@@ -12,7 +12,6 @@ use rpath_fixer::{Decision, ElfFacts, Note, Rule, RunPath, Tag, after_origin, no
 
 use super::FileGroup;
 use crate::RunPathSpec;
-use crate::plan::inspect;
 use crate::plan::release::Release;
 
 pub struct Edit {
@@ -45,7 +44,7 @@ pub fn edits(
     let judge = Judge {
         release,
         linkage,
-        build_folders: inspect::build_folders(release.input)?,
+        build_folders: release.build_folders.clone(),
         base_prefix: linkage.base_prefix.to_string().into(),
     };
     let outcomes = files.par_iter().map(|group| {
@@ -79,7 +78,12 @@ impl Judge<'_> {
         };
         let specs = release.project_of(group.package).spec.run_paths.iter().filter(applies).collect_vec();
         let tag = release.settings().run_path_tag.map(Tag::from);
-        if specs.iter().any(|spec| spec.keep) {
+        let works = |name: &&rocpack_core::TreePath| {
+            let below = name.below(prefix.below_root());
+            below.is_some_and(|below| self.linkage.resolver.has_working_run_path(Path::new(below), facts))
+        };
+        let is_kept = release.input.policy.keeps_working_run_paths && group.names.iter().all(works);
+        if is_kept || specs.iter().any(|spec| spec.keep) {
             return Some(Decision {
                 run_path: RunPath { tag: tag?, ..facts.run_path.clone()? },
                 notes: vec![],

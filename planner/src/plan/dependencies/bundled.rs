@@ -1,27 +1,22 @@
 //! Copies of the system's libraries in the prefix's `lib`. They serve the release, and must not serve the system.
 
-use std::path::PathBuf;
-
 use components::deps::Needs;
 use components::split::PackageId;
 use components::tables::LIBRARIES;
-use itertools::Itertools;
 use rocpack_core::{Detail, Diagnostic, codes};
-use rpath_fixer::is_library_on_host;
 
+use crate::gather::host::HostPackages;
 use crate::plan::release::Release;
 
 /// Takes the bundled copies out of what each package provides. In a prefix such as `/usr` all is the system's.
-pub fn withdraw(release: &Release, needs: &mut [Needs]) -> Option<Diagnostic> {
+pub fn withdraw(release: &Release, host: &HostPackages, needs: &mut [Needs]) -> Option<Diagnostic> {
     if release.prefix().is_shared() {
         return None;
     }
-    let (host_folders, mut bundled) = (host_folders(), Vec::new());
+    let mut bundled = Vec::new();
     for (package, Needs { provides, machine, .. }) in needs.iter_mut().enumerate() {
         let is_on_host = |soname: &str| {
-            machine.is_some_and(|machine| {
-                host_folders.iter().any(|folder| is_library_on_host(&folder.join(soname), machine))
-            })
+            machine.is_some_and(|machine| host.bundled.contains(&(soname.to_owned(), machine)))
         };
         let is_bundled = |soname: &str| {
             let is_systems = LIBRARIES.system(soname).is_some() || is_on_host(soname);
@@ -51,11 +46,4 @@ fn is_own(soname: &str, release: &Release, package: PackageId) -> bool {
         || (library.len().min(project.len()) > 2
             && (library.starts_with(&project) || project.starts_with(&library)));
     is_named_alike || LIBRARIES.rocm_package(soname).is_some()
-}
-
-/// Where this machine's own packages keep libraries.
-fn host_folders() -> Vec<PathBuf> {
-    let subfolders = std::fs::read_dir("/usr/lib").into_iter().flatten().flatten();
-    let multiarch = subfolders.filter(|folder| folder.file_name().to_string_lossy().contains("-linux-"));
-    multiarch.map(|folder| folder.path()).chain(["/usr/lib64", "/usr/lib"].map(PathBuf::from)).collect_vec()
 }

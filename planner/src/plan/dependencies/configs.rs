@@ -9,7 +9,6 @@ use rocpack_core::{Detail, Diagnostic, codes};
 
 use super::External;
 use crate::PackageSet;
-use crate::gather::host;
 
 impl External<'_> {
     pub(super) fn look_up_configs(&mut self) -> Option<Diagnostic> {
@@ -23,11 +22,8 @@ impl External<'_> {
         let of_system = self.needs.iter().flat_map(|needs| &needs.system_configs);
         for (config, user) in of_system.unique_by(|(config, _)| *config) {
             if !self.is_listed(&config.to_string()) && LIBRARIES.development(config).is_none() {
-                // A distribution's build of a part of ROCm is no stand-in for a base that was not given.
-                let is_rocm =
-                    LIBRARIES.rocm_config(config).or(LIBRARIES.rocm_package(&config.to_string())).is_some();
-                match (!is_rocm).then(|| host::package_with_config(config)).flatten() {
-                    Some(package) => drop(self.from_host.insert(config.to_string(), package)),
+                match self.host.configs.get(config) {
+                    Some(package) => drop(self.from_host.insert(config.to_string(), package.clone())),
                     None => unknown.push((config, user)),
                 }
             }

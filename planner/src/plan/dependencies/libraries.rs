@@ -13,8 +13,7 @@ use rocpack_core::{Detail, Diagnostic, PythonVersion, codes};
 
 use super::{External, capabilities};
 use crate::PackageSet;
-use crate::gather::host;
-use crate::gather::host::{Imports, Template};
+use crate::gather::host::Imports;
 
 /// What the host's package of a library asks of one package that uses it.
 pub(super) struct HostDepends {
@@ -56,16 +55,11 @@ impl<'a> External<'a> {
     pub(super) fn look_up_libraries(&mut self) -> Option<Diagnostic> {
         let wanted = self.unlisted_libraries().into_iter().unique_by(|(soname, ..)| *soname);
         let mut unresolved = Vec::new();
-        for (soname, package, need) in
-            wanted.filter(|(soname, ..)| LIBRARIES.debian_packages(soname).is_none())
+        for (soname, package, _) in wanted.filter(|(soname, ..)| LIBRARIES.debian_packages(soname).is_none())
         {
-            let user = self.layout.tree.get(need.user.as_str()).and_then(|user| user.elf());
-            let run_path = user.and_then(|user| user.run_path.as_ref()).map_or(&[][..], |path| &path.entries);
-            match self.needs[package]
-                .machine
-                .and_then(|machine| host::package_with(soname, machine, run_path))
-            {
-                Some(holder) => drop(self.from_host.insert(soname.to_owned(), holder)),
+            let machine = self.needs[package].machine;
+            match machine.and_then(|machine| self.host.libraries.get(&(soname.to_owned(), machine))) {
+                Some(holder) => drop(self.from_host.insert(soname.to_owned(), holder.clone())),
                 None => {
                     let users = self
                         .needs
@@ -81,27 +75,9 @@ impl<'a> External<'a> {
 
     /// Works out what dpkg-shlibdeps would, for each library whose symbol versions do not tell the minimum.
     pub(super) fn look_up_minimums(&mut self) -> Result<()> {
-        if !self.settings.formats.is_empty() && !self.settings.formats.contains(&Format::Deb) {
-            return Ok(());
-        }
-        let mut wanted = self.unlisted_libraries();
-        wanted.retain(|(soname, ..)| {
-            PythonVersion::of_library(soname).is_none()
-                && !LIBRARIES.system(soname).is_some_and(|library| library.fully_versioned)
-        });
-        let key = |soname, package: PackageId| Some((soname, self.needs[package].machine?));
-        let libraries =
-            wanted.iter().filter_map(|&(soname, package, _)| key(soname, package)).unique().collect_vec();
-        let read_template = |(soname, machine)| {
-            let holders = self.unlisted_debian_packages(soname)?;
-            Some((
-                (soname, machine),
-                holders.iter().find_map(|holder| host::template(holder, soname, machine))?,
-            ))
-        };
-        let templates: HashMap<_, Template> = libraries.into_par_iter().filter_map(read_template).collect();
-        let wanted = wanted.into_iter().filter_map(|(soname, package, need)| {
-            Some((soname, package, need, templates.get(&key(soname, package)?)?))
+        let wanted = self.unlisted_libraries().into_iter().filter_map(|(soname, package, need)| {
+            let template = self.host.templates.get(&(soname.to_owned(), self.needs[package].machine?))?;
+            Some((soname, package, need, template))
         });
         let wanted = wanted.collect_vec();
 

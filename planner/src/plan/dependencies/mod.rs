@@ -20,7 +20,8 @@ use components::split::{Layout, PackageId};
 use formats::model::{Format, Relation};
 use rocpack_core::{Diagnostic, codes};
 
-use crate::gather::base::Bases;
+use super::base::Bases;
+use crate::gather::host::HostPackages;
 use crate::{PackageSet, Settings};
 use libraries::HostDepends;
 
@@ -29,6 +30,7 @@ const DEB: PackageSet = PackageSet::of(Format::Deb);
 pub struct External<'a> {
     settings: &'a Settings,
     bases: &'a Bases,
+    host: &'a HostPackages,
     layout: &'a Layout,
     needs: &'a [Needs],
     /// The Debian packages that only the host knows, by their key in `[libraries]`.
@@ -42,11 +44,12 @@ impl<'a> External<'a> {
         layout: &'a Layout,
         needs: &'a [Needs],
         bases: &'a Bases,
+        host: &'a HostPackages,
         settings: &'a Settings,
         findings: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
         let (from_host, host_depends) = Default::default();
-        let mut external = Self { settings, bases, layout, needs, from_host, host_depends };
+        let mut external = Self { settings, bases, host, layout, needs, from_host, host_depends };
         findings.extend(external.look_up_libraries());
         external.look_up_minimums()?;
         findings.extend(external.look_up_configs());

@@ -2,17 +2,13 @@
 
 pub mod gpu_code;
 
-use std::io;
-use std::path::{Path, PathBuf, absolute};
-
 use components::checks;
-use components::checks::{Mount, Subject};
+use components::checks::Subject;
 use rocpack_core::{Detail, Diagnostic, TreePath, codes};
-use rpath_fixer::normalize;
 
+use super::base::Bases;
 use super::release::Release;
-use crate::gather::base::Bases;
-use crate::{Input, PackageSet};
+use crate::PackageSet;
 
 pub fn private_files(release: &Release) -> Option<Diagnostic> {
     let private = release.layout.tree.iter().filter(|(path, entry)| match entry.is_directory() {
@@ -22,13 +18,13 @@ pub fn private_files(release: &Release) -> Option<Diagnostic> {
     codes::PRIVATE_FILE.finding(private.map(|(path, _)| Detail::file(release.layout.show(path))))
 }
 
-pub fn check_and_repair(release: &mut Release, bases: &Bases) -> io::Result<Vec<Diagnostic>> {
+pub fn check_and_repair(release: &mut Release, bases: &Bases) -> Vec<Diagnostic> {
     let (layout, prefix) = (&release.layout, release.prefix());
     let setuid = |path: &TreePath| {
         let mut specs = layout.owner(path.as_str()).into_iter().flat_map(|package| release.specs(package));
         specs.any(|spec| spec.setuid.matches_installed(path, prefix))
     };
-    let (mounts, build_folders) = (&mounts(release.input)?, &build_folders(release.input)?);
+    let (mounts, build_folders) = (&release.mounts, &release.build_folders);
     let report = checks::run(&Subject {
         tree: &layout.tree,
         base: &bases.tree,
@@ -38,40 +34,7 @@ pub fn check_and_repair(release: &mut Release, bases: &Bases) -> io::Result<Vec<
         setuid: &setuid,
     });
     report.repair(&mut release.layout.tree);
-    Ok(report.findings)
-}
-
-/// The folders of this machine that stand for installed ones.
-pub fn mounts(input: &Input) -> io::Result<Vec<Mount>> {
-    let (prefix, root) = (input.settings.prefix.below_root(), &TreePath::default());
-    let stages = || input.projects.iter().flat_map(|project| &project.stages);
-    let folders = (stages().map(|stage| (&stage.folder, prefix)))
-        .chain(stages().filter_map(|stage| Some((stage.destdir.as_ref()?, root))))
-        .chain(input.views.iter().map(|view| (view, prefix)))
-        .chain(input.bases.iter().map(|base| (&base.folder, base.prefix.below_root())));
-    let mut mounts = Vec::new();
-    for (folder, installed) in folders {
-        mounts.extend(
-            spellings(folder)?.into_iter().map(|folder| Mount { folder, installed: installed.clone() }),
-        );
-    }
-    Ok(mounts)
-}
-
-pub fn build_folders(input: &Input) -> io::Result<Vec<PathBuf>> {
-    input
-        .build_folders
-        .iter()
-        .map(|folder| spellings(folder))
-        .collect::<io::Result<Vec<_>>>()
-        .map(|all| all.concat())
-}
-
-/// A linker may have been given a folder with its symbolic links resolved, or without.
-fn spellings(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let written = normalize(absolute(folder)?);
-    let real = folder.canonicalize().ok().filter(|real| *real != written);
-    Ok([written].into_iter().chain(real).collect())
+    report.findings
 }
 
 pub fn alternatives(release: &Release, bases: &Bases) -> Option<Diagnostic> {

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use components::split::PackageId;
 use components::tables::LIBRARIES;
 use formats::model::{Checks, Format, Relation};
-use rocpack_core::Diagnostic;
 
 use crate::plan::release::Release;
 use crate::{PackageSet, Varying};
@@ -14,27 +13,20 @@ const DEB: PackageSet = PackageSet::of(Format::Deb);
 const RPM: PackageSet = PackageSet::of(Format::Rpm);
 
 /// `derived` has the Debian packages for what the package's files need of the system.
-pub fn of_package(
-    release: &Release,
-    package: PackageId,
-    derived: BTreeMap<String, Vec<String>>,
-) -> Result<Checks, Diagnostic> {
-    let project = release.project_of(package);
+pub fn of_package(release: &Release, package: PackageId, derived: BTreeMap<String, Vec<String>>) -> Checks {
     let mut checks = Checks { debian_packages: declared(release, package), ..Checks::default() };
     let renamed = release.settings().libraries.iter().filter(|(soname, _)| derived.contains_key(*soname));
     checks.debian_packages.extend(renamed.flat_map(|(_, listed)| debian_names(release, listed)));
     checks.debian_packages.extend(derived);
     for spec in release.specs(package) {
-        checks.extend(&Checks::gather(
-            &spec.smoke,
-            &spec.checks,
-            project.source.as_ref().unwrap_or(&project.manifest_dir),
-        )?);
+        if let Some(of_manifest) = release.facts_of(package).checks.get(spec.name.as_str()) {
+            checks.extend(of_manifest);
+        }
         if !spec.waivers.is_empty() {
             checks.waivers.insert(spec.name.to_string(), spec.waivers.clone());
         }
     }
-    Ok(checks)
+    checks
 }
 
 fn declared(release: &Release, package: PackageId) -> BTreeMap<String, Vec<String>> {

@@ -1,9 +1,10 @@
 //! The prose of a package: what the manifest says, or a plain default.
 
 use components::split::PackageId;
-use formats::model::{Format, Metadata};
+use formats::model::Metadata;
 use itertools::Itertools;
 
+use crate::plan::by_format::NativeFormat;
 use crate::plan::release::{Release, Status};
 use crate::{Architecture, PackageSet};
 
@@ -35,12 +36,8 @@ pub fn describe(
     let summary = part.map_or(of_project.clone(), |part| format!("{of_project} ({part})"));
     let written =
         [&spec.description, &project.description].into_iter().flatten().find(|text| !text.trim().is_empty());
-    let default_section = match (set.format, is_debug) {
-        (Format::Deb, true) => "debug",
-        (Format::Deb, false) => "devel",
-        (_, true) => "Development/Debug",
-        (_, false) => "Development/Tools",
-    };
+    let format = NativeFormat::of(set.format);
+    let default_section = if is_debug { format.debug_section } else { format.section };
     let changes = project
         .changelog
         .iter()

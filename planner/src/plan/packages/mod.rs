@@ -1,11 +1,12 @@
-//! Cuts the output files: a DEB or RPM for each package and distribution, and archives for each project.
+//! Each package's name, version, relations and scripts, and the output files that hold them.
 
 mod architecture;
 mod checks;
+mod declared;
 pub mod extras;
 mod metadata;
 mod naming;
-mod relations;
+pub mod relations;
 mod scripts;
 pub mod user_script;
 
@@ -14,25 +15,31 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use components::deps::Needs;
 use components::split::PackageId;
-use formats::model::{Artifact, Checks, Codec, Compression, Contents, Format, Metadata};
+use formats::model::{Artifact, Checks, Compression, Contents, Metadata, Version};
 use itertools::Itertools;
-use rocpack_core::Diagnostic;
+use rocpack_core::{Detail, Diagnostic, codes};
 
+use super::by_format::{Draft, NativeFormat};
 use super::dependencies::External;
 use super::inspect::gpu_code;
-use super::packages::relations::Relater;
-use super::release::{Release, Status};
-use crate::gather::{environment, preflight};
+use super::release::Release;
+use crate::gather::preflight;
 use crate::{Architecture, PackageSet};
+use extras::Extras;
+use relations::Relater;
 
+const NO_MAINTAINER: &str = "Unnamed Maintainer <maintainer@example.org>";
+
+/// What the artifacts of every package set have in common.
 pub struct ArtifactPlanner<'a> {
-    release: &'a Release<'a>,
-    needs: &'a [Needs],
+    pub release: &'a Release<'a>,
+    pub needs: &'a [Needs],
     external: &'a External<'a>,
-    contents: &'a BTreeMap<PackageId, Contents>,
-    maintainer: String,
+    /// Of each written package.
+    pub contents: &'a BTreeMap<PackageId, Contents>,
+    maintainer: &'a str,
     /// These three are by package.
-    architectures: Vec<Architecture>,
+    pub architectures: Vec<Architecture>,
     checks: Vec<Checks>,
     gpu_targets: Vec<BTreeSet<String>>,
 }
@@ -43,107 +50,106 @@ impl<'a> ArtifactPlanner<'a> {
         needs: &'a [Needs],
         external: &'a External,
         contents: &'a BTreeMap<PackageId, Contents>,
+        default_maintainer: Option<&'a str>,
         findings: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
-        let packages = || 0..release.packages.len();
         let gpu_targets = gpu_code::targets_held(release);
         findings.extend(gpu_code::unused_targets(release, &gpu_targets));
-        Ok(Self {
-            release,
-            needs,
-            external,
-            contents,
-            maintainer: environment::maintainer(release.settings().maintainer.as_deref(), findings),
-            architectures: architecture::of_packages(release, needs)?,
-            checks: packages()
-                .map(|package| {
-                    checks::of_package(release, package, external.debian_packages(&needs[package]))
-                })
-                .try_collect()?,
-            gpu_targets,
-        })
+        let given = release.settings().maintainer.as_deref().filter(|text| !text.trim().is_empty());
+        let maintainer = given.or(default_maintainer).unwrap_or_else(|| {
+            findings
+                .push(Diagnostic::new(codes::NO_MAINTAINER, format!("the packages name {NO_MAINTAINER}")));
+            NO_MAINTAINER
+        });
+        let checks = (needs.iter().enumerate())
+            .map(|(package, needs)| checks::of_package(release, package, external.debian_packages(needs)))
+            .collect();
+        let architectures = architecture::of_packages(release, needs)?;
+        Ok(Self { release, needs, external, contents, maintainer, architectures, checks, gpu_targets })
     }
 
-    pub fn artifacts(&self, sets: &[PackageSet]) -> Result<Vec<Artifact>> {
-        let (release, mut artifacts) = (self.release, Vec::new());
-        for &set in sets {
-            if set.format.is_native() {
-                let names = release.written().map(|package| release.name(package, set)).collect_vec();
-                preflight::refuse_duplicates(names.iter().map(String::as_str))?;
-                for package in release.written() {
-                    artifacts.push(self.package(package, set)?);
-                }
-            } else {
-                artifacts
-                    .extend((0..release.projects.len()).filter_map(|project| self.archive(project, set)));
+    pub fn native_packages(
+        &self,
+        set: PackageSet,
+        format: &NativeFormat,
+        findings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<Artifact>> {
+        let (release, policy) = (self.release, &self.release.input.policy);
+        let names = release.written().map(|package| release.name(package, set)).collect_vec();
+        preflight::refuse_duplicates(names.iter().map(String::as_str))?;
+        let of_distro = || Some(Compression::from(*set.distro?.codecs.first()?));
+        let compression = release.settings().compression.or_else(of_distro).unwrap_or_default();
+        let closures = declared::closures(policy);
+        let (mut artifacts, mut undeclared) = (Vec::new(), Vec::new());
+        for (package, name) in release.written().zip(&names) {
+            let declared = policy.declared.get(name);
+            if declared.is_some_and(|declared| declared.is_skipped) {
+                continue;
             }
+            let mut draft = self.draft(package, set)?;
+            if let Some(declared) = declared {
+                let added =
+                    declared::apply(&mut draft.metadata, declared, &closures[name.as_str()], set.format);
+                undeclared.extend(
+                    added.iter().map(|added| Detail::from(format!("{name} needs {added}")).name(name)),
+                );
+            }
+            (format.complete)(&mut draft)?;
+            let version = Version { epoch: None, ..draft.metadata.version.clone() };
+            let stem = (format.file_stem)(name, &version, self.architectures[package]);
+            let artifact = self.artifact(&[package], stem, draft.metadata, compression, set);
+            artifacts.push(Artifact { extras: draft.extras.into_entries(), ..artifact });
         }
+        let finding =
+            Diagnostic::new(codes::UNDECLARED_DEPENDENCY, "dependencies were added, which the files need");
+        findings.extend(finding.details(undeclared).if_any());
         Ok(artifacts)
     }
 
-    fn package(&self, package: PackageId, set: PackageSet) -> Result<Artifact> {
+    fn draft(&self, package: PackageId, set: PackageSet) -> Result<Draft<'a>> {
         let (release, needs, contents) = (self.release, &self.needs[package], &self.contents[&package]);
-        let is_searched = !needs.provides.is_empty() && release.prefix().is_shared();
-        let runs_ldconfig = is_searched || release.specs(package).any(|spec| spec.ldconfig);
+        let prefix = release.prefix();
+        let loader_config = release.specs(package).any(|spec| spec.ldconfig).then(|| {
+            extras::loader_folders(contents, prefix).iter().map(|folder| format!("/{folder}\n")).join("")
+        });
+        let runs_ldconfig = loader_config.is_some() || (!needs.provides.is_empty() && prefix.is_shared());
         let scripts = scripts::of_package(release, package, contents, runs_ldconfig, set)?;
-        let architecture = self.architectures[package];
-        let mut metadata = Metadata {
+        let metadata = Metadata {
             relations: Relater::new(release, package, set).relate(needs, self.external, scripts.tools),
             scripts: scripts.by_hook,
             scripted_links: scripts.links,
-            ..metadata::describe(release, package, architecture, &self.maintainer, set)
+            ..self.describe(package, self.architectures[package], set)
         };
-        if set.format == Format::Deb {
-            add_deb_control(&mut metadata, &release.packages[package].status, needs, runs_ldconfig);
+        let mut extras = Extras::new(contents, prefix);
+        for alternative in release.specs(package).flat_map(|spec| &spec.alternatives) {
+            extras.add_folder(&alternative.link.installed(prefix).parent().unwrap_or_default());
         }
-        let extras = extras::of_package(release, package, contents, &metadata, set)?;
-        Ok(Artifact { extras, ..self.artifact(&[package], metadata, architecture, set) })
+        Ok(Draft { release, package, set, needs, contents, runs_ldconfig, loader_config, metadata, extras })
     }
 
-    /// `None` for a project of metapackages.
-    fn archive(&self, project: usize, set: PackageSet) -> Option<Artifact> {
-        let release = self.release;
-        let packages = release
-            .shipped_by(project)
-            .filter(|package| !self.contents[package].entries.is_empty())
-            .collect_vec();
-        let architectures = packages.iter().map(|&package| self.architectures[package]);
-        let architecture = architectures.max_by_key(|&architecture| architecture != Architecture::ALL)?;
-        let metadata = Metadata {
-            name: release.archive_name(project),
-            ..metadata::describe(release, release.projects[project].main, architecture, &self.maintainer, set)
-        };
-        Some(self.artifact(&packages, metadata, architecture, set))
+    /// All of a package's metadata that does not follow from its files.
+    pub fn describe(&self, package: PackageId, architecture: Architecture, set: PackageSet) -> Metadata {
+        metadata::describe(self.release, package, architecture, self.maintainer, set)
     }
 
-    fn artifact(
+    /// An output file that holds `packages`, which are all of one project.
+    pub fn artifact(
         &self,
         packages: &[PackageId],
+        file_stem: String,
         metadata: Metadata,
-        architecture: Architecture,
+        compression: Compression,
         set: PackageSet,
     ) -> Artifact {
         let (release, project) = (self.release, &self.release.project_of(packages[0]).spec);
-        let of_distro = || Some(Compression::from(*set.distro?.codecs.first()?));
-        let chosen = release.settings().compression;
-        let compression = match set.format.is_native() {
-            true => chosen.or_else(of_distro).unwrap_or_default(),
-            false => chosen.filter(|chosen| chosen.codec() == Codec::Gzip).unwrap_or(Codec::Gzip.into()),
-        };
         let mut checks = Checks::default();
         packages.iter().for_each(|&package| checks.extend(&self.checks[package]));
         for needed in checks.longer.iter_mut().flat_map(|check| &mut check.packages) {
             *needed = release.as_released(needed, set);
         }
-        let platform = release.platform(release.packages[packages[0]].project);
+        let gpu_targets = packages.iter().flat_map(|&package| &self.gpu_targets[package]);
         Artifact {
-            file_name: naming::file_name(
-                &metadata.name,
-                &metadata.version,
-                architecture,
-                platform,
-                set.format,
-            ),
+            file_name: file_stem + set.format.extension(),
             format: set.format,
             compression,
             project: project.name.to_string(),
@@ -153,29 +159,9 @@ impl<'a> ArtifactPlanner<'a> {
             contents: self.contents.keys().positions(|package| packages.contains(package)).collect(),
             extras: vec![],
             mtime: release.facts_of(packages[0]).mtime,
-            gpu_targets: packages
-                .iter()
-                .flat_map(|&package| &self.gpu_targets[package])
-                .sorted()
-                .dedup()
-                .cloned()
-                .collect(),
+            gpu_targets: gpu_targets.sorted().dedup().cloned().collect(),
             replaces: project.replaces.patterns().to_vec(),
             checks,
         }
-    }
-}
-
-/// The fields and control files that only a DEB has.
-fn add_deb_control(metadata: &mut Metadata, status: &Status, needs: &Needs, runs_ldconfig: bool) {
-    if let Some(shlibs) = extras::shlibs(needs, metadata) {
-        metadata.control_files.insert("shlibs".into(), shlibs);
-    }
-    if runs_ldconfig {
-        metadata.control_files.insert("triggers".into(), "activate-noawait ldconfig\n".into());
-    }
-    if let Status::Debug { build_ids, .. } = status {
-        metadata.control_fields.insert("Auto-Built-Package".into(), "debug-symbols".into());
-        metadata.control_fields.insert("Build-Ids".into(), build_ids.join(" "));
     }
 }

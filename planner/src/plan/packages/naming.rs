@@ -1,10 +1,11 @@
-//! What packages, their versions and their files are called in each format.
+//! What packages and their versions are called in each format.
 
 use components::split::PackageId;
 use formats::model::{Format, Needed, Version};
 
+use crate::plan::by_format::NativeFormat;
 use crate::plan::release::{Release, Status};
-use crate::{Architecture, PackageSet, RocmVersion};
+use crate::{PackageSet, RocmVersion};
 
 const FIRST_RELEASE: &str = "1";
 
@@ -17,8 +18,7 @@ impl Release<'_> {
 
     pub fn name(&self, package: PackageId, set: PackageSet) -> String {
         match self.packages[package].status {
-            Status::Debug { of, .. } if set.format == Format::Deb => self.name(of, set) + "-dbgsym",
-            Status::Debug { of, .. } => self.name(of, set) + "-debuginfo",
+            Status::Debug { of, .. } => self.name(of, set) + NativeFormat::of(set.format).debug_suffix,
             _ => self.plain_name(package, set).to_owned() + &suffix(&self.settings().name_suffix, set),
         }
     }
@@ -96,21 +96,4 @@ impl Release<'_> {
 
 fn suffix(written: &str, set: PackageSet) -> String {
     set.names_version.map_or(written.to_owned(), |version| version.with_suffix(written))
-}
-
-/// `platform` is what an archive has in place of an architecture.
-pub fn file_name(
-    name: &str,
-    version: &Version,
-    architecture: Architecture,
-    platform: &str,
-    format: Format,
-) -> String {
-    let version = Version { epoch: None, ..version.clone() };
-    let stem = match format {
-        Format::Deb => format!("{name}_{version}_{}", architecture.deb),
-        Format::Rpm => format!("{name}-{version}.{}", architecture.rpm),
-        Format::Tgz | Format::Stgz => format!("{name}-{version}-{platform}"),
-    };
-    stem + format.extension()
 }

@@ -2,15 +2,12 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
 use components::deps::config_versions;
 use components::scan::Tree;
 use rocpack_core::{Prefix, TreePath};
 
 use crate::Input;
-
-/// Marks a base as TheRock's, whose files are in none of the packages that the table of libraries names.
-const THEROCK_FOLDERS: [&str; 2] = ["share/therock", "lib/rocm_sysdeps"];
+use crate::gather::ScannedBase;
 
 #[derive(Default)]
 pub struct Bases {
@@ -24,20 +21,17 @@ pub struct Bases {
 }
 
 impl Bases {
-    pub fn scan(input: &Input, release: &Tree) -> Result<Self> {
+    pub fn merge(scanned: Vec<ScannedBase>, input: &Input, release: &Tree) -> Self {
         let prefix = input.bases.first().map_or(&input.settings.prefix, |base| &base.prefix).clone();
         let mut bases = Self { prefix, ..Self::default() };
-        for base in &input.bases {
-            let mut tree = Tree::scan_where(&base.folder, base.prefix.below_root(), |below| {
-                !input.projects.iter().any(|project| project.spec.replaces.matches(below))
-            })?;
+        for ScannedBase { mut tree, is_packaged } in scanned {
             tree.retain(|path, entry| entry.is_directory() || release.get(path.as_str()).is_none());
-            if base.packaged && !THEROCK_FOLDERS.iter().any(|folder| base.folder.join(folder).exists()) {
+            if is_packaged {
                 bases.packaged.extend(tree.clone());
             }
             bases.tree.extend(tree);
         }
-        Ok(Self { versions: config_versions(&bases.packaged), ..bases })
+        Self { versions: config_versions(&bases.packaged), ..bases }
     }
 
     pub fn version_of(&self, cmake_package: &str) -> Option<&str> {

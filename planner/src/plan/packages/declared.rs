@@ -1,0 +1,58 @@
+//! Packages whose metadata another build system has laid down.
+
+use std::collections::{HashMap, HashSet};
+
+use components::tables::LIBRARIES;
+use formats::model::RelationKind::{Depends, Provides};
+use formats::model::{Format, Metadata, PackageSet, Relation};
+
+use itertools::Itertools;
+
+use crate::{Declared, Policy};
+
+/// For each declared package, all the names that installing it asks for, directly or through the others.
+pub fn closures(policy: &Policy) -> HashMap<&str, HashSet<&str>> {
+    let declared = policy.declared.iter().collect_vec();
+    let metadata = declared.iter().map(|&(name, package)| Metadata {
+        name: name.clone(),
+        relations: package.relations.clone(),
+        ..Metadata::default()
+    });
+    let metadata = metadata.collect_vec();
+    let packages = PackageSet::new(&metadata);
+    let closure = |id| {
+        let depends =
+            packages.closure([id]).into_iter().filter_map(|id| declared[id].1.relations.get(&Depends));
+        depends.flatten().flat_map(|relation| &relation.0).map(|target| target.name.as_str()).collect()
+    };
+    declared.iter().enumerate().map(|(id, &(name, _))| (name.as_str(), closure(id))).collect()
+}
+
+/// Puts what is declared in place of what was derived, but for the capabilities that rpmbuild would add. Returns
+/// the dependencies that it kept besides, because the files need them and no declared relation brings them.
+pub fn apply(
+    metadata: &mut Metadata,
+    declared: &Declared,
+    reached: &HashSet<&str>,
+    format: Format,
+) -> Vec<Relation> {
+    metadata.scripts.extend(declared.scripts.clone());
+    metadata.vendor.clone_from(&declared.vendor);
+    if let Some(maintainer) = &declared.maintainer {
+        metadata.maintainer.clone_from(maintainer);
+    }
+
+    let is_capability = |relation: &Relation| {
+        format == Format::Rpm && relation.0.iter().any(|target| target.name.contains(['(', '/']))
+    };
+    let is_met = |name: &str| reached.contains(name) || LIBRARIES.is_essential(name);
+    let mut derived = std::mem::replace(&mut metadata.relations, declared.relations.clone());
+    let [depends, provides] = [Depends, Provides].map(|kind| derived.remove(&kind).unwrap_or_default());
+    let (capabilities, mut undeclared): (Vec<_>, Vec<_>) = depends.into_iter().partition(is_capability);
+    undeclared.retain(|relation| !relation.0.iter().any(|target| is_met(&target.name)));
+    for (kind, added) in [(Depends, [undeclared.clone(), capabilities].concat()), (Provides, provides)] {
+        metadata.relations.entry(kind).or_default().extend(added);
+    }
+    metadata.relations.retain(|_, relations| !relations.is_empty());
+    undeclared
+}
