@@ -183,6 +183,13 @@ impl Draft {
         self.project.set("split", true);
     }
 
+    /// Says of all that was left out of the current project's tables whose it is.
+    pub fn attribute_losses(&mut self, project: &str) {
+        for table in chain!([&mut self.project], &mut self.packages) {
+            table.left_out.iter_mut().for_each(|setting| *setting = format!("{project}: {setting}"));
+        }
+    }
+
     pub fn into_findings(mut self) -> Vec<Diagnostic> {
         let finding = Diagnostic::new(codes::NOT_CARRIED_OVER, "some settings were left out of the manifest")
             .details(self.left_out())

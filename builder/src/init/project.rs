@@ -80,6 +80,9 @@ pub fn describe(
             draft.project.put("options", options.clone());
         }
         draft.project.left_out.extend(cpack.losses());
+        if sources.len() > 1 {
+            draft.attribute_losses(&name);
+        }
         probe.build_against(&name, source, options);
     }
     Ok(())

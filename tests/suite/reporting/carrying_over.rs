@@ -92,13 +92,14 @@ fn a_base_is_found_and_kept() {
 #[test]
 fn each_of_several_projects_is_built_against_those_before_it_with_its_own_options() {
     let scratch = Scratch::new();
-    add_project(&scratch, "lower", "");
+    add_project(&scratch, "lower", "set(CPACK_INSTALL_SCRIPTS extra.cmake)\ninclude(CPack)");
     add_project(
         &scratch,
         "upper",
         "find_package(lower REQUIRED)\nset(COLOR ${lower_COLOR}-${COLOR}-${SHADE})",
     );
-    scratch.rocpack("init lower upper -D lower:COLOR=red -D upper:COLOR=blue -D SHADE=dark").succeeds();
+    let started = scratch.rocpack("init lower upper -D lower:COLOR=red -D upper:COLOR=blue -D SHADE=dark").succeeds();
+    started.says("lower: CPACK_INSTALL_SCRIPTS");
     scratch.rocpack("pack --format tgz").succeeds();
     let configs =
         scratch.sh("for archive in out/*.tar.gz; do tar -xOf $archive --wildcards '*-config.cmake'; done");
