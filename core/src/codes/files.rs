@@ -40,7 +40,7 @@ codes! {
         "unless that is meant, run `chmod a+rX` on them";
 
     PRIVATE_FILE: error "private-file",
-        "version control folders or files of credentials would be published",
+        "version control folders, credentials or files in a home folder would be published",
         "list them in the project's `exclude`; if they are meant to ship, pass `--allow private-file`";
 
     BROKEN_ELF: error "broken-elf",

@@ -50,3 +50,20 @@ fn a_checkout_and_credentials_ship_only_when_allowed() {
     scratch.rocpack("pack --tree tree --name demo --version 1").exits(1).says(".git\n").says("share/.env");
     pack_and_move(&scratch, "--allow private-file");
 }
+
+#[test]
+fn a_file_in_a_home_folder_is_refused_unless_the_prefix_is_there() {
+    let scratch = crate::support::Scratch::new();
+    scratch.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.16)\nproject(demo VERSION 1 LANGUAGES NONE)
+        install(FILES CMakeLists.txt DESTINATION /home/builder/.cmake)",
+    );
+    scratch.rocpack("init").succeeds();
+    scratch
+        .rocpack("pack --format deb")
+        .exits(1)
+        .says("private-file")
+        .says("/home/builder/.cmake/CMakeLists.txt");
+    scratch.rocpack("pack --format deb --prefix /home/builder").succeeds();
+}

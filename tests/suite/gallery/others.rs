@@ -26,7 +26,9 @@ fn cxxopts() {
 #[test]
 #[ignore = "make gallery"]
 fn gflags() {
-    project(&["gflags"], "-D BUILD_PACKAGING=ON -D BUILD_SHARED_LIBS=ON").matches_cpack();
+    // By default it installs a file into the home folder of whoever builds it, which rocpack refuses to ship.
+    project(&["gflags"], "-D REGISTER_INSTALL_PREFIX=OFF -D BUILD_PACKAGING=ON -D BUILD_SHARED_LIBS=ON")
+        .matches_cpack();
 }
 
 #[test]

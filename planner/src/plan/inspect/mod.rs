@@ -11,9 +11,13 @@ use super::release::Release;
 use crate::PackageSet;
 
 pub fn private_files(release: &Release) -> Option<Diagnostic> {
+    // Some projects install into the home folder of whoever builds them.
+    let is_in_a_home = |path: &TreePath| {
+        ["root/", "home/"].iter().any(|top| path.as_str().starts_with(top)) && !release.prefix().holds(path)
+    };
     let private = release.layout.tree.iter().filter(|(path, entry)| match entry.is_directory() {
         true => [".git", ".hg", ".svn"].contains(&path.file_name()),
-        false => checks::CREDENTIAL_FILES.contains(&path.file_name()),
+        false => checks::CREDENTIAL_FILES.contains(&path.file_name()) || is_in_a_home(path),
     });
     codes::PRIVATE_FILE.finding(private.map(|(path, _)| Detail::file(release.layout.show(path))))
 }
