@@ -77,11 +77,13 @@ fn is_kept(relation: &str, ours: &[String]) -> bool {
     })
 }
 
-/// In place of a soname of its own project, our RPM requires the exact version of the package that provides it.
+/// In place of a soname of the release, our RPM requires a version of the package that provides it.
 fn is_pinned(soname: &str, ours: &Facts, release: &Packages) -> bool {
     let mut providers =
         release.iter().filter(|(_, it)| it.relations["provides"].iter().any(|it| it == soname));
-    providers.any(|(name, it)| ours.relations["requires"].contains(&format!("{name} = {}", it.version)))
+    providers.any(|(name, _)| {
+        ours.relations["requires"].iter().any(|it| matches(&format!("^{} >?= ", regex::escape(name)), it))
+    })
 }
 
 /// CPack writes such scripts for a library in /usr/lib.

@@ -79,7 +79,17 @@ fn of_rpm(scratch: &Scratch, file: &Path) -> (String, Facts) {
     let files = listing.lines().filter(|line| !line.starts_with('d'));
     let scripts = ["PREIN", "POSTIN", "PREUN", "POSTUN", "POSTTRANS"]
         .map(|hook| (hook, query(&format!("%|{hook}?{{%{{{hook}}}}}|"))));
-    let list = |name| ask(&format!("--{name}")).lines().map(str::to_owned).collect();
+    // rpmbuild requires an interpreter even for an empty script. The scripts themselves are compared.
+    let list = |name| {
+        let lines = ask(&format!("--{name}"));
+        let kinds = if name == "requires" { query("[%{REQUIREFLAGS:deptype}\n]") } else { String::new() };
+        let mut kinds = kinds.lines();
+        lines
+            .lines()
+            .filter(|_| !kinds.next().is_some_and(|it| it.contains("interp")))
+            .map(str::to_owned)
+            .collect()
+    };
     let facts = Facts {
         version: query("%{EVR}"),
         summary: query("%{SUMMARY}"),

@@ -65,6 +65,18 @@ fn scripts_that_cannot_follow_the_prefix_are_reported() {
     );
 }
 
+#[test]
+fn an_rpm_still_obsoletes_the_name_that_the_deb_has() {
+    let scratch = monitor(
+        "set(CPACK_RPM_COMPONENT_INSTALL ON)\nset(CPACK_RPM_DEV_PACKAGE_NAME monitor-devel)
+        set(CPACK_RPM_DEV_PACKAGE_OBSOLETES monitor)",
+    );
+    scratch.rocpack("init monitor").succeeds();
+    scratch.rocpack("pack --format deb,rpm").succeeds();
+    assert_eq!(scratch.sh("rpm -qp --obsoletes out/monitor-devel-*.rpm").stdout, "monitor\n");
+    assert_eq!(scratch.sh("dpkg-deb -f out/monitor_*.deb Package").stdout, "monitor\n");
+}
+
 /// Installs `NAME-config.cmake`, which sets `NAME_COLOR` to the option `COLOR`.
 fn add_project(scratch: &Scratch, name: &str, lines: &str) {
     scratch.write(
@@ -98,7 +110,8 @@ fn each_of_several_projects_is_built_against_those_before_it_with_its_own_option
         "upper",
         "find_package(lower REQUIRED)\nset(COLOR ${lower_COLOR}-${COLOR}-${SHADE})",
     );
-    let started = scratch.rocpack("init lower upper -D lower:COLOR=red -D upper:COLOR=blue -D SHADE=dark").succeeds();
+    let started =
+        scratch.rocpack("init lower upper -D lower:COLOR=red -D upper:COLOR=blue -D SHADE=dark").succeeds();
     started.says("lower: CPACK_INSTALL_SCRIPTS");
     scratch.rocpack("pack --format tgz").succeeds();
     let configs =

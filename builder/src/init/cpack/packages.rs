@@ -41,7 +41,8 @@ impl Cpack {
 
     pub fn only_package(&self, project: &str) -> Package {
         let [deb_name, rpm_name] = self.stems(project);
-        Package { deb_name, rpm_name, ..Package::named(project) }
+        let name = self.manifest_name(project, &deb_name, &rpm_name);
+        Package { deb_name, rpm_name, ..Package::named(&name) }
     }
 
     pub fn packages(&self, project: &str, components: &[&str], grouping: Grouping) -> Vec<Package> {
@@ -61,7 +62,22 @@ impl Cpack {
         let is_main = self.get("RPM_MAIN_COMPONENT").is_some_and(|main| main.eq_ignore_ascii_case(key));
         let rpm_name =
             if is_main { rpm_stem } else { named("RPM").unwrap_or_else(|| format!("{rpm_stem}-{key}")) };
-        Package { name: deb_name.clone(), deb_name, rpm_name, components, cpack_key: Some(key.to_owned()) }
+        let name = self.manifest_name(&deb_name, &deb_name, &rpm_name);
+        Package { name, deb_name, rpm_name, components, cpack_key: Some(key.to_owned()) }
+    }
+
+    /// In a relation, the manifest's name for a package turns into its name in each format. So it must not be a
+    /// former name, as `x-dev` is if the RPM `x-devel` obsoletes it.
+    fn manifest_name(&self, preferred: &str, deb_name: &str, rpm_name: &str) -> String {
+        let is_free = |name: &String| {
+            let formats = [("DEBIAN", deb_name), ("RPM", rpm_name)];
+            formats.iter().all(|(generator, own)| name == own || !self.stands_in_for(generator, name))
+        };
+        [preferred, deb_name, rpm_name]
+            .map(legal)
+            .into_iter()
+            .find(is_free)
+            .unwrap_or_else(|| legal(preferred))
     }
 
     /// What the names of the DEBs and of the RPMs start with.

@@ -47,6 +47,15 @@ impl Cpack {
         }
     }
 
+    /// Whether any of a generator's packages provides, replaces or conflicts with `name`.
+    pub(super) fn stands_in_for(&self, generator: &str, name: &str) -> bool {
+        let endings = ["_PROVIDES", "_CONFLICTS", "_BREAKS", "_REPLACES", "_OBSOLETES"];
+        let mut lists = self.variables.iter().filter(|(variable, _)| {
+            variable.starts_with(generator) && endings.iter().any(|ending| variable.ends_with(ending))
+        });
+        lists.any(|(_, list)| list.split([' ', '\t', '\n', ',', ';', '(']).contains(&name))
+    }
+
     /// The other packages that hold the components which this one's depend on.
     fn needed_packages(&self, package: &Package, all: &[Package]) -> Vec<String> {
         let needed = package.components.iter().flat_map(|own| self.list(&format!("COMPONENT_{own}_DEPENDS")));
