@@ -30,6 +30,11 @@ pub enum Error {
          edit the file before the data is appended"
     )]
     AppendedData,
+    #[error(
+        "this library inherits {0} from the DT_RPATH of some programs, and the folder that it needs for others holds \
+         a different copy; link it with a run path of its own, or give all its programs a DT_RPATH"
+    )]
+    ConflictingCopies(String),
     #[error("cannot edit the sections of this file: {0}")]
     SectionEdit(String),
     #[error("the edit was not made, because it would damage {0}; link the file with -Wl,-rpath instead")]

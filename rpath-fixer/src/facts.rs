@@ -1,4 +1,4 @@
-//! What a packager needs to know of an ELF file, from its headers alone.
+//! What a packager needs to know of an ELF file, from its headers and the loader's tables.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,6 +8,7 @@ use object::elf;
 use serde::Serialize;
 
 use crate::elf::{Dynamic, Image, Versions};
+use crate::symbols::imports_any;
 use crate::{Error, Machine, ReadAt, RunPath};
 
 /// How the sonames of glibc's and musl's loaders start.
@@ -75,12 +76,29 @@ pub struct ElfFacts {
     pub fatbin: Option<Range<u64>>,
     /// Whether `.rocm_kpack_ref` says that the GPU code is kept in another file.
     pub has_kpack_ref: bool,
+    /// Whether it imports `dlopen` or `dlmopen`, and so may search its run path for more than `needed`.
+    #[serde(skip)]
+    pub calls_dlopen: bool,
+    /// Whether it ends with data that no header describes, so that it cannot grow.
+    #[serde(skip)]
+    pub has_appended_data: bool,
 }
 
 impl ElfFacts {
     /// `None` if `source` is not an ELF file.
     pub fn read(source: &(impl ReadAt + ?Sized)) -> Result<Option<Self>, Error> {
-        Image::read(&source)?.as_ref().map(Self::of).transpose()
+        let Some(image) = Image::read(&source)? else { return Ok(None) };
+        let mut facts = Self::of(&image)?;
+        if facts.kind.takes_run_path() {
+            // A file whose symbols cannot be read may import anything.
+            facts.calls_dlopen = imports_any(&image, &["dlopen", "dlmopen"]).unwrap_or(true);
+            facts.has_appended_data = image.has_appended_data()?;
+        }
+        Ok(Some(facts))
+    }
+
+    pub fn run_path_entries(&self) -> &[String] {
+        self.run_path.as_ref().map_or(&[], |run_path| &run_path.entries)
     }
 
     /// The facts of a file that has and needs nothing.
@@ -100,9 +118,12 @@ impl ElfFacts {
             flags: 0,
             fatbin: None,
             has_kpack_ref: false,
+            calls_dlopen: false,
+            has_appended_data: false,
         }
     }
 
+    /// Leaves out the last two facts, which the editor does not need.
     pub(crate) fn of(image: &Image) -> Result<Self, Error> {
         let mut facts = Self::new(ElfKind::Other, image.machine());
         facts.flags = image.header.flags;

@@ -2,6 +2,25 @@
 
 use std::path::{Component, Path, PathBuf};
 
+/// The top-level folders that every Linux has, less those that hold builds and homes.
+const SYSTEM_FOLDERS: [&str; 13] =
+    ["bin", "dev", "etc", "lib", "lib32", "lib64", "libx32", "proc", "run", "sbin", "sys", "usr", "var"];
+/// Folders inside those that hold builds all the same.
+const SCRATCH_FOLDERS: [&str; 3] = ["/var/tmp", "/dev/shm", "/var/lib/jenkins"];
+
+/// Whether the absolute, normalized `path` lies in a folder of the operating system.
+pub fn is_system_path(path: &Path) -> bool {
+    let is_listed = path.iter().nth(1).is_none_or(|top| SYSTEM_FOLDERS.iter().any(|folder| top == *folder));
+    is_listed && !SCRATCH_FOLDERS.iter().any(|folder| path.starts_with(folder))
+}
+
+/// Whether the absolute `path` lies where software is installed. A run path that leads elsewhere, such as to `/tmp` or a
+/// home folder, means nothing on another machine, and anybody might put a library there.
+pub fn is_installed_location(path: &Path) -> bool {
+    let path = normalize(path);
+    path.starts_with("/opt") || is_system_path(&path)
+}
+
 /// The way from the folder `from` to `to`: empty if they are the same.
 /// Both are free of `..`, and either both are absolute or both start at the same folder.
 ///

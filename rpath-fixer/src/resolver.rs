@@ -74,6 +74,7 @@ pub struct Resolver {
     nodes: Vec<Node>,
     by_path: HashMap<PathBuf, usize>,
     by_name: HashMap<OsString, Vec<usize>>,
+    by_folder: HashMap<PathBuf, Vec<usize>>,
     /// For each library, the symlinks that end at it. Made on first use.
     links_by_file: OnceLock<HashMap<PathBuf, Vec<usize>>>,
 }
@@ -86,6 +87,7 @@ impl Resolver {
             nodes: Vec::new(),
             by_path: HashMap::new(),
             by_name: HashMap::new(),
+            by_folder: HashMap::new(),
             links_by_file: OnceLock::new(),
         }
     }
@@ -115,6 +117,7 @@ impl Resolver {
             None => {
                 let name = node.path.file_name().unwrap_or_default().to_owned();
                 self.by_name.entry(name).or_default().push(self.nodes.len());
+                self.by_folder.entry(folder_of(&node.path).into()).or_default().push(self.nodes.len());
                 self.by_path.insert(node.path.clone(), self.nodes.len());
                 self.nodes.push(node);
             }
@@ -127,7 +130,7 @@ impl Resolver {
     pub fn resolve(&self, soname: &str, dependent: Dependent) -> Option<Found<'_>> {
         let mut candidates = self.candidates(soname, dependent.facts.machine);
         candidates
-            .retain(|found| !(self.is_private(found, dependent) && self.is_for_linkers(found, dependent)));
+            .retain(|found| !(self.is_private(found, dependent) && self.is_link_time_only(found, dependent)));
         if candidates.len() < 2 {
             return candidates.pop();
         }
@@ -146,21 +149,21 @@ impl Resolver {
     /// Whether nothing suggests that `dependent` was linked with `found`: it is in no shared folder, not beside
     /// `dependent`, and not on its run path.
     pub fn is_private(&self, found: &Found, dependent: Dependent) -> bool {
-        let (folder, home) = (folder_of(found.path), folder_of(dependent.path));
+        let (folder, origin) = (folder_of(found.path), folder_of(dependent.path));
         let is_shared = |folder: &str| is_library_folder(folder) || SHARED_FOLDERS.contains(&folder);
         // An entry may name the folder as it was in a build tree.
         let ends_there = |entry: &String| {
-            normalize(after_origin(entry).map_or_else(|| entry.into(), |rest| home.join(rest)))
+            normalize(after_origin(entry).map_or_else(|| entry.into(), |rest| origin.join(rest)))
                 .ends_with(folder)
         };
         !(folder.to_str().is_some_and(is_shared)
-            || folder == home
-            || dependent.facts.run_path.iter().flat_map(|run_path| &run_path.entries).any(ends_there)
+            || folder == origin
+            || dependent.facts.run_path_entries().iter().any(ends_there)
             || self.searched(dependent).iter().any(|searched| searched == folder))
     }
 
     /// Whether `found` is a stub or part of a sysroot. A program that loaded it would fail.
-    fn is_for_linkers(&self, found: &Found, dependent: Dependent) -> bool {
+    fn is_link_time_only(&self, found: &Found, dependent: Dependent) -> bool {
         let folder = folder_of(found.path);
         folder.ends_with("stubs")
             || self.library_at(&folder.join("libc.so.6"), dependent.facts.machine).is_some()
@@ -168,7 +171,7 @@ impl Resolver {
 
     /// The folders of the present run path of `dependent`, then the standard ones.
     fn searched(&self, dependent: Dependent) -> Vec<PathBuf> {
-        let present = dependent.facts.run_path.iter().flat_map(|run_path| &run_path.entries);
+        let present = dependent.facts.run_path_entries().iter();
         present
             .filter_map(|entry| entry_below_prefix(entry, folder_of(dependent.path), &self.prefix))
             .chain(STANDARD_FOLDERS.map(PathBuf::from))
@@ -197,21 +200,15 @@ impl Resolver {
         matches!(node.kind, Kind::Library(it) if it == machine).then_some(&node.path)
     }
 
-    /// Whether a `$ORIGIN` entry of the file at `path` leads to `soname`.
-    pub fn is_on_run_path(&self, soname: &str, path: &Path, facts: &ElfFacts) -> bool {
-        let entries = facts.run_path.iter().flat_map(|run_path| &run_path.entries);
-        let mut folders =
-            entries.filter_map(|entry| after_origin(entry)).map(|way| folder_of(path).join(way));
-        folders.any(|folder| self.library_at(&folder.join(soname), facts.machine).is_some())
+    /// The names of the libraries and symlinks in `folder`.
+    pub(crate) fn names_in(&self, folder: &Path) -> impl Iterator<Item = &str> + use<'_> {
+        let indexes = self.follow(folder).and_then(|folder| self.by_folder.get(&folder));
+        indexes.into_iter().flatten().filter_map(|&index| self.nodes[index].path.file_name()?.to_str())
     }
 
-    /// Whether the file's run path moves with the tree, and leads to all that the file needs of it.
-    pub fn has_working_run_path(&self, path: &Path, facts: &ElfFacts) -> bool {
-        let mut entries = facts.run_path.iter().flat_map(|run_path| &run_path.entries);
-        entries.all(|entry| after_origin(entry).is_some())
-            && facts.needed.iter().all(|soname| {
-                self.is_on_run_path(soname, path, facts) || self.candidates(soname, facts.machine).is_empty()
-            })
+    /// Whether more than one library or symlink is called `name`.
+    pub(crate) fn has_several(&self, name: &str) -> bool {
+        self.by_name.get(OsStr::new(name)).is_some_and(|indexes| indexes.len() > 1)
     }
 
     /// The symlinks that end at the library `file`.
@@ -237,7 +234,7 @@ impl Resolver {
     }
 
     /// `path` without symlinks; `None` if it leaves the prefix or loops.
-    fn follow(&self, path: &Path) -> Option<PathBuf> {
+    pub(crate) fn follow(&self, path: &Path) -> Option<PathBuf> {
         let mut reached = PathBuf::new();
         let mut ahead: Vec<Component> = path.components().rev().collect();
         let mut links_left = MAX_LINKS;

@@ -47,3 +47,21 @@ impl DynamicSymbols {
         Ok(symbols)
     }
 }
+
+/// Whether the file imports one of `names`. It reads only the names of the imports, which are few.
+pub(crate) fn imports_any(image: &Image, names: &[&str]) -> Result<bool, Error> {
+    let Some(dynamic) = Dynamic::read(image)? else { return Ok(false) };
+    let mut imports = Vec::new();
+    let saw_all = dynamic.scan_symbols(image, |symbol| {
+        imports.extend((symbol.section == elf::SHN_UNDEF.0).then_some(symbol.name));
+    })?;
+    imports.sort_unstable();
+    let mut strings = dynamic.strings(image);
+    for import in imports {
+        let import = strings.bytes(import.into())?;
+        if names.iter().any(|name| name.as_bytes() == import) {
+            return Ok(true);
+        }
+    }
+    Ok(!saw_all)
+}

@@ -3,19 +3,13 @@
 use std::collections::BTreeMap;
 
 use rocpack_core::{Prefix, TreePath};
+pub use rpath_fixer::Reach;
 use rpath_fixer::{ElfFacts, Owner, Resolver, main_machine};
 
 /// Paths are below the prefix.
 pub struct Linking {
     resolver: Resolver,
     files: BTreeMap<TreePath, ElfFacts>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    OnRunPath,
-    OffRunPath,
-    NotInTree,
 }
 
 impl Linking {
@@ -47,12 +41,6 @@ impl Linking {
     }
 
     pub fn reach(&self, path: &TreePath, facts: &ElfFacts, soname: &str) -> Reach {
-        if self.resolver.is_on_run_path(soname, path.as_ref(), facts) {
-            Reach::OnRunPath
-        } else if self.resolver.candidates(soname, facts.machine).is_empty() {
-            Reach::NotInTree
-        } else {
-            Reach::OffRunPath
-        }
+        self.resolver.reach(path.as_ref(), facts, soname)
     }
 }

@@ -4,16 +4,10 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use rocpack_core::TreePath;
-use rpath_fixer::{normalize, relative_path};
+use rpath_fixer::{is_system_path, normalize, relative_path};
 
 use super::{Mount, Subject};
 use crate::scan::{Entry, Node, Tree};
-
-/// The top-level folders that every Linux has, less those that hold builds and homes.
-const SYSTEM_FOLDERS: [&str; 13] =
-    ["bin", "dev", "etc", "lib", "lib32", "lib64", "libx32", "proc", "run", "sbin", "sys", "usr", "var"];
-/// Folders inside those that hold builds all the same.
-const SCRATCH_FOLDERS: [&str; 3] = ["/var/tmp", "/dev/shm", "/var/lib/jenkins"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Location {
@@ -61,7 +55,7 @@ impl<'a> Locator<'a> {
         let prefix = PathBuf::from(self.prefix.to_string());
         let is_in_prefix = !self.prefix.is_shared() && path.starts_with(&prefix);
         // A build folder that holds the prefix, as `/opt` or `/` might, says nothing of the prefix or the system.
-        let is_installed = is_in_prefix || is_system(&path);
+        let is_installed = is_in_prefix || is_system_path(&path);
         let build = self.build_folders.iter().filter(|folder| !(is_installed && prefix.starts_with(folder)));
         let build_depth = build.filter_map(depth).max();
 
@@ -74,7 +68,7 @@ impl<'a> Locator<'a> {
             _ if path == prefix => Location::Provided,
             // A top-level folder, such as /usr, is the system's whoever puts files in it.
             _ if self.holds(&installed) && installed.as_str().contains('/') => Location::Provided,
-            _ if is_system(&path) => Location::System,
+            _ if is_system_path(&path) => Location::System,
             _ if is_mounted => Location::Provided,
             _ => Location::Elsewhere,
         }
@@ -138,9 +132,4 @@ impl<'a> Locator<'a> {
 
 fn below(path: &Path, folder: &Path) -> Option<TreePath> {
     TreePath::from_path(path.strip_prefix(folder).ok()?).ok()
-}
-
-fn is_system(path: &Path) -> bool {
-    let is_listed = path.iter().nth(1).is_none_or(|top| SYSTEM_FOLDERS.iter().any(|folder| top == *folder));
-    is_listed && !SCRATCH_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }

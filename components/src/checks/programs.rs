@@ -52,7 +52,9 @@ fn installed_interpreter(locator: &Locator, script: &Entry, shebang: &Shebang) -
 
 pub fn examine_run_paths(locator: &Locator, hits: &mut Hits) {
     let is_safe = |entry: &str| match entry.as_bytes().first() {
-        Some(b'/') => entry.starts_with("/opt/") || locator.locate(entry) != Location::Elsewhere,
+        Some(b'/') => {
+            rpath_fixer::is_installed_location(entry.as_ref()) || locator.locate(entry) != Location::Elsewhere
+        }
         _ => rpath_fixer::after_origin(entry).is_some(),
     };
     for (path, entry) in locator.tree.iter() {

@@ -48,6 +48,8 @@ pub struct File {
     pub stamp: Stamp,
     pub link_group: Option<LinkGroup>,
     pub content: Content,
+    /// Whether `setcap` has given it any.
+    pub has_capabilities: bool,
 }
 
 /// Equal for the names of one hard-linked file.
@@ -77,7 +79,7 @@ impl Entry {
         let mut stamp = Stamp::default();
         stamp.size = bytes.len() as u64;
         let content = if is_config(name) { Content::Text(bytes) } else { Content::Generated(bytes) };
-        let file = File { source: name.into(), stamp, link_group: None, content };
+        let file = File { source: name.into(), stamp, link_group: None, content, has_capabilities: false };
         Self { mode: 0o644, node: Node::File(Arc::new(file)), ..Self::directory() }
     }
 

@@ -108,7 +108,9 @@ impl Entry {
         let content = Content::read(&opened, &name, metadata.len())?;
         let link_group =
             (metadata.nlink() > 1).then(|| LinkGroup { device: metadata.dev(), inode: metadata.ino() });
-        let file = File { source: source.to_owned(), stamp: metadata.into(), link_group, content };
+        let has_capabilities = matches!(content, Content::Elf(_)) && rpath_fixer::has_capabilities(&opened);
+        let file =
+            File { source: source.to_owned(), stamp: metadata.into(), link_group, content, has_capabilities };
         Ok(Self::new(metadata, Node::File(Arc::new(file))))
     }
 

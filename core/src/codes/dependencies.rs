@@ -71,8 +71,8 @@ codes! {
         "run paths cannot be set",
         "to ship these files as they are, list them in a [[project.run-path]] with `keep = true`";
 
-    RUN_PATH_OUTSIDE: warning "run-path-outside",
-        "files load libraries from outside the prefix, which users must have in the same place",
+    RUN_PATH_OUTSIDE: error "run-path-outside",
+        "files load libraries from folders that exist only on the build machine",
         "ship the libraries, or name the tree that holds them with --base";
 
     RUN_PATH_DROPPED: note "run-path-dropped",

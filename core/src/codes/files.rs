@@ -23,6 +23,18 @@ codes! {
         "setuid or setgid files would run as root for every user",
         "clear the bit with `chmod ug-s`, or list the files under `setuid` in the manifest";
 
+    FILE_CAPABILITIES: error "file-capabilities",
+        "files have capabilities, which they would lose in the package",
+        "list each under `capabilities` in the manifest as `getcap` shows it, or remove them with `setcap -r`";
+
+    CAPABILITIES_UNMATCHED: error "capabilities-unmatched",
+        "globs under `capabilities` match no program of their package",
+        "name the ELF executable itself, not a symlink or a script";
+
+    CAPABILITIES_NOT_IN_ARCHIVE: warning "capabilities-not-in-archive",
+        "a TGZ or STGZ does not carry file capabilities",
+        "after unpacking one at the prefix, set them with `setcap`";
+
     WORLD_WRITABLE: warning "world-writable",
         "files or folders can be changed by every user",
         "rocpack packs them without that right; `chmod o-w` fixes the tree";

@@ -33,6 +33,9 @@ pub struct Metadata {
     pub scripts: BTreeMap<Hook, String>,
     /// Links that an RPM's scripts make, with their targets. rpm knows them for the package's, and leaves them be.
     pub scripted_links: BTreeMap<TreePath, String>,
+    /// File capabilities, as `setcap` takes them. An RPM lists them in its header; a DEB has them in `scripts`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub capabilities: BTreeMap<TreePath, String>,
     /// Whether `rpm --prefix` may move it.
     pub relocatable: bool,
     /// This version's entry in an RPM's changelog. A DEB's changelog is a file.

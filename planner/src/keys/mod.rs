@@ -1,5 +1,6 @@
 //! The manifest's packaging keys. Each value is checked as it is read, which gives an error its line.
 
+mod capabilities;
 mod location;
 mod name;
 mod package;
@@ -10,6 +11,7 @@ mod settings;
 mod varying;
 mod version;
 
+pub use capabilities::CapabilitySpec;
 pub use location::{Destination, Mode};
 pub use name::{Architecture, ArchiveSuffix, NameSuffix, PackageName};
 pub use package::{Alternative, ExtraFile, PackageSpec, Relations, Scripts};

@@ -7,7 +7,7 @@ use rocpack_core::Globs;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Architecture, Destination, Mode, PackageName, Upstream, Varying};
+use super::{Architecture, CapabilitySpec, Destination, Mode, PackageName, Upstream, Varying};
 
 /// A name of the release's own packages stands for whatever that package is called in each format.
 pub type Relations = Vec<Varying<Relation>>;
@@ -44,6 +44,8 @@ pub struct PackageSpec {
     pub config_files: Globs,
     /// Files that may be setuid or setgid.
     pub setuid: Globs,
+    /// File capabilities for its programs: `[{ files = ["bin/probe"], set = "cap_perfmon=ep" }]`.
+    pub capabilities: Vec<CapabilitySpec>,
     /// Further run path entries for all of its files.
     pub run_paths: Vec<String>,
 

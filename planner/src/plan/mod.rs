@@ -43,6 +43,7 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
 
     findings.extend(inspect::check_and_repair(&mut release, &bases));
     findings.extend(inspect::private_files(&release));
+    findings.extend(contents::capabilities::check(&release, &sets));
     findings.extend(inspect::alternatives(&release, &bases));
     findings.extend(inspect::outside_archives(&release, &sets));
     findings.extend(gpu_code::prove_targets(&release));
@@ -60,7 +61,7 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
     findings.extend(compatibility::suited_distros(layout, &needs, settings, external.host_minimums()));
 
     let files = contents::file_groups(&release);
-    let edits = run_paths::edits(&release, &linkage, &needs, &files, &mut findings)?;
+    let edits = run_paths::edits(&release, &linkage, &needs, &files, &mut findings);
     let contents = contents::of_packages(&release, &files, edits)?;
 
     let planner =

@@ -69,9 +69,14 @@ pub fn open_regular_file(path: &Path) -> Result<File, Error> {
     if path.metadata()?.is_file() { Ok(File::open(path)?) } else { Err(Error::NotElf) }
 }
 
-fn has_privileges(file: &File, metadata: &Metadata) -> bool {
-    let capabilities = rustix::fs::fgetxattr(file, "security.capability", &mut [0_u8; 0]);
-    metadata.mode() & SET_ID_BITS != 0 || capabilities.is_ok()
+/// Whether `setcap` has given the file capabilities.
+pub fn has_capabilities(file: &File) -> bool {
+    rustix::fs::fgetxattr(file, "security.capability", &mut [0_u8; 0]).is_ok()
+}
+
+/// Whether the file is setuid or setgid, or has capabilities.
+pub(crate) fn has_privileges(file: &File, metadata: &Metadata) -> bool {
+    metadata.mode() & SET_ID_BITS != 0 || has_capabilities(file)
 }
 
 /// Fails for a running program. A read-only file is writable only while it is being opened.

@@ -1,53 +1,97 @@
-//! Puts one file's entries together.
+//! Collects one file's entries.
 //!
-//! The entries are, in order: the standard folders; the folders of the needed libraries; old entries
-//! that lead into the prefix; extra entries; and old entries elsewhere that supply a library. A folder
-//! then moves forward if an earlier one would give the loader the wrong copy of a library.
+//! They are, in order: the standard folders; the folders of the needed libraries; old entries that lead into the
+//! prefix; extra entries; and old entries elsewhere that are of use.
 
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::{Decision, DropReason, Note, Rule};
-use crate::paths::{after_origin, folder_of, normalize, origin_entry};
+use crate::paths::{after_origin, folder_of, is_installed_location, normalize, origin_entry};
 use crate::resolver::STANDARD_FOLDERS;
 use crate::{Dependent, ElfFacts, ElfKind, Found, Owner, Resolver, RunPath};
 
+const MAX_ROUNDS: usize = 8;
+
+pub struct Request<'a> {
+    /// The file's paths below the prefix.
+    pub names: Vec<&'a Path>,
+    pub facts: ElfFacts,
+    pub owner: &'a Owner,
+    pub extra: &'a [String],
+    pub additions: Additions<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Additions<'a> {
+    /// The standard folders, and those of all needed libraries.
+    All,
+    /// The folders of these libraries, after the old entries and only if those do not lead to them.
+    Only(&'a [String]),
+}
+
+impl Request<'_> {
+    pub fn decide(mut self, rule: &Rule) -> Decision {
+        // Shallowest first: from there, the entries of a deeper name may climb out of the prefix.
+        self.names.sort_by_key(|name| (name.components().count(), *name));
+        let mut decision = Draft::decide(rule, &self);
+        // The choice between equal copies follows the present order. Where no order gives every chosen
+        // copy, the new one leads to other choices, so they are settled now and not by the next run.
+        for _ in 0..MAX_ROUNDS {
+            if self.facts.run_path.as_ref() == Some(&decision.run_path) {
+                break;
+            }
+            self.facts.run_path = Some(decision.run_path);
+            decision.run_path = Draft::decide(rule, &self).run_path;
+        }
+        decision
+    }
+}
+
 pub struct Draft<'a> {
-    rule: &'a Rule<'a>,
-    facts: &'a ElfFacts,
+    pub rule: &'a Rule<'a>,
+    pub facts: &'a ElfFacts,
     /// The folders that hold the file.
-    homes: Vec<&'a Path>,
-    /// Other folders that hold symlinks to it.
-    link_homes: Vec<&'a Path>,
+    pub folders: Vec<&'a Path>,
+    /// All that `$ORIGIN` can mean: those folders, then the others that hold symlinks to the file.
+    pub origins: Vec<&'a Path>,
     /// The chosen copy of each needed library.
-    found: Vec<Option<Found<'a>>>,
-    entries: Vec<String>,
+    pub found: Vec<Option<Found<'a>>>,
+    pub entries: Vec<String>,
 }
 
 impl Draft<'_> {
-    pub fn decide(rule: &Rule, paths: &[&Path], facts: &ElfFacts, owner: &Owner) -> Option<Decision> {
-        let dependent =
-            Dependent { path: paths.first().filter(|_| facts.kind.takes_run_path())?, facts, owner };
-        let mut homes: Vec<&Path> = paths.iter().map(|path| folder_of(path)).collect();
-        homes.dedup();
+    fn decide(rule: &Rule, request: &Request) -> Decision {
+        let Request { names, facts, owner, .. } = request;
+        let dependent = Dependent { path: names[0], facts, owner };
+        let mut folders: Vec<&Path> = names.iter().map(|name| folder_of(name)).collect();
+        folders.dedup();
         let mut draft = Draft {
             rule,
             facts,
-            link_homes: link_homes(rule.resolver, paths, &homes, facts),
-            homes,
+            origins: [folders.clone(), link_folders(rule.resolver, names, &folders, facts)].concat(),
+            folders,
             found: facts.needed.iter().map(|soname| rule.resolver.resolve(soname, dependent)).collect(),
             entries: Vec::new(),
         };
-        draft.add_library_folders();
-        let old = facts.run_path.iter().flat_map(|run_path| &run_path.entries);
-        let outside: Vec<&String> = old.filter(|entry| !draft.keep_if_inside(entry)).collect();
-        draft.add_extra();
-        let notes = draft.judge_outside(&outside);
-        draft.put_chosen_copies_first();
-        Some(Decision { run_path: RunPath { tag: rule.tag, entries: draft.entries }, notes })
+        let mut outside = Vec::new();
+        let mut inside = Vec::new();
+        for entry in facts.run_path_entries() {
+            match draft.rewritten(entry) {
+                Some(entries) => inside.extend(entries),
+                None => outside.push(entry),
+            }
+        }
+        draft.add(match request.additions {
+            Additions::All => [draft.library_entries(), inside].concat(),
+            Additions::Only(sonames) => [inside, draft.entries_for_missing(sonames)].concat(),
+        });
+        draft.add_extra(request.extra);
+        let notes = draft.add_outside(&outside);
+        draft.sort();
+        Decision { run_path: RunPath { tag: rule.tag, entries: draft.entries }, notes }
     }
 
-    fn add(&mut self, entries: impl IntoIterator<Item = String>) {
+    pub fn add(&mut self, entries: impl IntoIterator<Item = String>) {
         for entry in entries {
             if !self.entries.contains(&entry) {
                 self.entries.push(entry);
@@ -55,71 +99,83 @@ impl Draft<'_> {
         }
     }
 
-    fn add_folder(&mut self, folder: &Path) {
-        self.add(self.homes.iter().map(|home| origin_entry(home, folder)).collect::<Vec<_>>());
-    }
-
-    fn add_library_folders(&mut self) {
+    fn library_entries(&self) -> Vec<String> {
         let mut entries = Vec::new();
-        for home in self.homes.iter().chain(&self.link_homes) {
-            if self.homes.contains(home) {
-                entries.extend(STANDARD_FOLDERS.map(|folder| origin_entry(home, Path::new(folder))));
+        for origin in &self.origins {
+            if self.folders.contains(origin) {
+                entries.extend(STANDARD_FOLDERS.map(|folder| origin_entry(origin, Path::new(folder))));
             }
-            entries.extend(self.found.iter().flatten().map(|found| self.rule.entry_for(found, home)));
+            entries.extend(self.found.iter().flatten().map(|found| self.rule.entry_for(found, origin)));
         }
-        self.add(entries);
+        entries
     }
 
-    /// Keeps an old entry that leads into the prefix or the base, since `dlopen` may need it.
-    fn keep_if_inside(&mut self, entry: &str) -> bool {
-        if self.entries.iter().any(|present| present == entry) {
-            return true;
+    fn entries_for_missing(&self, sonames: &[String]) -> Vec<String> {
+        let mut entries = Vec::new();
+        for (soname, found) in
+            self.facts.needed.iter().zip(&self.found).filter(|(it, _)| sonames.contains(it))
+        {
+            let missing_from = self.origins.iter().filter(|origin| self.old_copy(origin, soname).is_none());
+            entries
+                .extend(missing_from.filter_map(|origin| Some(self.rule.entry_for(found.as_ref()?, origin))));
         }
-        let mut homes = self.homes.iter().chain(&self.link_homes);
-        let inside = homes.find_map(|home| self.rule.below_prefix(entry, home));
-        // Where `$ORIGIN` has several meanings, only the entry's own text keeps them all.
-        let is_ambiguous = after_origin(entry).is_some() && self.homes.len() + self.link_homes.len() > 1;
+        entries
+    }
+
+    /// The library that the old run path gives for `name`.
+    pub fn old_copy(&self, origin: &Path, name: &str) -> Option<&Path> {
+        self.rule.first_copy(self.facts.run_path_entries(), origin, name, self.facts.machine)
+    }
+
+    /// What takes the place of an old entry that leads into the prefix or the base. `dlopen` may need any of them.
+    pub fn rewritten(&self, entry: &str) -> Option<Vec<String>> {
+        let inside = self.origins.iter().find_map(|origin| self.rule.below_prefix(entry, origin));
         let is_in_base = self.rule.separate_base().is_some_and(|base| normalize(entry).starts_with(base));
         match inside {
-            _ if self.rule.is_dropped(entry) => return false,
-            Some(_) if is_ambiguous => self.add([entry.to_owned()]),
-            Some(folder) => self.add_folder(&folder),
-            None if is_in_base => self.add([normalize(entry).display().to_string()]),
-            None => return false,
+            _ if self.rule.is_dropped(entry) => None,
+            // Where `$ORIGIN` has several meanings, only the entry's own text keeps them all.
+            Some(_) if after_origin(entry).is_some() && self.origins.len() > 1 => {
+                Some(vec![entry.to_owned()])
+            }
+            Some(folder) => Some(self.origins.iter().map(|origin| origin_entry(origin, &folder)).collect()),
+            None => is_in_base.then(|| vec![normalize(entry).display().to_string()]),
         }
-        true
     }
 
-    fn add_extra(&mut self) {
-        for entry in self.rule.extra {
+    fn add_extra(&mut self, extra: &[String]) {
+        for entry in extra {
             if entry.starts_with('/') || after_origin(entry).is_some() {
                 self.add([entry.clone()]);
             } else {
-                self.add_folder(&normalize(entry));
+                let entries = self.folders.iter().map(|folder| origin_entry(folder, &normalize(entry)));
+                self.add(entries.collect::<Vec<_>>());
             }
         }
     }
 
-    /// Keeps each entry that is the first to supply a library which the prefix lacks.
-    fn judge_outside(&mut self, outside: &[&String]) -> Vec<Note> {
+    /// Keeps the entries that lead to shipped folders, that `dlopen` may search, or that are the first to supply a
+    /// library which the prefix lacks.
+    fn add_outside(&mut self, outside: &[&String]) -> Vec<Note> {
         let needed = self.facts.needed.iter().zip(&self.found);
         let mut missing: Vec<&String> =
             needed.filter(|(_, found)| found.is_none()).map(|(name, _)| name).collect();
         let mut notes = Vec::new();
         for &entry in outside {
-            if !self.entries.contains(entry) {
-                let note = self.judge(entry.clone(), &mut missing);
-                self.add(matches!(note, Note::KeptOutside { .. }).then(|| entry.clone()));
-                notes.push(note);
+            let is_shipped = entry.starts_with('/') && (self.rule.is_shipped)(entry);
+            let note = (!is_shipped && !self.entries.contains(entry))
+                .then(|| self.note_on(entry.clone(), &mut missing));
+            if !matches!(note, Some(Note::Dropped { .. })) {
+                self.add([entry.clone()]);
             }
+            notes.extend(note);
         }
         notes
     }
 
-    fn judge(&self, entry: String, missing: &mut Vec<&String>) -> Note {
+    fn note_on(&self, entry: String, missing: &mut Vec<&String>) -> Note {
         let root = self.rule.tree.unwrap_or(self.rule.resolver.prefix());
         let folder = match after_origin(&entry) {
-            Some(rest) => normalize(root.join(self.homes[0]).join(rest)),
+            Some(rest) => normalize(root.join(self.folders[0]).join(rest)),
             None if !entry.starts_with('/') => {
                 return Note::Dropped { entry, reason: DropReason::WorkingDirectory };
             }
@@ -131,49 +187,27 @@ impl Draft<'_> {
         let is_supplied = |name: &mut &String| (self.rule.is_library)(&folder.join(name), self.facts.machine);
         match missing.extract_if(.., is_supplied).min() {
             Some(library) => Note::KeptOutside { entry, library: library.clone() },
+            None if self.facts.calls_dlopen
+                && is_installed_location(&folder)
+                && (self.rule.is_folder)(&folder) =>
+            {
+                Note::KeptForDlopen { entry }
+            }
             None => Note::Dropped { entry, reason: DropReason::Unused },
         }
-    }
-
-    fn put_chosen_copies_first(&mut self) {
-        // One move can undo another. If the choices contradict each other, those between owners win.
-        for only_between_owners in [false, true] {
-            for _ in 0..self.entries.len() {
-                let mut chosen = self.found.iter().flatten();
-                let Some(range) = chosen.find_map(|found| self.shadowing(found, only_between_owners)) else {
-                    break;
-                };
-                self.entries[range].rotate_right(1);
-            }
-        }
-    }
-
-    /// From the position of an entry that gives another copy than `found`, to that of the one that gives it.
-    fn shadowing(&self, found: &Found, only_between_owners: bool) -> Option<RangeInclusive<usize>> {
-        let (name, resolver) = (found.path.file_name()?, self.rule.resolver);
-        self.homes.iter().find_map(|home| {
-            let wanted = self.rule.entry_for(found, home);
-            let right = self.entries.iter().position(|entry| *entry == wanted)?;
-            let (wrong, file) = self.entries[..right].iter().enumerate().find_map(|(index, entry)| {
-                let folder = self.rule.below_prefix(entry, home)?;
-                Some((index, resolver.library_at(&folder.join(name), self.facts.machine)?))
-            })?;
-            let matters = !only_between_owners || resolver.owner_of(file) != resolver.owner_of(found.file);
-            (file != found.file && matters).then_some(wrong..=right)
-        })
     }
 }
 
 /// A library that is opened through a symlink has the symlink's folder as its `$ORIGIN`.
-fn link_homes<'a>(
+fn link_folders<'a>(
     resolver: &'a Resolver,
-    paths: &[&Path],
-    homes: &[&Path],
+    names: &[&Path],
+    own: &[&Path],
     facts: &ElfFacts,
 ) -> Vec<&'a Path> {
-    let links = paths.iter().filter(|_| facts.kind == ElfKind::Library);
-    let folders = links.flat_map(|path| resolver.links_to(path)).map(folder_of);
-    let mut folders: Vec<&Path> = folders.filter(|folder| !homes.contains(folder)).collect();
+    let links = names.iter().filter(|_| facts.kind == ElfKind::Library);
+    let folders = links.flat_map(|name| resolver.links_to(name)).map(folder_of);
+    let mut folders: Vec<&Path> = folders.filter(|folder| !own.contains(folder)).collect();
     folders.sort();
     folders.dedup();
     folders

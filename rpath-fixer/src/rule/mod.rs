@@ -1,122 +1,173 @@
-//! The run path that a file should have. A pure function: the one question about the host is asked
-//! through [`Rule::is_library`].
+//! The run paths that the files of a tree should have. This is the only place that decides them.
+//!
+//! The invariant: whatever library of the tree the loader found for a file before, through `DT_NEEDED` or `dlopen`, it
+//! finds afterwards. [`inheritance`] works out what each file got from the `DT_RPATH` of others, [`draft`] collects the
+//! entries of one file, and [`order`] sorts them so that no entry hides the copy that a file used to load.
+//!
+//! The rule is a pure function: it asks about the host only through the functions in [`Rule`].
 
 mod draft;
+mod inheritance;
+mod note;
+mod order;
 
-use std::fmt;
+use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use rayon::prelude::*;
 
-use crate::paths::{entry_below_prefix, folder_of, normalize, origin_entry};
-use crate::{ElfFacts, Found, Machine, Owner, Resolver, RunPath, Tag};
-use draft::Draft;
+use crate::paths::{after_origin, entry_below_prefix, folder_of, normalize, origin_entry};
+use crate::{ElfFacts, ElfKind, Error, Found, Machine, Owner, Resolver, RunPath, Tag};
+use draft::{Additions, Request};
+use inheritance::Inherited;
+pub use note::{DropReason, Note};
 
-const MAX_ROUNDS: usize = 8;
-
-#[derive(Debug, Clone)]
+#[derive(Clone, Copy)]
 pub struct Rule<'a> {
     pub resolver: &'a Resolver,
     pub tag: Tag,
-    /// Entries to add. One that starts with `$ORIGIN` or `/` is taken as it is; any other is a folder
-    /// below the prefix.
-    pub extra: &'a [String],
-    /// Build, source and stage folders, as absolute paths. Entries that lead into them go.
+    /// Build, source and stage folders, as absolute paths. Entries that lead into them are dropped.
     pub dropped_folders: &'a [PathBuf],
     /// Where the files are now, if entries that name that place mean the prefix.
     pub tree: Option<&'a Path>,
     /// Where the base is installed, if not in the prefix. Its folders then get absolute entries.
     pub base_prefix: Option<&'a Path>,
+    /// Whether an absolute entry outside the prefix leads to a folder that is installed along with the tree.
+    pub is_shipped: &'a (dyn Fn(&str) -> bool + Sync),
     /// Whether there is a library for a machine at an absolute path outside the prefix.
     pub is_library: fn(&Path, Machine) -> bool,
+    /// Whether there is a folder at an absolute path outside the prefix.
+    pub is_folder: fn(&Path) -> bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+/// A dynamic executable or shared library.
+#[derive(Debug, Clone)]
+pub struct InstalledFile<'a> {
+    /// Absolute, and more than one for hard links.
+    pub paths: Vec<PathBuf>,
+    pub facts: ElfFacts,
+    pub owner: &'a Owner,
+    /// Whether it is setuid or setgid, or has capabilities. The loader then ignores `$ORIGIN`.
+    pub is_privileged: bool,
+    /// Whether it keeps its run path. It still counts for the files that it loads or is loaded by.
+    pub is_kept: bool,
+    /// Entries to add. One that starts with `$ORIGIN` or `/` is taken as it is; any other is a folder below the prefix.
+    pub extra: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Decision {
     pub run_path: RunPath,
     pub notes: Vec<Note>,
 }
 
-/// What became of an old entry that does not lead into the prefix.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[serde(tag = "note", rename_all = "kebab-case")]
-pub enum Note {
-    KeptOutside { entry: String, library: String },
-    Dropped { entry: String, reason: DropReason },
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum DropReason {
-    /// Empty or relative, so that whoever chooses the working directory chooses the libraries.
-    WorkingDirectory,
-    BuildFolder,
-    Unused,
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::KeptOutside { entry, library } => {
-                write!(f, "{entry:?} is outside the prefix, and stays because it supplies {library}")
-            }
-            Self::Dropped { entry, reason } => {
-                let reason = match reason {
-                    DropReason::WorkingDirectory => "depends on the working directory",
-                    DropReason::BuildFolder => "is a build, source or stage folder",
-                    DropReason::Unused => "is outside the prefix and supplies no needed library",
-                };
-                write!(f, "{entry:?} goes, because it {reason}")
-            }
-        }
-    }
-}
-
 /// Whether this machine has, at `path`, an ELF file for `machine`.
 pub fn is_library_on_host(path: &Path, machine: Machine) -> bool {
-    let facts = || ElfFacts::read(&File::open(path).ok()?).ok()?;
-    path.is_file() && facts().is_some_and(|facts| facts.machine == machine)
+    let machine_of = || Some(crate::elf::Image::read(&File::open(path).ok()?).ok()??.machine());
+    path.is_file() && machine_of() == Some(machine)
 }
 
 impl<'a> Rule<'a> {
-    /// The rule with `DT_RUNPATH` and nothing added or dropped, which looks on this host for outside libraries.
+    /// The rule with `DT_RUNPATH` and nothing dropped, which looks on this host for outside libraries.
     pub fn new(resolver: &'a Resolver) -> Self {
         Self {
             resolver,
             tag: Tag::Runpath,
-            extra: &[],
             dropped_folders: &[],
             tree: None,
             base_prefix: None,
+            is_shipped: &|_| false,
             is_library: is_library_on_host,
+            is_folder: Path::is_dir,
         }
     }
 
-    /// The run path of the file that has all the names `paths` below the prefix (more than one for hard
-    /// links). `None` for a kind of file that is never touched.
-    pub fn decide(&self, paths: &[impl AsRef<Path>], facts: &ElfFacts, owner: &Owner) -> Option<Decision> {
-        let mut paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
-        // Shallowest first: from there, the entries of a deeper name may climb out of the prefix.
-        paths.sort_by_key(|path| (path.components().count(), *path));
-        let mut decision = Draft::decide(self, &paths, facts, owner)?;
-        // The choice between equal copies follows the present order. Where no order gives every chosen
-        // copy, the new one leads to other choices, so they are settled now and not by the next run.
-        let mut facts = facts.clone();
-        for _ in 0..MAX_ROUNDS {
-            if facts.run_path.as_ref() == Some(&decision.run_path) {
-                break;
+    /// One result for each of `files`, which are all that a tree has. `None` means that the file stays as it is.
+    pub fn decide(&self, files: &[InstalledFile]) -> Vec<Result<Option<Decision>, Error>> {
+        let inherited = inheritance::trace(self, files);
+        // A library takes what it inherited into its own run path. If one cannot, inheritance has to stay.
+        let mut pairs = files.iter().zip(&inherited);
+        let heir = pairs.find(|(file, it)| it.is_ambiguous() || (file.is_kept && !it.is_empty()));
+        let decisions = files.par_iter().zip(&inherited).map(|(file, inherited)| match heir {
+            _ if file.is_kept => Ok(None),
+            Some((heir, _)) if file.has_rpath() || !inherited.is_empty() => {
+                self.keep_inheritance(file, inherited, heir)
             }
-            facts.run_path = Some(decision.run_path);
-            decision.run_path = Draft::decide(self, &paths, &facts, owner)?.run_path;
-        }
-        Some(decision)
+            _ => {
+                let additions = if file.facts.has_appended_data {
+                    Additions::Only(&file.facts.needed)
+                } else {
+                    Additions::All
+                };
+                Ok(self.decide_file(file, with_entries(&file.facts, inherited.folders.iter()), additions))
+            }
+        });
+        decisions.collect()
     }
 
-    fn entry_for(&self, found: &Found, home: &Path) -> String {
+    /// Leaves `file` a `DT_RPATH`. A library's comes before those that it inherits, so it gets only what it must have.
+    fn keep_inheritance(
+        &self,
+        file: &InstalledFile,
+        inherited: &Inherited,
+        heir: &InstalledFile,
+    ) -> Result<Option<Decision>, Error> {
+        let rule = Self { tag: Tag::Rpath, ..*self };
+        let outside = inherited.folders.iter().filter(|folder| !folder.starts_with(self.resolver.prefix()));
+        // Others search this run path, for names that are as unknown here as those of `dlopen`.
+        let facts = ElfFacts { calls_dlopen: true, ..with_entries(&file.facts, outside) };
+        let decide = |additions| {
+            let Some(mut decision) = rule.decide_file(file, facts.clone(), additions) else {
+                return Ok(None);
+            };
+            if let Some(library) = inherited.hidden_by(self, file, &decision.run_path) {
+                return Err(Error::ConflictingCopies(library.to_owned()));
+            }
+            let library = heir.paths[0].file_name().unwrap_or_default().to_string_lossy().into_owned();
+            decision.notes.extend((self.tag != Tag::Rpath).then_some(Note::StaysRpath { library }));
+            Ok(Some(decision))
+        };
+        if file.facts.kind == ElfKind::Executable && !file.facts.has_appended_data {
+            return decide(Additions::All);
+        }
+        let [certain, likely] = inherited.missing();
+        decide(Additions::Only(&likely)).or_else(|_| decide(Additions::Only(&certain)))
+    }
+
+    fn decide_file(&self, file: &InstalledFile, facts: ElfFacts, additions: Additions) -> Option<Decision> {
+        let names: Option<Vec<&Path>> =
+            file.paths.iter().map(|path| Some(self.split_at_root(path)?.1)).collect();
+        let request = Request { names: Vec::new(), facts, owner: file.owner, extra: &file.extra, additions };
+        let decision = match names.filter(|_| !file.is_privileged) {
+            Some(names) => Request { names, ..request }.decide(self),
+            None => self.decide_absolute(file, request),
+        };
+        (file.facts.run_path.is_some() || !decision.run_path.entries.is_empty()).then_some(decision)
+    }
+
+    /// The same entries made absolute, for a file that is privileged or does not move with the prefix.
+    fn decide_absolute(&self, file: &InstalledFile, mut request: Request) -> Decision {
+        let path = &file.paths[0];
+        if let Some(old) = &mut request.facts.run_path {
+            let from_each_name = file.paths.iter().map(|path| made_absolute(&old.entries, folder_of(path)));
+            old.entries = from_each_name.flatten().collect();
+        }
+        // A file outside the prefix gets the entries of one at the top of it.
+        let at_the_top = (self.resolver.prefix(), Path::new(path.file_name().unwrap_or_default()));
+        let (root, name) = self.split_at_root(path).unwrap_or(at_the_top);
+        let mut decision = Request { names: vec![name], ..request }.decide(self);
+        decision.run_path.entries = made_absolute(&decision.run_path.entries, &root.join(folder_of(name)));
+        decision
+            .notes
+            .extend(file.is_privileged.then(|| Note::Absolute { prefix: root.display().to_string() }));
+        decision
+    }
+
+    fn entry_for(&self, found: &Found, origin: &Path) -> String {
         match self.separate_base().filter(|_| *found.owner == Owner::Base) {
             Some(base) => normalize(base.join(folder_of(found.path))).display().to_string(),
-            None => origin_entry(home, folder_of(found.path)),
+            None => origin_entry(origin, folder_of(found.path)),
         }
     }
 
@@ -133,8 +184,51 @@ impl<'a> Rule<'a> {
         dropped.any(|folder| !holders().any(|root| root.starts_with(folder)))
     }
 
-    fn below_prefix(&self, entry: &str, home: &Path) -> Option<PathBuf> {
-        let mut roots = self.tree.into_iter().chain([self.resolver.prefix()]);
-        roots.find_map(|root| entry_below_prefix(entry, home, root))
+    /// The folder below the prefix to which `entry` leads a file in the folder `origin`.
+    fn below_prefix(&self, entry: &str, origin: &Path) -> Option<PathBuf> {
+        self.roots().find_map(|root| entry_below_prefix(entry, origin, root))
     }
+
+    /// The library of the tree that the loader finds under `name`, for a file in `origin` with these entries.
+    fn first_copy(&self, entries: &[String], origin: &Path, name: &str, machine: Machine) -> Option<&Path> {
+        let mut folders = entries
+            .iter()
+            .filter(|entry| !self.is_dropped(entry))
+            .filter_map(|entry| self.below_prefix(entry, origin));
+        folders.find_map(|folder| self.resolver.library_at(&folder.join(name), machine))
+    }
+
+    /// The innermost root that holds the absolute `path`, and the rest of it.
+    fn split_at_root<'p>(&self, path: &'p Path) -> Option<(&Path, &'p Path)> {
+        self.roots().filter_map(|root| Some((root, path.strip_prefix(root).ok()?))).max()
+    }
+
+    /// The folders that stand for the prefix.
+    fn roots(&self) -> impl Iterator<Item = &Path> {
+        self.tree.into_iter().chain([self.resolver.prefix()])
+    }
+}
+
+impl InstalledFile<'_> {
+    fn has_rpath(&self) -> bool {
+        self.facts.run_path.as_ref().is_some_and(|run_path| run_path.tag == Tag::Rpath)
+    }
+}
+
+/// `facts`, with `folders` at the end of the run path.
+fn with_entries<'a>(facts: &ElfFacts, folders: impl Iterator<Item = &'a PathBuf>) -> ElfFacts {
+    let mut facts = facts.clone();
+    for folder in folders {
+        facts.run_path.get_or_insert_default().entries.push(folder.display().to_string());
+    }
+    facts
+}
+
+fn made_absolute(entries: &[String], origin: &Path) -> Vec<String> {
+    let absolute = |entry: &String| match after_origin(entry) {
+        Some(rest) => normalize(origin.join(rest)).display().to_string(),
+        None => entry.clone(),
+    };
+    let mut seen = HashSet::new();
+    entries.iter().map(absolute).filter(|entry| seen.insert(entry.clone())).collect()
 }

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
-use rpath_fixer::{Dependent, ElfFacts, ElfKind, Machine, Owner, Resolver, Rule, RunPath, Tag, normalize};
+use rpath_fixer::{
+    Dependent, ElfFacts, ElfKind, InstalledFile, Machine, Owner, Resolver, Rule, RunPath, Tag, normalize,
+};
 
 use crate::bad_input::seeded;
 
@@ -27,8 +29,25 @@ fn resolver(libraries: &[(&str, Owner)]) -> Resolver {
     resolver
 }
 
-fn decide(rule: &Rule, path: &str, facts: &ElfFacts) -> String {
-    rule.decide(&[path], facts, &project("own")).unwrap().run_path.to_string()
+fn run_path(rule: &Rule, names: &[PathBuf], facts: &ElfFacts) -> RunPath {
+    let paths = names.iter().map(|name| rule.resolver.prefix().join(name)).collect();
+    let (facts, owner) = (facts.clone(), &project("own"));
+    let file = InstalledFile { paths, facts, owner, is_privileged: false, is_kept: false, extra: vec![] };
+    rule.decide(&[file]).remove(0).unwrap().unwrap().run_path
+}
+
+fn decide(rule: &Rule, name: &str, facts: &ElfFacts) -> String {
+    run_path(rule, &[name.into()], facts).to_string()
+}
+
+#[test]
+fn a_standard_folder_does_not_hide_a_plugin() {
+    let resolver = resolver(&[("lib/libp.so", project("own")), ("lib/plugins/libp.so", project("own"))]);
+    let facts = ElfFacts { calls_dlopen: true, ..needing(&[], "/opt/rocm/lib/plugins") };
+    assert_eq!(
+        decide(&Rule::new(&resolver), "lib/liby.so", &facts),
+        "$ORIGIN/plugins:$ORIGIN:$ORIGIN/llvm/lib"
+    );
 }
 
 #[test]
@@ -134,6 +153,7 @@ proptest! {
         copies in prop::collection::vec((select(&FOLDERS[..]), select(&NAMES[..]), any::<bool>()), 0..8),
         homes in subsequence(&FOLDERS[..], 1..=2),
         old in subsequence(&OLD_ENTRIES[..], 0..5).prop_shuffle(),
+        calls_dlopen in any::<bool>(),
     ) {
         let owner = project("own");
         let mut resolver = resolver(&[]);
@@ -141,18 +161,18 @@ proptest! {
             resolver.add_file(Path::new(folder).join(name), &library(), if is_own { &owner } else { &Owner::Base });
         }
         let paths: Vec<PathBuf> = homes.iter().map(|home| Path::new(home).join("file")).collect();
-        let mut facts = needing(&NAMES, &old.join(":"));
-        let first = Rule::new(&resolver).decide(&paths, &facts, &owner).unwrap().run_path;
+        let mut facts = ElfFacts { calls_dlopen, ..needing(&NAMES, &old.join(":")) };
+        let first = run_path(&Rule::new(&resolver), &paths, &facts);
         for home in homes {
             for (_, name, _) in &copies {
                 let leads_to_it = |entry: &String| {
-                    let path = normalize(format!("{}/{name}", entry.replace("$ORIGIN", home)));
+                    let path = normalize(format!("{}/{name}", entry.replace("$ORIGIN", home).trim_start_matches("/opt/rocm/")));
                     resolver.library_at(&path, Machine::X86_64).is_some()
                 };
                 prop_assert!(first.entries.iter().any(leads_to_it), "{name} from {home}: {first}");
             }
         }
         facts.run_path = Some(first.clone());
-        prop_assert_eq!(Rule::new(&resolver).decide(&paths, &facts, &owner).unwrap().run_path, first);
+        prop_assert_eq!(run_path(&Rule::new(&resolver), &paths, &facts), first);
     }
 }

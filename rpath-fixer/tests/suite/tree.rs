@@ -30,8 +30,8 @@ fn the_whole_closure_loads_after_a_move_and_a_second_run_changes_nothing() {
         listed,
         "bin/tool: RUNPATH /build/lib::/opt/rocm/plugins -> RUNPATH \
          $ORIGIN/../lib:$ORIGIN/../lib/llvm/lib:$ORIGIN/../lib/private:$ORIGIN/../plugins\n\
-         bin/tool: note: \"/build/lib\" goes, because it is outside the prefix and supplies no needed library\n\
-         bin/tool: note: \"\" goes, because it depends on the working directory\n\
+         bin/tool: note: \"/build/lib\" is dropped, because it is outside the prefix and supplies no needed library\n\
+         bin/tool: note: \"\" is dropped, because it depends on the working directory\n\
          lib/llvm/lib/libanswer.so: none -> RUNPATH $ORIGIN/../..:$ORIGIN\n\
          lib/private/librelay.so: none -> RUNPATH $ORIGIN/..:$ORIGIN/../llvm/lib\n\
          3 would change, 0 already right\n"
@@ -106,7 +106,7 @@ fn an_outside_entry_stays_while_it_supplies_a_library_unless_it_is_dropped() {
     scratch.cc("tree/bin/tool", PROGRAM, "-Lvendor -lanswer -Wl,-rpath,$PWD/vendor");
     for flags in ["", "--prefix vendor"] {
         let said = scratch.sh(&format!("fix tree {flags}; fix --check tree {flags}; tree/bin/tool"));
-        assert!(said.contains("stays because it supplies libanswer.so"), "{said}");
+        assert!(said.contains("is kept because it supplies libanswer.so"), "{said}");
     }
     assert!(scratch.sh("fix tree --drop .").contains("is a build, source or stage folder"));
     scratch.fails(127, "tree/bin/tool");
@@ -130,4 +130,80 @@ fn json_tells_of_changed_foreign_and_damaged_files() {
                 "new": { "tag": "runpath", "entries": entries }, "notes": [] })
     );
     assert!(scratch.read("lib/i386/libanswer.so") == foreign);
+}
+
+#[test]
+fn a_setgid_program_gets_absolute_entries() {
+    let scratch = Scratch::new();
+    scratch.library("tree/lib/private/libanswer.so", LIBRARY, "");
+    scratch.cc("tree/bin/tool", PROGRAM, "-Ltree/lib/private -lanswer -Wl,-rpath,$PWD/tree/lib/private");
+    // The loader is strict only where the group changes, and only root can choose any group.
+    scratch.sh("[ $(id -u) != 0 ] || chgrp 34 tree/bin/tool; chmod 2755 tree/bin/tool");
+    for (flags, prefix) in [("", "tree"), ("--prefix installed", "installed")] {
+        scratch.sh(&format!(
+            "fix tree {flags}; fix --check tree {flags}; cp -a tree/. installed; {prefix}/bin/tool"
+        ));
+        let lib = scratch.path(prefix).join("lib").display().to_string();
+        let expected = format!("RUNPATH {lib}:{lib}/llvm/lib:{lib}/private");
+        assert_eq!(Reading::of(&scratch, "tree/bin/tool").run_paths, [expected]);
+    }
+}
+
+#[test]
+fn a_program_with_appended_data_gets_only_what_it_needs_or_is_refused() {
+    let scratch = Scratch::new();
+    scratch.library("tree/lib/libanswer.so", LIBRARY, "");
+    scratch.cc("tree/bin/plain", "int main(void) {}", "-Wl,--no-as-needed -lz");
+    scratch.cc("tree/bin/linked", PROGRAM, "-Ltree/lib -lanswer -Wl,-rpath,$PWD/tree/lib");
+    scratch.cc("cramped", PROGRAM, "-Ltree/lib -lanswer");
+    scratch.sh("for file in tree/bin/* cramped; do echo payload >> $file; done; cp -a tree before
+         fix tree; fix --check tree; cmp before/bin/plain tree/bin/plain; mv tree moved; moved/bin/linked");
+    assert!(scratch.read("moved/bin/linked").ends_with(b"payload\n"));
+    assert!(scratch.fails(1, "cp cramped moved/bin; fix moved").contains("cramped: data is appended"));
+}
+
+#[test]
+fn a_system_folder_is_kept_only_for_a_file_that_calls_dlopen() {
+    let scratch = Scratch::new();
+    let opens = "#include <dlfcn.h>\nint main(void) { return !dlopen(\"UTF-16.so\", RTLD_NOW); }";
+    let flags = "-Wl,-rpath,/usr/lib/x86_64-linux-gnu/gconv:/usr/no/such/folder:/tmp";
+    scratch.cc("tree/host", opens, flags);
+    scratch.cc("tree/plain", "int main(void) {}", flags);
+    scratch.sh("fix tree; tree/host");
+    let standard = "RUNPATH $ORIGIN/lib:$ORIGIN/lib/llvm/lib";
+    assert_eq!(
+        Reading::of(&scratch, "tree/host").run_paths,
+        [format!("{standard}:/usr/lib/x86_64-linux-gnu/gconv")]
+    );
+    assert_eq!(Reading::of(&scratch, "tree/plain").run_paths, [standard]);
+}
+
+#[test]
+fn rpath_stays_only_where_programs_lead_one_library_to_different_copies() {
+    let scratch = Scratch::new();
+    scratch.library("tree/a/libanswer.so", LIBRARY, "");
+    scratch.library("tree/b/libanswer.so", "int answer(void) { return 7; }", "");
+    scratch.library("tree/lib/librelay.so", RELAY, "-Ltree/a -lanswer");
+    for copy in ["a", "b"] {
+        let flags = format!(
+            "-Ltree/lib -lrelay -Wl,-rpath-link,tree/a,--disable-new-dtags,-rpath,$PWD/tree/lib:$PWD/tree/{copy}"
+        );
+        scratch.cc(
+            &format!("tree/bin/{copy}"),
+            "int relay(void); int main(void) { return relay(); }",
+            &flags,
+        );
+    }
+    scratch.sh("cp -a tree before; fix tree; fix --check tree; mv tree both");
+    scratch.fails(42, "both/bin/a");
+    scratch.fails(7, "both/bin/b");
+
+    scratch.sh("cp -a before tree; rm tree/bin/a; fix tree; mv tree one");
+    scratch.fails(7, "one/bin/b");
+    assert!(Reading::of(&scratch, "one/bin/b").run_paths[0].starts_with("RUNPATH"));
+
+    // A third program finds no copy, and the library cannot be given one without hiding the other.
+    scratch.sh("cp -a before tree");
+    scratch.cc("tree/bin/c", RELAY_USER, "-Ltree/lib -lrelay -Wl,-rpath-link,tree/a,-rpath,$PWD/tree/lib");
+    assert!(scratch.fails(1, "fix tree").contains("inherits libanswer.so"));
 }

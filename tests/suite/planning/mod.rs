@@ -12,5 +12,7 @@ mod linters;
 mod metadata;
 mod python;
 mod rocm_version;
+mod run_paths;
+mod same_libraries;
 mod splitting;
 mod upgrades;

@@ -8,7 +8,13 @@ use crate::scan::{Content, Entry, File, Node, Tree};
 
 fn check(name: &str, text: &[u8]) -> Report {
     let stamp = (&std::fs::metadata(".").unwrap()).into();
-    let file = File { source: name.into(), stamp, link_group: None, content: Content::Text(text.to_vec()) };
+    let file = File {
+        source: name.into(),
+        stamp,
+        link_group: None,
+        has_capabilities: false,
+        content: Content::Text(text.to_vec()),
+    };
     let entry = Entry { mode: 0o644, node: Node::File(Arc::new(file)), ..Entry::directory() };
     let tree = &Tree::from_iter([(format!("opt/rocm/lib/x/{name}").parse().unwrap(), entry)]);
     let prefix = &Prefix::default();

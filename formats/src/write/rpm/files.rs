@@ -79,6 +79,12 @@ pub fn add(package: &Package, tags: &mut Tags) -> Result<()> {
     tags.texts(Tag::RPMTAG_FILEGROUPNAME, all().map(|_| "root"));
     tags.texts(Tag::RPMTAG_FILELANGS, all().map(|_| ""));
     tags.numbers(Tag::RPMTAG_FILEVERIFYFLAGS, all().map(|_| VERIFY_EVERYTHING));
+    let capabilities = &package.artifact.metadata.capabilities;
+    if !capabilities.is_empty() {
+        // rpm takes those of a hard-linked file from whichever name it writes.
+        let of_file = |row: &Row| row.entry.names().find_map(|name| capabilities.get(name).cloned());
+        tags.texts(Tag::RPMTAG_FILECAPS, all().map(|row| of_file(row).unwrap_or_default()));
+    }
     add_classes(&rows, tags);
     Ok(())
 }

@@ -112,6 +112,7 @@ fn needed_features<'a>(package: &Package, rows: impl Iterator<Item = &'a Row> + 
         |mark| rows.clone().any(|(name, version, _)| name.contains(mark) || version.contains(mark));
     let features = [
         ("CompressedFileNames", "3.0.4-1", true),
+        ("FileCaps", "4.6.1-1", !package.artifact.metadata.capabilities.is_empty()),
         ("FileDigests", "4.6.0-1", true),
         ("PayloadFilesHavePrefix", "4.0-1", true),
         ("PayloadIsZstd", "5.4.18-1", codec == Codec::Zstd),

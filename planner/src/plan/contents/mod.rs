@@ -1,5 +1,6 @@
 //! Turns the layout into each package's list of entries.
 
+pub mod capabilities;
 pub mod folders;
 pub mod run_paths;
 

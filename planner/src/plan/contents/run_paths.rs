@@ -1,16 +1,18 @@
-//! Decides the run path of each ELF file, and the byte edits that set it while the file is written.
+//! Applies rpath-fixer's rule to the release, and plans the byte edits that set each run path while its file is written.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use components::deps::{Linkage, Needs};
+use components::tables::LIBRARIES;
 use formats::model::{Patch, PatchBytes};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rocpack_core::{Detail, Diagnostic, codes};
-use rpath_fixer::{Decision, ElfFacts, Note, Rule, RunPath, Tag, after_origin, normalize};
+use rocpack_core::{Detail, Diagnostic, TreePath, codes};
+use rpath_fixer::{
+    Decision, InstalledFile, Machine, Note, Rule, RunPath, Tag, is_installed_location, is_library_on_host,
+};
 
-use super::FileGroup;
+use super::{FileGroup, capabilities};
 use crate::RunPathSpec;
 use crate::plan::release::Release;
 
@@ -40,111 +42,99 @@ pub fn edits(
     needs: &[Needs],
     files: &[FileGroup],
     findings: &mut Vec<Diagnostic>,
-) -> Result<Vec<Option<Edit>>> {
-    let judge = Judge {
-        release,
-        linkage,
-        build_folders: release.build_folders.clone(),
-        base_prefix: linkage.base_prefix.to_string().into(),
+) -> Vec<Option<Edit>> {
+    let described = files.par_iter().enumerate().filter_map(|(index, group)| {
+        Some((index, installed_file(release, linkage, group, needs[group.package].machine?)?))
+    });
+    let (indexes, installed): (Vec<_>, Vec<_>) = described.unzip();
+    let chosen_tag = release.settings().run_path_tag.map(Tag::from);
+    let base_prefix = PathBuf::from(linkage.base_prefix.to_string());
+    let tree = &release.layout.tree;
+    let rule = Rule {
+        tag: chosen_tag.unwrap_or_default(),
+        dropped_folders: &release.build_folders,
+        base_prefix: Some(&base_prefix),
+        is_shipped: &|entry| tree.follow(entry).is_some(),
+        is_library: is_needed_from_there,
+        ..Rule::new(&linkage.resolver)
     };
-    let outcomes = files.par_iter().map(|group| {
-        let is_native = |facts: &&ElfFacts| Some(facts.machine) == needs[group.package].machine;
-        let facts = group.entry.elf().filter(|facts| facts.kind.takes_run_path()).filter(is_native)?;
-        let Decision { run_path, notes } = judge.decide(group, facts)?;
-        Some(Box::new((Edit::plan(&group.file.source, &run_path), notes)))
-    });
+    let planned =
+        (rule.decide(&installed), &indexes, &installed).into_par_iter().map(|(decision, &index, file)| {
+            let group = &files[index];
+            let with_chosen_tag = || {
+                let run_path = RunPath {
+                    tag: chosen_tag.filter(|_| file.is_kept)?,
+                    ..group.entry.elf()?.run_path.clone()?
+                };
+                Some(Decision { run_path, notes: vec![] })
+            };
+            let Some(Decision { run_path, notes }) = decision?.or_else(with_chosen_tag) else {
+                return Ok((None, vec![]));
+            };
+            Ok((Edit::plan(&group.file.source, &run_path)?, notes))
+        });
     let mut report = Report::default();
-    let edits = files.iter().zip(outcomes.collect::<Vec<_>>()).map(|(group, outcome)| {
-        let (edit, notes) = *outcome?;
-        report.add(&release.layout.show(group.names[0]), edit, notes)
-    });
-    let edits = edits.collect();
+    let mut edits = files.iter().map(|_| None).collect_vec();
+    for (&index, outcome) in indexes.iter().zip(planned.collect::<Vec<_>>()) {
+        edits[index] = report.add(&release.layout.show(files[index].names[0]), outcome);
+    }
     findings.extend(report.findings());
-    Ok(edits)
+    edits
 }
 
-struct Judge<'a> {
-    release: &'a Release<'a>,
-    linkage: &'a Linkage<'a>,
-    build_folders: Vec<PathBuf>,
-    base_prefix: PathBuf,
+/// `None` unless `group` is a dynamic executable or library for `machine`.
+fn installed_file<'a>(
+    release: &Release,
+    linkage: &'a Linkage,
+    group: &FileGroup,
+    machine: Machine,
+) -> Option<InstalledFile<'a>> {
+    let facts = group.entry.elf().filter(|facts| facts.kind.takes_run_path() && facts.machine == machine)?;
+    let applies = |spec: &&RunPathSpec| {
+        spec.files.is_empty()
+            || group.names.iter().any(|name| spec.files.matches_installed(name, release.prefix()))
+    };
+    let specs = release.project_of(group.package).spec.run_paths.iter().filter(applies).collect_vec();
+    let of_package = release.specs(group.package).flat_map(|spec| &spec.run_paths);
+    let works = |name: &&TreePath| {
+        let below = name.below(release.prefix().below_root());
+        below.is_some_and(|below| linkage.resolver.has_working_run_path(Path::new(below), facts))
+    };
+    let is_kept = specs.iter().any(|spec| spec.keep)
+        || (release.input.policy.keeps_working_run_paths && group.names.iter().all(works));
+
+    let mut facts = linkage.as_installed(facts);
+    // The run path must not lead to a copy that the package's dependencies pass over for the system's.
+    let is_passed_over = |soname: &str| {
+        !linkage.resolver.candidates(soname, machine).is_empty()
+            && linkage.provider(soname, group.names[0], &facts, group.package).is_none()
+    };
+    facts.needed = facts.needed.iter().filter(|soname| !is_passed_over(soname)).cloned().collect();
+    Some(InstalledFile {
+        paths: group.names.iter().map(|name| Path::new("/").join(name)).collect(),
+        facts,
+        owner: linkage.owner(group.package),
+        is_privileged: group.entry.mode & 0o6000 != 0
+            || group
+                .names
+                .iter()
+                .any(|name| capabilities::are_granted(release, group.package, name, group.entry)),
+        is_kept,
+        extra: specs.iter().flat_map(|spec| &spec.add).chain(of_package).cloned().collect(),
+    })
 }
 
-impl Judge<'_> {
-    fn decide(&self, group: &FileGroup, facts: &ElfFacts) -> Option<Decision> {
-        let (release, prefix) = (self.release, self.release.prefix());
-        let applies = |spec: &&RunPathSpec| {
-            spec.files.is_empty() || group.names.iter().any(|name| spec.files.matches_installed(name, prefix))
-        };
-        let specs = release.project_of(group.package).spec.run_paths.iter().filter(applies).collect_vec();
-        let tag = release.settings().run_path_tag.map(Tag::from);
-        let works = |name: &&rocpack_core::TreePath| {
-            let below = name.below(prefix.below_root());
-            below.is_some_and(|below| self.linkage.resolver.has_working_run_path(Path::new(below), facts))
-        };
-        let is_kept = release.input.policy.keeps_working_run_paths && group.names.iter().all(works);
-        if is_kept || specs.iter().any(|spec| spec.keep) {
-            return Some(Decision {
-                run_path: RunPath { tag: tag?, ..facts.run_path.clone()? },
-                notes: vec![],
-            });
-        }
-        let of_package = release.specs(group.package).flat_map(|spec| &spec.run_paths);
-        let extra = specs.iter().flat_map(|spec| &spec.add).chain(of_package).cloned().collect_vec();
-        let rule = Rule {
-            tag: tag.unwrap_or_default(),
-            extra: &extra,
-            dropped_folders: &self.build_folders,
-            base_prefix: Some(&self.base_prefix),
-            ..Rule::new(&self.linkage.resolver)
-        };
-        let facts = &self.linkage.as_installed(facts);
-        // The rule must not lead to a copy that the dependencies pass over.
-        let is_passed_over = |soname: &str| {
-            !self.linkage.resolver.candidates(soname, facts.machine).is_empty()
-                && self.linkage.provider(soname, group.names[0], facts, group.package).is_none()
-        };
-        let mut loaded = facts.clone();
-        loaded.needed.retain(|soname| !is_passed_over(soname));
-        let names: Option<Vec<_>> = group.names.iter().map(|name| name.below(prefix.below_root())).collect();
-        let is_privileged = group.entry.mode & 0o6000 != 0;
-        match names.filter(|_| !is_privileged) {
-            Some(names) => rule.decide(&names, &loaded, self.linkage.owner(group.package)),
-            None => self.decide_absolute(&rule, group, loaded),
-        }
-    }
-
-    /// The entries of a file inside the prefix, made absolute. A file outside does not move with the prefix,
-    /// and the loader ignores `$ORIGIN` in a setuid or setgid program.
-    fn decide_absolute(&self, rule: &Rule, group: &FileGroup, mut facts: ElfFacts) -> Option<Decision> {
-        let anchor = |entry: &mut String, origin: &Path| {
-            if let Some(rest) = after_origin(entry) {
-                *entry = normalize(origin.join(rest)).display().to_string();
-            }
-        };
-        let home = Path::new("/").join(group.names[0].parent()?);
-        let old = facts.run_path.iter_mut().flat_map(|run_path| &mut run_path.entries);
-        let is_shipped =
-            |entry: &String| entry.starts_with('/') && self.release.layout.tree.follow(entry).is_some();
-        let shipped = old
-            .update(|entry| anchor(entry, &home))
-            .filter(|entry| is_shipped(entry))
-            .map(|entry| entry.clone())
-            .collect_vec();
-        let mut decision =
-            rule.decide(&[group.names[0].file_name()], &facts, self.linkage.owner(group.package))?;
-        let entries = &mut decision.run_path.entries;
-        entries.iter_mut().for_each(|entry| anchor(entry, self.linkage.resolver.prefix()));
-        *entries = entries.iter().chain(&shipped).unique().cloned().collect();
-        decision.notes.retain(|note| !matches!(note, Note::Dropped { entry, .. } if shipped.contains(entry)));
-        Some(decision)
-    }
+/// The build machine's own copy of a system library does not count, since the package depends on the system's.
+fn is_needed_from_there(path: &Path, machine: Machine) -> bool {
+    let is_in_every_system =
+        || path.file_name().and_then(|name| LIBRARIES.debian_packages(name.to_str()?)).is_some();
+    is_library_on_host(path, machine) && (is_installed_location(path) || !is_in_every_system())
 }
 
 #[derive(Default)]
 struct Report {
     failed: Vec<Detail>,
-    kept: Vec<Detail>,
+    outside: Vec<Detail>,
     dropped: Vec<Detail>,
 }
 
@@ -152,24 +142,27 @@ impl Report {
     fn add(
         &mut self,
         name: &str,
-        edit: Result<Option<Edit>, rpath_fixer::Error>,
-        notes: Vec<Note>,
+        outcome: Result<(Option<Edit>, Vec<Note>), rpath_fixer::Error>,
     ) -> Option<Edit> {
+        let (edit, notes) = outcome.map_err(|error| self.failed.push(Detail::about(name, error))).ok()?;
         for note in notes {
-            let list =
-                if matches!(note, Note::KeptOutside { .. }) { &mut self.kept } else { &mut self.dropped };
-            list.push(Detail::about(name, note));
+            match &note {
+                Note::KeptOutside { entry, library }
+                    if entry.starts_with('/') && !is_installed_location(entry.as_ref()) =>
+                {
+                    self.outside.push(Detail::about(name, format!("loads {library} from {entry}")));
+                }
+                Note::Dropped { .. } => self.dropped.push(Detail::about(name, note)),
+                _ => {}
+            }
         }
-        edit.unwrap_or_else(|error| {
-            self.failed.push(Detail::about(name, error));
-            None
-        })
+        edit
     }
 
     fn findings(self) -> impl Iterator<Item = Diagnostic> {
         [
             codes::RUN_PATH_NOT_SET.finding(self.failed),
-            codes::RUN_PATH_OUTSIDE.finding(self.kept),
+            codes::RUN_PATH_OUTSIDE.finding(self.outside),
             codes::RUN_PATH_DROPPED.finding(self.dropped),
         ]
         .into_iter()

@@ -118,6 +118,7 @@ impl<'a> ArtifactPlanner<'a> {
             relations: Relater::new(release, package, set).relate(needs, self.external, scripts.tools),
             scripts: scripts.by_hook,
             scripted_links: scripts.links,
+            capabilities: super::contents::capabilities::of_package(release, package),
             ..self.describe(package, self.architectures[package], set)
         };
         let mut extras = Extras::new(contents, prefix);

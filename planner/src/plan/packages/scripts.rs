@@ -13,6 +13,7 @@ use rocpack_core::TreePath;
 
 use super::extras;
 use super::user_script::{UserScript, quoted};
+use crate::plan::contents::capabilities;
 use crate::plan::release::Release;
 use crate::{Alternative, PackageSet};
 
@@ -44,6 +45,7 @@ pub fn of_package(
     }
     writer.add_python_cleanup(contents);
     if set.format == Format::Deb {
+        writer.add_capabilities();
         writer.add_split_notices();
     }
     writer.add_users(&[Hook::PostInstall, Hook::PostRemove])?;
@@ -109,6 +111,14 @@ impl Writer<'_> {
             "#!/bin/sh\nset -e\n{prefix}\ncase \"{subject}\" in\n{cases}{otherwise}esac\nexport ROCPACK_ACTION ROCPACK_PREFIX\n\n{}\n",
             steps.join("\n")
         )
+    }
+
+    /// dpkg unpacks no extended attributes, so Debian's packages set capabilities this way too.
+    fn add_capabilities(&mut self) {
+        for (path, set) in capabilities::of_package(self.release, self.package) {
+            self.add(Hook::PostInstall, format!("setcap {set} {}", self.word(&path)));
+            self.tools.push(Relation::on("libcap2-bin"));
+        }
     }
 
     fn add_ldconfig(&mut self, contents: &Contents) {

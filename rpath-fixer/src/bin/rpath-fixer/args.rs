@@ -66,9 +66,9 @@ pub struct Args {
     /// Report as JSON
     #[arg(long, help_heading = TREE)]
     pub json: bool,
-    /// Where the tree lives once installed
-    #[arg(long, value_name = "DIR", default_value = "/opt/rocm", value_parser = absolute, help_heading = TREE)]
-    pub prefix: PathBuf,
+    /// Where the tree lives once installed [default: /opt/rocm]
+    #[arg(long, value_name = "DIR", value_parser = absolute, help_heading = TREE)]
+    pub prefix: Option<PathBuf>,
     /// Another tree for the same prefix, whose libraries this one needs
     #[arg(long, value_name = "DIR", value_parser = folder, help_heading = TREE)]
     pub base: Option<PathBuf>,

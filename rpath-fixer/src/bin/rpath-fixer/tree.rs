@@ -23,7 +23,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> io::Result<ExitCode> {
     for report in &reports {
         match &report.outcome {
             Outcome::Changed { .. } => counts.changed += 1,
-            Outcome::Unchanged(_) => counts.unchanged += 1,
+            Outcome::Unchanged(_) | Outcome::Untouched => counts.unchanged += 1,
             Outcome::Foreign => counts.foreign += 1,
             Outcome::Failed(error) => {
                 counts.failed += 1;
@@ -78,7 +78,7 @@ fn write_report(report: &FileReport, out: &mut impl Write) -> io::Result<()> {
             &decision.notes
         }
         Outcome::Unchanged(decision) => &decision.notes,
-        Outcome::Foreign | Outcome::Failed(_) => return Ok(()),
+        Outcome::Untouched | Outcome::Foreign | Outcome::Failed(_) => return Ok(()),
     };
     notes.iter().try_for_each(|note| writeln!(out, "{name}: note: {note}"))
 }
@@ -88,6 +88,7 @@ fn to_json(report: &FileReport) -> Value {
     let mut value = match &report.outcome {
         Outcome::Changed { old, decision } => decided("changed", old.as_ref(), decision),
         Outcome::Unchanged(decision) => decided("unchanged", Some(&decision.run_path), decision),
+        Outcome::Untouched => json!({ "status": "unchanged", "old": null, "new": null, "notes": [] }),
         Outcome::Foreign => json!({ "status": "foreign" }),
         Outcome::Failed(error) => json!({ "status": "failed", "error": error.to_string() }),
     };
