@@ -4,10 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use regex::{Regex, regex};
-use serde_with::DeserializeFromStr;
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 /// A version of Python 3 whose binary interface is its own, such as 3.11.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, DeserializeFromStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
 pub struct PythonVersion {
     pub minor: u8,
     /// The build without the global interpreter lock, such as 3.13t, loads no module of the usual one.

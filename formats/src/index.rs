@@ -11,6 +11,7 @@ use rocpack_core::{Diagnostic, Prefix};
 use serde::{Deserialize, Serialize};
 
 use crate::build_record::BuildRecord;
+use crate::distro::{Distro, DistroEntry};
 use crate::model::{Artifact, Checks, Format, Relation, RelationKind, Version};
 
 pub const FILE_NAME: &str = "release.json";
@@ -52,6 +53,9 @@ pub struct Record {
     pub version: Version,
     pub architecture: String,
     pub distro: Option<String>,
+    /// The manifest's own distributions that `distro` and the waivers name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub distro_entries: Vec<DistroEntry>,
     pub prefix: Prefix,
     pub summary: String,
     pub maintainer: String,
@@ -85,6 +89,7 @@ impl Record {
             version: metadata.version.clone(),
             architecture: metadata.architecture.clone(),
             distro: distro.clone(),
+            distro_entries: Distro::definitions(artifact),
             prefix: prefix.clone(),
             summary: metadata.summary.clone(),
             maintainer: metadata.maintainer.clone(),
@@ -145,6 +150,7 @@ impl Index {
             let cause = format!("{} has format version {format_version}", path.display());
             return Err(failed(cause, "use the newer rocpack that wrote it").into());
         }
+        Distro::recall(&bytes).map_err(damaged)?;
         let index: Self = serde_json::from_slice(&bytes).map_err(|why| damaged(why.to_string()))?;
         for Record { file_name, .. } in &index.artifacts {
             let is_plain = Path::new(file_name).file_name().is_some_and(|name| name == file_name.as_str());

@@ -9,6 +9,7 @@ pub mod generate;
 mod input;
 mod keys;
 mod plan;
+pub mod survey;
 
 use formats::model::Plan;
 use rocpack_core::event::Observer;

@@ -21,6 +21,10 @@ fn every_entry_is_legal_and_listed_once() {
         Relation::parse(names, Some(Format::Deb)).unwrap();
     }
     assert!(Distro::all().all(|distro| !distro.pythons.is_empty()));
+    let in_therock = LIBRARIES.therock.iter().flat_map(|package| &package.holds).sorted();
+    // TheRock does not build the old profiler.
+    let classic = LIBRARIES.rocm.iter().map(|package| &package.deb).filter(|name| *name != "rocprofiler");
+    assert_eq!(in_therock.collect_vec(), classic.sorted().collect_vec());
     assert_eq!(LIBRARIES.system.iter().flat_map(|library| &library.sonames).duplicates().next(), None);
 }
 

@@ -46,6 +46,7 @@ pub fn soname_of(capability: &str) -> Option<&str> {
 pub fn is_rocm(name: &str) -> bool {
     match soname_of(name) {
         Some(soname) => LIBRARIES.rocm_package(soname).is_some(),
+        None if name.starts_with("amdrocm-") => true,
         // The versioned packages end in ROCm's version.
         None => LIBRARIES.is_rocm_package(&regex!(r"\d+(\.\d+)+$").replace(name, "")),
     }

@@ -4,6 +4,7 @@
 //! work on that tree. Only then is each table parted between the builder's types and the planner's, by their
 //! schemas. So a key that is added to either is known here at once, and every error has its line.
 
+mod distros;
 mod expand;
 mod file;
 mod folders;
@@ -104,6 +105,7 @@ pub fn load(path: Option<&Path>) -> Result<Manifest> {
     }
     needs::prune(&mut root);
     let manifest = Manifest { sources, root };
+    manifest.define_distros().map_err(Refusal::usage)?;
     manifest.check_outline().and_then(|()| manifest.check_variants()).map_err(Refusal::usage)?;
     manifest.cells().map_err(Refusal::usage)?;
     Ok(manifest)

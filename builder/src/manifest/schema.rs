@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use formats::distro::DistroEntry;
 use planner::{ProjectSpec, Settings};
 use rocpack_core::diagnostic::closest;
 use rocpack_core::{Diagnostic, codes};
@@ -36,6 +37,8 @@ struct File {
     /// What `--variant NAME` changes.
     variant: BTreeMap<String, VariantTable>,
     matrix: Matrix,
+    /// Distributions beyond the embedded ones, or changes to those. `rocpack distro` writes such a table.
+    distro: Vec<DistroEntry>,
     /// The packages that provide each soname.
     libraries: BTreeMap<String, Json>,
 }

@@ -18,4 +18,4 @@ pub use linkage::{Linkage, Provider};
 pub use needs::{LibraryNeed, Needs, derive};
 pub use python::{PythonChoice, PythonNeeds, PythonUse};
 pub use symbol_version::{SymbolVersion, version_numbers};
-pub use table::{BasePackage, DevelopmentPackage, Interpreter, LibraryTable, SystemLibrary};
+pub use table::{BasePackage, DevelopmentPackage, Interpreter, LibraryTable, SystemLibrary, TherockPackage};

@@ -13,6 +13,7 @@ pub struct LibraryTable {
     pub therock_folders: Vec<String>,
     pub system: Vec<SystemLibrary>,
     pub rocm: Vec<BasePackage>,
+    pub therock: Vec<TherockPackage>,
     pub development: Vec<DevelopmentPackage>,
     pub interpreters: BTreeMap<String, Interpreter>,
 }
@@ -41,6 +42,15 @@ pub struct BasePackage {
     pub configs: Vec<String>,
     pub version_from: Option<String>,
     pub provides_no_sonames: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct TherockPackage {
+    pub name: String,
+    pub holds: Vec<String>,
+    pub folder: Option<String>,
+    pub has_devel: bool,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -32,9 +32,7 @@ impl Waiver {
     pub fn applies_in(&self, format: Format, distro: Option<Distro>) -> bool {
         let includes = |scope: &Scope| match *scope {
             Scope::Format(only) => only == format,
-            Scope::Distro(name) => {
-                distro.is_some_and(|distro| [distro.name(), distro.family()].contains(&name))
-            }
+            Scope::Distro(name) => distro.is_some_and(|distro| distro.names().contains(&name)),
         };
         self.scopes.is_empty() || self.scopes.iter().any(includes)
     }

@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR_OR_TARBALL")]
     base: Option<PathBuf>,
     /// Distributions that must be able to load the files
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = Distro::from_option)]
     distro: Vec<Distro>,
     /// Do not fail on findings with this code
     #[arg(long, value_name = "CODE", value_delimiter = ',')]

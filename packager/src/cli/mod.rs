@@ -5,6 +5,7 @@ mod check;
 mod console;
 mod diagnostics;
 mod diff;
+mod distro;
 mod doctor;
 mod explain;
 mod init;
@@ -85,6 +86,8 @@ enum Command {
     Matrix(matrix::Args),
     /// Gather the output folders of several runs into one
     Merge(merge::Args),
+    /// List the known distributions, or describe a root or an image as one for a manifest
+    Distro(distro::Args),
     /// Say what the code of a finding means, or list the codes
     Explain(explain::Args),
     /// Print a completion script for a shell
@@ -130,6 +133,7 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
         Command::Therock(args) => therock::run(args, console),
         Command::Init(args) => init::run(args, console),
         Command::Matrix(args) => matrix::run(args, console),
+        Command::Distro(args) => distro::run(args, console),
         Command::Explain(args) => explain::run(args, console),
         Command::Completions(args) => manual::completions(args, console),
         Command::Man(args) => manual::man(args, console),

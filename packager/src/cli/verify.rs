@@ -43,7 +43,7 @@ pub struct Target {
     #[arg(long, value_name = "DIR", requires = "base")]
     pub base_prefix: Option<Prefix>,
     /// Verify on each of these distributions, in its usual image
-    #[arg(long = "distro", value_name = "LIST", value_delimiter = ',')]
+    #[arg(long = "distro", value_name = "LIST", value_delimiter = ',', value_parser = Distro::from_option)]
     pub distros: Vec<Distro>,
     /// Accept findings with this code, or with CODE:GLOB only those about some files or packages
     #[arg(long, value_name = "CODE", value_delimiter = ',')]

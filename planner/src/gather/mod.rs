@@ -1,5 +1,6 @@
 //! The first half of planning: everything that runs a program, writes a file or looks at this machine.
 
+mod base;
 pub mod environment;
 pub mod host;
 pub mod preflight;
@@ -13,7 +14,6 @@ use std::path::{Path, PathBuf, absolute};
 use anyhow::Result;
 use components::checks::Mount;
 use components::scan::Tree;
-use components::tables::LIBRARIES;
 use itertools::Itertools;
 use rocpack_core::event::Observer;
 use rocpack_core::{Diagnostic, TreePath};
@@ -22,7 +22,7 @@ use rpath_fixer::normalize;
 pub use project::GatheredProject;
 pub use strip::Stripped;
 
-use crate::{Base, Input};
+use crate::{BasePackages, Input};
 use host::HostPackages;
 
 /// All that a plan needs besides its [`Input`].
@@ -46,8 +46,7 @@ pub struct Gathered {
 pub struct ScannedBase {
     /// Less what the release replaces.
     pub tree: Tree,
-    /// Whether users get it from the packages that the table of libraries names.
-    pub is_packaged: bool,
+    pub packages: BasePackages,
 }
 
 pub fn gather(input: &Input, observer: &dyn Observer) -> Result<Gathered> {
@@ -57,7 +56,8 @@ pub fn gather(input: &Input, observer: &dyn Observer) -> Result<Gathered> {
         observer.detail(&format!("scanning {}", project.spec.name));
         projects.push(project::gather(project, input, &mut findings)?);
     }
-    let bases: Vec<_> = input.bases.iter().map(|base| scan_base(base, input)).try_collect()?;
+    let bases: Vec<_> =
+        input.bases.iter().enumerate().map(|(index, it)| base::scan(it, index == 0, input)).try_collect()?;
     let extra_files = projects.iter().flat_map(|project| project.extra_files.values().flatten());
     let extra_files: Tree = extra_files.cloned().collect();
     let stages = projects.iter().flat_map(|project| &project.stages);
@@ -78,14 +78,6 @@ pub fn gather(input: &Input, observer: &dyn Observer) -> Result<Gathered> {
         bases,
         findings,
     })
-}
-
-fn scan_base(base: &Base, input: &Input) -> Result<ScannedBase> {
-    let tree = Tree::scan_where(&base.folder, base.prefix.below_root(), |below| {
-        !input.projects.iter().any(|project| project.spec.replaces.matches(below))
-    })?;
-    let is_therocks = LIBRARIES.therock_folders.iter().any(|folder| base.folder.join(folder).exists());
-    Ok(ScannedBase { tree, is_packaged: base.packaged && !is_therocks })
 }
 
 fn mounts(input: &Input) -> io::Result<Vec<Mount>> {

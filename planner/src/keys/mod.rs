@@ -17,6 +17,6 @@ pub use name::{Architecture, ArchiveSuffix, NameSuffix, PackageName};
 pub use package::{Alternative, ExtraFile, PackageSpec, Relations, Scripts};
 pub use project::{ProjectSpec, RunPathSpec};
 pub use rocm_version::RocmVersion;
-pub use settings::{RunPathTag, Settings};
+pub use settings::{BasePackages, RunPathTag, Settings};
 pub use varying::{Spelled, Varying};
 pub use version::{Upstream, VersionPart};

@@ -46,6 +46,9 @@ pub struct Settings {
     pub beside_plain: bool,
     /// Ends the names of the base's packages in dependencies.
     pub base_suffix: NameSuffix,
+    /// The packages that users get the base from. By default a tarball is in `none`, a folder that TheRock's
+    /// packages installed is in `therock`, any other folder of TheRock's is in `none`, and the rest are `classic`.
+    pub base_packages: Option<BasePackages>,
     /// Dependencies of every package.
     pub depends: Relations,
     /// Names or globs of packages to merge back into the package that they are split from.
@@ -58,6 +61,17 @@ pub struct Settings {
     pub run_path_tag: Option<RunPathTag>,
     /// The packages that hold libraries, by soname. An empty text means that none is needed.
     pub libraries: BTreeMap<String, Varying<Relation>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum BasePackages {
+    /// hip-runtime-amd, hsa-rocr and so on
+    Classic,
+    /// amdrocm-runtime, amdrocm-base and so on
+    Therock,
+    /// Users install it some other way, so no dependency names it
+    None,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -56,7 +56,7 @@ impl<T> Varying<T> {
 
     /// As [`Self::choice`], without the default.
     pub fn specific_choice(&self, set: PackageSet) -> Option<Option<&T>> {
-        let mut of_distro = set.distro.into_iter().flat_map(|distro| [distro.name(), distro.family()]);
+        let mut of_distro = set.distro.into_iter().flat_map(Distro::names);
         let format = set.format.to_string();
         of_distro.find_map(|key| self.0.get(key)).or_else(|| self.0.get(format.as_str())).map(Option::as_ref)
     }

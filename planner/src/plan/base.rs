@@ -6,8 +6,8 @@ use components::deps::config_versions;
 use components::scan::Tree;
 use rocpack_core::{Prefix, TreePath};
 
-use crate::Input;
 use crate::gather::ScannedBase;
+use crate::{BasePackages, Input};
 
 #[derive(Default)]
 pub struct Bases {
@@ -16,6 +16,8 @@ pub struct Bases {
     pub prefix: Prefix,
     /// Those that users get from packages.
     packaged: Tree,
+    /// Whether those are TheRock's packages, and not the classic ones.
+    pub is_therocks: bool,
     /// Of the CMake packages among them.
     versions: HashMap<String, String>,
 }
@@ -24,9 +26,10 @@ impl Bases {
     pub fn merge(scanned: Vec<ScannedBase>, input: &Input, release: &Tree) -> Self {
         let prefix = input.bases.first().map_or(&input.settings.prefix, |base| &base.prefix).clone();
         let mut bases = Self { prefix, ..Self::default() };
-        for ScannedBase { mut tree, is_packaged } in scanned {
+        for ScannedBase { mut tree, packages } in scanned {
             tree.retain(|path, entry| entry.is_directory() || release.get(path.as_str()).is_none());
-            if is_packaged {
+            bases.is_therocks |= packages == BasePackages::Therock;
+            if packages != BasePackages::None {
                 bases.packaged.extend(tree.clone());
             }
             bases.tree.extend(tree);

@@ -43,8 +43,13 @@ impl Lab {
 
     #[track_caller]
     pub fn root(&self, script: &str) -> Outcome {
+        self.root_of(Root::SUITE, script)
+    }
+
+    #[track_caller]
+    pub fn root_of(&self, suite: &str, script: &str) -> Outcome {
         self.write("system.rpm", &*SYSTEM_RPM);
-        Root::sh(self, &with_prelude(script))
+        Root::sh_in(suite, self, &with_prelude(script))
     }
 
     /// `rocpack pack` on a manifest with the text `manifest`.

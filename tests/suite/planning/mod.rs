@@ -11,6 +11,7 @@ mod lifecycle;
 mod linters;
 mod metadata;
 mod python;
+mod real_systems;
 mod rocm_version;
 mod run_paths;
 mod same_libraries;

@@ -8,7 +8,8 @@ use builder::manifest::Release;
 use components::gpu::TargetList;
 use formats::distro::Distro;
 use formats::model::Compression;
-use planner::{NameSuffix, RocmVersion, RunPathTag, Varying, VersionPart};
+use planner::{BasePackages, NameSuffix, RocmVersion, RunPathTag, Varying, VersionPart};
+use rocpack_core::error::bad_option;
 use rocpack_core::{Allow, Globs, Prefix};
 
 use crate::cli::console::Console;
@@ -25,6 +26,9 @@ pub struct SettingsArgs {
     /// Where the base lives once installed [default: the prefix]
     #[arg(long, value_name = "DIR", help_heading = "Building")]
     base_prefix: Option<Prefix>,
+    /// The packages that users get the base from [default: as the base shows]
+    #[arg(long, value_name = "KIND", ignore_case = true, help_heading = "Building")]
+    base_packages: Option<BasePackages>,
     /// GPU targets and families, split at spaces, commas or semicolons
     #[arg(long, value_name = "LIST", help_heading = "Building")]
     gpu_targets: Option<TargetList>,
@@ -43,9 +47,9 @@ pub struct SettingsArgs {
     /// "Name <address>" [default: from DEBFULLNAME and DEBEMAIL]
     #[arg(long, value_name = "TEXT", help_heading = "Packages")]
     maintainer: Option<String>,
-    /// Distributions to cut one set of packages for each
+    /// Distributions that each get a set of packages: names, or TOML files from `rocpack distro`
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Packages")]
-    distro: Vec<Distro>,
+    distro: Vec<String>,
     /// Of DEB and RPM: zstd, gzip or xz [default: zstd]
     #[arg(long, value_name = "CODEC[:LEVEL]", help_heading = "Packages")]
     compression: Option<Compression>,
@@ -70,7 +74,7 @@ impl SettingsArgs {
     /// The planner's input for a tree, less its project. The work folder is touched only to unpack a base.
     pub fn without_manifest(&self, console: &Console) -> Result<(planner::Input, Option<WorkFolder>)> {
         let mut release = Release::default();
-        self.override_settings(&mut release);
+        self.override_settings(&mut release)?;
         let mut input =
             planner::Input { work_dir: std::path::absolute(&self.work_dir)?, ..planner::Input::default() };
         let mut lock = None;
@@ -88,7 +92,7 @@ impl SettingsArgs {
         release: &mut Release,
         console: &Console,
     ) -> Result<(WorkFolder, Option<Base>)> {
-        self.override_settings(release);
+        self.override_settings(release)?;
         release.base_prefix = self.base_prefix.clone().or(release.base_prefix.take());
         let work = WorkFolder::lock(&self.work_dir, console)?;
         release.base = self.base.clone().or(release.base.take());
@@ -96,7 +100,7 @@ impl SettingsArgs {
         Ok((work, base))
     }
 
-    fn override_settings(&self, Release { settings, names_prefix, .. }: &mut Release) {
+    fn override_settings(&self, Release { settings, names_prefix, .. }: &mut Release) -> Result<()> {
         fn replace<T: Clone>(setting: &mut T, given: Option<&T>) {
             given.inspect(|value| setting.clone_from(value));
         }
@@ -105,7 +109,11 @@ impl SettingsArgs {
         replace(&mut settings.prefix, self.prefix.as_ref().or(of_rocm.as_ref()));
         settings.expects_gpu_code = self.gpu_targets.as_ref().is_some_and(|targets| !targets.is_empty());
         replace(&mut settings.gpu_targets, self.gpu_targets.as_ref());
-        replace(&mut settings.distros, Some(&self.distro).filter(|given| !given.is_empty()));
+        // Only now are the manifest's own distributions known.
+        let distros = self.distro.iter().map(|text| Distro::from_option(text));
+        let distros = distros.collect::<Result<Vec<_>, _>>().map_err(|why| bad_option("--distro", why))?;
+        replace(&mut settings.distros, Some(&distros).filter(|given| !given.is_empty()));
+        settings.base_packages = self.base_packages.or(settings.base_packages);
         settings.release = self.release.clone().or(settings.release.take());
         settings.maintainer = self.maintainer.clone().or(settings.maintainer.take());
         settings.compression = self.compression.or(settings.compression);
@@ -118,6 +126,7 @@ impl SettingsArgs {
         settings.debug_packages |= self.debug_packages;
         settings.strip |= self.strip;
         settings.allow.extend(self.allow.iter().cloned());
+        Ok(())
     }
 }
 

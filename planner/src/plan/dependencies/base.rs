@@ -5,10 +5,10 @@ use components::split::PackageId;
 use components::tables::LIBRARIES;
 use formats::model::{Comparison, Format, Relation};
 use itertools::Itertools;
-use rocpack_core::{Detail, Diagnostic, codes};
+use rocpack_core::{Detail, Diagnostic, TreePath, codes};
 use rpath_fixer::is_library_folder;
 
-use super::{External, capabilities};
+use super::{DEB, External, capabilities};
 use crate::PackageSet;
 
 impl External<'_> {
@@ -20,7 +20,7 @@ impl External<'_> {
             let line = Detail::needs(self.layout.show(&need.user), soname);
             if !self.bases.is_packaged(path) {
                 unpackaged.push(line);
-            } else if LIBRARIES.rocm_package(soname).is_none() {
+            } else if self.on_base_library(soname, path, DEB).is_none() {
                 unknown.push(line);
             }
         }
@@ -36,14 +36,14 @@ impl External<'_> {
         for (soname, (path, need)) in &needs.base_libraries {
             if let Some(listed) = self.settings.libraries.get(soname) {
                 depends.extend(listed.for_any_distro(set));
-            } else if let Some(holder) =
-                LIBRARIES.rocm_package(soname).filter(|_| self.bases.is_packaged(path))
-            {
-                depends.push(self.on_base_package(holder, set));
+            } else if self.bases.is_packaged(path) {
+                depends.extend(self.on_base_library(soname, path, set));
+                let holder = LIBRARIES.rocm_package(soname).filter(|_| !self.bases.is_therocks);
                 // Only a public library's soname is provided.
                 let folder = path.parent().unwrap_or_default();
                 let is_public = folder.below(self.bases.prefix.below_root()).is_some_and(is_library_folder);
-                if set.format == Format::Rpm && is_public && !holder.provides_no_sonames {
+                if set.format == Format::Rpm && is_public && holder.is_some_and(|it| !it.provides_no_sonames)
+                {
                     depends.extend(capabilities(soname, need, needs, true));
                 }
             }
@@ -51,13 +51,19 @@ impl External<'_> {
         for (config, (path, _)) in &needs.base_configs {
             depends.extend(match self.settings.libraries.get(&config.to_string()) {
                 Some(listed) => listed.for_any_distro(set),
-                None => LIBRARIES
-                    .rocm_config(config)
-                    .filter(|_| self.bases.is_packaged(path))
-                    .map(|holder| self.on_base_package(holder, set)),
+                None if !self.bases.is_packaged(path) => None,
+                None if self.bases.is_therocks => self.on_therock_config(config, set),
+                None => LIBRARIES.rocm_config(config).map(|holder| self.on_base_package(holder, set)),
             });
         }
         depends
+    }
+
+    fn on_base_library(&self, soname: &str, path: &TreePath, set: PackageSet) -> Option<Relation> {
+        match self.bases.is_therocks {
+            true => self.on_therock_library(soname, path),
+            false => Some(self.on_base_package(LIBRARIES.rocm_package(soname)?, set)),
+        }
     }
 
     /// What was built against a version may use all of it, so that version is the minimum.

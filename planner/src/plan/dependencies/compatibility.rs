@@ -10,16 +10,17 @@ use rocpack_core::{Detail, Diagnostic, Severity, codes};
 use super::python;
 use crate::Settings;
 
-/// A library of the table that the release needs.
+/// A library of the system that the release needs.
 struct Use<'a> {
     soname: &'a str,
-    library: &'static SystemLibrary,
+    /// Its row in the table of libraries.
+    library: Option<&'static SystemLibrary>,
     need: &'a LibraryNeed,
 }
 
 fn uses(needs: &[Needs]) -> impl Iterator<Item = Use<'_>> {
     let system = needs.iter().flat_map(|needs| &needs.system_libraries);
-    system.filter_map(|(soname, need)| Some(Use { soname, library: LIBRARIES.system(soname)?, need }))
+    system.map(|(soname, need)| Use { soname, library: LIBRARIES.system(soname), need })
 }
 
 fn unlisted_uses<'a>(needs: &'a [Needs], settings: &Settings) -> impl Iterator<Item = Use<'a>> {
@@ -28,7 +29,10 @@ fn unlisted_uses<'a>(needs: &'a [Needs], settings: &Settings) -> impl Iterator<I
 
 pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagnostic> {
     let forks = unlisted_uses(needs, settings).flat_map(|Use { soname, library, need }| {
-        let foreign = need.versions.iter().filter(|(version, _)| !library.may_define(version));
+        let foreign = need
+            .versions
+            .iter()
+            .filter(move |(version, _)| library.is_some_and(|it| !it.may_define(version)));
         foreign.map(move |(version, user)| {
             Detail::about(layout.show(user), format!("needs {version} of {soname}"))
         })
@@ -67,11 +71,13 @@ pub fn suited_distros(
         return None;
     }
     let obstacles = |distro| obstacles(distro, layout, needs, settings);
-    let suited = Distro::all().filter(|&distro| obstacles(distro).is_empty()).join(", ");
+    // A rebuild such as Rocky Linux goes without saying.
+    let distros = || Distro::all().unique_by(|distro| (distro.format, distro.release_tag.clone()));
+    let suited = distros().filter(|&distro| obstacles(distro).is_empty()).join(", ");
     if suited.is_empty() {
         let warning =
             Diagnostic::new(codes::SUITED_DISTROS, "no distribution that rocpack knows can load these files")
-                .details(Distro::all().last().into_iter().flat_map(obstacles).take(1));
+                .details(distros().map(obstacles).min_by_key(Vec::len).into_iter().flatten().take(1));
         return Some(warning.help("build them on the oldest distribution that they are for"));
     }
     let sonames = needs.iter().flat_map(|needs| needs.system_libraries.keys());
@@ -84,8 +90,8 @@ pub fn suited_distros(
 
 impl Use<'_> {
     fn missing_from(&self, distro: Distro, layout: &Layout) -> Option<Detail> {
-        let is_missing =
-            self.library.missing_from.iter().any(|name| name == distro.name() || name == distro.family());
+        let is_missing = !distro.has_library(self.soname)
+            && self.library?.missing_from.iter().any(|name| distro.names().contains(name.as_str()));
         is_missing.then(|| {
             Detail::about(
                 layout.show(&self.need.user),
@@ -96,12 +102,13 @@ impl Use<'_> {
 
     /// For each series, the newest needed version, if that is above the ceiling.
     fn too_new_for(&self, distro: Distro, layout: &Layout) -> Vec<Detail> {
-        let ceilings = self.library.sonames.first().and_then(|first| distro.ceilings.get(first));
+        // The libraries of one package, such as libm and libc, share the first one's ceilings.
+        let shared = || distro.ceilings.get(self.library?.sonames.first()?);
+        let ceilings = distro.ceilings.get(self.soname).or_else(shared);
+        let backported = distro.backported.get(self.soname).map_or(&[][..], Vec::as_slice);
         let too_new = ceilings.into_iter().flatten().filter_map(|ceiling| {
             let mut newest = (SymbolVersion::parse(ceiling), None);
-            for (name, user) in
-                self.need.versions.iter().filter(|(name, _)| !distro.backported.contains(name))
-            {
+            for (name, user) in self.need.versions.iter().filter(|(name, _)| !backported.contains(name)) {
                 let version = SymbolVersion::parse(name);
                 if version.is_newer_than(&newest.0) {
                     newest = (version, Some((name, user)));

@@ -3,17 +3,18 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
-use components::deps::{LibraryNeed, SystemLibrary, imported_symbols};
+use components::deps::{LibraryNeed, Needs, SystemLibrary, imported_symbols};
 use components::split::PackageId;
 use components::tables::LIBRARIES;
+use formats::distro::Distro;
 use formats::model::{Comparison, Format, Relation};
 use itertools::Itertools;
 use rayon::prelude::*;
 use rocpack_core::{Detail, Diagnostic, PythonVersion, codes};
 
 use super::{External, capabilities};
-use crate::PackageSet;
 use crate::gather::host::Imports;
+use crate::{Architecture, PackageSet, Settings};
 
 /// What the host's package of a library asks of one package that uses it.
 pub(super) struct HostDepends {
@@ -60,6 +61,7 @@ impl<'a> External<'a> {
             let machine = self.needs[package].machine;
             match machine.and_then(|machine| self.host.libraries.get(&(soname.to_owned(), machine))) {
                 Some(holder) => drop(self.from_host.insert(soname.to_owned(), holder.clone())),
+                None if self.distros_have(soname) => {}
                 None => {
                     let users = self
                         .needs
@@ -70,7 +72,16 @@ impl<'a> External<'a> {
                 }
             }
         }
-        unresolved_finding(&unresolved)
+        unresolved_finding(&unresolved, self.settings)
+    }
+
+    /// Whether the release is for chosen distributions, and the entry of each lists `soname`.
+    fn distros_have(&self, soname: &str) -> bool {
+        let has_it = |distro: &Distro| match distro.format {
+            Format::Deb => distro.packages.contains_key(soname),
+            _ => distro.has_library(soname),
+        };
+        !self.settings.distros.is_empty() && self.settings.distros.iter().all(has_it)
     }
 
     /// Works out what dpkg-shlibdeps would, for each library whose symbol versions do not tell the minimum.
@@ -153,12 +164,17 @@ impl<'a> External<'a> {
         let (needs, known) = (&self.needs[package], LIBRARIES.system(soname));
         let need = &needs.system_libraries[soname];
         let of_host = self.host_depends.get(&(soname, package));
+        let of_distro = set.distro.and_then(|distro| distro.packages.get(soname).cloned());
         if let Some(listed) = self.listed_for(soname, set) {
             Vec::from_iter(listed)
         } else if set.format != Format::Deb {
-            capabilities(soname, need, needs, !known.is_some_and(|library| library.debian_versions))
+            let own =
+                capabilities(soname, need, needs, !known.is_some_and(|library| library.debian_versions));
+            under_other_names(soname, own, needs, set)
         } else if let Some(library) = known {
-            vec![on_known_library(library, need, of_host, set)]
+            vec![on_known_library(library, of_distro, need, of_host, set)]
+        } else if let Some(name) = of_distro.filter(|name| self.from_host.get(soname) != Some(name)) {
+            vec![Relation::on(name)]
         } else if let Some(depends) = of_host.filter(|depends| !depends.relations.is_empty()) {
             depends.relations.clone()
         } else {
@@ -168,14 +184,34 @@ impl<'a> External<'a> {
     }
 }
 
+/// An RPM's requirements for a library that some distributions do not provide by its soname. `own` are the usual ones.
+fn under_other_names(soname: &str, own: Vec<Relation>, needs: &Needs, set: PackageSet) -> Vec<Relation> {
+    let architecture = needs.machine.and_then(Architecture::of).map_or("", |architecture| architecture.rpm);
+    let other_name = |distro: Distro| {
+        let name = distro.packages.get(soname).filter(|_| distro.format == Format::Rpm)?;
+        Some(Relation::on(name.replace("{arch}", architecture)))
+    };
+    let choices = match set.distro {
+        Some(distro) => Vec::from_iter(other_name(distro)),
+        None => Distro::all().filter_map(other_name).collect(),
+    };
+    if choices.is_empty() {
+        return own;
+    }
+    let usual = own.into_iter().next().filter(|_| set.distro.is_none());
+    vec![Relation::any(usual.into_iter().chain(choices))]
+}
+
 fn on_known_library(
     library: &SystemLibrary,
+    of_distro: Option<String>,
     need: &LibraryNeed,
     of_host: Option<&HostDepends>,
     set: PackageSet,
 ) -> Relation {
     let all_names = library.debian_packages();
     let names = match (set.distro, &library.time64) {
+        _ if of_distro.is_some() => Vec::from_iter(of_distro),
         (Some(distro), Some(renamed)) if distro.time64_names => vec![renamed.clone()],
         (Some(_), Some(_)) => vec![library.deb.clone()],
         _ => all_names.clone(),
@@ -191,12 +227,13 @@ fn on_known_library(
     }))
 }
 
-fn unresolved_finding(unresolved: &[(&str, String)]) -> Option<Diagnostic> {
-    let line = |soname: &str| {
-        format!(
-            "{soname:?} = {:?}",
-            LIBRARIES.rocm_package(soname).map_or("DEBIAN-PACKAGE", |package| &package.deb)
-        )
+fn unresolved_finding(unresolved: &[(&str, String)], settings: &Settings) -> Option<Diagnostic> {
+    let rpm_only =
+        settings.distros.first().filter(|_| settings.distros.iter().all(|it| it.format == Format::Rpm));
+    let lines = |soname: &str| match (LIBRARIES.rocm_package(soname), rpm_only) {
+        (Some(package), _) => format!("[libraries]\n{soname:?} = {:?}", package.deb),
+        (None, Some(distro)) => format!("[[distro]]\nname = \"{distro}\"\nlibraries = [{soname:?}]"),
+        (None, None) => format!("[libraries]\n{soname:?} = \"DEBIAN-PACKAGE\""),
     };
     let (first, _) = unresolved.first()?;
     let finding = Diagnostic::new(
@@ -204,7 +241,7 @@ fn unresolved_finding(unresolved: &[(&str, String)]) -> Option<Diagnostic> {
         "needed libraries are in no package, base or known system package",
     );
     Some(finding.details(unresolved.iter().map(|(soname, user)| Detail::needs(user, soname))).help(format!(
-        "ship each, give the ROCm that has it with --base, or name its package in the manifest:\n[libraries]\n{}",
-        line(first)
+        "ship each, give the ROCm that has it with --base, or say in the manifest where users get it:\n{}",
+        lines(first)
     )))
 }

@@ -11,6 +11,7 @@ mod configs;
 mod interpreters;
 mod libraries;
 pub mod python;
+mod therock;
 
 use std::collections::BTreeMap;
 

@@ -16,7 +16,11 @@ fn fitting<'a>(
     distro: Distro,
     settings: &Settings,
 ) -> Vec<(&'a PythonVersion, &'a PythonUse)> {
-    let offered = if needs_default(choice, settings) { &distro.pythons[..1] } else { &distro.pythons };
+    let offered = if needs_default(choice, settings) {
+        distro.pythons.get(..1).unwrap_or_default()
+    } else {
+        &distro.pythons
+    };
     let is_listed = |used: &PythonUse| {
         used.interpreter.iter().chain(&used.library).any(|name| settings.libraries.contains_key(name))
     };
@@ -46,7 +50,7 @@ pub fn obstacle(
             layout.show(launcher),
             format!(
                 "imports modules for Python {wanted}, and the python3 of {distro} is {}",
-                distro.pythons[0]
+                distro.pythons.first().map_or("missing".to_owned(), ToString::to_string)
             ),
         ),
         None => Detail::about(

@@ -82,7 +82,8 @@ impl Release<'_> {
         let variant = self.input.variant.as_ref();
         let variant =
             variant.map(|name| format!("~{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), ".")));
-        let tags = variant.unwrap_or_default() + set.distro.as_ref().map_or("", |distro| &distro.release_tag);
+        let tags = variant.unwrap_or_default()
+            + &set.distro.map(|distro| distro.release_tag_among(&settings.distros)).unwrap_or_default();
         // CPack projects often take the platform for their release, and an archive's name has that already.
         let repeats_platform = |number: String| !set.format.is_native() && number == self.platform(project);
         match chosen {
