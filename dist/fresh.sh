@@ -52,5 +52,7 @@ for name in $(compgen -e | grep -iE '^((https?|no)_proxy|CARGO_(HTTP|NET|REGISTR
 done
 
 # Not chroot, inside which the kernel refuses the namespaces that `rocpack verify` makes.
-as_root bwrap --bind "$root" / --dev-bind /dev /dev --bind /sys /sys --unshare-pid --proc /proc --cap-add ALL \
-  --die-with-parent "${mounts[@]}" "${environment[@]}" --chdir /rocpack "$@"
+# Nor may they mount a /proc of their own if parts of this one are hidden, as they are with bwrap's --proc.
+as_root unshare --pid --mount-proc --kill-child \
+  bwrap --bind "$root" / --dev-bind /dev /dev --bind /sys /sys --bind /proc /proc --cap-add ALL \
+  "${mounts[@]}" "${environment[@]}" --chdir /rocpack "$@"
