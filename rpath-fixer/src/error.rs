@@ -31,8 +31,8 @@ pub enum Error {
     )]
     AppendedData,
     #[error(
-        "this library inherits {0} from the DT_RPATH of some programs, and the folder that it needs for others holds \
-         a different copy; link it with a run path of its own, or give all its programs a DT_RPATH"
+        "a program cannot load this library, and adding the folder that it lacks would hide the copy of {0} that other \
+         programs pass on through DT_RPATH; link the library with a run path of its own"
     )]
     ConflictingCopies(String),
     #[error("cannot edit the sections of this file: {0}")]

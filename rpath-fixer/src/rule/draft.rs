@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::{Decision, DropReason, Note, Rule};
 use crate::paths::{after_origin, folder_of, is_installed_location, normalize, origin_entry};
 use crate::resolver::STANDARD_FOLDERS;
-use crate::{Dependent, ElfFacts, ElfKind, Found, Owner, Resolver, RunPath};
+use crate::{Dependent, ElfFacts, Found, Owner, RunPath};
 
 const MAX_ROUNDS: usize = 8;
 
@@ -68,7 +68,7 @@ impl Draft<'_> {
         let mut draft = Draft {
             rule,
             facts,
-            origins: [folders.clone(), link_folders(rule.resolver, names, &folders, facts)].concat(),
+            origins: rule.origins(names, facts),
             folders,
             found: facts.needed.iter().map(|soname| rule.resolver.resolve(soname, dependent)).collect(),
             entries: Vec::new(),
@@ -77,6 +77,10 @@ impl Draft<'_> {
         let mut inside = Vec::new();
         for entry in facts.run_path_entries() {
             match draft.rewritten(entry) {
+                // Made relative, an absolute entry would lead to a further folder from each other origin.
+                Some(_) if matches!(request.additions, Additions::Only(_)) && draft.origins.len() > 1 => {
+                    inside.push(entry.clone())
+                }
                 Some(entries) => inside.extend(entries),
                 None => outside.push(entry),
             }
@@ -123,7 +127,7 @@ impl Draft<'_> {
     }
 
     /// The library that the old run path gives for `name`.
-    pub fn old_copy(&self, origin: &Path, name: &str) -> Option<&Path> {
+    pub fn old_copy(&self, origin: &Path, name: &str) -> Option<PathBuf> {
         self.rule.first_copy(self.facts.run_path_entries(), origin, name, self.facts.machine)
     }
 
@@ -196,19 +200,4 @@ impl Draft<'_> {
             None => Note::Dropped { entry, reason: DropReason::Unused },
         }
     }
-}
-
-/// A library that is opened through a symlink has the symlink's folder as its `$ORIGIN`.
-fn link_folders<'a>(
-    resolver: &'a Resolver,
-    names: &[&Path],
-    own: &[&Path],
-    facts: &ElfFacts,
-) -> Vec<&'a Path> {
-    let links = names.iter().filter(|_| facts.kind == ElfKind::Library);
-    let folders = links.flat_map(|name| resolver.links_to(name)).map(folder_of);
-    let mut folders: Vec<&Path> = folders.filter(|folder| !own.contains(folder)).collect();
-    folders.sort();
-    folders.dedup();
-    folders
 }

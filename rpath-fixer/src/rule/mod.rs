@@ -85,14 +85,15 @@ impl<'a> Rule<'a> {
 
     /// One result for each of `files`, which are all that a tree has. `None` means that the file stays as it is.
     pub fn decide(&self, files: &[InstalledFile]) -> Vec<Result<Option<Decision>, Error>> {
-        let inherited = inheritance::trace(self, files);
+        let all = inheritance::trace(self, files);
         // A library takes what it inherited into its own run path. If one cannot, inheritance has to stay.
-        let mut pairs = files.iter().zip(&inherited);
-        let heir = pairs.find(|(file, it)| it.is_ambiguous() || (file.is_kept && !it.is_empty()));
-        let decisions = files.par_iter().zip(&inherited).map(|(file, inherited)| match heir {
+        let mut pairs = files.iter().zip(&all);
+        let heir =
+            pairs.find(|(file, it)| !it.is_empty() && (file.is_kept || !it.fits_one_run_path(self, file)));
+        let decisions = files.par_iter().zip(&all).map(|(file, inherited)| match heir {
             _ if file.is_kept => Ok(None),
             Some((heir, _)) if file.has_rpath() || !inherited.is_empty() => {
-                self.keep_inheritance(file, inherited, heir)
+                self.keep_inheritance(file, inherited, &all, heir)
             }
             _ => {
                 let additions = if file.facts.has_appended_data {
@@ -111,6 +112,7 @@ impl<'a> Rule<'a> {
         &self,
         file: &InstalledFile,
         inherited: &Inherited,
+        all: &[Inherited],
         heir: &InstalledFile,
     ) -> Result<Option<Decision>, Error> {
         let rule = Self { tag: Tag::Rpath, ..*self };
@@ -121,7 +123,9 @@ impl<'a> Rule<'a> {
             let Some(mut decision) = rule.decide_file(file, facts.clone(), additions) else {
                 return Ok(None);
             };
-            if let Some(library) = inherited.hidden_by(self, file, &decision.run_path) {
+            if file.facts.kind == ElfKind::Library
+                && let Some(library) = inheritance::hidden_name(self, all, file, &decision.run_path)
+            {
                 return Err(Error::ConflictingCopies(library.to_owned()));
             }
             let library = heir.paths[0].file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -189,13 +193,24 @@ impl<'a> Rule<'a> {
         self.roots().find_map(|root| entry_below_prefix(entry, origin, root))
     }
 
-    /// The library of the tree that the loader finds under `name`, for a file in `origin` with these entries.
-    fn first_copy(&self, entries: &[String], origin: &Path, name: &str, machine: Machine) -> Option<&Path> {
-        let mut folders = entries
-            .iter()
-            .filter(|entry| !self.is_dropped(entry))
-            .filter_map(|entry| self.below_prefix(entry, origin));
-        folders.find_map(|folder| self.resolver.library_at(&folder.join(name), machine))
+    /// The path below the prefix that the loader opens for `name`, for a file in `origin` with these entries. It may be
+    /// a symlink, which matters: its folder becomes the library's `$ORIGIN`.
+    fn first_copy(&self, entries: &[String], origin: &Path, name: &str, machine: Machine) -> Option<PathBuf> {
+        let usable = entries.iter().filter(|entry| !self.is_dropped(entry));
+        let folders = usable.filter_map(|entry| self.resolver.follow(&self.below_prefix(entry, origin)?));
+        folders.map(|folder| folder.join(name)).find(|path| self.resolver.library_at(path, machine).is_some())
+    }
+
+    /// All that `$ORIGIN` can mean for a file: the folders of its `names`, and for a library those of the symlinks to it.
+    fn origins<'p>(&self, names: &[&'p Path], facts: &ElfFacts) -> Vec<&'p Path>
+    where
+        'a: 'p,
+    {
+        let libraries = names.iter().filter(|_| facts.kind == ElfKind::Library);
+        let mut links: Vec<&Path> = libraries.flat_map(|name| self.resolver.links_to(name)).collect();
+        links.sort();
+        let mut seen = HashSet::new();
+        names.iter().copied().chain(links).map(folder_of).filter(|folder| seen.insert(*folder)).collect()
     }
 
     /// The innermost root that holds the absolute `path`, and the rest of it.

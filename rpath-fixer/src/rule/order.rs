@@ -38,8 +38,13 @@ impl Draft<'_> {
             names.filter(|name| rule.resolver.has_several(name)).all(|name| {
                 let Some(old) = self.old_copy(origin, name) else { return true };
                 let new = rule.first_copy(&self.entries, origin, name, facts.machine);
-                let is_chosen = self.found.iter().flatten().any(|found| Some(found.file) == new);
-                new == Some(old) || (is_chosen && new.is_some_and(|new| self.have_other_owners(old, new)))
+                let file_at = |path| rule.resolver.library_at(path, facts.machine);
+                let chosen = new
+                    .as_deref()
+                    .and_then(file_at)
+                    .filter(|&new| self.found.iter().flatten().any(|it| it.file == new));
+                new.as_ref() == Some(&old)
+                    || chosen.zip(file_at(&old)).is_some_and(|(new, old)| self.have_other_owners(new, old))
             })
         })
     }

@@ -205,5 +205,5 @@ fn rpath_stays_only_where_programs_lead_one_library_to_different_copies() {
     // A third program finds no copy, and the library cannot be given one without hiding the other.
     scratch.sh("cp -a before tree");
     scratch.cc("tree/bin/c", RELAY_USER, "-Ltree/lib -lrelay -Wl,-rpath-link,tree/a,-rpath,$PWD/tree/lib");
-    assert!(scratch.fails(1, "fix tree").contains("inherits libanswer.so"));
+    assert!(scratch.fails(1, "fix tree").contains("would hide the copy of libanswer.so"));
 }

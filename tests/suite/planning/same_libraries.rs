@@ -73,7 +73,8 @@ fn file(is_program: bool) -> impl Strategy<Value = File> {
             entries: entries.unwrap_or_default(),
             is_rpath,
             calls_dlopen,
-            is_setgid: is_program && is_setgid,
+            // A setgid program has one list of absolute entries, which cannot differ between its hard links.
+            is_setgid: is_program && is_setgid && link.is_none_or(|(_, is_symlink)| is_symlink),
             link,
         })
 }
@@ -149,7 +150,7 @@ fn runs(lab: &Lab, top: &str, paths: &[(String, &File)]) -> Vec<(String, Option<
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, max_shrink_iters: 120, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 40, max_shrink_iters: 120, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn each_program_loads_the_same_files_before_packing_and_after_installing(

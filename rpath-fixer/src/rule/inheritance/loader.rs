@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::Inherited;
 use crate::paths::{folder_of, normalize};
 use crate::rule::{InstalledFile, Rule, made_absolute};
-use crate::{ElfKind, Machine};
+use crate::{Dependent, ElfKind, Machine};
 
 /// Plugins that load plugins are followed this far. Each level can multiply the work.
 const MAX_PLUGIN_DEPTH: usize = 3;
@@ -100,11 +100,9 @@ impl<'a> Loader<'a> {
         while let Some(load) = queue.pop_front() {
             let (facts, search) = (&self.files[load.file].facts, self.search(&load));
             let names = facts.needed.iter().map(String::as_str).filter(|name| loaded.insert(*name));
+            self.note_plugins(&load, &search);
             queue.extend(self.find_all(&load, &search, names, true));
-            if facts.calls_dlopen {
-                self.note_plugins(&load, &search);
-                hosts.push(search.passed_on);
-            }
+            hosts.extend(facts.calls_dlopen.then_some(search.passed_on));
         }
         hosts
     }
@@ -115,15 +113,17 @@ impl<'a> Loader<'a> {
         while let Some(load) = pending.pop() {
             if self.seen.insert(load.clone()) {
                 let (facts, search) = (&self.files[load.file].facts, self.search(&load));
+                self.note_plugins(&load, &search);
                 pending.extend(self.find_all(&load, &search, facts.needed.iter().map(String::as_str), false));
-                if facts.calls_dlopen {
-                    self.note_plugins(&load, &search);
-                }
             }
         }
     }
 
+    /// Comes before the search for needed libraries, so that the folders are recorded in their order.
     fn note_plugins(&mut self, load: &Load, search: &Search) {
+        if !self.files[load.file].facts.calls_dlopen {
+            return;
+        }
         let resolver = self.rule.resolver;
         let inside = search.folders.iter().filter_map(|folder| folder.strip_prefix(resolver.prefix()).ok());
         let mut plugins =
@@ -162,17 +162,35 @@ impl<'a> Loader<'a> {
             let inherited = &mut self.inherited[load.file];
             let Some((position, copy)) = found else {
                 *inherited.missed.entry(name.to_owned()).or_default() |= at_start;
+                loads.extend(at_start.then(|| self.once_repaired(load, search, name)).flatten());
                 continue;
             };
             if position >= search.own {
                 used.insert(position);
-                inherited.copies.entry(name.to_owned()).or_default().insert(copy.to_path_buf());
+                inherited
+                    .copies
+                    .entry(name.to_owned())
+                    .or_default()
+                    .insert(search.folders[position].join(name));
             }
             let (origin, inherited) = (search.folders[position].clone(), search.passed_on.clone());
             loads.extend(self.by_path.get(&*copy).map(|&file| Load { file, origin, inherited }));
         }
         self.inherited[load.file].add_folders(used.into_iter().map(|position| &*search.folders[position]));
         loads
+    }
+
+    /// The copy of a missing library that the rule will lead `load` to. It has needs of its own.
+    fn once_repaired(&self, load: &Load, search: &Search, name: &str) -> Option<Load> {
+        let (InstalledFile { paths, facts, owner, .. }, resolver) =
+            (&self.files[load.file], self.rule.resolver);
+        let path = self.rule.split_at_root(&paths[0]).map_or(Path::new(""), |(_, below)| below);
+        let found = resolver.resolve(name, Dependent { path, facts, owner })?;
+        Some(Load {
+            file: *self.by_path.get(&resolver.prefix().join(found.file))?,
+            origin: resolver.prefix().join(folder_of(found.path)).into(),
+            inherited: search.passed_on.clone(),
+        })
     }
 
     /// The library that `folder` has under `name`. A folder outside the prefix counts only if the tree has no copy.

@@ -10,14 +10,13 @@ use std::path::{Path, PathBuf};
 
 use super::{InstalledFile, Rule};
 use crate::RunPath;
-use crate::paths::folder_of;
 pub use loader::trace;
 
 #[derive(Default, Clone)]
 pub struct Inherited {
     /// The inherited folders in which the file finds a library, as absolute paths.
     pub folders: Vec<PathBuf>,
-    /// By name, the copies that it finds there. There are several if that depends on who loads the file.
+    /// By name, the paths that it opens there. There are several if that depends on who loads the file.
     copies: BTreeMap<String, BTreeSet<PathBuf>>,
     /// The needed libraries that it does not find, and whether that happens when a program starts.
     missed: BTreeMap<String, bool>,
@@ -28,11 +27,16 @@ impl Inherited {
         self.folders.is_empty()
     }
 
-    pub fn is_ambiguous(&self) -> bool {
-        self.copies.values().any(|copies| copies.len() > 1)
+    /// Whether the file would find the same copies with `folders` in its own run path.
+    pub fn fits_one_run_path(&self, rule: &Rule, file: &InstalledFile) -> bool {
+        let entries: Vec<String> = self.folders.iter().map(|folder| folder.display().to_string()).collect();
+        self.copies.iter().all(|(name, copies)| {
+            let first = rule.first_copy(&entries, Path::new(""), name, file.facts.machine);
+            copies.len() == 1
+                && first.is_none_or(|first| copies.contains(&rule.resolver.prefix().join(first)))
+        })
     }
 
-    /// Each search adds its folders in its own order, so that no later one hides the copy that an earlier one gave.
     fn add_folders<'a>(&mut self, folders: impl Iterator<Item = &'a Path>) {
         for folder in folders {
             if !self.folders.iter().any(|known| known == folder) {
@@ -51,15 +55,29 @@ impl Inherited {
             missed.map(|(name, _)| name.clone()).collect()
         })
     }
+}
 
-    /// A name for which `file` would find another copy than the one it inherits, if it had `run_path`.
-    pub fn hidden_by(&self, rule: &Rule, file: &InstalledFile, run_path: &RunPath) -> Option<&str> {
-        let origin = folder_of(rule.split_at_root(&file.paths[0])?.1);
-        let hidden = self.copies.iter().find(|(name, copies)| {
+/// A name that some file inherits, and for which `run_path` would make the library `file` find another copy. That
+/// would hide the inherited one from `file`, and from all that it loads.
+pub fn hidden_name<'a>(
+    rule: &Rule,
+    all: &'a [Inherited],
+    file: &InstalledFile,
+    run_path: &RunPath,
+) -> Option<&'a str> {
+    let old = file.facts.run_path_entries();
+    let names: Vec<&Path> = file.paths.iter().filter_map(|path| Some(rule.split_at_root(path)?.1)).collect();
+    rule.origins(&names, &file.facts).into_iter().find_map(|origin| {
+        let folders = run_path.entries.iter().filter_map(|entry| rule.below_prefix(entry, origin));
+        let old_folders: Vec<PathBuf> =
+            old.iter().filter_map(|entry| rule.below_prefix(entry, origin)).collect();
+        let added = folders.filter(|folder| !old_folders.contains(folder));
+        let names = added.flat_map(|folder| rule.resolver.names_in(&folder));
+        names.filter(|name| rule.resolver.has_several(name)).find_map(|name| {
             let find = |entries| rule.first_copy(entries, origin, name, file.facts.machine);
-            let added = find(&run_path.entries).filter(|_| find(file.facts.run_path_entries()).is_none());
-            added.is_some_and(|added| copies.iter().any(|copy| *copy != rule.resolver.prefix().join(added)))
-        });
-        hidden.map(|(name, _)| name.as_str())
-    }
+            let copy = rule.resolver.prefix().join(find(&run_path.entries).filter(|_| find(old).is_none())?);
+            let mut inherited = all.iter().filter_map(|it| it.copies.get_key_value(name));
+            inherited.find(|(_, copies)| copies.iter().any(|it| *it != copy)).map(|(name, _)| name.as_str())
+        })
+    })
 }
