@@ -4,7 +4,7 @@ STACK := examples/profiler-stack
 
 # With ROCPACK=FILE the demo uses that binary, and builds none.
 ROCPACK :=
-# Narrows a test target to the tests whose names contain one of these words.
+# Narrows `test`, `test-fresh` and `gallery` to the tests whose names contain one of these words.
 TESTS :=
 
 .PHONY: demo demo-fresh test test-slow test-fresh gallery lint docs lint-workflow bench dist
@@ -24,7 +24,7 @@ test: ## Every test but the slow ones, and the quick part of the gallery
 	cargo test --workspace --locked -- --skip slow_ $(TESTS)
 
 test-slow: ## Files of several GiB (35 GB of free disk), and other tests that take minutes
-	$(SETUP) test
+	$(SETUP) test-slow
 	cargo test --workspace --locked slow_ -- --test-threads 1
 
 test-fresh: ## `make demo` and `make test` as on a new machine, which has only Rust and make

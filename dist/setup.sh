@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the system packages that a make target needs. Does nothing if they are all there.
 #
-#   setup.sh demo|test|gallery|fresh|lint|bench|dist
+#   setup.sh demo|test|test-slow|gallery|fresh|lint|bench|dist
 set -euo pipefail
 
 build=(build-essential git)
@@ -19,21 +19,26 @@ clang=(clang@ clang-tools@ lld@ llvm@)
 
 case ${1:-} in
   demo) packages=("${demo[@]}" "${clang[@]}") ;;
-  test) packages=("${demo[@]}" "${clang[@]}" "${peers[@]}" "${judges[@]}" "${subjects[@]}"
-                  clang-tidy@ libclang-rt@-dev) ;;
+  test | test-slow)
+    packages=("${demo[@]}" "${clang[@]}" "${peers[@]}" "${judges[@]}" "${subjects[@]}"
+              clang-tidy@ libclang-rt@-dev) ;;
   gallery) packages=("${demo[@]}" "${peers[@]}" "${gallery[@]}") ;;
   fresh) packages=(git mmdebstrap bubblewrap) ;;
   lint) packages=("${build[@]}" shellcheck node-typescript) ;;
   bench) packages=("${demo[@]}" "${clang[@]}" "${peers[@]}" time) ;;
   dist) packages=("${build[@]}") ;;
-  *) echo "usage: $0 demo|test|gallery|fresh|lint|bench|dist" >&2; exit 2 ;;
+  *) echo "usage: $0 demo|test|test-slow|gallery|fresh|lint|bench|dist" >&2; exit 2 ;;
 esac
-if [[ $1 == test ]] && ! command -v docker >/dev/null; then
+if [[ $1 == test* ]] && ! command -v docker >/dev/null; then
   packages+=(docker.io)
 fi
 
 if ! command -v cargo >/dev/null; then
   echo "setup: cargo is missing; install Rust 1.95 or later, for instance from https://rustup.rs" >&2
+  exit 1
+fi
+if [[ $1 == test-slow ]] && ! command -v micromamba >/dev/null; then
+  echo "setup: micromamba is missing, and Debian 12 has no package of it; see https://mamba.readthedocs.io" >&2
   exit 1
 fi
 if ! command -v apt-get >/dev/null; then
@@ -68,7 +73,7 @@ if ((${#missing[@]})); then
 fi
 
 tools=$(realpath "$(dirname "$0")/..")/target/tools
-if [[ $1 == test && ! -x $tools/python/bin/pyspdxtools ]]; then
+if [[ $1 == test* && ! -x $tools/python/bin/pyspdxtools ]]; then
   echo "setup: installing spdx-tools from PyPI into $tools/python"
   /usr/bin/python3 -m venv "$tools/python"
   "$tools/python/bin/pip" install --quiet spdx-tools
