@@ -12,6 +12,10 @@ const RUNTIME_OPTIONS: &str = "-D rocr-runtime/src:IMAGE_SUPPORT=OFF \
     -D rocr-runtime/src:Clang_DIR=/usr/lib/llvm-19/lib/cmake/clang \
     -D rocr-runtime/src:LLVM_DIR=/usr/lib/llvm-19/lib/cmake/llvm";
 
+/// CPack cannot make roctracer's RPMs without these. rocpack does not need them.
+const RPM_TOOLS: &str = "-D CPACK_STRIP_EXECUTABLE=strip -D CPACK_OBJCOPY_EXECUTABLE=objcopy \
+    -D CPACK_OBJDUMP_EXECUTABLE=objdump -D CPACK_READELF_EXECUTABLE=readelf";
+
 #[test]
 fn quick_rocm_smi_lib() {
     Release { sources: &["rocm-smi-lib"], defects: &[SMI_DEFECT], ..Release::default() }.matches_cpack();
@@ -33,7 +37,8 @@ fn the_runtime_and_its_tools_in_one_release_and_as_a_base() {
     let base = format!("--base={}", runtime.path("base").display());
     Release { sources: &["rocminfo"], init_options: &base, ..Release::default() }.matches_cpack();
     // As Debian builds it. The tracer itself needs HIP 5.7, and Debian 12 has 5.2.
-    let roctx = format!("{base} -D BUILD_ROCTRACER64=OFF -D FILE_REORG_BACKWARD_COMPATIBILITY=OFF");
+    let roctx =
+        format!("{base} -D BUILD_ROCTRACER64=OFF -D FILE_REORG_BACKWARD_COMPATIBILITY=OFF {RPM_TOOLS}");
     Release { sources: &["roctracer"], init_options: &roctx, ..Release::default() }.matches_cpack();
 }
 
