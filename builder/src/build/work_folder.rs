@@ -30,6 +30,11 @@ impl WorkFolder {
         Ok(Self { path, _lock: lock })
     }
 
+    /// Makes the folder without locking it, for a cache that has a lock of its own.
+    pub fn create(path: &Path) -> std::io::Result<()> {
+        open(path).map(drop)
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -26,7 +26,9 @@ impl Manifest {
 
     /// Checks what does not depend on the command line, in chosen and other projects alike.
     pub(super) fn check_outline(&self) -> Result<(), Diagnostic> {
-        for (key, table) in tree::entries(&self.root).filter(|(key, _)| !["project", "distro"].contains(key.get_ref())) {
+        for (key, table) in
+            tree::entries(&self.root).filter(|(key, _)| !["project", "distro"].contains(key.get_ref()))
+        {
             self.expect_table(table, &format!("[{key}]"))?;
         }
         self.sources.deserialize::<Recipe>(self.table("build"))?;

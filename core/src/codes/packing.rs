@@ -35,6 +35,10 @@ codes! {
         "SOURCE_DATE_EPOCH is not a time in seconds",
         "set it to `$(git log -1 --format=%ct)`, or unset it";
 
+    MEMORY_LIMIT: failure "memory-limit",
+        "--max-memory is less than a single compression job needs",
+        "raise --max-memory, or choose a --compression that needs less, such as gzip";
+
     BAD_SCRIPT: failure "bad-script",
         "a package's script is unreadable, too long, or not written for sh, bash or python3",
         "correct the script, or its name in the manifest";

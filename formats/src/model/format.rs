@@ -84,7 +84,7 @@ impl Codec {
     }
 }
 
-/// A codec and a level that it has, written `zstd` or `zstd:9`.
+/// A codec and a level that it has, written `zstd` or `zstd:9`, or else `small`.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr, JsonSchema,
 )]
@@ -92,15 +92,19 @@ impl Codec {
 pub struct Compression {
     codec: Codec,
     level: u32,
+    is_small: bool,
 }
 
 impl Compression {
+    /// xz, tuned to give about the size of its level 6 in less than half of the time.
+    pub const SMALL: Self = Self { codec: Codec::Xz, level: 6, is_small: true };
+
     pub fn new(codec: Codec, level: u32) -> Result<Self, String> {
         let levels = codec.levels();
         if !levels.contains(&level) {
             return Err(format!("{} has the levels {} to {}", codec.name(), levels.start(), levels.end()));
         }
-        Ok(Self { codec, level })
+        Ok(Self { codec, level, is_small: false })
     }
 
     pub fn codec(self) -> Codec {
@@ -110,11 +114,20 @@ impl Compression {
     pub fn level(self) -> u32 {
         self.level
     }
+
+    /// What the choice means for a TGZ or STGZ, which is always gzip.
+    pub fn for_tarball(self) -> Self {
+        match self {
+            Self::SMALL => Self { level: *Codec::Gzip.levels().end(), ..Codec::Gzip.into() },
+            Self { codec: Codec::Gzip, .. } => self,
+            _ => Codec::Gzip.into(),
+        }
+    }
 }
 
 impl From<Codec> for Compression {
     fn from(codec: Codec) -> Self {
-        Self { codec, level: if codec == Codec::Zstd { 2 } else { 6 } }
+        Self { codec, level: if codec == Codec::Zstd { 1 } else { 6 }, is_small: false }
     }
 }
 
@@ -128,8 +141,12 @@ impl FromStr for Compression {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        if text.eq_ignore_ascii_case("small") {
+            return Ok(Self::SMALL);
+        }
         let (name, level) = text.split_once(':').map_or((text, None), |(name, level)| (name, Some(level)));
-        let codec = Codec::from_str(name, true).map_err(|_| format!("`{name}` is not zstd, gzip or xz"))?;
+        let codec = Codec::from_str(name, true)
+            .map_err(|_| format!("`{text}` is not `small`, or zstd, gzip or xz with an optional level"))?;
         match level {
             Some(level) => Self::new(codec, level.parse().map_err(|_| format!("`{level}` is not a level"))?),
             None => Ok(codec.into()),
@@ -139,6 +156,9 @@ impl FromStr for Compression {
 
 impl fmt::Display for Compression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.codec.name(), self.level)
+        match *self {
+            Self::SMALL => f.write_str("small"),
+            Self { codec, level, .. } => write!(f, "{}:{level}", codec.name()),
+        }
     }
 }

@@ -9,21 +9,20 @@ use rayon::prelude::*;
 use rocpack_core::event::Observer;
 use rocpack_core::interrupt;
 
+use super::Options;
 use super::ledger::Receipt;
-use super::reuse::Recipes;
+use super::reuse::{Recipes, bodies_of};
 use crate::model::{Artifact, Format, Plan};
 use crate::payload::archive::Dialect;
-use crate::payload::{Compressed, Digests, Payload, Request, Spool, StreamKind, archive};
-use crate::signer::Signer;
+use crate::payload::{Compressed, Digests, Payload, Request, Store, StreamKind, archive};
 use crate::write::Package;
 use crate::{payload, write};
 
 pub struct Job<'a> {
     pub plan: &'a Plan,
     pub recipes: &'a Recipes,
-    pub spool: &'a Spool,
     pub folder: &'a Path,
-    pub signer: Option<&'a Signer>,
+    pub options: &'a Options<'a>,
 }
 
 /// Where an artifact's payload comes from.
@@ -36,16 +35,22 @@ struct Sources {
 impl Job<'_> {
     /// Writes the `artifacts` of the plan, by index, into the folder.
     pub fn run(&self, artifacts: &[usize], observer: &dyn Observer) -> Result<BTreeMap<usize, Receipt>> {
+        if artifacts.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        observer.step("Writing", &rocpack_core::text::count(artifacts.len(), "package"));
         let mut requests = BTreeMap::new();
         let sources: Vec<_> =
             artifacts.iter().map(|&index| self.request(&self.plan.artifacts[index], &mut requests)).collect();
-        let compressed = payload::compress(&requests, self.spool, observer)?;
+        let store = Store::open(self.options.resources.cache.as_ref(), self.folder)?;
+        let compressed = payload::compress(&requests, &store, self.options.resources.max_memory, observer)?;
 
         let write = |(&index, sources)| {
             let artifact = &self.plan.artifacts[index];
             let written = self.write(artifact, sources, &compressed);
             let (size, sha256) = written.with_context(|| format!("cannot write {}", artifact.file_name))?;
-            let (recipe, bodies) = (self.recipes.of(index), Receipt::fingerprint(artifact, &compressed));
+            let (recipe, bodies) =
+                (self.recipes.of(index), bodies_of(artifact, |part| compressed[&part].fingerprint));
             Ok((index, Receipt { recipe, bodies, size, sha256 }))
         };
         artifacts.par_iter().zip(&sources).with_max_len(1).map(write).collect()
@@ -71,10 +76,10 @@ impl Job<'_> {
         interrupt::check()?;
         let (mut files, mut streams) = (Vec::new(), Vec::new());
         for &(index, stream) in &sources.streams {
-            let (contents, compressed) = (&self.plan.contents[index], &compressed[&index]);
+            let (contents, stream) = (&self.plan.contents[index], &compressed[&index].streams[stream]);
             let member = |entry| archive::member(&contents.entries, entry, 0, contents.mtime);
-            files.extend((0..contents.entries.len()).map(member).zip(compressed.digests.iter().copied()));
-            streams.push(&compressed.streams[stream]);
+            files.extend((0..contents.entries.len()).map(member).zip(stream.digests.iter().copied()));
+            streams.push(stream);
         }
 
         let (earlier, mut ending) = (files.len(), Vec::new());
@@ -86,8 +91,8 @@ impl Job<'_> {
         }
         sources.extras.end(&mut ending);
 
-        let payload = Payload::new(self.spool, artifact.compression, &streams, &ending)?;
-        let package = Package { artifact, files, payload, signer: self.signer };
+        let payload = Payload::new(artifact.compression, &streams, &ending)?;
+        let package = Package { artifact, files, payload, signer: self.options.signer };
         let path = self.folder.join(&artifact.file_name);
         let sha256 = package.payload.save(&write::frame(&package)?, create(&path, artifact)?)?;
         Ok((fs_err::metadata(path)?.len(), sha256))

@@ -9,7 +9,6 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Artifact;
-use crate::payload::Compressed;
 
 pub const FILE_NAME: &str = ".rocpack-ledger";
 
@@ -43,15 +42,6 @@ pub struct Receipt {
     pub bodies: String,
     pub size: u64,
     pub sha256: String,
-}
-
-impl Receipt {
-    /// The value of `bodies` for an artifact whose contents have been read.
-    pub fn fingerprint(artifact: &Artifact, read: &BTreeMap<usize, Compressed>) -> String {
-        let parts: Vec<_> =
-            artifact.contents.iter().map(|index| *read[index].fingerprint.as_bytes()).collect();
-        blake3::hash(parts.as_flattened()).to_string()
-    }
 }
 
 impl Ledger {

@@ -19,7 +19,7 @@ pub use records::{merge, record_verification};
 use crate::build_record::BuildRecord;
 use crate::index::{Outcome, Record};
 use crate::model::Plan;
-use crate::payload::Spool;
+use crate::payload::Resources;
 use crate::signer::Signer;
 use crate::write;
 use ledger::Receipt;
@@ -31,6 +31,7 @@ pub struct Options<'a> {
     pub signer: Option<&'a Signer>,
     /// The projects whose own tests have passed, for the index.
     pub tested: &'a [String],
+    pub resources: Resources,
 }
 
 #[derive(Serialize)]
@@ -48,20 +49,10 @@ pub fn write(plan: &Plan, options: &Options, observer: &dyn Observer) -> Result<
     let names = plan.artifacts.iter().map(|artifact| artifact.file_name.as_str());
     records::ensure_room(&mut out, names)?;
 
-    let spool = Spool::new_in(out.staging())?;
     let recipes = Recipes::new(plan, options.signer)?;
-    let kept = reuse::find(plan, &recipes, &out, &spool)?;
+    let kept = reuse::find(plan, &recipes, &out)?;
     let missing: Vec<_> = (0..plan.artifacts.len()).filter(|artifact| !kept.contains_key(artifact)).collect();
-    if !missing.is_empty() {
-        observer.step("Packing", &format!("{} of {} files", missing.len(), plan.artifacts.len()));
-    }
-    let job = assemble::Job {
-        plan,
-        recipes: &recipes,
-        spool: &spool,
-        folder: out.staging(),
-        signer: options.signer,
-    };
+    let job = assemble::Job { plan, recipes: &recipes, folder: out.staging(), options };
     let made = job.run(&missing, observer)?;
 
     let mut written = Vec::new();

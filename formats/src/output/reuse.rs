@@ -3,7 +3,7 @@
 //! Sizes and times prove nothing here. The inputs and the earlier output are read and hashed, which costs a
 //! tenth of compressing them, and only for artifacts whose plan is otherwise the same.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufWriter;
 
 use anyhow::Result;
@@ -15,7 +15,7 @@ use super::ledger::Receipt;
 use super::out_dir::OutDir;
 use crate::model::{Artifact, Plan};
 use crate::payload;
-use crate::payload::{Request, Spool, sha256_of};
+use crate::payload::sha256_of;
 use crate::signer::Signer;
 
 /// For each artifact, a digest of all that decides its bytes, but for the bodies of its contents.
@@ -48,18 +48,23 @@ fn digest(value: &impl Serialize) -> Result<String> {
     Ok(hasher.into_inner()?.finalize().to_string())
 }
 
+/// A receipt's `bodies`, from the fingerprint of each of the artifact's contents.
+pub fn bodies_of(artifact: &Artifact, fingerprint: impl Fn(usize) -> Fingerprint) -> String {
+    Fingerprint::of(&Vec::from_iter(artifact.contents.iter().copied().map(fingerprint))).to_string()
+}
+
 /// The receipts of the artifacts that need no writing, by index.
-pub fn find(plan: &Plan, recipes: &Recipes, out: &OutDir, spool: &Spool) -> Result<BTreeMap<usize, Receipt>> {
+pub fn find(plan: &Plan, recipes: &Recipes, out: &OutDir) -> Result<BTreeMap<usize, Receipt>> {
     let same_recipe = |(index, artifact): (usize, &Artifact)| {
         let receipt = out.ledger.receipt(&artifact.file_name)?;
         (receipt.recipe == recipes.of(index)).then(|| (index, receipt.clone()))
     };
     let mut kept: BTreeMap<_, _> = plan.artifacts.iter().enumerate().filter_map(same_recipe).collect();
 
-    let contents = kept.keys().flat_map(|&index| &plan.artifacts[index].contents);
-    let requests = contents.map(|&index| (index, Request::new(&plan.contents[index]))).collect();
-    let read = payload::compress(&requests, spool, &())?;
-    kept.retain(|&index, receipt| receipt.bodies == Receipt::fingerprint(&plan.artifacts[index], &read));
+    let parts: BTreeSet<_> = kept.keys().flat_map(|&index| &plan.artifacts[index].contents).collect();
+    let fingerprint = |&part: &usize| Ok((part, payload::fingerprint(&plan.contents[part])?));
+    let read: BTreeMap<_, _> = parts.into_par_iter().map(fingerprint).collect::<Result<_>>()?;
+    kept.retain(|&index, receipt| receipt.bodies == bodies_of(&plan.artifacts[index], |part| read[&part]));
 
     let is_intact = |(index, receipt): &(usize, Receipt)| {
         sha256_of(&out.path().join(&plan.artifacts[*index].file_name))

@@ -17,7 +17,7 @@ pub struct Digests {
     pub sha256: [u8; 32],
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct Wanted {
     pub md5: bool,
     pub sha256: bool,
@@ -27,9 +27,25 @@ impl Digests {
     pub fn of(bytes: &[u8]) -> Self {
         Wanted { md5: true, sha256: true }.digest(bytes)
     }
+
+    pub(super) fn to_bytes(self) -> Vec<u8> {
+        [&self.md5[..], &self.sha256].concat()
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8; size_of::<Self>()]) -> Self {
+        let mut this = Self::default();
+        let (md5, sha256) = bytes.split_at(this.md5.len());
+        this.md5.copy_from_slice(md5);
+        this.sha256.copy_from_slice(sha256);
+        this
+    }
 }
 
 impl Wanted {
+    pub(super) fn is_none(self) -> bool {
+        !self.md5 && !self.sha256
+    }
+
     pub fn digest(self, bytes: &[u8]) -> Digests {
         let mut digester = Digester::new(self);
         digester.update(bytes);

@@ -2,14 +2,14 @@
 
 use std::fs::File;
 use std::io;
-use std::io::Write;
-use std::ops::Range;
+use std::io::{BufWriter, Write};
 
 use super::codec;
-use super::codec::{Checksum, Tally};
-use super::compress::Stream;
+use super::codec::{Checksum, Framing};
 use super::digests::Hashing;
-use super::spool::Spool;
+use super::request::Stream;
+use super::runs::Run;
+use super::store::{COPY_BUFFER, Stored};
 use crate::model::{Codec, Compression};
 
 /// The bytes around something.
@@ -19,21 +19,14 @@ pub struct Frame {
     pub tail: Vec<u8>,
 }
 
-pub struct Payload<'a> {
-    spool: &'a Spool,
-    runs: Vec<Range<u64>>,
-    frame: Frame,
+pub struct Payload {
+    parts: Vec<Stored>,
     pub raw_size: u64,
 }
 
-impl<'a> Payload<'a> {
+impl Payload {
     /// Joins `streams`, and ends the archive with the bytes `ending`.
-    pub fn new(
-        spool: &'a Spool,
-        compression: Compression,
-        streams: &[&Stream],
-        ending: &[u8],
-    ) -> io::Result<Self> {
+    pub fn new(compression: Compression, streams: &[&Stream], ending: &[u8]) -> io::Result<Self> {
         let codec = compression.codec();
         let mut checksum = match streams {
             [only] => only.checksum.clone(),
@@ -43,24 +36,21 @@ impl<'a> Payload<'a> {
             _ => Checksum::new(codec),
         };
         checksum.update(ending);
-        let mut tally = Tally::default();
-        streams.iter().for_each(|stream| tally.add(&stream.tally));
-        let last = codec::encode(compression, ending)?;
-        tally.add(&last.tally);
-        Ok(Self {
-            spool,
-            runs: streams.iter().flat_map(|stream| stream.runs.iter().cloned()).collect(),
-            frame: Frame {
-                head: codec::header(codec),
-                tail: [last.bytes, codec::trailer(codec, &tally, &checksum)].concat(),
-            },
-            raw_size: tally.raw_size,
-        })
+        let last = Run::in_memory(compression, ending)?;
+        let runs = || streams.iter().flat_map(|stream| &stream.runs).chain([&last]);
+
+        let longest_run = runs().map(|run| run.info.raw_size).max().unwrap_or(0);
+        let mut parts = vec![Stored::Memory(codec::header(codec, longest_run))];
+        let mut framing = Framing::new(codec);
+        for run in runs() {
+            parts.extend([run.data.clone(), Stored::Memory(framing.after_run(&run.info))]);
+        }
+        parts.push(Stored::Memory(framing.trailer(&checksum)));
+        Ok(Self { parts, raw_size: runs().map(|run| run.info.raw_size).sum() })
     }
 
     pub fn size(&self) -> u64 {
-        (self.frame.head.len() + self.frame.tail.len()) as u64
-            + self.runs.iter().map(|run| run.end - run.start).sum::<u64>()
+        self.parts.iter().map(Stored::size).sum()
     }
 
     pub fn sha256(&self) -> io::Result<String> {
@@ -75,16 +65,14 @@ impl<'a> Payload<'a> {
     }
 
     fn sha256_within(&self, outer: &Frame) -> io::Result<String> {
-        let mut sink = Hashing::new(io::sink());
+        let mut sink = BufWriter::with_capacity(COPY_BUFFER, Hashing::new(io::sink()));
         self.write_within(outer, &mut sink)?;
-        Ok(sink.finish().1)
+        Ok(sink.into_inner()?.finish().1)
     }
 
-    fn write_within(&self, outer: &Frame, out: &mut dyn Write) -> io::Result<()> {
+    fn write_within(&self, outer: &Frame, out: &mut impl Write) -> io::Result<()> {
         out.write_all(&outer.head)?;
-        out.write_all(&self.frame.head)?;
-        self.spool.copy(&self.runs, out)?;
-        out.write_all(&self.frame.tail)?;
+        self.parts.iter().try_for_each(|part| part.copy_to(out))?;
         out.write_all(&outer.tail)
     }
 }

@@ -1,28 +1,44 @@
-//! Reads each file once, and compresses it on all cores for every format that wants it.
+//! Reads a package's files, and compresses them on all cores for every format that wants them.
 //!
-//! A payload is a list of *runs*, each compressed without knowledge of the others. Large files are cut into
-//! slices and small ones gathered into batches, by the plan alone, so the bytes never depend on the number
-//! of jobs. A large body's runs hold no archive header, so they serve tar and cpio alike; no run holds
-//! package metadata, so one stream serves every distribution.
+//! A payload is a list of *runs*, each compressed without knowledge of the others. The plan alone decides where
+//! a run ends, so the bytes never depend on the number of jobs. A large file's runs hold no archive header, so
+//! they serve tar and cpio alike. No run holds package metadata, so one stream serves every distribution.
 //!
-//! Runs land in a [`Spool`] in whatever order they finish. A format then frames them as a [`Payload`].
+//! The [`Store`] keeps each run under the fingerprint of what went into it, for this invocation and later ones.
+//! A format then frames the runs as a [`Payload`].
 
 pub mod archive;
 mod body;
+mod cache;
+mod chunk;
 mod codec;
 mod compress;
-mod cut;
 mod digests;
+mod file_digests;
 mod framed;
-mod relay;
-mod segments;
-mod spool;
+mod in_order;
+mod layout;
+mod request;
+mod runs;
+mod store;
 mod task;
+mod workers;
 mod writer;
 
 pub use body::{read, read_whole};
-pub use compress::{Compressed, Request, Stream, StreamKind, compress};
+pub use cache::Cache;
+pub use chunk::fingerprint;
+pub use compress::compress;
 pub use digests::{Digester, Digests, Hashing, Wanted, sha256_of};
 pub use framed::{Frame, Payload};
-pub use spool::Spool;
+pub use request::{Compressed, Request, Stream, StreamKind};
+pub use store::Store;
 pub use writer::ParallelWriter;
+
+/// What compression may use. None of it changes the bytes of a package.
+#[derive(Clone, Debug, Default)]
+pub struct Resources {
+    pub cache: Option<Cache>,
+    /// In bytes. Fewer jobs run at once if that is needed to stay within it.
+    pub max_memory: Option<u64>,
+}

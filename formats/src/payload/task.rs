@@ -1,131 +1,98 @@
-//! One worker's job: read a piece once, digest it, and compress it for each stream.
+//! One worker's job: read a chunk once, digest it, and compress it for each stream of its pass.
 
-use std::ops::Range;
+use std::collections::HashMap;
+use std::io;
 
 use anyhow::{Context, Result};
-use xxhash_rust::xxh3::xxh3_128;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rocpack_core::Fingerprint;
 
-use super::archive::Member;
+use super::archive::Dialect;
+use super::chunk::{Chunk, Outline};
 use super::codec::Checksum;
-use super::compress::{Request, StreamKind};
-use super::cut::Piece;
-use super::digests::{Digester, Digests};
-use super::relay::Leg;
-use super::segments::{Segments, SpooledRun};
-use super::spool::Spool;
-use super::{archive, body, codec, segments};
+use super::compress::Pass;
+use super::digests::Digests;
+use super::in_order::Turn;
+use super::layout::Block;
+use super::runs::{Input, Run};
+use super::store::Store;
+use super::{codec, file_digests, runs};
+
+/// What a block takes in memory for each stream: its headers, and its places in the lists of parts.
+const MEMORY_PER_BLOCK: u64 = 2 << 10;
 
 pub struct Task<'a> {
-    pub request: &'a Request<'a>,
-    pub piece: Piece,
+    pub pass: &'a Pass<'a>,
+    pub blocks: Vec<Block>,
     pub is_first: bool,
     /// One checksum for each stream.
-    pub checksums: Leg<Vec<Checksum>>,
-    /// For a slice.
-    pub digests: Option<Leg<Digester>>,
+    pub checksums: Turn<Vec<Checksum>>,
 }
 
 pub struct Done {
     /// For each stream.
-    pub runs: Vec<Vec<SpooledRun>>,
-    /// Of a batch's entries.
+    pub runs: Vec<Vec<Run>>,
+    /// By entry.
     pub digests: Vec<(usize, Digests)>,
-    /// Tells a rerun whether the piece has changed.
-    pub fingerprint: u128,
-}
-
-/// All of an entry's body, or a slice of it.
-struct Window<'a> {
-    entry: usize,
-    range: Range<u64>,
-    bytes: &'a [u8],
+    /// Of each block, with its entry.
+    pub fingerprints: Vec<(usize, Fingerprint)>,
 }
 
 impl Task<'_> {
     pub fn size(&self) -> u64 {
-        self.ranges().iter().map(|(_, range)| range.end - range.start).sum()
+        self.blocks.iter().map(Block::size).sum()
     }
 
-    pub fn run(self, buffer: &mut Vec<u8>, spool: &Spool) -> Result<Done> {
-        let size = self.size() as usize;
-        buffer.resize(size.max(buffer.len()), 0);
-        let windows = self.read(&mut buffer[..size])?;
-        let streams: Vec<_> =
-            self.request.streams.iter().map(|stream| self.archive(stream, &windows)).collect();
-        self.checksums.run(|checksums| {
-            for (checksum, segments) in checksums.iter_mut().zip(&streams) {
-                segments.bytes().for_each(|bytes| checksum.update(bytes));
+    /// The most memory that one thread needs for this task, in bytes.
+    pub fn memory(&self) -> u64 {
+        let (streams, size) = (&self.pass.streams, self.size());
+        let headers = (self.blocks.len() * streams.len()) as u64 * MEMORY_PER_BLOCK;
+        let joined_copy = if streams.len() > 1 { size } else { 0 };
+        let encoder = streams.iter().map(|stream| codec::memory(stream.compression, size)).max();
+        size + headers + joined_copy + encoder.unwrap_or(0)
+    }
+
+    pub fn run(self, buffer: &mut Vec<u8>, store: &Store) -> Result<Done> {
+        let Pass { contents, streams, .. } = self.pass;
+        let outlines: Vec<_> = streams
+            .iter()
+            .map(|stream| Outline::new(&stream.dialect, contents, &self.blocks, self.is_first))
+            .collect();
+        // A DEB or RPM holds every file, so the chunk can be read straight into its archive.
+        let in_place = streams.iter().position(|stream| !matches!(stream.dialect, Dialect::Relative { .. }));
+        let bare = Outline::bare(&self.blocks);
+        let outline = in_place.map_or(&bare, |stream| &outlines[stream]);
+        let chunk = Chunk::read(&contents.entries, &self.blocks, outline, buffer)?;
+
+        let divide =
+            |n: usize| runs::divide(streams[n].compression, &outlines[n], &chunk, in_place == Some(n));
+        let inputs: Vec<_> = (0..streams.len()).map(divide).collect();
+        self.checksums.take(|checksums| {
+            for (checksum, inputs) in checksums.iter_mut().zip(&inputs) {
+                inputs.iter().flat_map(Input::parts).for_each(|bytes| checksum.update(bytes));
             }
         });
-        let digest_slice = |digester: &mut Digester| digester.update(windows[0].bytes);
-        let digest = || match self.digests {
-            Some(leg) => (vec![], leg.run_if_due(digest_slice)),
-            None => {
-                let wanted = self.request.wanted_digests();
-                (windows.iter().map(|window| (window.entry, wanted.digest(window.bytes))).collect(), None)
-            }
-        };
-        // A slice whose turn has not come is compressed first. Only this worker waits, and never a stolen job.
-        let ((digests, late), runs) = rayon::join(digest, || segments::encode(&streams, spool));
-        if let Some(leg) = late {
-            leg.run(digest_slice);
-        }
-        let runs = runs.context("cannot store compressed data in the output folder")?;
-        Ok(Done { runs, digests, fingerprint: xxh3_128(&buffer[..size]) })
+        let (digests, runs) = rayon::join(
+            || file_digests::of_chunk(&chunk, self.pass.wanted_digests(), store),
+            || compress(&inputs, in_place, store),
+        );
+        Ok(Done {
+            runs: runs.context("cannot store compressed data")?,
+            digests: digests?,
+            fingerprints: self.blocks.iter().map(|block| block.entry).zip(chunk.fingerprints).collect(),
+        })
     }
+}
 
-    /// The entries of this piece, and which bytes of each.
-    fn ranges(&self) -> Vec<(usize, Range<u64>)> {
-        let entries = &self.request.contents.entries;
-        match &self.piece {
-            Piece::Batch(batch) => {
-                batch.iter().map(|&entry| (entry, 0..entries[entry].body_size())).collect()
-            }
-            Piece::Slice { entry, bytes } => vec![(*entry, bytes.clone())],
-        }
-    }
-
-    fn member(&self, entry: usize) -> Member<'_> {
-        archive::member(&self.request.contents.entries, entry, 0, self.request.contents.mtime)
-    }
-
-    fn read<'b>(&self, mut buffer: &'b mut [u8]) -> Result<Vec<Window<'b>>> {
-        let mut windows = Vec::new();
-        for (entry, range) in self.ranges() {
-            let bytes =
-                buffer.split_off_mut(..(range.end - range.start) as usize).expect("it fits the piece");
-            if let Some(body) = self.member(entry).entry.body() {
-                body::read(body, range.start, bytes)?;
-            }
-            windows.push(Window { entry, range, bytes });
-        }
-        Ok(windows)
-    }
-
-    /// What this piece adds to one stream.
-    fn archive<'b>(
-        &self,
-        StreamKind { dialect, compression }: &StreamKind,
-        windows: &[Window<'b>],
-    ) -> Segments<'b> {
-        let mut segments = Segments::new(*compression);
-        if self.is_first {
-            dialect.begin(self.request.contents.mtime, segments.own());
-        }
-        for window in windows.iter().filter(|window| dialect.holds(self.member(window.entry).entry)) {
-            let member = self.member(window.entry);
-            if window.range.start == 0 {
-                dialect.before_body(member, segments.own());
-            }
-            if window.bytes.len() >= codec::smallest_shared_body(compression.codec()) {
-                segments.share(window.entry, window.bytes);
-            } else {
-                segments.own().extend_from_slice(window.bytes);
-            }
-            if window.range.end == member.entry.body_size() {
-                dialect.after_body(member, segments.own());
-            }
-        }
-        segments
-    }
+/// Gives the runs of each stream. Equal inputs are compressed once, from the copy that is in place.
+fn compress(streams: &[Vec<Input>], in_place: Option<usize>, store: &Store) -> io::Result<Vec<Vec<Run>>> {
+    let keys: Vec<Vec<_>> = streams.iter().map(|inputs| inputs.iter().map(Input::key).collect()).collect();
+    let all = in_place.into_iter().chain(0..streams.len()).flat_map(|n| keys[n].iter().zip(&streams[n]));
+    let runs: HashMap<_, _> = Vec::from_iter(all.unique_by(|(key, _)| *key))
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|(key, input)| Ok((key, input.compress(*key, store)?)))
+        .collect::<io::Result<_>>()?;
+    Ok(keys.iter().map(|keys| keys.iter().map(|key| runs[key].clone()).collect()).collect())
 }

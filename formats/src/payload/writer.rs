@@ -6,8 +6,10 @@ use std::io::Write;
 use std::thread::JoinHandle;
 
 use super::codec;
-use super::codec::{Checksum, Run, Tally};
-use crate::model::Compression;
+use super::codec::{Checksum, Framing, RunInfo};
+use crate::model::{Codec, Compression};
+
+type Encoded = io::Result<(Vec<u8>, RunInfo)>;
 
 /// The output is one ordinary stream, with the same bytes for any number of jobs.
 pub struct ParallelWriter<W> {
@@ -15,16 +17,17 @@ pub struct ParallelWriter<W> {
     compression: Compression,
     filling: Vec<u8>,
     /// Threads of its own, since the caller may be a pool's only worker. Each gives its buffer back.
-    running: VecDeque<JoinHandle<(io::Result<Run>, Vec<u8>)>>,
-    tally: Tally,
+    running: VecDeque<JoinHandle<(Encoded, Vec<u8>)>>,
+    framing: Framing,
     checksum: Checksum,
 }
 
 impl<W: Write> ParallelWriter<W> {
     pub fn new(mut out: W, compression: Compression) -> io::Result<Self> {
-        out.write_all(&codec::header(compression.codec()))?;
-        let (tally, checksum) = (Tally::default(), Checksum::new(compression.codec()));
-        Ok(Self { out, compression, filling: Vec::new(), running: VecDeque::new(), tally, checksum })
+        let codec = compression.codec();
+        out.write_all(&codec::header(codec, run_size(codec) as u64))?;
+        let (framing, checksum) = (Framing::new(codec), Checksum::new(codec));
+        Ok(Self { out, compression, filling: Vec::new(), running: VecDeque::new(), framing, checksum })
     }
 
     /// Ends the stream. Without this call it stays truncated.
@@ -33,7 +36,7 @@ impl<W: Write> ParallelWriter<W> {
         while !self.running.is_empty() {
             self.write_oldest_run()?;
         }
-        self.out.write_all(&codec::trailer(self.compression.codec(), &self.tally, &self.checksum))?;
+        self.out.write_all(&self.framing.trailer(&self.checksum))?;
         Ok(self.out)
     }
 
@@ -41,7 +44,7 @@ impl<W: Write> ParallelWriter<W> {
         let (compression, mut raw) = (self.compression, std::mem::take(&mut self.filling));
         self.checksum.update(&raw);
         self.running.push_back(std::thread::spawn(move || {
-            let run = codec::encode(compression, &raw);
+            let run = codec::encode_to_vec(compression, &raw);
             raw.clear();
             (run, raw)
         }));
@@ -55,16 +58,24 @@ impl<W: Write> ParallelWriter<W> {
     fn write_oldest_run(&mut self) -> io::Result<()> {
         let Some(oldest) = self.running.pop_front() else { return Ok(()) };
         let (run, buffer) = oldest.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        let run = run?;
+        let (bytes, info) = run?;
         self.filling = buffer;
-        self.tally.add(&run.tally);
-        self.out.write_all(&run.bytes)
+        self.out.write_all(&bytes)?;
+        self.out.write_all(&self.framing.after_run(&info))
+    }
+}
+
+/// A longer run would compress a little better, but keep other cores waiting.
+fn run_size(codec: Codec) -> usize {
+    match codec {
+        Codec::Gzip => 2 << 20,
+        Codec::Zstd | Codec::Xz => 32 << 20,
     }
 }
 
 impl<W: Write> Write for ParallelWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let run_size = codec::run_size(self.compression.codec());
+        let run_size = run_size(self.compression.codec());
         if self.filling.len() == run_size {
             self.start_run()?;
         }

@@ -89,12 +89,13 @@ fn bound(text: &str) -> Option<Bound> {
 }
 
 impl Version {
-    /// Takes `[epoch:]upstream[-release]` apart.
+    /// Takes `[epoch:]upstream[-release]` apart. A version that dpkg would refuse is kept whole, so that it can be shown.
     pub(super) fn split(text: &str) -> Self {
-        let epoch = text.split_once(':').and_then(|(epoch, rest)| Some((epoch.parse().ok()?, rest)));
-        let rest = epoch.map_or(text, |(_, rest)| rest);
-        let (upstream, release) =
-            rest.rsplit_once('-').map_or((rest, None), |(a, b)| (a, Some(b.to_owned())));
-        Self { epoch: epoch.map(|(epoch, _)| epoch), upstream: upstream.to_owned(), release }
+        match text.parse() {
+            Ok(debversion::Version { epoch, upstream_version: upstream, debian_revision: release }) => {
+                Self { epoch, upstream, release }
+            }
+            Err(_) => Self { epoch: None, upstream: text.to_owned(), release: None },
+        }
     }
 }

@@ -20,7 +20,7 @@ use crate::signer::Signer;
 pub struct Package<'a> {
     pub artifact: &'a Artifact,
     pub files: Vec<(Member<'a>, Digests)>,
-    pub payload: Payload<'a>,
+    pub payload: Payload,
     pub signer: Option<&'a Signer>,
 }
 

@@ -13,6 +13,7 @@ use indicatif::HumanBytes;
 use serde::Serialize;
 
 use super::console::Console;
+use super::options::ResourceArgs;
 use super::plan::FormatArgs;
 use super::source::SourceArgs;
 
@@ -34,6 +35,8 @@ pub struct OutArgs {
     /// Sign the RPMs and the checksums with this gpg key
     #[arg(long, value_name = "KEY", help_heading = "Packages")]
     sign: Option<String>,
+    #[command(flatten)]
+    resources: ResourceArgs,
 }
 
 #[derive(Serialize)]
@@ -72,7 +75,10 @@ impl OutArgs {
             vec![]
         };
         plan.artifacts.retain(|artifact| formats.wants(artifact));
-        let options = output::Options { out: &self.out, signer, tested: &built.tested };
+        let work_dir = &built.input.work_dir;
+        let resources =
+            self.resources.resources(built.input.ensure_outside(work_dir).is_ok().then_some(work_dir));
+        let options = output::Options { out: &self.out, signer, tested: &built.tested, resources };
         let artifacts =
             if plan.artifacts.is_empty() { vec![] } else { output::write(&plan, &options, console)? };
         Ok(Packed { artifacts, therock_artifacts, findings: plan.findings })

@@ -90,10 +90,10 @@ fn a_terminal_gets_colour_and_a_progress_bar() {
         scratch.sh(&format!("unset NO_COLOR; rm -rf out; script -qec '{command}' /dev/null"))
     };
     on_terminal("", "pack --format tgz").says("\x1b[1;32m").says("/s, ").says(" left");
-    on_terminal("NO_COLOR=1", "pack --format tgz").says("Packing").omits("\x1b[1;32m");
+    on_terminal("NO_COLOR=1", "pack --format tgz").says("Writing").omits("\x1b[1;32m");
     on_terminal("", "pack --format tgz --quiet")
         .says("widget-1.0-Linux.tar.gz")
-        .omits("Packing")
+        .omits("Writing")
         .omits(" left");
     scratch.rocpack(CALLS.iter().find(|call| call.starts_with("therock artifact ")).unwrap()).succeeds();
     scratch.sh("mv out old");

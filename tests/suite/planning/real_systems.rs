@@ -99,8 +99,13 @@ fn a_described_system_names_a_library_that_no_table_has() {
         program tree/bin/w $lib/libodd.so.3
     "#,
     );
-    let text =
-        lab.rocpack("distro --rootfs root").succeeds().says("pythons = [\"3.12\"]").says("ODD_2").stdout.clone();
+    let text = lab
+        .rocpack("distro --rootfs root")
+        .succeeds()
+        .says("pythons = [\"3.12\"]")
+        .says("ODD_2")
+        .stdout
+        .clone();
     assert_eq!(lab.rocpack("distro --rootfs root.tar.gz").succeeds().stdout, text);
     lab.write("odd.toml", text);
     lab.pack_tree("--distro odd.toml --format deb").succeeds();

@@ -1,5 +1,7 @@
 //! The four writers and the output folder.
 
+mod cache;
+mod compression;
 mod edited;
 mod formats;
 mod installer;

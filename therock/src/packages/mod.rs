@@ -88,7 +88,8 @@ impl Packaging<'_> {
             findings.extend(store.left_over(&taken.collect()));
             findings.extend(unbuilt_records(&records, &variants));
         }
-        let options = output::Options { out: self.out, signer: None, tested: &[] };
+        let options =
+            output::Options { out: self.out, signer: None, tested: &[], resources: Default::default() };
         Ok(Packaged { packages: output::write(&plan, &options, observer)?, targets, findings })
     }
 

@@ -152,7 +152,9 @@ impl UnpackedBase {
         };
         let contents = Contents { package: PACKAGE.into(), mtime: 1, entries: vec![] };
         let plan = Plan { contents: vec![contents], artifacts: vec![artifact], ..Plan::default() };
-        output::write(&plan, &output::Options { out: folder, signer: None, tested: &[] }, &())?;
+        let options =
+            output::Options { out: folder, signer: None, tested: &[], resources: Default::default() };
+        output::write(&plan, &options, &())?;
         Ok(folder.join(file_name))
     }
 

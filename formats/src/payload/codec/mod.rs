@@ -1,35 +1,40 @@
 //! Compresses runs apart, and joins them into what any decoder takes for one ordinary stream:
-//! one gzip member, one zstd frame or one xz block. dpkg reads no further than the first of the last two.
+//! one gzip member, one zstd frame or one xz stream. dpkg reads no further than the first of the last two.
 
 mod gzip;
+mod x86;
 mod xz;
 mod zstd;
 
 use std::io;
+use std::io::Write;
 
 use xxhash_rust::xxh64::Xxh64;
 
 use crate::model::{Codec, Compression};
 
-pub struct Run {
-    pub bytes: Vec<u8>,
-    pub tally: Tally,
-}
+pub const LONGEST_RUN: usize = 1 << zstd::WINDOW_LOG;
 
-/// What a stream's trailer must know of its runs.
-#[derive(Clone, Default)]
-pub struct Tally {
+/// What a stream must know of a run, beside its bytes.
+#[derive(Clone, Copy)]
+pub struct RunInfo {
     pub raw_size: u64,
-    pub size: u64,
-    /// Left at zero by zstd, which has no use for it.
-    crc: crc32fast::Hasher,
+    size: u64,
+    /// Left at zero for zstd, which has no use for it.
+    crc: u32,
 }
 
-impl Tally {
-    pub fn add(&mut self, next: &Self) {
-        self.raw_size += next.raw_size;
-        self.size += next.size;
-        self.crc.combine(&next.crc);
+impl RunInfo {
+    /// For the parts `raw`, which have compressed to `size` bytes.
+    pub fn new<'a>(codec: Codec, raw: impl IntoIterator<Item = &'a [u8]>, size: u64) -> Self {
+        let (mut raw_size, mut crc) = (0, crc32fast::Hasher::new());
+        for bytes in raw {
+            raw_size += bytes.len() as u64;
+            if codec != Codec::Zstd {
+                crc.update(bytes);
+            }
+        }
+        Self { raw_size, size, crc: crc.finalize() }
     }
 }
 
@@ -49,57 +54,69 @@ impl Checksum {
     }
 }
 
-/// The most that one run should hold. Past it a run compresses no better, and only keeps other cores waiting.
-pub fn run_size(codec: Codec) -> usize {
-    match codec {
-        Codec::Gzip => gzip::RUN_SIZE,
-        Codec::Zstd => zstd::RUN_SIZE,
-        Codec::Xz => xz::RUN_SIZE,
+pub fn encode(compression: Compression, raw: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    match compression.codec() {
+        Codec::Gzip => gzip::encode(compression.level(), raw, out),
+        Codec::Zstd => zstd::encode(compression.level(), raw, out),
+        Codec::Xz => xz::encode(compression, raw, out),
     }
 }
 
-/// From this size on, a body that is compressed without its neighbours comes out hardly larger.
-pub fn smallest_shared_body(codec: Codec) -> usize {
-    match codec {
-        // Deflate looks back only 32 KiB.
-        Codec::Gzip => 32 << 10,
-        Codec::Zstd | Codec::Xz => 4 << 20,
-    }
+pub fn encode_to_vec(compression: Compression, raw: &[u8]) -> io::Result<(Vec<u8>, RunInfo)> {
+    let mut bytes = Vec::new();
+    encode(compression, raw, &mut bytes)?;
+    let info = RunInfo::new(compression.codec(), [raw], bytes.len() as u64);
+    Ok((bytes, info))
 }
 
-pub fn encode(compression: Compression, raw: &[u8]) -> io::Result<Run> {
-    let mut crc = crc32fast::Hasher::new();
-    if compression.codec() != Codec::Zstd {
-        crc.update(raw);
-    }
-    let bytes = match compression.codec() {
-        Codec::Gzip => gzip::encode(compression.level(), raw)?,
-        Codec::Zstd => zstd::encode(compression.level(), raw)?,
-        Codec::Xz => xz::encode(compression.level(), raw)?,
-    };
-    Ok(Run { tally: Tally { raw_size: raw.len() as u64, size: bytes.len() as u64, crc }, bytes })
+/// The most memory that [`encode`] takes for a run of this size, in bytes.
+pub fn memory(compression: Compression, raw_size: u64) -> u64 {
+    const BUFFERS: u64 = 4 << 20;
+    BUFFERS
+        + match compression.codec() {
+            Codec::Gzip => 0,
+            Codec::Zstd => zstd::memory(compression.level(), raw_size),
+            Codec::Xz => xz::memory(compression, raw_size),
+        }
 }
 
-pub fn header(codec: Codec) -> Vec<u8> {
+/// Begins a stream in which no run holds more than `longest_run` bytes.
+pub fn header(codec: Codec, longest_run: u64) -> Vec<u8> {
     match codec {
         Codec::Gzip => gzip::HEADER.to_vec(),
-        Codec::Zstd => zstd::HEADER.to_vec(),
+        Codec::Zstd => zstd::header(longest_run).to_vec(),
         Codec::Xz => xz::header(),
     }
 }
 
-pub fn trailer(codec: Codec, runs: &Tally, checksum: &Checksum) -> Vec<u8> {
-    let crc = runs.crc.clone().finalize();
-    match codec {
-        Codec::Gzip => gzip::trailer(crc, runs.raw_size),
-        Codec::Zstd => zstd::trailer(checksum.0.as_ref().map_or(0, Xxh64::digest)),
-        Codec::Xz => xz::trailer(crc, runs.raw_size, runs.size),
+/// The bytes that a stream has between its runs, and after the last.
+pub struct Framing {
+    codec: Codec,
+    runs: Vec<RunInfo>,
+}
+
+impl Framing {
+    pub fn new(codec: Codec) -> Self {
+        Self { codec, runs: vec![] }
+    }
+
+    pub fn after_run(&mut self, run: &RunInfo) -> Vec<u8> {
+        self.runs.push(*run);
+        if self.codec == Codec::Xz { xz::block_end(run) } else { vec![] }
+    }
+
+    pub fn trailer(&self, checksum: &Checksum) -> Vec<u8> {
+        match self.codec {
+            Codec::Gzip => gzip::trailer(&self.runs),
+            Codec::Zstd => zstd::trailer(checksum.0.as_ref().map_or(0, Xxh64::digest)),
+            Codec::Xz => xz::trailer(&self.runs),
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::io::{Seek, Write};
+    use std::io::Seek;
     use std::process::Command;
 
     use proptest::prelude::*;
@@ -111,7 +128,8 @@ mod tests {
         let periodic = |periods, repeats| {
             (prop::collection::vec(any::<u8>(), periods), repeats).prop_map(|(period, n)| period.repeat(n))
         };
-        prop_oneof![periodic(1..=9, 1..200usize), periodic(0..=600, 1..4), periodic(1..=40, 1..9000)]
+        let calls = (1..3000usize).prop_map(x86::tests::calls_of_one_function);
+        prop_oneof![calls, periodic(1..=9, 1..200usize), periodic(0..=600, 1..4), periodic(1..=40, 1..9000)]
     }
 
     fn run() -> impl Strategy<Value = Vec<u8>> {
@@ -119,8 +137,10 @@ mod tests {
     }
 
     fn compression() -> impl Strategy<Value = Compression> {
-        let all =
-            ["zstd:1", "zstd:2", "zstd:3", "zstd:7", "zstd:16", "gzip:1", "gzip:6", "gzip:9", "xz:0", "xz:2"];
+        let all = [
+            "zstd:1", "zstd:2", "zstd:3", "zstd:7", "zstd:16", "gzip:1", "gzip:6", "gzip:9", "xz:0", "xz:2",
+            "small",
+        ];
         prop::sample::select(all.to_vec()).prop_map(|text| text.parse().unwrap())
     }
 
@@ -135,16 +155,15 @@ mod tests {
             raws in prop::collection::vec(run(), 0..5),
         ) {
             let codec = compression.codec();
-            let (mut tally, mut checksum) = (Tally::default(), Checksum::new(codec));
+            let (mut framing, mut checksum) = (Framing::new(codec), Checksum::new(codec));
             let mut file = tempfile::tempfile()?;
-            file.write_all(&header(codec))?;
+            file.write_all(&header(codec, raws.iter().map(Vec::len).max().unwrap_or(0) as u64))?;
             for raw in &raws {
-                let run = encode(compression, raw)?;
-                file.write_all(&run.bytes)?;
-                tally.add(&run.tally);
+                let (bytes, info) = encode_to_vec(compression, raw)?;
+                file.write_all(&[bytes, framing.after_run(&info)].concat())?;
                 checksum.update(raw);
             }
-            file.write_all(&trailer(codec, &tally, &checksum))?;
+            file.write_all(&framing.trailer(&checksum))?;
             file.rewind()?;
 
             let decoded = Command::new(codec.name()).arg("-dc").stdin(file).output()?;

@@ -4,69 +4,75 @@
 //! not what the second run's encoder assumed, so each encoder starts with its own declared unusable.
 //! zstd's threaded mode joins its jobs in the same way.
 
-use std::cell::RefCell;
 use std::ffi::CStr;
 use std::io;
+use std::io::Write;
 use std::ptr::NonNull;
 
-use zstd_sys::ZSTD_EndDirective::{ZSTD_e_end, ZSTD_e_flush};
-use zstd_sys::{
-    ZSTD_cParameter as Parameter, {self as sys},
-};
+use zstd_sys as sys;
+use zstd_sys::ZSTD_EndDirective::ZSTD_e_flush;
+use zstd_sys::ZSTD_cParameter as Parameter;
 
-/// Wide, because fat binaries repeat their kernels, nearly unchanged, for each GPU.
-const WINDOW_LOG: u8 = 25;
-pub const RUN_SIZE: usize = 1 << WINDOW_LOG;
-
-/// The magic number; a checksum but no content size; the window.
-pub const HEADER: [u8; 6] = [0x28, 0xb5, 0x2f, 0xfd, 0b100, (WINDOW_LOG - 10) << 3];
-const LAST_BLOCK: u8 = 1;
-const EMPTY_LAST_BLOCK: [u8; 3] = [LAST_BLOCK, 0, 0];
-const RLE_BLOCK: usize = 1;
+/// The largest window that dpkg and rpm accept.
+pub const WINDOW_LOG: u32 = 27;
+/// A smaller window would also limit the size of a block.
+const SMALLEST_WINDOW_LOG: u32 = 17;
+const HEADER_SIZE: usize = 6;
+const EMPTY_LAST_BLOCK: [u8; 3] = [1, 0, 0];
 
 /// Promises that the input stays in place, which spares zstd a buffer as large as the window.
 const STABLE_INPUT: Parameter = Parameter::ZSTD_c_experimentalParam9;
 /// How hard to look for a place where the data changes character, to end a block there.
 const SPLITTER_LEVEL: Parameter = Parameter::ZSTD_c_experimentalParam20;
 
-/// With a table as large as level 3's, level 2 comes within 3% of that level's size in three quarters of
-/// the time. Elsewhere zero keeps zstd's own choice.
-fn tuning(level: u32) -> [(Parameter, i32); 2] {
-    let (hash_log, splitter) = if level == 2 { (17, 2) } else { (0, 0) };
-    [(Parameter::ZSTD_c_hashLog, hash_log), (SPLITTER_LEVEL, splitter)]
-}
-
-thread_local! {
-    /// Room for the worst case is too large for the allocator to keep, and fresh pages are slow.
-    static FRAME: RefCell<Vec<u8>> = RefCell::default();
-}
-
-pub fn encode(level: u32, raw: &[u8]) -> io::Result<Vec<u8>> {
-    if raw.is_empty() {
-        return Ok(Vec::new());
+/// zstd sizes its tables for windows of a few MiB. Ours are wider, because libraries repeat each other's code,
+/// and fat binaries their kernels for each GPU. Zero keeps zstd's own choice.
+fn table_logs(level: u32) -> (i32, i32) {
+    match level {
+        1 => (19, 0),
+        2 => (20, 0),
+        3 => (19, 18),
+        4 => (20, 19),
+        5..=6 => (21, 0),
+        7..=8 => (22, 0),
+        9..=12 => (23, 0),
+        13..=16 => (23, 23),
+        _ => (22, 24),
     }
-    let parameters = [
+}
+
+fn parameters(level: u32) -> Vec<(Parameter, i32)> {
+    let (hash_log, chain_log) = table_logs(level);
+    let mut parameters = vec![
         (Parameter::ZSTD_c_compressionLevel, level.cast_signed()),
-        (Parameter::ZSTD_c_windowLog, WINDOW_LOG.into()),
+        (Parameter::ZSTD_c_windowLog, WINDOW_LOG.cast_signed()),
+        (Parameter::ZSTD_c_hashLog, hash_log),
+        (Parameter::ZSTD_c_chainLog, chain_log),
         // Keeps the frame's header as long as ours.
         (Parameter::ZSTD_c_contentSizeFlag, 0),
         (STABLE_INPUT, 1),
     ];
-    let mut blocks = FRAME.with_borrow_mut(|frame| {
-        Encoder::new()?.frame_without_repeat_offsets(
-            &[&parameters[..], &tuning(level)].concat(),
-            raw,
-            frame,
-        )?;
-        io::Result::Ok(frame[HEADER.len()..].to_vec())
-    })?;
-    let mut at = 0;
-    while blocks[at] & LAST_BLOCK == 0 {
-        let header = usize::from_le_bytes([blocks[at], blocks[at + 1], blocks[at + 2], 0, 0, 0, 0, 0]);
-        at += 3 + if header >> 1 & 3 == RLE_BLOCK { 1 } else { header >> 3 };
-    }
-    blocks[at] &= !LAST_BLOCK;
-    Ok(blocks)
+    parameters.extend(match level {
+        1 => [(Parameter::ZSTD_c_minMatch, 6), (SPLITTER_LEVEL, 2)],
+        _ => [(Parameter::ZSTD_c_enableLongDistanceMatching, 1), (Parameter::ZSTD_c_ldmHashRateLog, 6)],
+    });
+    parameters
+}
+
+pub fn memory(level: u32, raw_size: u64) -> u64 {
+    let (hash_log, chain_log) = table_logs(level);
+    let long_matches = if level > 1 { raw_size / 4 } else { 0 };
+    ((5 << hash_log) + (4 << chain_log)).min(32 * raw_size) + long_matches.min(16 << 20)
+}
+
+pub fn encode(level: u32, raw: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    Encoder::new()?.blocks_without_repeat_offsets(&parameters(level), raw, out)
+}
+
+/// The magic number; a checksum but no content size; a window no larger than needed, as decoders allocate it.
+pub fn header(longest_run: u64) -> [u8; HEADER_SIZE] {
+    let window_log = longest_run.next_power_of_two().ilog2().clamp(SMALLEST_WINDOW_LOG, WINDOW_LOG);
+    [0x28, 0xb5, 0x2f, 0xfd, 0b100, (window_log as u8 - 10) << 3]
 }
 
 pub fn trailer(xxh64: u64) -> Vec<u8> {
@@ -89,35 +95,45 @@ impl Encoder {
         NonNull::new(unsafe { sys::ZSTD_createCCtx() }).map(Self).ok_or(io::ErrorKind::OutOfMemory.into())
     }
 
-    fn frame_without_repeat_offsets(
+    /// The frame is flushed and never ended, so none of its blocks is marked as the last.
+    fn blocks_without_repeat_offsets(
         self,
         parameters: &[(Parameter, i32)],
         raw: &[u8],
-        frame: &mut Vec<u8>,
+        out: &mut dyn Write,
     ) -> io::Result<()> {
         let context = self.0.as_ptr();
-        frame.clear();
-        frame.reserve(::zstd::zstd_safe::compress_bound(raw.len()));
-        let mut output =
-            sys::ZSTD_outBuffer { dst: frame.as_mut_ptr().cast(), size: frame.capacity(), pos: 0 };
+        let mut buffer = vec![0; ::zstd::zstd_safe::compress_bound(raw.len()).min(1 << 20)];
         let mut input = sys::ZSTD_inBuffer { src: raw.as_ptr().cast(), size: 0, pos: 0 };
-        // SAFETY: the context is live, both buffers outlive the calls and are as long as they say, and zstd
-        // has written the first `output.pos` bytes. The first, empty call sets up the state that
-        // `ZSTD_invalidateRepCodes` changes.
+        // SAFETY: the context is live, and the empty flush sets up the state that `ZSTD_invalidateRepCodes` changes.
         unsafe {
             for &(parameter, value) in parameters {
                 Self::check(sys::ZSTD_CCtx_setParameter(context, parameter, value))?;
             }
             Self::check(sys::ZSTD_CCtx_setPledgedSrcSize(context, raw.len() as u64))?;
-            Self::check(sys::ZSTD_compressStream2(context, &mut output, &mut input, ZSTD_e_flush))?;
+            self.flush(&mut input, &mut buffer)?;
             ZSTD_invalidateRepCodes(context);
-            input.size = raw.len();
-            let unwritten =
-                Self::check(sys::ZSTD_compressStream2(context, &mut output, &mut input, ZSTD_e_end))?;
-            assert_eq!(unwritten, 0, "zstd wrote past its own bound");
-            frame.set_len(output.pos);
+        }
+        input.size = raw.len();
+        let (mut header, mut is_pending) = (HEADER_SIZE, false);
+        while input.pos < input.size || is_pending {
+            let size;
+            // SAFETY: `input` is all of `raw`.
+            (size, is_pending) = unsafe { self.flush(&mut input, &mut buffer)? };
+            out.write_all(&buffer[std::mem::take(&mut header)..size])?;
         }
         Ok(())
+    }
+
+    /// Gives the number of bytes that it wrote to `buffer`, and whether more are waiting.
+    ///
+    /// # Safety
+    /// `input` must describe memory that outlives the encoder.
+    unsafe fn flush(&self, input: &mut sys::ZSTD_inBuffer, buffer: &mut [u8]) -> io::Result<(usize, bool)> {
+        let mut output = sys::ZSTD_outBuffer { dst: buffer.as_mut_ptr().cast(), size: buffer.len(), pos: 0 };
+        // SAFETY: the context is live, and both buffers are as long as they say.
+        let pending = unsafe { sys::ZSTD_compressStream2(self.0.as_ptr(), &mut output, input, ZSTD_e_flush) };
+        Ok((output.pos, Self::check(pending)? > 0))
     }
 
     fn check(code: usize) -> io::Result<usize> {

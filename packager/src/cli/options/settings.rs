@@ -50,7 +50,7 @@ pub struct SettingsArgs {
     /// Distributions that each get a set of packages: names, or TOML files from `rocpack distro`
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Packages")]
     distro: Vec<String>,
-    /// Of DEB and RPM: zstd, gzip or xz [default: zstd]
+    /// Of DEB and RPM: zstd, gzip or xz, or `small` for the smallest packages [default: zstd]
     #[arg(long, value_name = "CODEC[:LEVEL]", help_heading = "Packages")]
     compression: Option<Compression>,
     /// Move debug information into dbgsym and debuginfo packages

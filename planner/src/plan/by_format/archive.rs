@@ -1,6 +1,6 @@
 //! A TGZ or STGZ, which holds all of a project's packages.
 
-use formats::model::{Artifact, Codec, Metadata};
+use formats::model::{Artifact, Metadata};
 use itertools::Itertools;
 
 use crate::plan::packages::ArtifactPlanner;
@@ -20,6 +20,6 @@ fn archive(planner: &ArtifactPlanner, project: usize, set: PackageSet) -> Option
     let main = planner.describe(release.projects[project].main, architecture, set);
     let metadata = Metadata { name: release.archive_name(project), ..main };
     let stem = format!("{}-{}-{}", metadata.name, metadata.version, release.platform(project));
-    let chosen = release.settings().compression.filter(|chosen| chosen.codec() == Codec::Gzip);
-    Some(planner.artifact(&packages, stem, metadata, chosen.unwrap_or(Codec::Gzip.into()), set))
+    let compression = release.settings().compression.unwrap_or_default().for_tarball();
+    Some(planner.artifact(&packages, stem, metadata, compression, set))
 }
