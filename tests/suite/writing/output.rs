@@ -73,7 +73,7 @@ fn a_full_disk_keeps_the_earlier_release() {
         format!(
             r#"pack() {{ $ROCPACK pack --tree tree --name kit --version 1.0; }}
             pack; ({LISTING}) >before
-            for size in 3000000 20000000; do
+            for size in 5000000 20000000; do
                 head -c $size /dev/urandom >tree/share/noise
                 pack && exit 1
                 diff before <({LISTING})
