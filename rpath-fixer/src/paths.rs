@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// The top-level folders that every Linux has, less those that hold builds and homes.
+/// The top-level folders that every Linux has, less those that hold builds and home folders.
 const SYSTEM_FOLDERS: [&str; 13] =
     ["bin", "dev", "etc", "lib", "lib32", "lib64", "libx32", "proc", "run", "sbin", "sys", "usr", "var"];
 /// Folders inside those that hold builds all the same.

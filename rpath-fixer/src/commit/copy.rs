@@ -30,7 +30,7 @@ impl Copy {
             Ok(file) if Path::new(OPEN_FILES).is_dir() => Self::Unnamed(file.into()),
             _ => Self::Named(Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(folder)?),
         };
-        copy_but_holes(original, copy.file())?;
+        copy_sparse(original, copy.file())?;
         Ok(copy)
     }
 
@@ -75,7 +75,7 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn copy_but_holes(mut from: &File, mut to: &File) -> io::Result<()> {
+fn copy_sparse(mut from: &File, mut to: &File) -> io::Result<()> {
     let mut end = 0;
     loop {
         let start = match rustix::fs::seek(from, SeekFrom::Data(end)) {

@@ -33,7 +33,7 @@ pub fn set_run_path(names: &[impl AsRef<Path>], wanted: Option<&RunPath>) -> Res
     drop(file);
 
     let alone = may_write.then(|| open_for_writing(path, &metadata).ok()).flatten();
-    let alone = alone.filter(|file| users::claim(file, path));
+    let alone = alone.filter(|file| users::has_exclusive_access(file, path));
     let is_alone = alone.is_some();
     let file = alone.map_or_else(|| open_regular_file(path), Ok)?;
     let Some(script) = Script::plan(&file, wanted)? else { return Ok(false) };

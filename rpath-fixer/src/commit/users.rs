@@ -13,7 +13,7 @@ const F_SETSIG: libc::c_int = 10;
 
 /// Whether `file`, open for writing, has no other user. Where a lease says so, anybody who opens the
 /// file now waits until it is closed.
-pub fn claim(file: &File, path: &Path) -> bool {
+pub fn has_exclusive_access(file: &File, path: &Path) -> bool {
     let is_overlay =
         || rustix::fs::fstatfs(file).is_ok_and(|stat| stat.f_type == libc::OVERLAYFS_SUPER_MAGIC);
     match take_write_lease(file) {

@@ -80,7 +80,7 @@ impl<'a> Blocks<'a> {
         }
         if image.sections.is_empty() {
             parts = merge(parts);
-            parts.extend(unknown_stretches(&parts, image.reader.size));
+            parts.extend(unknown_gaps(&parts, image.reader.size));
         } else {
             // One dynamic entry may span several sections, as `DT_RELA` does on some machines.
             parts.extend(TABLE_TAGS.iter().filter_map(|&(address, size)| {
@@ -101,7 +101,7 @@ impl<'a> Blocks<'a> {
 
 /// The gaps between the `known` blocks of a file without section headers. Only a short one before a table is
 /// padding: before anything else it may be a few bytes of `.rodata`.
-fn unknown_stretches(known: &[Block], file_size: u64) -> Vec<Block> {
+fn unknown_gaps(known: &[Block], file_size: u64) -> Vec<Block> {
     let end = Block::new(file_size..file_size, 1, false);
     let gaps = known.iter().zip(known.iter().skip(1).chain([&end])).filter_map(|(block, next)| {
         let is_padding = next.is_movable && next.bytes.start - block.bytes.end <= MAX_PADDING;

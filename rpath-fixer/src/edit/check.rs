@@ -17,9 +17,12 @@ pub fn read_back(old: &Binary, script: &Script, is_as_wanted: impl Fn(&Binary) -
         Error::Io(_) | Error::TooLarge { .. } => error,
         _ => Error::FailedCheck("the headers"),
     })?;
-    let but_run_path = |facts: &ElfFacts| ElfFacts { run_path: None, ..facts.clone() };
+    let without_run_path = |facts: &ElfFacts| ElfFacts { run_path: None, ..facts.clone() };
     ensure(is_as_wanted(&new), "the run path")?;
-    ensure(but_run_path(&old.facts) == but_run_path(&new.facts), "the names of libraries or versions")?;
+    ensure(
+        without_run_path(&old.facts) == without_run_path(&new.facts),
+        "the names of libraries or versions",
+    )?;
     ensure(fixed_entries(old).eq(fixed_entries(&new)), "the dynamic table")?;
     ensure(keeps_segments(&old.image, &new.image), "the loaded segments")?;
     ensure(keeps_own_header(&old.image, &new.image), "the program headers")?;

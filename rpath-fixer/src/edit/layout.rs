@@ -5,7 +5,7 @@ use std::ops::Range;
 use object::elf::{self, DynamicTag};
 
 use super::blocks::{Block, TABLE_TAGS, is_movable_segment};
-use super::tail::{Slot, Tail};
+use super::placement::{HeaderSlot, Placement};
 use super::{Binary, Patch, encloses};
 use crate::Machine;
 use crate::elf::{Dynamic, Entry, Header, Record, Section, Segment};
@@ -58,11 +58,11 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Gives the dynamic table a place in `tail`, with room for `capacity` entries.
-    pub fn place_dynamic_table(&mut self, tail: &mut Tail, capacity: usize) {
+    /// Gives the dynamic table a place in `placement`, with room for `capacity` entries.
+    pub fn place_dynamic_table(&mut self, placement: &mut Placement, capacity: usize) {
         let size = (capacity as u64 + 1) * Entry::size(self.machine());
-        let offset = tail.reserve(&Block::new(0..size, 16, true));
-        let address = tail.address_of(offset);
+        let offset = placement.reserve(&Block::new(0..size, 16, true));
+        let address = placement.address_of(offset);
         for segment in self.segments.iter_mut().filter(|segment| segment.kind == elf::PT_DYNAMIC) {
             let physical_address = address;
             *segment =
@@ -73,16 +73,17 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Gives `tail` its program header. This comes after all moves.
-    pub fn add_segment(&mut self, tail: &Tail, is_writable: bool) {
-        let load = tail.segment(is_writable);
-        if let Slot::Extend(index) | Slot::Replace(index) = tail.slot {
+    /// Gives `placement` its program header. This comes after all moves.
+    pub fn add_segment(&mut self, placement: &Placement, is_writable: bool) {
+        let load = placement.segment(is_writable);
+        if let HeaderSlot::Extend(index) | HeaderSlot::Replace(index) = placement.slot {
             self.segments.remove(index);
         }
         let after_last = self.segments.iter().rposition(Segment::is_load).map_or(0, |last| last + 1);
-        self.segments.insert(if let Slot::Extend(index) = tail.slot { index } else { after_last }, load);
+        self.segments
+            .insert(if let HeaderSlot::Extend(index) = placement.slot { index } else { after_last }, load);
         // Without it, glibc may look for a library's moved headers in the page that it clears for `.bss`.
-        if tail.slot == Slot::Relocate && self.old.image.segment(elf::PT_PHDR).is_none() {
+        if placement.slot == HeaderSlot::Relocate && self.old.image.segment(elf::PT_PHDR).is_none() {
             let align = if self.machine().is_64_bit { 8 } else { 4 };
             self.segments.insert(0, Segment { kind: elf::PT_PHDR, flags: elf::PF_R.0, align, ..load });
         }
@@ -93,7 +94,7 @@ impl<'a> Layout<'a> {
         if let Some(own) = &mut own_header {
             (own.file_size, own.memory_size) = (size, size);
         }
-        if tail.slot == Slot::Relocate {
+        if placement.slot == HeaderSlot::Relocate {
             self.header.segments_offset = load.offset;
             if let Some(own) = own_header {
                 (own.offset, own.address, own.physical_address) = (load.offset, load.address, load.address);

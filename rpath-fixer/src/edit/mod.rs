@@ -2,7 +2,7 @@
 //!
 //! 1. [`strings`] finds out whether the new run path fits where the old one is.
 //! 2. If not, the string table moves to a new [`segment`] at the end of the file, and the text is appended to it.
-//!    [`tail`] finds that segment an address and a program header, [`blocks`] says which tables may make way for
+//!    [`placement`] finds that segment an address and a program header, [`blocks`] says which tables may make way for
 //!    the header, and [`layout`] points the other headers at whatever has moved.
 //! 3. The dynamic table is pointed at the new run path, and the old one is wiped.
 //! 4. [`check`] reads the result back.
@@ -14,11 +14,11 @@
 mod blocks;
 mod check;
 mod layout;
+mod placement;
 mod script;
 mod sections;
 mod segment;
 mod strings;
-mod tail;
 
 use std::ops::Range;
 
@@ -223,12 +223,12 @@ fn switch_entries(
         let within =
             |table: &Dynamic| table.string_table.start + range.start..table.string_table.start + range.end;
         if !placed.is_some_and(|placed| overlap(&placed.indexes, range)) {
-            script.write(Patch::zeros(within(&dynamic)), Effect::Unseen);
+            script.write(Patch::zeros(within(&dynamic)), Effect::Unreferenced);
         }
         // If the table has moved, its old copy is still there, except where something has taken its place.
         if within(&old.dynamic) != within(&dynamic) {
             for stale in script.untouched(within(&old.dynamic)) {
-                script.write(Patch::zeros(stale), Effect::Unseen);
+                script.write(Patch::zeros(stale), Effect::Unreferenced);
             }
         }
     }

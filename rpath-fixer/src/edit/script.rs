@@ -69,7 +69,7 @@ impl Content {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Effect {
     /// Nothing refers to these bytes.
-    Unseen,
+    Unreferenced,
     /// The file goes from one working state to the next.
     Switch,
 }
@@ -111,25 +111,26 @@ impl Script {
         }
     }
 
-    fn lasting(&self) -> impl Iterator<Item = &Content> {
+    fn permanent(&self) -> impl Iterator<Item = &Content> {
         self.writes.iter().filter(|write| !write.is_temporary).map(|write| &write.content)
     }
 
     /// The bytes of the result that have been written.
     pub(super) fn written(&self) -> impl Iterator<Item = Range<u64>> {
-        self.lasting().map(Content::range)
+        self.permanent().map(Content::range)
     }
 
     /// The writes for a copy of `old` that nobody sees until it is complete.
     pub fn patches_for_copy(&self, old: &dyn ReadAt) -> impl Iterator<Item = io::Result<Patch>> {
-        self.lasting().flat_map(|content| content.patches(old))
+        self.permanent().flat_map(|content| content.patches(old))
     }
 
     /// The writes for an edit of `file` in place, which ends by cutting it to its final size. Each must be done
     /// before the next is asked for. `None` if a kill could tear one of the switches.
     pub fn patches_in_place(&self, file: &dyn ReadAt) -> Option<impl Iterator<Item = io::Result<Patch>>> {
         let fits_a_page = |range: Range<u64>| range.start / PAGE == (range.end - 1) / PAGE;
-        let is_safe = |write: &Write| write.effect == Effect::Unseen || fits_a_page(write.content.range());
+        let is_safe =
+            |write: &Write| write.effect == Effect::Unreferenced || fits_a_page(write.content.range());
         let patches = self.writes.iter().flat_map(|write| write.content.patches(file));
         // With a page of zeros at its end, what a kill leaves there is not mistaken for appended data.
         let end = self.writes.iter().map(|write| write.content.range().end).max();
@@ -180,6 +181,6 @@ impl ReadAt for Overlay<'_> {
             self.old.source.read_into(offset, old)?;
         }
         new.fill(0);
-        self.script.lasting().try_for_each(|content| content.apply(self.old.source, offset, buffer))
+        self.script.permanent().try_for_each(|content| content.apply(self.old.source, offset, buffer))
     }
 }

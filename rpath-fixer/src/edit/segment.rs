@@ -8,8 +8,8 @@ use object::elf;
 
 use super::blocks::{Block, Blocks};
 use super::layout::Layout;
+use super::placement::{HeaderSlot, Placement};
 use super::script::{Content, Effect, Script};
-use super::tail::{Slot, Tail};
 use super::{Binary, Patch, encloses, length, overlap};
 use crate::Error;
 use crate::elf::{Record, Section, Symbol};
@@ -21,7 +21,7 @@ const MAX_MOVED_SYMBOLS: usize = 256;
 pub struct NewSegment<'a> {
     old: &'a Binary<'a>,
     script: &'a mut Script,
-    tail: Tail,
+    placement: Placement,
     /// The headers as they will be.
     pub layout: Layout<'a>,
     holds_dynamic_table: bool,
@@ -39,45 +39,47 @@ impl<'a> NewSegment<'a> {
         if old.image.has_appended_data()? {
             return Err(Error::AppendedData);
         }
-        let mut tail = Tail::new(old, &Blocks::of(old)?, grows_dynamic_table)?;
-        let mut displaced = if let Slot::Grow(blocks) = &tail.slot { blocks.clone() } else { Vec::new() };
+        let mut placement = Placement::new(old, &Blocks::of(old)?, grows_dynamic_table)?;
+        let mut displaced =
+            if let HeaderSlot::Grow(blocks) = &placement.slot { blocks.clone() } else { Vec::new() };
         let dynamic = old.dynamic.segment.bytes();
         let holds_dynamic_table =
             grows_dynamic_table || displaced.iter().any(|block| overlap(&block.bytes, &dynamic));
         for bytes in moved_by_caller.iter().map(|table| &table.bytes).chain([&dynamic]) {
             displaced.retain(|block| !encloses(bytes, &block.bytes));
         }
-        tail.arrange(&old.image, &mut displaced);
+        placement.arrange(&old.image, &mut displaced);
 
-        let mut segment = Self { old, script, tail, layout: Layout::of(old), holds_dynamic_table };
+        let mut segment = Self { old, script, placement, layout: Layout::of(old), holds_dynamic_table };
         for block in &displaced {
             segment.copy(block)?;
         }
         if holds_dynamic_table {
-            segment.layout.place_dynamic_table(&mut segment.tail, old.dynamic.entries.len() + 1);
+            segment.layout.place_dynamic_table(&mut segment.placement, old.dynamic.entries.len() + 1);
         }
         Ok(segment)
     }
 
     /// Makes `table` the last thing in the segment, where it can grow.
     pub fn move_to_end(&mut self, table: &Block) -> Result<(), Error> {
-        let is_there = matches!(self.tail.slot, Slot::Extend(_)) && table.bytes.end == self.tail.end;
+        let is_there =
+            matches!(self.placement.slot, HeaderSlot::Extend(_)) && table.bytes.end == self.placement.end;
         if is_there { Ok(()) } else { self.copy(table) }
     }
 
     /// Returns the address of `bytes`.
     pub fn append(&mut self, bytes: &[u8]) -> u64 {
-        let offset = self.tail.end;
-        self.script.write(Patch::new(offset, bytes), Effect::Unseen);
-        self.tail.end += bytes.len() as u64;
-        self.tail.address_of(offset)
+        let offset = self.placement.end;
+        self.script.write(Patch::new(offset, bytes), Effect::Unreferenced);
+        self.placement.end += bytes.len() as u64;
+        self.placement.address_of(offset)
     }
 
     pub fn finish(mut self) -> Result<(), Error> {
         self.switch_to_temporary_tables()?;
-        self.layout.add_segment(&self.tail, self.holds_dynamic_table);
+        self.layout.add_segment(&self.placement, self.holds_dynamic_table);
         self.write_section_headers();
-        self.script.write(self.layout.encode_dynamic_table(), Effect::Unseen);
+        self.script.write(self.layout.encode_dynamic_table(), Effect::Unreferenced);
         for patch in self.layout.encode_headers() {
             self.script.write(patch, Effect::Switch);
         }
@@ -86,27 +88,27 @@ impl<'a> NewSegment<'a> {
 
     fn copy(&mut self, block: &Block) -> Result<(), Error> {
         let from = self.old.image.reader.table(block.bytes.start, length(&block.bytes), "a table")?;
-        let offset = self.tail.reserve(block);
-        self.layout.follow_move(&from, offset, self.tail.address_of(offset));
-        self.script.write(Content::Copied { offset, from }, Effect::Unseen);
+        let offset = self.placement.reserve(block);
+        self.layout.follow_move(&from, offset, self.placement.address_of(offset));
+        self.script.write(Content::Copied { offset, from }, Effect::Unreferenced);
         Ok(())
     }
 
     fn switch_to_temporary_tables(&mut self) -> Result<(), Error> {
         let machine = self.old.image.machine();
-        let (mut tail, mut interim) = (self.tail.clone(), self.layout.clone());
-        interim.place_dynamic_table(&mut tail, self.old.dynamic.entries.len());
-        if !machine.is_64_bit && tail.end.max(tail.address_of(tail.end)) > u32::MAX.into() {
+        let (mut placement, mut temporary) = (self.placement.clone(), self.layout.clone());
+        temporary.place_dynamic_table(&mut placement, self.old.dynamic.entries.len());
+        if !machine.is_64_bit && placement.end.max(placement.address_of(placement.end)) > u32::MAX.into() {
             return Err(Error::NoRoom("its 32-bit addresses are used up"));
         }
-        interim.add_segment(&tail, true);
-        if !interim.sections.is_empty() {
-            interim.header.sections_offset = tail.end;
+        temporary.add_segment(&placement, true);
+        if !temporary.sections.is_empty() {
+            temporary.header.sections_offset = placement.end;
         }
-        let mut copies = interim.encode_dynamic_table();
-        copies.bytes.extend(Section::encode(machine, &interim.sections));
-        self.script.write_temporary(copies, Effect::Unseen);
-        for patch in interim.encode_headers() {
+        let mut copies = temporary.encode_dynamic_table();
+        copies.bytes.extend(Section::encode(machine, &temporary.sections));
+        self.script.write_temporary(copies, Effect::Unreferenced);
+        for patch in temporary.encode_headers() {
             self.script.write_temporary(patch, Effect::Switch);
         }
         Ok(())
@@ -117,7 +119,8 @@ impl<'a> NewSegment<'a> {
         for (index, (before, now)) in image.sections.iter().zip(&self.layout.sections).enumerate() {
             if before != now {
                 let offset = image.header.sections_offset + index as u64 * Section::size(machine);
-                self.script.write(Patch::new(offset, Section::encode(machine, &[*now])), Effect::Unseen);
+                self.script
+                    .write(Patch::new(offset, Section::encode(machine, &[*now])), Effect::Unreferenced);
             }
         }
     }
@@ -140,7 +143,8 @@ impl<'a> NewSegment<'a> {
             {
                 left -= 1;
                 symbol.value = symbol.value.wrapping_add(now.address).wrapping_sub(before.address);
-                self.script.write(Patch::new(offset, Symbol::encode(machine, &[symbol])), Effect::Unseen);
+                self.script
+                    .write(Patch::new(offset, Symbol::encode(machine, &[symbol])), Effect::Unreferenced);
             }
         })
     }

@@ -100,7 +100,7 @@ impl<'a> Image<'a> {
         let found = self.loads().find_map(|load| {
             let start = address.checked_sub(load.address)?;
             let end = start.checked_add(size).filter(|_| start < load.file_size)?;
-            let fits = end <= load.file_size || end - load.file_size <= self.sequel_size(load);
+            let fits = end <= load.file_size || end - load.file_size <= self.adjoining_size(load);
             fits.then(|| load.offset + start..load.offset + end)
         });
         found.ok_or(Error::Malformed("a dynamic entry points outside the loaded segments"))
@@ -108,7 +108,7 @@ impl<'a> Image<'a> {
 
     /// The size of the segments that follow `load` without a gap, in the file and in memory. Each time, patchelf puts
     /// pages in front of a program that is not PIE, and writes tables across the seam.
-    fn sequel_size(&self, load: &Segment) -> u64 {
+    fn adjoining_size(&self, load: &Segment) -> u64 {
         self.loads().fold(0, |size, next| {
             let distance = load.file_size + size;
             let follows =

@@ -77,14 +77,14 @@ pub struct Strings<'a> {
     block: Vec<u8>,
     block_start: u64,
     /// Bytes still to be handed out. Without it, many names for one long string would fill memory.
-    allowance: u64,
+    budget: u64,
 }
 
 impl<'a> Strings<'a> {
     pub fn new(reader: Reader<'a>, table: Range<u64>) -> Self {
         let size = table.end - table.start;
-        let allowance = (size.saturating_mul(16).saturating_add(4 * MAX_STRING)).min(MAX_TABLE);
-        Self { reader, size, table_offset: table.start, block: Vec::new(), block_start: 0, allowance }
+        let budget = (size.saturating_mul(16).saturating_add(4 * MAX_STRING)).min(MAX_TABLE);
+        Self { reader, size, table_offset: table.start, block: Vec::new(), block_start: 0, budget }
     }
 
     pub fn text(&mut self, index: u64) -> Result<String, Error> {
@@ -108,8 +108,8 @@ impl<'a> Strings<'a> {
             self.block_start = index;
             wanted *= 16;
         };
-        let allowance = self.allowance.checked_sub(found.len() as u64);
-        self.allowance = allowance.ok_or(Error::Malformed("its names are far longer than their table"))?;
+        let budget = self.budget.checked_sub(found.len() as u64);
+        self.budget = budget.ok_or(Error::Malformed("its names are far longer than their table"))?;
         Ok(&self.block[found])
     }
 

@@ -7,7 +7,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use rpath_fixer::{DynamicSymbols, Edit, ElfFacts, Error, RunPath, Tag};
 
-use crate::judge::Reading;
+use crate::readelf::ElfReport;
 use crate::support::{Scratch, long_path};
 
 pub fn seeded(cases: u32) -> ProptestConfig {
@@ -31,7 +31,7 @@ static SAMPLES: LazyLock<Vec<Sample>> = LazyLock::new(|| {
         let scratch = Scratch::with_pair(flags, flags);
         scratch.sh("llvm-strip --strip-sections program -o bare");
         for file in ["program", "lib/libanswer.so", "bare"] {
-            let (bytes, reading) = (scratch.read(file), Reading::of(&scratch, file));
+            let (bytes, reading) = (scratch.read(file), ElfReport::of(&scratch, file));
             let tables = [reading.loads()[0], reading.segment("DYNAMIC").unwrap()];
             let tables =
                 tables.into_iter().flat_map(|it| it.offset as usize..(it.offset + it.file_size) as usize);

@@ -1,6 +1,6 @@
 //! patchelf's flags, beside patchelf.
 
-use crate::judge::Reading;
+use crate::readelf::ElfReport;
 use crate::support::{LIBRARY, Scratch};
 
 #[test]
@@ -45,7 +45,7 @@ fn each_flag_does_what_patchelf_does() {
 fn an_empty_run_path_is_kept_as_one() {
     let scratch = Scratch::with_pair("", "-Wl,-rpath,/old");
     scratch.sh("fix --set-rpath '' program");
-    assert_eq!(Reading::of(&scratch, "program").run_paths, ["RUNPATH "]);
+    assert_eq!(ElfReport::of(&scratch, "program").run_paths, ["RUNPATH "]);
     assert_eq!(scratch.sh("fix --add-rpath /only program; fix --print-rpath program"), "/only\n");
 }
 
@@ -78,7 +78,7 @@ fn a_bad_file_is_named_and_does_not_stop_the_others() {
     {
         assert!(said.contains(complaint), "{said}");
     }
-    assert_eq!(Reading::of(&scratch, "program").run_paths, ["RUNPATH /new"]);
+    assert_eq!(ElfReport::of(&scratch, "program").run_paths, ["RUNPATH /new"]);
 }
 
 #[test]

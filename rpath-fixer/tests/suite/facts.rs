@@ -4,7 +4,7 @@ use std::fs::File;
 
 use rpath_fixer::{DynamicSymbols, Edit, ElfFacts, ElfKind, Machine, RunPath, Tag, main_machine};
 
-use crate::judge::Reading;
+use crate::readelf::ElfReport;
 use crate::support::{LIBRARY, Scratch, long_path};
 
 fn facts(scratch: &Scratch, file: &str) -> ElfFacts {
@@ -118,5 +118,5 @@ fn an_edit_in_a_stream_gives_the_same_bytes_as_one_in_place() {
     assert_eq!(Edit::plan(&bytes[..], Some(&wanted)).unwrap(), None);
     scratch.sh(&format!("fix --set-rpath '{wanted}' program; ./program"));
     assert!(scratch.read("program") == bytes);
-    assert_eq!(Reading::of(&scratch, "program").run_paths, [format!("RUNPATH {wanted}")]);
+    assert_eq!(ElfReport::of(&scratch, "program").run_paths, [format!("RUNPATH {wanted}")]);
 }

@@ -1,7 +1,7 @@
 //! A file grows by about what patchelf would add, however many symbols it has and however often it is edited.
 
-use crate::judge::{self, Reading};
 use crate::layouts::{BFD, FILES, GOLD, LLD, MOLD, assert_survives_strip};
+use crate::readelf::{self, ElfReport};
 use crate::support::{PROGRAM, STRIPPERS, Scratch, long_path, many_symbols};
 
 const MANY_SYMBOLS: u64 = 5000;
@@ -31,11 +31,11 @@ fn every_symbol_is_found_after_large_tables_have_moved() {
         scratch.sh(&format!(
             "gcc -shared many.o {linker} -Wl,--hash-style={style} -o whole; llvm-strip --strip-sections whole -o bare"
         ));
-        let most = judge::patchelf_growth(&scratch, "whole", &long_path(3000)).unwrap() + judge::PADDING;
+        let most = readelf::patchelf_growth(&scratch, "whole", &long_path(3000)).unwrap() + readelf::PADDING;
         for original in ["bare", "whole"] {
             scratch.sh(&format!("cp {original} {LIBRARY}"));
-            let reading = judge::set_once(&scratch, LIBRARY, &long_path(20));
-            judge::set(&scratch, LIBRARY, &reading, &long_path(3000));
+            let reading = readelf::set_once(&scratch, LIBRARY, &long_path(20));
+            readelf::set(&scratch, LIBRARY, &reading, &long_path(3000));
             let growth = scratch.size(LIBRARY) - scratch.size(original);
             assert!(growth <= most, "{linker} {style} {original}: {growth} > {most}");
             scratch.sh("LD_BIND_NOW=1 ./program");
@@ -48,10 +48,10 @@ fn every_symbol_is_found_after_large_tables_have_moved() {
 fn the_string_table_moves_only_once() {
     let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
     scratch.library(LIBRARY, &many_symbols(1500), "");
-    let first = judge::set_once(&scratch, LIBRARY, "/first");
+    let first = readelf::set_once(&scratch, LIBRARY, "/first");
     let size = scratch.size(LIBRARY);
     scratch.sh(&format!("for number in $(seq 20); do fix --add-rpath /$number {LIBRARY}; done; ./program"));
-    assert_eq!(Reading::of(&scratch, LIBRARY).segments.len(), first.segments.len());
+    assert_eq!(ElfReport::of(&scratch, LIBRARY).segments.len(), first.segments.len());
     assert!(scratch.size(LIBRARY) < size + 4096);
 }
 
@@ -75,7 +75,7 @@ fn large_tables_that_patchelf_has_moved() {
     // The library's string table then lies amid its last segment, and the program's across its first two.
     for file in FILES {
         scratch.sh(&format!("patchelf --set-rpath /from/patchelf {file}"));
-        judge::set_once(&scratch, file, &long_path(1000));
+        readelf::set_once(&scratch, file, &long_path(1000));
     }
     // Each run adds a seam.
     scratch.cc("seams", &format!("{} {PROGRAM}", many_symbols(1500)), "-no-pie -rdynamic");
@@ -84,7 +84,7 @@ fn large_tables_that_patchelf_has_moved() {
         long_path(3000),
         long_path(9000)
     ));
-    judge::set_once(&scratch, "seams", &long_path(10_000));
+    readelf::set_once(&scratch, "seams", &long_path(10_000));
     scratch.cc("user", PROGRAM, "-Llib -lanswer");
     scratch.sh("export LD_BIND_NOW=1; strip program; ./program; ./seams; LD_LIBRARY_PATH=lib ./user");
 }
@@ -99,7 +99,7 @@ fn padding_that_patchelf_has_put_behind_the_string_table_survives_strip() {
     ));
     assert!(last_section.contains(".relro_padding"), "{last_section}");
     scratch.sh(&format!("fix --set-rpath '{}' {LIBRARY}; ./program", long_path(1000)));
-    assert_eq!(Reading::of(&scratch, LIBRARY).run_paths, [format!("RUNPATH {}", long_path(1000))]);
+    assert_eq!(ElfReport::of(&scratch, LIBRARY).run_paths, [format!("RUNPATH {}", long_path(1000))]);
     for tool in STRIPPERS {
         scratch.sh(&format!("{tool} {LIBRARY}; ./program"));
     }

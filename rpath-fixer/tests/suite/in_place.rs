@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::process::Stdio;
 
-use crate::judge::{self, Reading};
+use crate::readelf::{self, ElfReport};
 use crate::support::{Scratch, long_path, many_symbols};
 
 /// Kills the process at its write number `$KILL_AT`, once the part of it in the first page is done.
@@ -26,7 +26,7 @@ const KILLER: &str = r#"
 fn kill_at_every_write(scratch: &Scratch, file: &str, path: &str) {
     scratch.library("killer.so", KILLER, "");
     scratch.sh(&format!("cp {file} original"));
-    let old = Reading::of(scratch, file);
+    let old = ElfReport::of(scratch, file);
     let listing = scratch.sh("find . | sort");
     for write in 1.. {
         let killed = format!("KILL_AT={write} LD_PRELOAD=./killer.so $FIXER --set-rpath '{path}' {file}");
@@ -37,10 +37,10 @@ fn kill_at_every_write(scratch: &Scratch, file: &str, path: &str) {
         }
         assert_eq!(status.code(), Some(128 + 9));
         assert_eq!(scratch.sh("LD_LIBRARY_PATH=lib ./program; find . | sort"), listing);
-        let left = Reading::of(scratch, file).run_paths;
+        let left = ElfReport::of(scratch, file).run_paths;
         assert!(left == old.run_paths || left == [format!("RUNPATH {path}")], "write {write}: {left:?}");
         scratch.sh(&format!("fix --set-rpath '{path}' {file}; LD_LIBRARY_PATH=lib ./program"));
-        assert_eq!(Reading::of(scratch, file).run_paths, [format!("RUNPATH {path}")]);
+        assert_eq!(ElfReport::of(scratch, file).run_paths, [format!("RUNPATH {path}")]);
         scratch.sh(&format!("strip {file}; LD_LIBRARY_PATH=lib ./program"));
     }
 }
@@ -106,7 +106,7 @@ fn an_unshared_file_is_not_copied() {
     let inode = || scratch.path("program").metadata().unwrap().ino();
     let before = inode();
     scratch.sh("chmod 555 program");
-    judge::set_once(&scratch, "program", "$ORIGIN/lib");
+    readelf::set_once(&scratch, "program", "$ORIGIN/lib");
     assert_eq!((inode(), scratch.sh("stat -c %a program")), (before, "555\n".into()));
 }
 
@@ -124,7 +124,7 @@ fn a_running_program_and_its_library_are_left_their_old_files() {
     for file in ["program", "lib/libanswer.so"] {
         let inode = || scratch.path(file).metadata().unwrap().ino();
         let before = inode();
-        judge::set_once(&scratch, file, &long_path(100));
+        readelf::set_once(&scratch, file, &long_path(100));
         assert_ne!(inode(), before, "{file}");
     }
     assert!(running.wait().unwrap().success());
@@ -143,7 +143,7 @@ fn a_copy_keeps_the_attributes_and_spares_the_other_link() {
     let attributes = scratch.sh("stat -c '%a %u %g' program");
 
     scratch.sh("fix --set-rpath /new program named; [ program -ef named ]");
-    assert_eq!(Reading::of(&scratch, "named").run_paths, ["RUNPATH /new"]);
+    assert_eq!(ElfReport::of(&scratch, "named").run_paths, ["RUNPATH /new"]);
     assert!(scratch.read("other") == before);
     assert_eq!(scratch.sh("stat -c '%a %u %g' program"), attributes);
     let mut value = [0; 7];

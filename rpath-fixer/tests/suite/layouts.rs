@@ -1,6 +1,6 @@
 //! Every linker, kind of file and machine, with a run path that grows, shrinks and goes.
 
-use crate::judge::{self, Reading};
+use crate::readelf::{self, ElfReport};
 use crate::support::{LIBRARY, STRIPPERS, Scratch, long_path, many_symbols};
 
 pub const BFD: &str = "-fuse-ld=bfd";
@@ -15,14 +15,14 @@ pub const FILES: [&str; 2] = ["lib/libanswer.so", "program"];
 fn edit_pair(scratch: &Scratch) {
     for file in FILES {
         let size = scratch.size(file);
-        let mut reading = Reading::of(scratch, file);
+        let mut reading = ElfReport::of(scratch, file);
         for path in [long_path(100), long_path(900), "$ORIGIN/lib".into()] {
-            reading = judge::set(scratch, file, &reading, &path);
+            reading = readelf::set(scratch, file, &reading, &path);
             scratch.sh(if file == "program" { "./program" } else { "LD_LIBRARY_PATH=lib ./program" });
         }
         assert!(scratch.size(file) <= size + FEW_PAGES, "{file} grew from {size} to {}", scratch.size(file));
         scratch.sh(&format!("cp {file} removed"));
-        judge::edit(scratch, "removed", &reading, "--remove-rpath", None);
+        readelf::edit(scratch, "removed", &reading, "--remove-rpath", None);
     }
     scratch.sh("LD_LIBRARY_PATH=lib ./removed");
 }
@@ -115,7 +115,7 @@ fn a_program_without_sections_keeps_its_build_id_when_headers_cannot_grow() {
         &format!("{GOLD} -Wl,--build-id"),
     );
     scratch.sh("llvm-strip --strip-sections program; fix --set-rpath /first program; truncate -s +9 program");
-    judge::set_once(&scratch, "program", &long_path(100));
+    readelf::set_once(&scratch, "program", &long_path(100));
     scratch.sh("./program");
 }
 
@@ -131,8 +131,8 @@ fn thirty_two_bits() {
 #[test]
 fn a_full_dynamic_table_stays_if_it_can_give_up_a_hint() {
     let scratch = Scratch::with_pair(LLD, LLD);
-    let old = Reading::of(&scratch, "program");
-    let new = judge::set(&scratch, "program", &old, "$ORIGIN/lib");
+    let old = ElfReport::of(&scratch, "program");
+    let new = readelf::set(&scratch, "program", &old, "$ORIGIN/lib");
     assert_eq!(new.segment("DYNAMIC"), old.segment("DYNAMIC"));
     scratch.sh("./program");
 }
@@ -141,9 +141,9 @@ fn a_full_dynamic_table_stays_if_it_can_give_up_a_hint() {
 fn a_full_dynamic_table_without_hints_moves() {
     let flags = "-Wl,--spare-dynamic-tags=0,-z,nocombreloc";
     let scratch = Scratch::with_pair(flags, flags);
-    let old = Reading::of(&scratch, "program");
+    let old = ElfReport::of(&scratch, "program");
     edit_pair(&scratch);
-    assert_ne!(Reading::of(&scratch, "program").segment("DYNAMIC"), old.segment("DYNAMIC"));
+    assert_ne!(ElfReport::of(&scratch, "program").segment("DYNAMIC"), old.segment("DYNAMIC"));
     assert_survives_strip(&scratch);
 }
 
@@ -156,9 +156,9 @@ fn other_machines() {
             "clang --target={target}-linux-gnu -w -fPIC -c library.c
              ld.lld -shared library.o -o library.so --build-id"
         ));
-        let old = judge::set_once(&scratch, "library.so", &long_path(300));
-        let old = judge::set(&scratch, "library.so", &old, "$ORIGIN");
-        judge::edit(&scratch, "library.so", &old, "--remove-rpath", None);
+        let old = readelf::set_once(&scratch, "library.so", &long_path(300));
+        let old = readelf::set(&scratch, "library.so", &old, "$ORIGIN");
+        readelf::edit(&scratch, "library.so", &old, "--remove-rpath", None);
     }
 }
 
@@ -172,7 +172,7 @@ fn the_mips_debugger_entry_keeps_its_target() {
         let table = scratch.sh("readelf -d program | grep '^ 0x'");
         let (slot, line) = table.lines().enumerate().find(|(_, line)| line.contains("RLD_MAP_REL")).unwrap();
         let distance = u32::from_str_radix(line.rsplit("0x").next().unwrap(), 16).unwrap();
-        let start = Reading::of(&scratch, "program").segment("DYNAMIC").unwrap().address as u32;
+        let start = ElfReport::of(&scratch, "program").segment("DYNAMIC").unwrap().address as u32;
         distance.wrapping_add(start + 8 * slot as u32)
     };
     let before = target();

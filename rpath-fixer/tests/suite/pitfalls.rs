@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::{FileExt, MetadataExt};
 
-use crate::judge::{self, Reading};
+use crate::readelf::{self, ElfReport};
 use crate::support::{LIBRARY, PROGRAM, STRIPPERS, Scratch, long_path};
 
 /// The flags that link with GNU ld's own script, changed so that code follows the program headers.
@@ -18,13 +18,13 @@ fn code_first(scratch: &Scratch, kind: &str) -> String {
 fn code_behind_a_librarys_headers_stays_and_the_headers_move_twice() {
     let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
     scratch.library("lib/libanswer.so", LIBRARY, &code_first(&scratch, "-shared"));
-    let moved = judge::set_once(&scratch, "lib/libanswer.so", &long_path(100));
+    let moved = readelf::set_once(&scratch, "lib/libanswer.so", &long_path(100));
     assert!(moved.segments_offset > 4096);
     scratch.sh("./program");
-    let moved = judge::set(&scratch, "lib/libanswer.so", &moved, &long_path(5000));
+    let moved = readelf::set(&scratch, "lib/libanswer.so", &moved, &long_path(5000));
     // With bytes behind the last segment, that cannot grow, and the table has to move again.
     scratch.sh("./program; truncate -s +8 lib/libanswer.so");
-    let again = judge::set(&scratch, "lib/libanswer.so", &moved, &long_path(9000));
+    let again = readelf::set(&scratch, "lib/libanswer.so", &moved, &long_path(9000));
     assert!(again.segments_offset > moved.segments_offset);
     scratch.sh("./program");
 }
@@ -33,7 +33,7 @@ fn code_behind_a_librarys_headers_stays_and_the_headers_move_twice() {
 fn moved_program_headers_survive_strip() {
     let scratch = Scratch::with_pair("", "-Wl,-rpath,'$ORIGIN/lib'");
     scratch.library("edited.so", LIBRARY, &code_first(&scratch, "-shared"));
-    judge::set_once(&scratch, "edited.so", &long_path(100));
+    readelf::set_once(&scratch, "edited.so", &long_path(100));
     for tool in STRIPPERS {
         scratch.sh(&format!("{tool} edited.so -o lib/libanswer.so; ./program"));
     }
@@ -59,7 +59,7 @@ fn a_library_sees_its_own_moved_headers() {
         &code_first(&scratch, "-shared"),
     );
     scratch.sh("llvm-strip --strip-sections lib/libanswer.so");
-    let new = judge::set_once(&scratch, "lib/libanswer.so", &long_path(100));
+    let new = readelf::set_once(&scratch, "lib/libanswer.so", &long_path(100));
     assert!(new.segments_offset > 4096);
     scratch.fails(new.loads().len() as i32, "./count");
 }
@@ -71,11 +71,11 @@ fn a_program_without_room_for_a_header_suits_old_kernels_whatever_its_bss() {
         let flags = format!("-Llib -lanswer {}", code_first(&scratch, kind));
         scratch.cc("program", &format!("char big[{bss}]; {PROGRAM}"), &flags);
         let size = scratch.size("program");
-        assert!(judge::set_once(&scratch, "program", &long_path(3000)).suits_old_kernels());
+        assert!(readelf::set_once(&scratch, "program", &long_path(3000)).suits_old_kernels());
         assert!(scratch.size("program") < size + (80 << 10));
         for tool in STRIPPERS {
             scratch.sh(&format!("./program; {tool} program -o stripped; ./stripped"));
-            assert!(Reading::of(&scratch, "stripped").suits_old_kernels(), "{tool} {kind} {bss}");
+            assert!(ElfReport::of(&scratch, "stripped").suits_old_kernels(), "{tool} {kind} {bss}");
         }
     }
 }
@@ -85,7 +85,7 @@ fn a_large_bss_costs_no_padding() {
     let scratch = Scratch::with_pair("", "");
     scratch.cc("program", &format!("char big[1 << 30]; {PROGRAM}"), "-pie -Llib -lanswer");
     let size = scratch.size("program");
-    assert_eq!(judge::set_once(&scratch, "program", &long_path(1000)).segments_offset, 64);
+    assert_eq!(readelf::set_once(&scratch, "program", &long_path(1000)).segments_offset, 64);
     assert!(scratch.size("program") < size + 4096);
     scratch.sh("./program");
 }
@@ -127,18 +127,18 @@ fn a_name_that_is_the_tail_of_the_run_path_stays() {
         let scratch = Scratch::new();
         scratch.write("versions", "lib { global: *; };");
         scratch.cc("original", source, &format!("-shared -fPIC -Wl,-rpath,/x/lib {flags}"));
-        let old = Reading::of(&scratch, "original");
+        let old = ElfReport::of(&scratch, "original");
         for path in ["/y", "/yyyy", "/y/bin"] {
             scratch.sh("cp original edited");
-            judge::set(&scratch, "edited", &old, path);
+            readelf::set(&scratch, "edited", &old, path);
         }
-        judge::edit(&scratch, "original", &old, "--remove-rpath", None);
+        readelf::edit(&scratch, "original", &old, "--remove-rpath", None);
     }
 }
 
 #[test]
 fn the_old_run_path_leaves_no_trace() {
-    let scratch = Scratch::with_pair("", "-Wl,-rpath,/home/builder/secret");
+    let scratch = Scratch::with_pair("", "-Wl,-rpath,/origin/builder/secret");
     for flags in
         ["--remove-rpath".into(), "--set-rpath /a".into(), format!("--set-rpath '{}'", long_path(50))]
     {
@@ -150,7 +150,7 @@ fn the_old_run_path_leaves_no_trace() {
 fn overlapping_note_segments_move_together() {
     let scratch = Scratch::with_pair("", "-Wl,--build-id -fcf-protection");
     // Stretches the first PT_NOTE over the second, as linkers did before they sorted notes by alignment.
-    let old = Reading::of(&scratch, "program");
+    let old = ElfReport::of(&scratch, "program");
     let notes: Vec<_> = old.segments.iter().enumerate().filter(|(_, it)| it.kind == "NOTE").collect();
     let ((index, first), (_, second)) = (notes[0], notes[1]);
     let size = (second.offset + second.file_size - first.offset).to_le_bytes();
@@ -158,7 +158,7 @@ fn overlapping_note_segments_move_together() {
     file.write_all_at(&[size, size].concat(), 64 + 56 * index as u64 + 32).unwrap();
     drop(file);
 
-    let new = judge::set_once(&scratch, "program", &long_path(5000));
+    let new = readelf::set_once(&scratch, "program", &long_path(5000));
     let moved: Vec<_> = new.segments.iter().filter(|it| it.kind == "NOTE").collect();
     assert!(moved[0].offset > first.offset);
     assert_eq!(moved[1].offset - moved[0].offset, second.offset - first.offset);
@@ -187,7 +187,7 @@ fn symbols_for_the_file_header_do_not_follow_the_first_section() {
             .map(|name| scratch.sh(&format!("readelf -sW program | grep ' {name}$'")))
     };
     let [header, interpreter] = addresses();
-    judge::set_once(&scratch, "program", "$ORIGIN/lib");
+    readelf::set_once(&scratch, "program", "$ORIGIN/lib");
     assert_eq!(addresses()[0], header);
     assert_ne!(addresses()[1], interpreter);
 }
@@ -199,7 +199,10 @@ fn alignment_comes_from_the_file() {
         let scratch = Scratch::with_pair(&flags, &flags);
         for file in ["lib/libanswer.so", "program"] {
             let size = scratch.size(file);
-            assert_eq!(judge::set_once(&scratch, file, &long_path(100)).loads().last().unwrap().align, page);
+            assert_eq!(
+                readelf::set_once(&scratch, file, &long_path(100)).loads().last().unwrap().align,
+                page
+            );
             assert!(scratch.size(file) <= size + 5 * 4096);
         }
         scratch.sh("./program; strip program lib/libanswer.so; ./program");
@@ -214,7 +217,7 @@ fn of_two_run_paths_only_the_new_one_remains() {
     let audit = bytes.chunks(8).position(|word| word == 0x6fff_fefc_u64.to_le_bytes()).unwrap() * 8;
     bytes[audit..audit + 8].copy_from_slice(&15_u64.to_le_bytes());
     scratch.write("program", bytes);
-    assert_eq!(Reading::of(&scratch, "program").run_paths.len(), 2);
+    assert_eq!(ElfReport::of(&scratch, "program").run_paths.len(), 2);
     assert_eq!(scratch.sh("fix --print-rpath program"), "/new\n");
-    judge::set_once(&scratch, "program", "/new");
+    readelf::set_once(&scratch, "program", "/new");
 }

@@ -151,7 +151,7 @@ proptest! {
     #[test]
     fn every_library_is_reached_from_every_name_and_a_second_decision_is_the_same(
         copies in prop::collection::vec((select(&FOLDERS[..]), select(&NAMES[..]), any::<bool>()), 0..8),
-        homes in subsequence(&FOLDERS[..], 1..=2),
+        folders in subsequence(&FOLDERS[..], 1..=2),
         old in subsequence(&OLD_ENTRIES[..], 0..5).prop_shuffle(),
         calls_dlopen in any::<bool>(),
     ) {
@@ -160,16 +160,16 @@ proptest! {
         for &(folder, name, is_own) in &copies {
             resolver.add_file(Path::new(folder).join(name), &library(), if is_own { &owner } else { &Owner::Base });
         }
-        let paths: Vec<PathBuf> = homes.iter().map(|home| Path::new(home).join("file")).collect();
+        let paths: Vec<PathBuf> = folders.iter().map(|origin| Path::new(origin).join("file")).collect();
         let mut facts = ElfFacts { calls_dlopen, ..needing(&NAMES, &old.join(":")) };
         let first = run_path(&Rule::new(&resolver), &paths, &facts);
-        for home in homes {
+        for origin in folders {
             for (_, name, _) in &copies {
                 let leads_to_it = |entry: &String| {
-                    let path = normalize(format!("{}/{name}", entry.replace("$ORIGIN", home).trim_start_matches("/opt/rocm/")));
+                    let path = normalize(format!("{}/{name}", entry.replace("$ORIGIN", origin).trim_start_matches("/opt/rocm/")));
                     resolver.library_at(&path, Machine::X86_64).is_some()
                 };
-                prop_assert!(first.entries.iter().any(leads_to_it), "{name} from {home}: {first}");
+                prop_assert!(first.entries.iter().any(leads_to_it), "{name} from {origin}: {first}");
             }
         }
         facts.run_path = Some(first.clone());

@@ -4,8 +4,8 @@ use std::fs::File;
 
 use rpath_fixer::{Error, SectionEdit, SectionEditor};
 
-use crate::judge::Reading;
 use crate::layouts::{BFD, FILES, GOLD, LLD, MOLD, assert_survives_strip};
+use crate::readelf::ElfReport;
 use crate::support::{Scratch, long_path};
 
 const DROPPED_SIZE: u64 = 5_000_123;
@@ -64,10 +64,10 @@ fn split(scratch: &Scratch, name: &str, count: usize) -> Result<(), Error> {
 #[track_caller]
 fn assert_splits(scratch: &Scratch, least_saving: u64) {
     for name in FILES {
-        let (size, old) = (scratch.size(name), Reading::of(scratch, name));
+        let (size, old) = (scratch.size(name), ElfReport::of(scratch, name));
         split(scratch, name, 2).unwrap();
         assert!(scratch.size(name) + least_saving < size, "{name}: {size} became {}", scratch.size(name));
-        let new = Reading::of(scratch, name);
+        let new = ElfReport::of(scratch, name);
         new.assert_no_new_complaints(&old);
         assert_eq!(new.suits_old_kernels(), old.suits_old_kernels());
         let said =

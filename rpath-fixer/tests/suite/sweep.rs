@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use rpath_fixer::{ElfFacts, Machine, open_regular_file};
 use walkdir::WalkDir;
 
-use crate::judge::{self, Reading};
+use crate::readelf::{self, ElfReport};
 use crate::support::{Scratch, long_path};
 
-/// On larger files the judges take minutes, and the loader alone decides.
+/// On larger files readelf and eu-elflint take minutes, and the loader alone decides.
 const LARGEST_LINTED: u64 = 2 << 20;
 
 #[test]
@@ -39,13 +39,13 @@ fn sweep(path: &Path, facts: &ElfFacts) {
     let fresh_copy = || scratch.sh("cat original > file; chmod +x file");
     fresh_copy();
     let loading = trace(&scratch, path, facts);
-    let reading = (scratch.size("file") <= LARGEST_LINTED).then(|| Reading::of(&scratch, "file"));
+    let reading = (scratch.size("file") <= LARGEST_LINTED).then(|| ElfReport::of(&scratch, "file"));
     let most_growth = most_growth(&scratch);
     for wanted in [Some("/n".into()), Some(long_path(2000)), None] {
         let flags = wanted.as_ref().map_or("--remove-rpath".into(), |path| format!("--set-rpath '{path}'"));
         scratch.sh(&format!("fix {flags} --output copied file"));
         match &reading {
-            Some(old) => drop(judge::edit(
+            Some(old) => drop(readelf::edit(
                 &scratch,
                 "file",
                 old,
@@ -71,13 +71,13 @@ fn sweep(path: &Path, facts: &ElfFacts) {
 fn most_growth(scratch: &Scratch) -> u64 {
     let path = long_path(2000);
     let is_fixed = scratch.sh("readelf -h original").contains("EXEC (");
-    let by_patchelf = if is_fixed { None } else { judge::patchelf_growth(scratch, "original", &path) };
+    let by_patchelf = if is_fixed { None } else { readelf::patchelf_growth(scratch, "original", &path) };
     let tables = || {
         let sizes =
             scratch.sh(r"llvm-size -A original | awk '/^\.(dyn|interp|note|hash|gnu\.hash)/ { print $2 }'");
         sizes.lines().map(|size| size.parse::<u64>().unwrap()).sum::<u64>() + 4096
     };
-    by_patchelf.unwrap_or_else(tables) + judge::PADDING
+    by_patchelf.unwrap_or_else(tables) + readelf::PADDING
 }
 
 /// What the loader says when it maps and relocates the copy, and runs none of it. The old run path is

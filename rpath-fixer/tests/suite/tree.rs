@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::judge::Reading;
+use crate::readelf::ElfReport;
 use crate::support::{LIBRARY, PROGRAM, Scratch};
 
 const RELAY: &str = "int answer(void); int relay(void) { return answer(); }";
@@ -66,7 +66,7 @@ fn rpath_beats_a_decoy_on_the_library_path_and_runpath_does_not() {
     scratch.fails(1, "fix tree > /dev/null; LD_LIBRARY_PATH=decoy tree/bin/tool");
     scratch.sh("fix --force-rpath tree; LD_LIBRARY_PATH=decoy tree/bin/tool");
     assert_eq!(
-        Reading::of(&scratch, "tree/lib/private/librelay.so").run_paths,
+        ElfReport::of(&scratch, "tree/lib/private/librelay.so").run_paths,
         ["RPATH $ORIGIN/..:$ORIGIN/../llvm/lib"]
     );
 }
@@ -145,7 +145,7 @@ fn a_setgid_program_gets_absolute_entries() {
         ));
         let lib = scratch.path(prefix).join("lib").display().to_string();
         let expected = format!("RUNPATH {lib}:{lib}/llvm/lib:{lib}/private");
-        assert_eq!(Reading::of(&scratch, "tree/bin/tool").run_paths, [expected]);
+        assert_eq!(ElfReport::of(&scratch, "tree/bin/tool").run_paths, [expected]);
     }
 }
 
@@ -172,10 +172,10 @@ fn a_system_folder_is_kept_only_for_a_file_that_calls_dlopen() {
     scratch.sh("fix tree; tree/host");
     let standard = "RUNPATH $ORIGIN/lib:$ORIGIN/lib/llvm/lib";
     assert_eq!(
-        Reading::of(&scratch, "tree/host").run_paths,
+        ElfReport::of(&scratch, "tree/host").run_paths,
         [format!("{standard}:/usr/lib/x86_64-linux-gnu/gconv")]
     );
-    assert_eq!(Reading::of(&scratch, "tree/plain").run_paths, [standard]);
+    assert_eq!(ElfReport::of(&scratch, "tree/plain").run_paths, [standard]);
 }
 
 #[test]
@@ -200,7 +200,7 @@ fn rpath_stays_only_where_programs_lead_one_library_to_different_copies() {
 
     scratch.sh("cp -a before tree; rm tree/bin/a; fix tree; mv tree one");
     scratch.fails(7, "one/bin/b");
-    assert!(Reading::of(&scratch, "one/bin/b").run_paths[0].starts_with("RUNPATH"));
+    assert!(ElfReport::of(&scratch, "one/bin/b").run_paths[0].starts_with("RUNPATH"));
 
     // A third program finds no copy, and the library cannot be given one without hiding the other.
     scratch.sh("cp -a before tree");

@@ -89,9 +89,9 @@ fn build<'a>(lab: &Lab, files: &'a [File]) -> Vec<(String, &'a File)> {
     let built: Vec<usize> = (0..files.len())
         .filter(|&it| claim(format!("{}/{}", files[it].folder, name_of(it)), &files[it]).is_some())
         .collect();
-    let mut script = format!("mkdir -p tree/{{{}}}; ln -s lib/a tree/{ALIAS}\n", FOLDERS.join(","));
+    let mut script = format!("mkdir -p stubs tree/{{{}}}; ln -s lib/a tree/{ALIAS}\n", FOLDERS.join(","));
     for name in LIBRARIES {
-        script += &format!("cc -shared -lc -Wl,-soname,{name} -o {name}\n");
+        script += &format!("cc -shared -lc -Wl,-soname,{name} -o stubs/{name}\n");
     }
     for index in built {
         let (file, name) = (&files[index], name_of(index));
@@ -105,7 +105,7 @@ fn build<'a>(lab: &Lab, files: &'a [File]) -> Vec<(String, &'a File)> {
         flags.extend(file.soname.map(|soname| format!("-shared -Wl,-soname,{soname}")));
         let exists =
             |name: &&&str| file.soname != Some(name) && files.iter().any(|it| it.soname == Some(name));
-        flags.extend(file.needed.iter().filter(exists).map(|name| format!("./{name}")));
+        flags.extend(file.needed.iter().filter(exists).map(|name| format!("stubs/{name}")));
         flags.extend(file.entries.iter().map(|&(folder, is_absolute)| match is_absolute {
             true => format!("-Wl,-rpath,$PWD/tree/{folder}"),
             false => format!("'-Wl,-rpath,$ORIGIN/{}'", relative_path(file.folder, folder).display()),

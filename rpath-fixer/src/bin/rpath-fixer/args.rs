@@ -145,7 +145,9 @@ impl Args {
         } else if !first.is_dir() {
             Some(format!("{}: no such folder", first.display()))
         } else {
-            (!is_one).then(|| "name one tree at a time, since its top stands for the prefix".into())
+            (!is_one).then(|| {
+                "name one tree at a time, because its top folder is taken as the install prefix".into()
+            })
         }
     }
 }
@@ -174,7 +176,9 @@ fn text_or_file(argument: &str) -> io::Result<String> {
     let text = fs_err::read_to_string(path)?;
     let line = text.trim_start_matches('\u{feff}').trim_matches(['\r', '\n']);
     if line.contains('\n') {
-        return Err(io::Error::other("the file has several lines; put the entries on one, between colons"));
+        return Err(io::Error::other(
+            "the file has several lines; put the entries on one line, separated by colons",
+        ));
     }
     Ok(line.to_owned())
 }

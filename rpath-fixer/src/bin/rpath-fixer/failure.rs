@@ -47,7 +47,7 @@ fn advice(error: &io::Error) -> &'static str {
         ErrorKind::PermissionDenied => "run as the owner of the file and its folder, or work on a copy",
         ErrorKind::ReadOnlyFilesystem => "work on a copy, or name another place with --output",
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some space, and run it again",
-        _ => "check the path, and what it leads to",
+        _ => "check that the path, and the target of any symlink in it, is correct",
     }
 }
 

@@ -62,8 +62,11 @@ impl<'a> Hole<'a> {
                 section.offset = self.new_offset(section.offset);
             }
             let table = Section::encode(old.machine(), &new.sections);
-            script.write(Patch::new(new.header.sections_offset, table), Effect::Unseen);
-            script.write(Patch::zeros(self.section.start..self.section.end - self.removed), Effect::Unseen);
+            script.write(Patch::new(new.header.sections_offset, table), Effect::Unreferenced);
+            script.write(
+                Patch::zeros(self.section.start..self.section.end - self.removed),
+                Effect::Unreferenced,
+            );
         }
         Ok((new, script))
     }

@@ -98,7 +98,7 @@ impl<'a> SectionEditor<'a> {
         check::read_back(&shrunk, &script, |new| new.facts.run_path == self.file.facts.run_path)?;
         // The relocations and the headers may have moved, so they are looked up again.
         let patches = SectionEditor::read(&Overlay::new(reader, &script))?.patches(edit, address)?;
-        patches.into_iter().for_each(|patch| script.write(patch, Effect::Unseen));
+        patches.into_iter().for_each(|patch| script.write(patch, Effect::Unreferenced));
 
         let overlay = Overlay::new(reader, &script);
         let result = SectionEditor::read(&overlay)?;

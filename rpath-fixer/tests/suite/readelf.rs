@@ -19,7 +19,7 @@ pub struct Segment {
 }
 
 #[derive(Debug)]
-pub struct Reading {
+pub struct ElfReport {
     /// Such as `RUNPATH /a:/b`.
     pub run_paths: Vec<String>,
     pub segments: Vec<Segment>,
@@ -29,7 +29,7 @@ pub struct Reading {
     complaints: BTreeSet<String>,
 }
 
-impl Reading {
+impl ElfReport {
     #[track_caller]
     pub fn of(scratch: &Scratch, file: &str) -> Self {
         let text = scratch.sh(&format!("readelf -W -h -l -S -d -n --dyn-syms {file} 2>&1"));
@@ -102,23 +102,29 @@ impl Reading {
 
 /// Runs rpath-fixer with `flags` on `file`, and checks that the result is sound and has `run_path`.
 #[track_caller]
-pub fn edit(scratch: &Scratch, file: &str, old: &Reading, flags: &str, run_path: Option<&str>) -> Reading {
+pub fn edit(
+    scratch: &Scratch,
+    file: &str,
+    old: &ElfReport,
+    flags: &str,
+    run_path: Option<&str>,
+) -> ElfReport {
     scratch.sh(&format!("fix {flags} {file}"));
-    let new = Reading::of(scratch, file);
+    let new = ElfReport::of(scratch, file);
     assert_eq!(new.run_paths, run_path.as_slice());
     new.assert_follows(old);
     new
 }
 
 #[track_caller]
-pub fn set(scratch: &Scratch, file: &str, old: &Reading, path: &str) -> Reading {
+pub fn set(scratch: &Scratch, file: &str, old: &ElfReport, path: &str) -> ElfReport {
     edit(scratch, file, old, &format!("--set-rpath '{path}'"), Some(&format!("RUNPATH {path}")))
 }
 
 /// Reads `file`, then does as [`set`].
 #[track_caller]
-pub fn set_once(scratch: &Scratch, file: &str, path: &str) -> Reading {
-    set(scratch, file, &Reading::of(scratch, file), path)
+pub fn set_once(scratch: &Scratch, file: &str, path: &str) -> ElfReport {
+    set(scratch, file, &ElfReport::of(scratch, file), path)
 }
 
 /// What an edit may add beyond patchelf, so that a new segment's address is the base plus its offset.

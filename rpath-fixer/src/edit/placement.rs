@@ -1,6 +1,6 @@
 //! Where a new segment lies in the file and in memory.
 //!
-//! It needs a program header. The choices, best first, are those of [`Slot`]. The table stays behind
+//! It needs a program header. The choices, best first, are those of [`HeaderSlot`]. The table stays behind
 //! the file header if it can: `strip`, old kernels and code that walks its own headers expect it there.
 
 use object::elf;
@@ -17,15 +17,15 @@ const MAX_ADDRESS: u64 = 1 << 60;
 /// Padding that is worth a small gain.
 const CHEAP_PADDING: u64 = 4 * PAGE;
 /// Unused bytes at the start of a segment, where it needs any.
-const LEAD: u64 = 16;
+const LEADING_GAP: u64 = 16;
 const MAX_CLEARANCE: u64 = 16 << 20;
 const MAX_PADDING: u64 = 4 << 30;
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Slot {
+pub enum HeaderSlot {
     /// The file ends with its last segment, as after an earlier edit, and that one grows.
     Extend(usize),
-    /// A program header that is unused, or that of a note, gives way.
+    /// A program header that is unused, or that of a note, is replaced.
     Replace(usize),
     /// The table grows, and these tables behind it have to move.
     Grow(Vec<Block>),
@@ -34,18 +34,18 @@ pub enum Slot {
 }
 
 #[derive(Clone)]
-pub struct Tail {
-    pub slot: Slot,
+pub struct Placement {
+    pub slot: HeaderSlot,
     /// The segment without what this edit adds to it.
     segment: Segment,
     /// Where in the file it ends so far.
     pub end: u64,
 }
 
-impl Tail {
+impl Placement {
     pub fn new(file: &Binary, blocks: &Blocks, holds_dynamic_table: bool) -> Result<Self, Error> {
         let image = &file.image;
-        let space = Space::of(image, clearance(file)?)?;
+        let space = FreeSpace::of(image, clearance(file)?)?;
         let is_program = file.facts.kind == ElfKind::Executable || file.facts.interpreter.is_some();
         // Stripping puts moved program headers where old kernels do not look for them.
         let can_be_stripped = !image.sections.is_empty() && has_table_in_front(image);
@@ -56,18 +56,18 @@ impl Tail {
             .filter(|_| needs_only_one)
             .or_else(|| growth_in_place(image, blocks))
             .or_else(|| note_to_replace(image).filter(|_| must_not_relocate && needs_only_one))
-            .unwrap_or(Slot::Relocate);
+            .unwrap_or(HeaderSlot::Relocate);
         let segment = match slot {
-            Slot::Extend(index) => image.segments[index],
-            Slot::Relocate => space.for_program_headers(image).new_segment(is_program)?,
+            HeaderSlot::Extend(index) => image.segments[index],
+            HeaderSlot::Relocate => space.for_program_headers(image).new_segment(is_program)?,
             _ => space.new_segment(false)?,
         };
-        let mut tail = Self { slot, segment, end: segment.bytes().end };
-        if tail.slot == Slot::Relocate {
+        let mut placement = Self { slot, segment, end: segment.bytes().end };
+        if placement.slot == HeaderSlot::Relocate {
             let count = image.segments.len() + 1 + usize::from(image.segment(elf::PT_PHDR).is_none());
-            tail.end += count as u64 * Segment::size(image.machine());
+            placement.end += count as u64 * Segment::size(image.machine());
         }
-        Ok(tail)
+        Ok(placement)
     }
 
     /// Puts `tables` in the order in which a new segment is to hold them.
@@ -77,12 +77,14 @@ impl Tail {
     /// warns of a gap unless notes follow it.
     pub fn arrange(&mut self, image: &Image, tables: &mut [Block]) {
         let earlier = &image.segments[..image.segments.iter().rposition(Segment::is_load).unwrap_or(0)];
-        let rival = |table: &Block| {
+        let earlier_header = |table: &Block| {
             earlier.iter().find(|segment| is_movable_segment(segment) && segment.offset == table.bytes.start)
         };
-        tables.sort_by_key(|table| rival(table).map(|segment| segment.kind != elf::PT_NOTE));
-        if self.end == self.segment.offset && tables.first().is_none_or(|first| rival(first).is_some()) {
-            self.end += LEAD;
+        tables.sort_by_key(|table| earlier_header(table).map(|segment| segment.kind != elf::PT_NOTE));
+        if self.end == self.segment.offset
+            && tables.first().is_none_or(|first| earlier_header(first).is_some())
+        {
+            self.end += LEADING_GAP;
         }
     }
 
@@ -105,7 +107,7 @@ impl Tail {
     }
 }
 
-fn existing_slot(image: &Image, must_be_writable: bool) -> Option<Slot> {
+fn existing_slot(image: &Image, must_be_writable: bool) -> Option<HeaderSlot> {
     let (last, load) = image.segments.iter().enumerate().rfind(|(_, segment)| segment.is_load())?;
     let ends_the_file = load.bytes().end == image.reader.size && load.memory_size == load.file_size;
     let is_writable = load.flags == elf::PF_R.0 | elf::PF_W.0;
@@ -113,18 +115,18 @@ fn existing_slot(image: &Image, must_be_writable: bool) -> Option<Slot> {
         .loads()
         .all(|other| other == load || other.address.saturating_add(other.memory_size) <= load.address);
     if ends_the_file && is_highest && (is_writable || (load.flags == elf::PF_R.0 && !must_be_writable)) {
-        return Some(Slot::Extend(last));
+        return Some(HeaderSlot::Extend(last));
     }
-    image.segments.iter().position(|segment| segment.kind == elf::PT_NULL).map(Slot::Replace)
+    image.segments.iter().position(|segment| segment.kind == elf::PT_NULL).map(HeaderSlot::Replace)
 }
 
-fn growth_in_place(image: &Image, blocks: &Blocks) -> Option<Slot> {
+fn growth_in_place(image: &Image, blocks: &Blocks) -> Option<HeaderSlot> {
     let [_, table, _] = has_table_in_front(image).then(|| image.header_tables())?;
     let end_with = |more| table.start + (image.segments.len() as u64 + more) * Segment::size(image.machine());
     // patchelf adds up to two more headers, and overwrites what lies behind the table if an earlier section has left
     // for the end of the file. It takes no file without sections.
     let most = if image.sections.is_empty() { 1 } else { 3 };
-    (1..=most).rev().find_map(|more| blocks.in_the_way(&(table.end..end_with(more)))).map(Slot::Grow)
+    (1..=most).rev().find_map(|more| blocks.in_the_way(&(table.end..end_with(more)))).map(HeaderSlot::Grow)
 }
 
 /// Only next to the file header can the table and its count change in one write.
@@ -134,14 +136,14 @@ fn has_table_in_front(image: &Image) -> bool {
 
 /// A program runs without a `PT_NOTE`, and tools find the notes through their sections. The best one
 /// to lose is one that only repeats `PT_GNU_PROPERTY`, and without sections it is the only one.
-fn note_to_replace(image: &Image) -> Option<Slot> {
+fn note_to_replace(image: &Image) -> Option<HeaderSlot> {
     let properties = image.segment(elf::PT_GNU_PROPERTY).map(Segment::bytes);
     let is_repeat = |note: &Segment| Some(note.bytes()) == properties;
     let is_dispensable = |segment: &Segment| {
         segment.kind == elf::PT_NOTE && (is_repeat(segment) || !image.sections.is_empty())
     };
     let notes = image.segments.iter().enumerate().filter(|(_, segment)| is_dispensable(segment));
-    notes.max_by_key(|(_, note)| is_repeat(note)).map(|(index, _)| Slot::Replace(index))
+    notes.max_by_key(|(_, note)| is_repeat(note)).map(|(index, _)| HeaderSlot::Replace(index))
 }
 
 /// The addresses to leave unused below a new segment. eu-elflint takes a relocation to be as long as its
@@ -154,7 +156,7 @@ fn clearance(file: &Binary) -> Result<u64, Error> {
 
 /// Where the unused offsets and addresses begin.
 #[derive(Clone, Copy)]
-struct Space {
+struct FreeSpace {
     offset: u64,
     address: u64,
     align: u64,
@@ -162,7 +164,7 @@ struct Space {
     base: u64,
 }
 
-impl Space {
+impl FreeSpace {
     fn of(image: &Image, clearance: u64) -> Result<Self, Error> {
         let (mut end, mut align) = (0, PAGE);
         for load in image.loads() {
@@ -196,16 +198,16 @@ impl Space {
     /// Linux before 5.18 assumes of a program's headers, and `ldconfig` before 2.31 of the string table,
     /// that their address is the base plus their offset. That is kept wherever it is cheap or `required`.
     fn new_segment(self, required: bool) -> Result<Segment, Error> {
-        let in_step = self.offset.saturating_add(self.padding());
-        let address_gap = self.base.wrapping_add(in_step).wrapping_sub(self.address);
+        let matching_offset = self.offset.saturating_add(self.padding());
+        let address_gap = self.base.wrapping_add(matching_offset).wrapping_sub(self.address);
         let is_cheap = self.padding() <= CHEAP_PADDING && address_gap <= MAX_ALIGN;
         let (offset, address, align) = if is_cheap && self.base.is_multiple_of(self.align) {
-            (in_step, self.address + address_gap, self.align)
+            (matching_offset, self.address + address_gap, self.align)
         } else if !required {
             (self.offset, self.address - self.address % self.align + self.offset % self.align, self.align)
         } else if self.padding() <= MAX_PADDING && address_gap <= MAX_ADDRESS {
             let base_align = 1 << (self.base | self.align).trailing_zeros();
-            (in_step, self.address + address_gap, base_align)
+            (matching_offset, self.address + address_gap, base_align)
         } else {
             return Err(Error::NoRoom("the program headers cannot grow, and .bss is too large to skip"));
         };
