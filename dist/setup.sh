@@ -8,7 +8,7 @@ build=(build-essential git)
 demo=("${build[@]}" cmake ninja-build pkgconf zlib1g-dev python3-dev
       bubblewrap mmdebstrap fakechroot fakeroot uidmap debian-archive-keyring createrepo-c)
 peers=(rpm pigz zstd file patchelf podman runc)
-judges=(time libcap2-bin apt-utils dnf gnupg lintian rpmlint xz-utils cpio libarchive-tools busybox dash zsh elfutils gdb chromium
+judges=(time libcap2-bin apt-utils dnf zypper strace gnupg lintian rpmlint xz-utils cpio libarchive-tools busybox dash zsh elfutils gdb chromium
         llvm environment-modules python3-jsonschema python3-venv)
 subjects=(googletest mold gcc-multilib ccache sccache hipcc libamdhip64-dev librocrand1 libpopt0 libxml2)
 # What the gallery's projects build with. ROCm's runtime needs a clang older than 20.

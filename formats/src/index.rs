@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::build_record::BuildRecord;
 use crate::distro::{Distro, DistroEntry};
-use crate::model::{Artifact, Checks, Format, Relation, RelationKind, Version};
+use crate::model::{Artifact, Checks, Format, Libraries, Relation, RelationKind, Version};
 
 pub const FILE_NAME: &str = "release.json";
 const FORMAT_VERSION: u32 = 1;
@@ -68,6 +68,11 @@ pub struct Record {
     /// Globs of the files of a base ROCm that its project supersedes.
     pub replaces: Vec<String>,
     pub checks: Checks,
+    #[serde(default)]
+    pub libraries: Libraries,
+    /// A digest of the files that it holds of each of its project's packages, the same in every format.
+    #[serde(default)]
+    pub contents: BTreeMap<String, String>,
     /// The project's own tests.
     pub tests: Outcome,
     pub verification: Outcome,
@@ -100,6 +105,8 @@ impl Record {
             gpu_targets: gpu_targets.clone(),
             replaces: artifact.replaces.clone(),
             checks: checks.clone(),
+            libraries: artifact.libraries.clone(),
+            contents: BTreeMap::new(),
             tests,
             verification: Outcome::NotRun,
         }
@@ -107,7 +114,12 @@ impl Record {
 
     /// Refuses a `file` whose digest is not the recorded one.
     pub fn ensure_describes(&self, sha256: &str, file: &Path) -> Result<()> {
-        let mismatch = || failed(format!("{} does not match its index", file.display()), "fetch it again");
+        let mismatch = || {
+            failed(
+                format!("{} does not match its digest in {FILE_NAME}", file.display()),
+                "fetch it again, or pack it again",
+            )
+        };
         ensure!(sha256 == self.sha256, mismatch());
         Ok(())
     }
@@ -129,33 +141,47 @@ impl Index {
 
     /// The index of `folder`, if it has one.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "kebab-case")]
-        struct Versioned {
-            format_version: u32,
-        }
-
-        let path = folder.join(FILE_NAME);
-        if !path.exists() {
-            return Ok(None);
-        }
-        let bytes = fs_err::read(&path)?;
-        let damaged = |why: String| {
-            let cause = format!("{} is not a rocpack release index: {why}", path.display());
-            failed(cause, "fetch it again; or move it away, and pack again")
+        let (path, help) = (folder.join(FILE_NAME), "fetch it again; or move it away, and pack again");
+        let parse = |bytes: &[u8]| {
+            Distro::recall(bytes).map_err(anyhow::Error::msg)?;
+            Ok(serde_json::from_slice::<Self>(bytes)?)
         };
-        let Versioned { format_version } =
-            serde_json::from_slice(&bytes).map_err(|why| damaged(why.to_string()))?;
-        if format_version > FORMAT_VERSION {
-            let cause = format!("{} has format version {format_version}", path.display());
-            return Err(failed(cause, "use the newer rocpack that wrote it").into());
-        }
-        Distro::recall(&bytes).map_err(damaged)?;
-        let index: Self = serde_json::from_slice(&bytes).map_err(|why| damaged(why.to_string()))?;
+        let Some(index) = read_versioned(&path, FORMAT_VERSION, "release index", help, parse)? else {
+            return Ok(None);
+        };
         for Record { file_name, .. } in &index.artifacts {
             let is_plain = Path::new(file_name).file_name().is_some_and(|name| name == file_name.as_str());
-            ensure!(is_plain, damaged(format!("it lists {file_name:?}, which is not in its folder")));
+            let cause = || format!("{} lists {file_name:?}, which is not in its folder", path.display());
+            ensure!(is_plain, failed(cause(), help));
         }
         Ok(Some(index))
     }
+}
+
+/// Reads a JSON file with a `format-version` up to `newest`, if it exists. `help` is for a damaged one.
+pub(crate) fn read_versioned<T>(
+    path: &Path,
+    newest: u32,
+    kind: &str,
+    help: &str,
+    parse: impl FnOnce(&[u8]) -> Result<T>,
+) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    struct Versioned {
+        format_version: u32,
+    }
+
+    if !path.exists() {
+        return Ok(None);
+    }
+    let bytes = fs_err::read(path)?;
+    let damaged =
+        |why: anyhow::Error| failed(format!("{} is not a rocpack {kind}: {why}", path.display()), help);
+    let Versioned { format_version } = serde_json::from_slice(&bytes).map_err(|why| damaged(why.into()))?;
+    if format_version > newest {
+        let cause = format!("{} has format version {format_version}", path.display());
+        return Err(failed(cause, "use the newer rocpack that wrote it").into());
+    }
+    Ok(Some(parse(&bytes).map_err(damaged)?))
 }

@@ -49,6 +49,7 @@ mod gpu;
 mod manifest;
 mod packages;
 mod packing;
+mod publishing;
 mod therock;
 mod verifying;
 
@@ -61,6 +62,7 @@ pub use gpu::*;
 pub use manifest::*;
 pub use packages::*;
 pub use packing::*;
+pub use publishing::*;
 pub use therock::*;
 pub use verifying::*;
 
@@ -72,6 +74,7 @@ pub const TOPICS: &[Topic] = &[
     dependencies::TOPIC,
     gpu::TOPIC,
     packing::TOPIC,
+    publishing::TOPIC,
     archives::TOPIC,
     manifest::TOPIC,
     building::TOPIC,

@@ -1,4 +1,4 @@
-//! The codes about writing packages, output folders and repositories.
+//! The codes about writing packages and output folders.
 
 codes! {
     "Packing";
@@ -90,12 +90,4 @@ codes! {
     NOT_OURS: failure "not-ours",
         "the report would replace a file that rocpack did not write",
         "move it away, or name another file with --out";
-
-    UNUSABLE_KEY: failure "unusable-key",
-        "gpg cannot sign with the key",
-        "check the key with `gpg --list-secret-keys`";
-
-    UNSIGNED_REPOSITORY: warning "unsigned-repository",
-        "the repository is not signed, so apt and dnf refuse it by default",
-        "give --sign KEY";
 }

@@ -23,14 +23,18 @@ pub trait Owner {
 
 /// Refuses a folder that holds a file which is not `owner`'s. The caller holds the folder's lock.
 pub(super) fn ensure_owned(folder: &Path, owner: &impl Owner) -> Result<()> {
-    let is_owned = owner.files(folder);
+    ensure_only(folder, owner.files(folder))
+}
+
+/// Refuses a folder that holds a file which `is_owned` does not accept.
+pub fn ensure_only(folder: &Path, is_owned: impl Fn(&Path) -> bool) -> Result<()> {
     let foreign = files_in(folder).filter(|file| !file.as_ref().is_ok_and(|file| is_owned(file)));
     let foreign = foreign.take(MAX_LISTED).collect::<Result<Vec<_>>>()?;
     Ok(refuse_foreign(folder, foreign.iter().map(|file| file.display()))?)
 }
 
 /// Fails if there are any `files`: those in `folder` that the output would replace and rocpack did not write.
-pub fn refuse_foreign(
+pub(super) fn refuse_foreign(
     folder: &Path,
     files: impl IntoIterator<Item = impl std::fmt::Display>,
 ) -> Result<(), Diagnostic> {

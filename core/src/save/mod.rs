@@ -2,6 +2,7 @@
 
 pub mod guard;
 mod staging;
+mod transaction;
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;

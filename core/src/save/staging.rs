@@ -14,7 +14,9 @@ use rustix::fs::{CWD, RenameFlags, renameat_with};
 use tempfile::TempDir;
 
 use super::Owner;
-use super::guard::ensure_owned;
+use super::guard::{ensure_owned, files_in, refuse_foreign};
+use super::transaction;
+use super::transaction::Transaction;
 use crate::error::failed;
 use crate::event::Observer;
 use crate::interrupt::SignalGuard;
@@ -59,6 +61,7 @@ impl Staging {
         let mut destination =
             Destination { path: destination.to_owned(), is_provisional: !destination.exists(), lock: None };
         destination.lock(observer)?;
+        Transaction::of(&destination.path).settle()?;
         if destination.lock.is_some() {
             remove_abandoned(&destination.path)?;
         }
@@ -84,6 +87,29 @@ impl Staging {
         ensure_fit(self.path(), &self.destination.path)?;
         self.destination.is_provisional = false;
         move_contents(self.path(), &self.destination.path)
+    }
+
+    /// Adds the staged files and takes out the `removed` ones, all in one step that survives a power cut. The
+    /// destination may hold other files too: only those that `is_ours` accepts are replaced.
+    pub fn commit(mut self, removed: &[PathBuf], is_ours: impl Fn(&Path) -> bool) -> Result<()> {
+        self.destination.lock(&())?;
+        self.ensure_replaceable(files_in(self.path()).collect::<Result<Vec<_>>>()?, is_ours)?;
+        ensure_fit(self.path(), &self.destination.path)?;
+        Transaction::of(&self.destination.path).commit(self.path(), removed)?;
+        self.destination.is_provisional = false;
+        Ok(())
+    }
+
+    /// Fails now, before any work, if [`commit`](Self::commit) would refuse to replace one of `names`.
+    pub fn ensure_replaceable(
+        &self,
+        names: impl IntoIterator<Item = impl AsRef<Path>>,
+        is_ours: impl Fn(&Path) -> bool,
+    ) -> Result<(), Diagnostic> {
+        let folder = &self.destination.path;
+        let is_foreign = |name: &Path| !is_ours(name) && folder.join(name).symlink_metadata().is_ok();
+        let foreign = names.into_iter().filter(|name| is_foreign(name.as_ref()));
+        refuse_foreign(folder, foreign.map(|name| name.as_ref().display().to_string()))
     }
 
     /// Makes the staged files all that the destination holds, provided that what it holds now is `owner`'s.
@@ -140,9 +166,9 @@ impl Drop for Destination {
     }
 }
 
-/// The second name is the one that earlier versions of `pack` use.
+/// The last name is the one that earlier versions of `pack` use.
 pub(super) fn is_staging(name: &OsStr) -> bool {
-    name.to_string_lossy().starts_with(PREFIX) || name == ".rocpack-staging"
+    name.to_string_lossy().starts_with(PREFIX) || name == transaction::FOLDER || name == ".rocpack-staging"
 }
 
 fn names_in(folder: &Path) -> Result<Vec<OsString>> {

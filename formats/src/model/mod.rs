@@ -9,8 +9,10 @@ mod scenario;
 mod set;
 mod waiver;
 
+use std::collections::BTreeSet;
+
 use rocpack_core::{Diagnostic, Prefix};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use checks::{CacheValue, Check, Checks, CmakeProject, FindPackage, Fixture, Needed};
 pub use contents::{Binary, Body, Contents, Entry, EntryKind, Patch, PatchBytes, Role, Source};
@@ -68,4 +70,14 @@ pub struct Artifact {
     /// Globs of the files of a base ROCm that its project supersedes.
     pub replaces: Vec<String>,
     pub checks: Checks,
+    pub libraries: Libraries,
+}
+
+/// Sonames, for the bill of materials.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Libraries {
+    /// Those that its files need from outside the release.
+    pub needed: BTreeSet<String>,
+    /// Those of other projects that it holds for its own use.
+    pub bundled: BTreeSet<String>,
 }

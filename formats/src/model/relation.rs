@@ -5,6 +5,8 @@ use std::fmt;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::{Format, Version};
+
 /// Named as in Debian. In an RPM `Replaces` is Obsoletes, and `Breaks` is one more Conflicts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -32,19 +34,36 @@ pub struct Target {
     pub bound: Option<Bound>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Bound {
     pub comparison: Comparison,
     pub version: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Comparison {
     Less,
     AtMost,
     Equal,
     AtLeast,
     Greater,
+}
+
+impl Bound {
+    pub fn admits(&self, version: &Version, format: Format) -> bool {
+        let mut version = version.clone();
+        // To rpm, a version without a release stands for every release.
+        version.release.take_if(|_| format == Format::Rpm && !self.version.contains('-'));
+        let order = format.compare_versions(&version.to_string(), &self.version);
+        match self.comparison {
+            Comparison::Less => order.is_lt(),
+            Comparison::AtMost => order.is_le(),
+            Comparison::Equal => order.is_eq(),
+            Comparison::AtLeast => order.is_ge(),
+            Comparison::Greater => order.is_gt(),
+        }
+    }
 }
 
 impl Relation {

@@ -18,7 +18,7 @@ pub struct Ledger {
     splits: Vec<Split>,
 }
 
-/// Packages that were cut from one project together, in one format and for one distribution.
+/// Packages that were split from one project together, in one format and for one distribution.
 #[derive(Default, Serialize, Deserialize)]
 struct Split {
     names: BTreeSet<String>,
@@ -27,7 +27,7 @@ struct Split {
 }
 
 impl Split {
-    /// The cuts for two machines can share their architecture-independent packages, and still both stand.
+    /// The splits for two machines can share their architecture-independent packages, and still both stand.
     fn replaces(&self, earlier: &Self) -> bool {
         let machines = self.architecture.as_ref().zip(earlier.architecture.as_ref());
         machines.is_none_or(|(now, then)| now == then) && !self.names.is_disjoint(&earlier.names)
@@ -87,6 +87,11 @@ impl Ledger {
         let lost = replaced.flat_map(|earlier| earlier.names).filter(is_lost).collect();
         self.splits.extend(splits.into_values());
         lost
+    }
+
+    /// The packages that were split from one project together with the package `name`.
+    pub fn split_of(&self, name: &str) -> impl Iterator<Item = &String> {
+        self.splits.iter().filter(move |split| split.names.contains(name)).flat_map(|split| &split.names)
     }
 
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {

@@ -1,11 +1,15 @@
 //! Writes a plan into the output folder: all of it or none, and only what is not there already.
 
 mod assemble;
+mod inventory;
 mod ledger;
+mod merge;
 mod out_dir;
+mod provenance;
 mod records;
 mod reuse;
 mod sbom;
+mod stale;
 
 use std::path::Path;
 
@@ -14,16 +18,19 @@ use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
 use serde::Serialize;
 
-pub use records::{merge, record_verification};
+pub use merge::merge;
+pub(crate) use records::{ATTESTATIONS, CHECKSUMS, checksum_line, signature_of};
+pub use records::{REPORT, REPORT_START, VERIFICATION, is_report, record_verification};
 
 use crate::build_record::BuildRecord;
 use crate::index::{Outcome, Record};
-use crate::model::Plan;
+use crate::model::{Format, Plan};
 use crate::payload::Resources;
 use crate::signer::Signer;
 use crate::write;
 use ledger::Receipt;
 use out_dir::OutDir;
+use records::Addition;
 use reuse::Recipes;
 
 pub struct Options<'a> {
@@ -45,9 +52,13 @@ pub struct Written {
 /// Gives one result for each artifact, in the plan's order.
 pub fn write(plan: &Plan, options: &Options, observer: &dyn Observer) -> Result<Vec<Written>> {
     Refusal::unless_blocking(write::refusals(plan))?;
+    if let Some(signer) = options.signer {
+        let rpms = plan.artifacts.iter().filter(|artifact| artifact.format == Format::Rpm);
+        signer.ensure_suits_rpm(rpms.map(|artifact| artifact.distro.as_ref()?.parse().ok()))?;
+    }
     let mut out = OutDir::open(options.out, observer)?;
-    let names = plan.artifacts.iter().map(|artifact| artifact.file_name.as_str());
-    records::ensure_room(&mut out, names)?;
+    let files: Vec<_> = plan.artifacts.iter().map(|artifact| artifact.file_name.clone()).collect();
+    out.ensure_room(&files)?;
 
     let recipes = Recipes::new(plan, options.signer)?;
     let kept = reuse::find(plan, &recipes, &out)?;
@@ -55,23 +66,22 @@ pub fn write(plan: &Plan, options: &Options, observer: &dyn Observer) -> Result<
     let job = assemble::Job { plan, recipes: &recipes, folder: out.staging(), options };
     let made = job.run(&missing, observer)?;
 
-    let mut written = Vec::new();
+    let mut records = Vec::new();
     for (index, artifact) in plan.artifacts.iter().enumerate() {
         let receipt: &Receipt = kept.get(&index).unwrap_or_else(|| &made[&index]);
         let tests =
             if options.tested.contains(&artifact.project) { Outcome::Passed } else { Outcome::NotRun };
-        let record = Record::new(artifact, receipt.size, receipt.sha256.clone(), tests);
-        written.push(Written { record, unchanged: kept.contains_key(&index) });
+        records.push(Record::new(artifact, receipt.size, receipt.sha256.clone(), tests));
         out.ledger.note(&artifact.file_name, receipt.clone());
     }
-    let records = written.iter().map(|written| written.record.clone()).collect();
-    let files: Vec<_> = plan.artifacts.iter().map(|artifact| artifact.file_name.clone()).collect();
-    out.index
-        .note_builds(&files, plan.build.clone().map(|build| BuildRecord { files: files.clone(), ..build }));
+    let mut inventories = sbom::inventories_in(out.path());
+    inventory::complete(plan, &mut records, &out.index, &mut inventories)?;
+    let build = plan.build.clone().map(|build| BuildRecord { files: files.clone(), ..build });
+    out.index.note_builds(&files, build);
+    out.index.findings = plan.findings.clone();
     let obsolete = out.ledger.note_splits(&plan.artifacts);
-    obsolete
-        .iter()
-        .for_each(|name| observer.step("Removing", &format!("{name}, which this release no longer has")));
-    records::publish(out, records, obsolete, plan.findings.clone(), options.signer)?;
-    Ok(written)
+    Addition { records: &mut records, inventories, obsolete }.commit(out, options.signer, observer)?;
+
+    let written = |(index, record)| Written { record, unchanged: kept.contains_key(&index) };
+    Ok(records.into_iter().enumerate().map(written).collect())
 }

@@ -1,62 +1,110 @@
-//! The records of an output folder: its index, checksums and SBOM. They list the packages of earlier runs too.
+//! The records of an output folder: its index, checksums, bill of materials and provenance. They list the packages
+//! of earlier runs too.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
 
 use anyhow::Result;
-use rocpack_core::Diagnostic;
-use rocpack_core::error::failed;
 use rocpack_core::event::Observer;
 
+use super::inventory::Inventories;
 use super::out_dir::OutDir;
+use super::{provenance, sbom, stale};
 use crate::index;
-use crate::index::{Index, Outcome, Record};
-use crate::payload::sha256_of;
+use crate::index::{Outcome, Record};
 use crate::signer::Signer;
 
-const CHECKSUMS: &str = "SHA256SUMS";
-const SIGNATURE: &str = "SHA256SUMS.asc";
-const SBOM: &str = "sbom.spdx.json";
-const FILE_NAMES: [&str; 3] = [CHECKSUMS, SIGNATURE, SBOM];
+pub const CHECKSUMS: &str = "SHA256SUMS";
+/// The records that say what the packages hold, and where that came from.
+pub const ATTESTATIONS: [&str; 2] = [sbom::FILE_NAME, provenance::FILE_NAME];
+pub const VERIFICATION: &str = "verification.json";
+pub const REPORT: &str = "report.html";
+/// How a page of `rocpack report` begins, in every version.
+pub const REPORT_START: &str = "<!DOCTYPE html><!-- rocpack report -->";
 
-/// Fails if a record, or one of `packages`, would replace a file that rocpack did not write.
-pub fn ensure_room<'a>(out: &mut OutDir, packages: impl Iterator<Item = &'a str>) -> Result<(), Diagnostic> {
-    // `cp out/* elsewhere` takes the records along, but not the hidden ledger.
-    if out.path().join(index::FILE_NAME).exists() && !out.ledger.lists(index::FILE_NAME) {
-        FILE_NAMES.into_iter().for_each(|name| out.ledger.claim(name));
-    }
-    out.ensure_ours(packages.chain(FILE_NAMES))
+pub fn file_names() -> impl Iterator<Item = String> {
+    let signed = ATTESTATIONS.into_iter().chain([CHECKSUMS]);
+    signed.flat_map(|name| [name.to_owned(), signature_of(name)]).chain([index::FILE_NAME.to_owned()])
 }
 
-/// Adds the staged or unchanged packages `fresh` to the records, takes out the `obsolete`, and publishes everything.
-pub fn publish(
-    mut out: OutDir,
-    fresh: Vec<Record>,
-    mut obsolete: Vec<String>,
-    findings: Vec<Diagnostic>,
-    signer: Option<&Signer>,
-) -> Result<()> {
-    let earlier =
-        std::mem::take(&mut out.index.artifacts).into_iter().map(|record| (record.file_name.clone(), record));
-    let mut records: BTreeMap<_, _> = earlier.collect();
-    records.retain(|name, _| !obsolete.contains(name) && out.path().join(name).exists());
-    records.extend(fresh.into_iter().map(|record| (record.file_name.clone(), record)));
-    out.index.artifacts = records.into_values().collect();
-    out.index.findings = findings;
+pub fn signature_of(name: &str) -> String {
+    format!("{name}.asc")
+}
 
-    let line = |record: &Record| format!("{}  {}\n", record.sha256, record.file_name);
-    let checksums: String = out.index.artifacts.iter().map(line).collect();
-    fs_err::write(out.staging().join(CHECKSUMS), &checksums)?;
-    fs_err::write(out.staging().join(SBOM), super::sbom::sbom(&out.index)?)?;
-    match signer {
-        Some(signer) => {
-            fs_err::write(out.staging().join(SIGNATURE), signer.sign_armored(checksums.as_bytes())?)?
+pub fn checksum_line(sha256: &str, name: &str) -> String {
+    format!("{sha256}  {name}\n")
+}
+
+pub fn is_report(path: &Path) -> bool {
+    let mut start = [0; REPORT_START.len()];
+    let mut read = || std::fs::File::open(path)?.read_exact(&mut start);
+    path.is_file() && read().is_ok() && start == REPORT_START.as_bytes()
+}
+
+/// The packages of one run, which are staged or unchanged.
+pub struct Addition<'a> {
+    pub records: &'a mut [Record],
+    /// For the folder's earlier packages too.
+    pub inventories: Inventories,
+    /// The earlier packages that these replace, though they have other names.
+    pub obsolete: Vec<String>,
+}
+
+impl Addition<'_> {
+    /// Brings the records up to date, and publishes everything.
+    pub fn commit(self, mut out: OutDir, signer: Option<&Signer>, observer: &dyn Observer) -> Result<()> {
+        let Self { records: fresh, inventories, mut obsolete } = self;
+        let earlier = std::mem::take(&mut out.index.artifacts);
+        let mut records: BTreeMap<_, _> =
+            earlier.iter().map(|it| (it.file_name.clone(), it.clone())).collect();
+        obsolete
+            .iter()
+            .for_each(|name| observer.step("Removing", &format!("{name}, which this release no longer has")));
+        for name in stale::find(&records, fresh, &out.ledger)
+            .into_iter()
+            .filter(|it| !obsolete.contains(it))
+            .collect::<Vec<_>>()
+        {
+            observer.step("Removing", &format!("{name}, which has the earlier files under the same version"));
+            obsolete.push(name);
         }
-        None if std::fs::read(out.path().join(CHECKSUMS))
-            .is_ok_and(|earlier| earlier == checksums.as_bytes()) => {}
-        None => obsolete.push(SIGNATURE.to_owned()),
+        records.retain(|name, _| !obsolete.contains(name) && out.path().join(name).exists());
+        for record in fresh {
+            // A verdict belongs to the bytes, so packing them again neither loses a pass nor hides a failure.
+            let same = records.get(&record.file_name).filter(|earlier| earlier.sha256 == record.sha256);
+            if let Some(same) = same.filter(|_| record.verification == Outcome::NotRun) {
+                record.verification = same.verification;
+            }
+            records.insert(record.file_name.clone(), record.clone());
+        }
+
+        let is_intact =
+            |old: &Record| records.get(&old.file_name).is_some_and(|new| new.sha256 == old.sha256);
+        if !earlier.iter().all(is_intact) {
+            let report = is_report(&out.path().join(REPORT)).then_some(REPORT);
+            obsolete.extend(report.into_iter().chain([VERIFICATION]).map(str::to_owned));
+        }
+        out.index.note_builds(&obsolete, []);
+        out.index.artifacts = records.into_values().collect();
+        let checksums: String =
+            out.index.artifacts.iter().map(|it| checksum_line(&it.sha256, &it.file_name)).collect();
+        for (name, bytes) in [
+            (CHECKSUMS, checksums.into_bytes()),
+            (sbom::FILE_NAME, sbom::write(&out.index, &inventories)?),
+            (provenance::FILE_NAME, provenance::write(&out.index)?),
+        ] {
+            match signer {
+                Some(signer) => {
+                    fs_err::write(out.staging().join(signature_of(name)), signer.sign_armored(&bytes)?)?
+                }
+                None if std::fs::read(out.path().join(name)).is_ok_and(|earlier| earlier == bytes) => {}
+                None => obsolete.push(signature_of(name)),
+            }
+            fs_err::write(out.staging().join(name), bytes)?;
+        }
+        out.commit(&obsolete)
     }
-    out.commit(&obsolete)
 }
 
 /// Notes in the index how the verification of the packages `names` went.
@@ -71,45 +119,4 @@ pub fn record_verification(
         record.verification = outcome;
     }
     out.commit(&[])
-}
-
-/// Gathers the output folders of several runs, such as the cells of a CI matrix, into one.
-pub fn merge(
-    folders: &[PathBuf],
-    into: &Path,
-    signer: Option<&Signer>,
-    observer: &dyn Observer,
-) -> Result<Vec<Record>> {
-    let mut gathered: BTreeMap<String, (&Path, Record)> = BTreeMap::new();
-    let (mut findings, mut builds) = (Vec::new(), Vec::new());
-    for folder in folders {
-        let index = Index::read(folder)?;
-        let index = index.ok_or_else(|| {
-            let cause = format!("{} has no {}", folder.display(), index::FILE_NAME);
-            failed(cause, "name the --out folder of `rocpack pack` or `rocpack release`")
-        })?;
-        for record in index.artifacts {
-            let (first, known) = gathered.entry(record.file_name.clone()).or_insert((folder, record.clone()));
-            if known.sha256 != record.sha256 {
-                let [first, second] = [*first, folder].map(Path::display);
-                let cause = format!("{first} and {second} hold different files named {}", record.file_name);
-                return Err(failed(cause, "give each run its own release or distribution").into());
-            }
-        }
-        let new: Vec<_> = index.findings.into_iter().filter(|finding| !findings.contains(finding)).collect();
-        findings.extend(new);
-        builds.extend(index.builds);
-    }
-
-    let mut out = OutDir::open(into, observer)?;
-    ensure_room(&mut out, gathered.keys().map(String::as_str))?;
-    for (name, (folder, record)) in &gathered {
-        let (source, copy) = (folder.join(name), out.staging().join(name));
-        fs_err::copy(&source, &copy)?;
-        record.ensure_describes(&sha256_of(&copy)?, &source)?;
-    }
-    out.index.note_builds(&gathered.keys().cloned().collect::<Vec<_>>(), builds);
-    let records: Vec<_> = gathered.into_values().map(|(_, record)| record).collect();
-    publish(out, records.clone(), vec![], findings, signer)?;
-    Ok(records)
 }

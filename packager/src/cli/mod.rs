@@ -76,7 +76,7 @@ enum Command {
     Diff(diff::Args),
     /// Write one HTML page that describes a release
     Report(report::Args),
-    /// Make apt and dnf repositories of a folder of packages
+    /// Add packages to apt, dnf and zypper repositories, promote them or remove them
     Repo(repo::Args),
     /// Assemble TheRock's artifacts, tarballs and native packages
     Therock(therock::Args),

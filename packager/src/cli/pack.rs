@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use builder::build::Built;
 use formats::index::Index;
+use formats::model::Format;
 use formats::output;
 use formats::output::Written;
 use formats::signer::Signer;
@@ -13,7 +14,7 @@ use indicatif::HumanBytes;
 use serde::Serialize;
 
 use super::console::Console;
-use super::options::ResourceArgs;
+use super::options::{ManifestArgs, ResourceArgs};
 use super::plan::FormatArgs;
 use super::source::SourceArgs;
 
@@ -48,7 +49,7 @@ pub struct Packed {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
-    let signer = args.out.signer()?;
+    let signer = args.out.signer_for(args.source.manifest(), &args.formats, console)?;
     let packed = args.out.pack(&mut args.source.build(console)?, &args.formats, signer.as_ref(), console)?;
     console.result(&packed, || packed.listing(&args.out.out))?;
     Ok(ExitCode::SUCCESS)
@@ -58,6 +59,23 @@ impl OutArgs {
     /// Called before any long work, so that a key that cannot sign wastes none.
     pub fn signer(&self) -> Result<Option<Signer>> {
         self.sign.as_deref().map(Signer::new).transpose()
+    }
+
+    /// Also judges the key against the distributions that `manifest` will be built for.
+    pub fn signer_for(
+        &self,
+        manifest: Option<&ManifestArgs>,
+        formats: &FormatArgs,
+        console: &Console,
+    ) -> Result<Option<Signer>> {
+        let signer = self.signer()?;
+        let doubtful = signer.as_ref().filter(|signer| formats.may_write_rpm() && !signer.suits_every_rpm());
+        if let Some((signer, manifest)) = doubtful.zip(manifest) {
+            let distros = manifest.open(console)?.release.settings.distros;
+            let with_rpm = distros.iter().filter(|distro| distro.format == Format::Rpm).copied().map(Some);
+            signer.ensure_suits_rpm(with_rpm.chain(distros.is_empty().then_some(None)))?;
+        }
+        Ok(signer)
     }
 
     pub fn pack(

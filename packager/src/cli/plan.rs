@@ -49,6 +49,10 @@ impl FormatArgs {
         self.format.contains(&Output::Artifact)
     }
 
+    pub fn may_write_rpm(&self) -> bool {
+        self.format.is_empty() || self.format.contains(&Output::Rpm)
+    }
+
     /// Whether a planned artifact is to be written.
     pub fn wants(&self, artifact: &Artifact) -> bool {
         artifact.format != Format::Tgz

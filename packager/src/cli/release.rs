@@ -38,7 +38,7 @@ struct Released {
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let out = &args.out.out;
-    let signer = args.out.signer()?;
+    let signer = args.out.signer_for(Some(&args.manifest), &args.formats, console)?;
     let mut built = args.manifest.build(Some(&args.tests), console)?;
     let mut packed = args.out.pack(&mut built, &args.formats, signer.as_ref(), console)?;
 

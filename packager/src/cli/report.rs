@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let release = Release::open(&args.dir)?;
     let previous = args.previous.as_deref().map(Release::open).transpose()?;
-    let path = save::destination(args.out.unwrap_or(args.dir), page::FILE_NAME);
+    let path = save::destination(args.out.unwrap_or(args.dir), formats::output::REPORT);
     page::write(&release, previous.as_ref(), &path, console)?;
     let shown = path.display().to_string();
     console.result(&serde_json::json!({ "page": shown }), || shown.clone())?;

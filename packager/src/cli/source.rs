@@ -59,6 +59,10 @@ impl SourceArgs {
         }
     }
 
+    pub fn manifest(&self) -> Option<&ManifestArgs> {
+        self.tree.is_none().then_some(&self.manifest)
+    }
+
     /// Builds nothing.
     pub fn staged(&self, console: &Console) -> Result<Built> {
         match &self.tree {

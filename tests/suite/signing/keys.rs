@@ -35,7 +35,7 @@ fn an_unusable_key_stops_the_run_before_anything_is_written() {
         ("old@", "expired"),
     ] {
         workshop.pack(&format!("--sign {key}")).exits(1).says("unusable-key").says(reason);
-        workshop.sh("! ls out/*");
+        assert!(!workshop.path("out").exists());
     }
 }
 
@@ -59,4 +59,58 @@ fn a_passphrase_reaches_gpg_and_nothing_else() {
     pack("right").succeeds().omits("sesame");
     workshop.sh("grep -q detach-sign seen && ! grep -r sesame seen out");
     pack("open sesame").exits(1).says("must name a readable").omits("sesame");
+}
+
+#[test]
+fn a_key_is_judged_against_the_systems_that_must_accept_it() {
+    let workshop = Workshop::new();
+    for key in ["small@ rsa1024", "dsa@ dsa2048", "p256@ nistp256", "p384@ nistp384", "curve@ ed25519"] {
+        workshop.gpg(&format!(
+            "--passphrase '' --quick-generate-key {} sign never",
+            key.replace('@', "@example.org")
+        ));
+    }
+    workshop.gpg(
+        "--passphrase '' --cert-digest-algo SHA1 --quick-generate-key sha1@example.org rsa2048 sign never",
+    );
+    for (options, reason) in [
+        ("small@ --format deb", "RSA-1024"),
+        ("dsa@ --format deb", "DSA"),
+        ("sha1@ --format deb", "SHA-1"),
+        ("curve@ --distro rhel-8", "rhel-8"),
+        ("p256@ --distro sles-15.6", "sles-15.6"),
+        ("p384@", "P-384"),
+    ] {
+        workshop.pack(&format!("--sign {options}")).exits(1).says("unsuitable-key").says(reason);
+        assert!(!workshop.path("out").exists());
+    }
+    workshop.pack("--distro rhel-8 --out old").succeeds();
+    workshop.repo("old --sign curve@").exits(1).says("unsuitable-key");
+    workshop.rocpack("merge old --sign curve@").exits(1).says("unsuitable-key");
+    workshop.pack("--sign p384@ --distro debian-13,rhel-10").succeeds();
+    workshop.gpg("--verify out/SHA256SUMS.asc out/SHA256SUMS");
+
+    workshop.write("CMakeLists.txt", "message(FATAL_ERROR reached)");
+    workshop.write(
+        "rocpack.toml",
+        "[release]\ndistros = ['rhel-8']\n[[project]]\nname = 'demo'\nversion = '1'\nsource = '.'",
+    );
+    for command in ["pack", "release"] {
+        workshop
+            .rocpack(&format!("{command} --sign curve@"))
+            .exits(1)
+            .says("unsuitable-key")
+            .omits("reached");
+    }
+}
+
+#[test]
+fn a_merge_signs_the_rpms_and_keeps_their_files_in_the_bill_of_materials() {
+    let workshop = Workshop::with_key();
+    workshop.pack("--format rpm --out cell").succeeds();
+    workshop.rocpack("merge cell --sign release@").succeeds();
+    workshop.write("key.asc", workshop.gpg("--armor --export"));
+    Root::sh(&workshop, "rpmkeys --import key.asc; cd out; sha256sum -c SHA256SUMS; rpmkeys -K *.rpm")
+        .says("signatures OK");
+    assert!(workshop.read("out/sbom.spdx.json").contains("./opt/rocm/bin/demo"));
 }

@@ -1,8 +1,13 @@
-//! Signatures, repositories and the bill of materials, judged by apt, dnf, gpg and SPDX's own validator.
+//! Signatures, repositories and the bill of materials, judged by apt, dnf, zypper, gpg and SPDX's own validator.
 
+mod clients;
+mod failures;
+mod growth;
 mod keys;
+mod promotion;
 mod repositories;
 mod sbom;
+mod takeover;
 
 use std::process::Command;
 
@@ -42,6 +47,37 @@ impl Workshop {
     fn pack(&self, more: &str) -> Command {
         self.sh("mkdir -p tree/bin; printf '#!/bin/sh\\necho demo ran\\n' > tree/bin/demo; chmod 755 tree/bin/demo");
         self.rocpack(&format!("pack --tree tree --name demo --version 1.0 {more}"))
+    }
+
+    /// Packs `kit` and `kit-dev`, whose files name their version and need no other package, into the folder `version`.
+    fn release(&self, version: &str, more: &str) {
+        self.write("kit/share/kit/version", version);
+        self.write("kit/include/kit.h", version);
+        self.rocpack(&format!(
+            "pack --tree kit --name kit --version {version} --split --out {version} {more}"
+        ))
+        .succeeds();
+    }
+
+    /// Runs `rocpack repo` on the folder `repo`.
+    fn repo(&self, arguments: &str) -> Command {
+        self.rocpack(&format!("repo --out repo {arguments}"))
+    }
+
+    /// The file names in a suite of `repo`, sorted.
+    #[track_caller]
+    fn published(&self, suite: &str) -> String {
+        let listed = self.repo("--list --json").succeeds().json();
+        let in_suite =
+            listed["packages"].as_array().unwrap().iter().filter(|package| package["suite"] == suite);
+        let mut names: Vec<_> = in_suite.map(|package| package["file-name"].as_str().unwrap()).collect();
+        names.sort_unstable();
+        names.join(" ")
+    }
+
+    /// The digest of every file that a reader can open below `folder`.
+    fn snapshot(&self, folder: &str) -> String {
+        self.sh(&format!("cd {folder}; find -L . -name '.rocpack-[cp]*' -prune -o -type f -exec sha256sum {{}} + | sort -k2")).stdout
     }
 }
 

@@ -1,28 +1,9 @@
+//! Signatures and layout, as apt and dnf see them.
+
 use super::Workshop;
+use super::clients::{SERVE, SYSTEM_FOR_RPM, as_client};
 use crate::reading::samples;
-use crate::support::{Outcome, Root, Run, checkout};
-
-/// Runs `script` where the only sources are those that `rocpack repo` has printed.
-#[track_caller]
-fn as_client(workshop: &Workshop, printed: &Outcome, script: &str) -> Outcome {
-    workshop.write("sources", printed.stdout.replace(workshop.path("").to_str().unwrap(), "/work/"));
-    let setup = r#"
-        rm -rf /etc/apt/sources.list /etc/apt/sources.list.d/*; mkdir -p /etc/yum.repos.d
-        awk '/^# / { file = $2; next } { print > file }' sources
-        dnf() { command dnf --releasever=1 --assumeyes "$@"; }
-        refused() { if "$@"; then exit 1; fi; }"#;
-    Root::sh(workshop, &format!("{setup}\n{script}"))
-}
-
-/// Tells rpm's empty database which libraries and interpreters the Debian root has.
-const SYSTEM_FOR_RPM: &str = r#"
-    {
-        printf '%s\n' 'Name: system' 'Version: 1' 'Release: 1' 'Summary: system' 'License: MIT'
-        { ls /usr/lib/*-linux-gnu/{ld-linux*,lib{c,m,z,gcc_s,stdc++}.so.?} | /usr/lib/rpm/elfdeps --provides
-          ls /bin/{,ba}sh /usr/bin/{bash,env,python3} /sbin/ldconfig; printf '%s\n' python3 'rtld(GNU_HASH)'; } | sed 's/^/Provides: /'
-        printf '%s\n' %description %files
-    } > /tmp/system.spec
-    rpmbuild --quiet -bb /tmp/system.spec && rpm --install ~/rpmbuild/RPMS/*/system-*.rpm"#;
+use crate::support::{Run, checkout};
 
 /// Changes the last byte but one of a file, and of no other name that the file has.
 const ALTER: &str =
@@ -33,18 +14,18 @@ fn apt_and_dnf_install_what_is_signed_and_refuse_what_is_altered() {
     let workshop = Workshop::with_key();
     workshop.pack("--sign release@").succeeds();
     let printed = workshop.rocpack("repo out --sign release@").succeeds();
-    workshop.sh("cmp out/*.rpm out/repo/dnf/*.rpm");
+    workshop.sh("cmp out/*.rpm out/repo/dnf/stable/Packages/*.rpm");
     let script = format!(
         "{ALTER}; {SYSTEM_FOR_RPM}
          apt-get update -o APT::Update::Error-Mode=any; apt-get install -y demo; /opt/rocm/bin/demo; apt-get purge -y demo
          dnf install demo; /opt/rocm/bin/demo; dnf remove --noautoremove demo
-         alter out/repo/apt/*.deb; refused apt-get install -y demo
-         alter out/repo/dnf/*.rpm; refused dnf install demo; refused rpm --install out/repo/dnf/*.rpm
-         sed -i s/^Date:/Data:/ out/repo/apt/InRelease; rm -r /var/lib/apt/lists/*; refused apt-get update
-         echo >> out/repo/dnf/repodata/repomd.xml; dnf clean all; refused dnf install demo
+         alter out/repo/apt/pool/main/d/demo/*.deb; refused apt-get install -y demo
+         alter out/repo/dnf/stable/Packages/*.rpm; refused dnf install demo; refused rpm --install out/repo/dnf/stable/Packages/*.rpm
+         sed -i s/^Date:/Data:/ out/repo/apt/dists/stable/InRelease; rm -r /var/lib/apt/lists/*; refused apt-get update
+         echo >> out/repo/dnf/stable/repodata/repomd.xml; dnf clean all; refused dnf install demo
          test ! -e /opt/rocm/bin/demo"
     );
-    as_client(&workshop, &printed, &script)
+    as_client(&workshop, &printed.stdout, &script)
         .says("Hash Sum mismatch")
         .says("BADSIG")
         .says("Bad GPG signature");
@@ -57,7 +38,7 @@ fn dnf_installs_somebody_elses_unsigned_rpm_once_the_repository_has_signed_it() 
     let original = fs_err::read(foreign.path("demo.rpm")).unwrap();
     workshop.write("in here/demo.rpm", &original);
     let printed = workshop.rocpack("repo 'in here' --sign release@").succeeds();
-    as_client(&workshop, &printed, "dnf install demo; rpm -qi demo").says("RSA/SHA256");
+    as_client(&workshop, &printed.stdout, "dnf install demo; rpm -qi demo").says("RSA/SHA256");
     assert_eq!(fs_err::read(workshop.path("in here/demo.rpm")).unwrap(), original);
 }
 
@@ -71,20 +52,24 @@ fn each_distribution_gets_its_own_repository() {
 }
 
 #[test]
-fn a_repository_is_replaced_whole_and_only_if_it_is_ours() {
-    let workshop = Workshop::new();
-    workshop.pack("--format deb,rpm").succeeds();
-    workshop.rocpack("repo out").succeeds();
-    workshop.sh("rm out/*.rpm; head -c 200 out/*.deb > cut; mv cut out/cut.deb");
-    workshop.rocpack("repo out").exits(1).says("cut.deb").says("cut short");
-    workshop.sh("test -f out/repo/dnf/repodata/repomd.xml; rm out/cut.deb; touch out/repo/index.html");
-    workshop.rocpack("repo out").exits(1).says("foreign-output").says("index.html");
-    workshop.rocpack("repo out --out out").exits(2).says("output-holds-input");
-    workshop.rocpack("repo out/repo/apt --out out/repo").exits(2).says("output-holds-input");
-    workshop.rocpack("repo out --out tree").exits(1).says("foreign-output");
-    workshop.sh("rm out/repo/index.html; $ROCPACK repo out");
-    assert_eq!(workshop.sh("ls -A out/repo").stdout, ".rocpack-repo.json\napt\n");
-    workshop.rocpack("repo tree").exits(1).says("no DEB or RPM");
+fn debug_packages_components_and_archives_each_have_their_place() {
+    let workshop = Workshop::with_key();
+    workshop.sh("mkdir -p kit/bin; echo 'int main() {}' | cc -g -xc - -o kit/bin/kit");
+    workshop.release("1.0", "--debug-packages");
+    let options = "1.0 --sign release@ --component extra --origin 'Example Org' --label Tools --url http://127.0.0.1:8080/";
+    workshop.repo(options).succeeds();
+    workshop.gpg("--verify repo/archives/stable/SHA256SUMS.asc repo/archives/stable/SHA256SUMS");
+    workshop.sh("cd repo/archives/stable; sha256sum -c SHA256SUMS").says("1.0/kit-1.0-Linux.sh: OK");
+    workshop.sh("cmp 1.0/sbom.spdx.json repo/records/*/sbom.spdx.json");
+    let script = format!(
+        "{SERVE}; {SYSTEM_FOR_RPM}
+         cp repo/apt/example-org-stable.sources /etc/apt/sources.list.d; cp repo/dnf/*.repo /etc/yum.repos.d
+         update; apt-cache policy; apt-cache show kit; refused apt-cache show kit-dbgsym
+         sed -i /^Enabled/d /etc/apt/sources.list.d/*; update; apt-get install -y kit-dbgsym; apt-get purge -y kit
+         refused dnf install kit-debuginfo; dnf --enablerepo '*-debuginfo' install kit-debuginfo"
+    );
+    as_client(&workshop, "", &script).says("o=Example Org,a=stable,n=stable,l=Tools,c=extra,b=amd64");
+    workshop.sh("grep -q 'by-hash/SHA256/.* 200' http.log");
 }
 
 #[test]
@@ -106,5 +91,7 @@ fn any_one_package_of_the_example_stack_installs_from_the_signed_repository() {
             test ! -e /opt/rocm; echo "dnf did $name"
         done"#
     );
-    as_client(&workshop, &printed, &script).says("apt did toyprof-sdk-dev").says("dnf did toyprof-tools");
+    as_client(&workshop, &printed.stdout, &script)
+        .says("apt did toyprof-sdk-dev")
+        .says("dnf did toyprof-tools");
 }

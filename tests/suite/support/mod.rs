@@ -2,6 +2,7 @@
 
 mod command;
 pub mod generated;
+pub mod kill;
 mod root;
 mod scratch;
 

@@ -128,3 +128,52 @@ fn runs_are_merged_unless_they_disagree() {
     packed(&scratch, "--format deb --out c");
     scratch.rocpack("merge a c --out clash").exits(1).says("different files named kit_1.0-1");
 }
+
+#[test]
+fn a_kill_at_any_step_leaves_the_old_release_or_the_new_one() {
+    let scratch = small_tree();
+    let visible = |folder: &str| {
+        scratch.sh(&format!("cd {folder}; find -L * -type f -exec sha256sum {{}} +; cat notes.txt")).stdout
+    };
+    scratch.write("out/notes.txt", "mine");
+    packed(&scratch, "--split --format deb,tgz");
+    scratch.write("tree/share/data", "changed");
+    scratch.sh("cp -a out new");
+    packed(&scratch, "--format deb,rpm --out new");
+    let (releases, mut seen) = ([visible("out"), visible("new")], [false; 2]);
+    let arguments = "pack --tree tree --name kit --version 1.0 --format deb,rpm";
+    crate::support::kill::at_every_step(&scratch, "out", arguments, || {
+        let found = visible("out");
+        seen[releases.iter().position(|release| *release == found).unwrap_or_else(|| panic!("{found}"))] =
+            true;
+        packed(&scratch, "--format deb,rpm");
+        assert_eq!(visible("out"), releases[1]);
+        assert_eq!(scratch.sh("find out -mindepth 1 ! -type f").stdout, "");
+    });
+    assert_eq!(seen, [true; 2]);
+}
+
+#[test]
+fn one_version_never_has_two_contents() {
+    let scratch = small_tree();
+    let names = || scratch.sh("cut -c67- out/SHA256SUMS | xargs").stdout;
+    packed(&scratch, "--format rpm --release 7");
+    packed(&scratch, "--format rpm --name-suffix=-other");
+    packed(&scratch, "--split");
+    scratch.rocpack("report").succeeds();
+    scratch.write("out/verification.json", "");
+    packed(&scratch, "--split --format deb");
+    scratch.sh("ls out/{report.html,verification.json,*.tar.gz}");
+
+    scratch.write("tree/include/kit.h", "changed");
+    packed(&scratch, "--split --format deb");
+    assert_eq!(
+        names(),
+        "kit-1.0-7.noarch.rpm kit-dev_1.0-1_all.deb kit-other-1.0-1.noarch.rpm kit_1.0-1_all.deb\n"
+    );
+    assert_eq!(scratch.sh("ls out | grep -cE 'html|verification|Linux' || true").stdout, "0\n");
+
+    scratch.write("tree/include/kit.h", "changed again");
+    packed(&scratch, "--split --format rpm,tgz");
+    assert!(!names().contains(".deb") && names().contains("1.0-7"));
+}

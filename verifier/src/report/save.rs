@@ -14,7 +14,7 @@ use rocpack_core::save;
 
 use super::{Group, Report, Row, UnusedWaiver, Verdict, worst};
 
-pub const FILE_NAME: &str = "verification.json";
+pub const FILE_NAME: &str = output::VERIFICATION;
 
 impl Report {
     /// The saved verification of `folder`, if it has one.

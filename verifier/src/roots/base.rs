@@ -149,6 +149,7 @@ impl UnpackedBase {
             gpu_targets: vec![],
             replaces: vec![],
             checks: Default::default(),
+            libraries: Default::default(),
         };
         let contents = Contents { package: PACKAGE.into(), mtime: 1, entries: vec![] };
         let plan = Plan { contents: vec![contents], artifacts: vec![artifact], ..Plan::default() };

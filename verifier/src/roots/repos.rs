@@ -133,7 +133,7 @@ pub fn populate(
             let access = Access { mounts: vec![Mount::writable("index", folder)], ..Access::default() };
             sandbox.perform(&origin.root, &Manager::Apt.step("index"), access, None).map(drop)
         }
-        Format::Rpm => formats::repo::write_metadata(folder, format, None),
+        Format::Rpm => formats::repo::write_metadata(folder),
         Format::Tgz | Format::Stgz => Ok(()),
     }
 }

@@ -11,10 +11,10 @@ mod overview;
 mod sizes;
 mod verification;
 
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::Result;
+use formats::output;
 use formats::read::progress_through;
 use indicatif::{HumanBytes, HumanCount};
 use itertools::Itertools;
@@ -26,10 +26,6 @@ use rocpack_core::event::Observer;
 use rocpack_core::{Diagnostic, codes, save};
 
 use super::{Inventory, Listed, Release};
-
-pub const FILE_NAME: &str = "report.html";
-/// How a page of ours begins, in every version.
-const SIGNATURE: &str = "<!DOCTYPE html><!-- rocpack report -->";
 
 macro_rules! assets {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("assets/", $name)))),*] };
@@ -58,11 +54,7 @@ pub fn write(
 }
 
 fn ensure_replaceable(path: &Path) -> Result<()> {
-    let mut start = Vec::new();
-    if path.is_file() {
-        fs_err::File::open(path)?.take(SIGNATURE.len() as u64).read_to_end(&mut start)?;
-    }
-    if !path.exists() || start == SIGNATURE.as_bytes() {
+    if !path.exists() || output::is_report(path) {
         return Ok(());
     }
     let cause = format!("{} exists, and is not a page that rocpack wrote", path.display());
@@ -76,7 +68,7 @@ fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer
     let findings = release.findings.iter().sorted_by_key(|finding| std::cmp::Reverse(finding.severity));
     let drawn = serde_json::to_string(&Drawn { graphs: graph::all(release), sizes: sizes::all(&sample) })?;
     let values = context! {
-        signature => SIGNATURE,
+        signature => output::REPORT_START,
         version => env!("CARGO_PKG_VERSION"),
         overview => Serde(overview::of(release, &sample)),
         gpu => Serde(gpu::table(&sample)),

@@ -33,7 +33,7 @@ pub fn withdraw(release: &Release, host: &HostPackages, needs: &mut [Needs]) -> 
 }
 
 /// A distribution may also package ROCm's libraries, or this very project's.
-fn is_own(soname: &str, release: &Release, package: PackageId) -> bool {
+pub fn is_own(soname: &str, release: &Release, package: PackageId) -> bool {
     let letters = |name: &str| {
         name.strip_prefix("lib")
             .unwrap_or(name)

@@ -4,6 +4,7 @@ mod architecture;
 mod checks;
 mod declared;
 pub mod extras;
+mod libraries;
 mod metadata;
 mod naming;
 pub mod relations;
@@ -15,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use components::deps::Needs;
 use components::split::PackageId;
-use formats::model::{Artifact, Checks, Compression, Contents, Metadata, Version};
+use formats::model::{Artifact, Checks, Compression, Contents, Libraries, Metadata, Version};
 use itertools::Itertools;
 use rocpack_core::{Detail, Diagnostic, codes};
 
@@ -38,9 +39,10 @@ pub struct ArtifactPlanner<'a> {
     /// Of each written package.
     pub contents: &'a BTreeMap<PackageId, Contents>,
     maintainer: &'a str,
-    /// These three are by package.
+    /// These are by package.
     pub architectures: Vec<Architecture>,
     checks: Vec<Checks>,
+    libraries: Vec<Libraries>,
     gpu_targets: Vec<BTreeSet<String>>,
 }
 
@@ -65,7 +67,17 @@ impl<'a> ArtifactPlanner<'a> {
             .map(|(package, needs)| checks::of_package(release, package, external.debian_packages(needs)))
             .collect();
         let architectures = architecture::of_packages(release, needs)?;
-        Ok(Self { release, needs, external, contents, maintainer, architectures, checks, gpu_targets })
+        Ok(Self {
+            release,
+            needs,
+            external,
+            contents,
+            maintainer,
+            architectures,
+            checks,
+            libraries: libraries::of_packages(release, needs),
+            gpu_targets,
+        })
     }
 
     pub fn native_packages(
@@ -163,6 +175,13 @@ impl<'a> ArtifactPlanner<'a> {
             gpu_targets: gpu_targets.sorted().dedup().cloned().collect(),
             replaces: project.replaces.patterns().to_vec(),
             checks,
+            libraries: Libraries {
+                needed: packages.iter().flat_map(|&package| self.libraries[package].needed.clone()).collect(),
+                bundled: packages
+                    .iter()
+                    .flat_map(|&package| self.libraries[package].bundled.clone())
+                    .collect(),
+            },
         }
     }
 }

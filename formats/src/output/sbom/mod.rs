@@ -1,31 +1,63 @@
-//! A release's bill of materials, as SPDX 2.3 JSON with one package for each file of the release.
+//! A release's bill of materials, as SPDX 2.3 JSON with the files and the libraries of each package.
 //!
-//! It is a function of the index alone, so it is as reproducible as the packages are.
+//! It holds no time or path of the run, so it is as reproducible as the packages are.
+
+mod files;
+mod libraries;
 
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result};
 use rocpack_core::error::Advise;
+use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::index::{FILE_NAME, Index, Record};
+pub use files::inventories_in;
+
+use super::inventory::Inventories;
+use crate::index;
+use crate::index::{Index, Record};
 use crate::model::{Format, RelationKind};
 
+pub const FILE_NAME: &str = "sbom.spdx.json";
 const DOCUMENT: &str = "SPDXRef-DOCUMENT";
 const UNKNOWN: &str = "NOASSERTION";
 
-pub fn sbom(index: &Index) -> Result<Vec<u8>> {
+/// A release can have a million files, which are too many to hold as loose JSON values.
+#[derive(Serialize)]
+struct Document {
+    #[serde(flatten)]
+    head: Value,
+    packages: Vec<Value>,
+    files: Vec<files::File>,
+}
+
+pub fn write(index: &Index, inventories: &Inventories) -> Result<Vec<u8>> {
     let records = &index.artifacts;
-    let packages: Vec<_> =
-        records.iter().enumerate().map(|(number, record)| package(number, record)).collect();
+    let numbers = files::Numbers::new(records.iter().filter_map(|it| inventories.get(&it.sha256)).flatten());
+    let mut packages = Vec::new();
+    for (number, record) in records.iter().enumerate() {
+        let mut package = package(number, record);
+        if let Some(files) = inventories.get(&record.sha256) {
+            package["filesAnalyzed"] = json!(true);
+            package["packageVerificationCode"]["packageVerificationCodeValue"] =
+                json!(files::verification_code(files));
+            package["hasFiles"] = json!(numbers.identifiers(files));
+        }
+        packages.push(package);
+    }
+    let (libraries, mut relationships) = libraries::describe(records);
+    packages.extend(libraries);
+    relationships.extend(among_packages(records));
+
     let projects: BTreeSet<_> = records.iter().map(|record| record.project.as_str()).collect();
     let newest = records.iter().map(|record| record.mtime).max().unwrap_or(0);
     let created = jiff::Timestamp::from_second(newest.try_into().unwrap_or(i64::MAX))
-        .with_context(|| format!("{FILE_NAME} dates a package {newest} seconds after 1970"))
+        .with_context(|| format!("{} dates a package {newest} seconds after 1970", index::FILE_NAME))
         .advise("fetch it again; or move it away, and pack again")?;
     let digest = hex::encode(Sha256::digest(serde_json::to_vec(&packages)?));
-    let document = json!({
+    let head = json!({
         "spdxVersion": "SPDX-2.3",
         "dataLicense": "CC0-1.0",
         "SPDXID": DOCUMENT,
@@ -35,11 +67,11 @@ pub fn sbom(index: &Index) -> Result<Vec<u8>> {
             "created": created.to_string(),
             "creators": [concat!("Tool: rocpack-", env!("CARGO_PKG_VERSION"))],
         },
-        "packages": packages,
         "hasExtractedLicensingInfos": own_licenses(records),
-        "relationships": relationships(records),
+        "relationships": relationships,
     });
-    Ok((serde_json::to_string_pretty(&document)? + "\n").into_bytes())
+    let document = Document { head, packages, files: numbers.files() };
+    Ok((serde_json::to_string(&document)? + "\n").into_bytes())
 }
 
 /// An identifier may hold only letters, digits, dots and dashes, so the number keeps names apart.
@@ -99,8 +131,11 @@ fn own_licenses(records: &[Record]) -> Vec<Value> {
     names.into_iter().map(define).collect()
 }
 
-fn relationships(records: &[Record]) -> Vec<Value> {
-    let relate = |from: &str, kind: &str, to: &str| json!({ "spdxElementId": from, "relationshipType": kind, "relatedSpdxElement": to });
+fn relate(from: &str, kind: &str, to: &str) -> Value {
+    json!({ "spdxElementId": from, "relationshipType": kind, "relatedSpdxElement": to })
+}
+
+fn among_packages(records: &[Record]) -> Vec<Value> {
     let numbered = || records.iter().enumerate().map(|(number, record)| (identifier(number, record), record));
     let by_name: HashMap<_, _> =
         numbered().map(|(id, record)| ((record.format, &record.distro, record.name.as_str()), id)).collect();

@@ -1,0 +1,116 @@
+//! The files of each package with their digests, for the bill of materials.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rocpack_core::{TreePath, interrupt};
+use sha1::{Digest as _, Sha1};
+use sha2::{Digest as _, Sha256};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::index::{Index, Record};
+use crate::model::{Artifact, Body, Contents, Entry, EntryKind, Plan};
+use crate::payload;
+
+const WINDOW: u64 = 256 << 10;
+
+/// By the package's SHA-256.
+pub type Inventories = HashMap<String, Vec<PackagedFile>>;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PackagedFile {
+    /// As the package has it: below `/`, or in an archive below the prefix.
+    pub path: TreePath,
+    pub digests: FileDigests,
+}
+
+/// SPDX demands a SHA-1 of every file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FileDigests {
+    pub sha1: [u8; 20],
+    pub sha256: [u8; 32],
+}
+
+/// Adds the inventory of each artifact of `plan`, and fills in the `contents` of its record. The files of a package
+/// that `earlier` and `inventories` already describe are not read.
+pub fn complete(
+    plan: &Plan,
+    records: &mut [Record],
+    earlier: &Index,
+    inventories: &mut Inventories,
+) -> Result<()> {
+    let known: HashMap<_, _> =
+        earlier.artifacts.iter().map(|record| (&record.sha256, &record.contents)).collect();
+    let mut unknown = Vec::new();
+    for (artifact, record) in plan.artifacts.iter().zip(records) {
+        match known.get(&record.sha256).filter(|_| inventories.contains_key(&record.sha256)) {
+            Some(&contents) => record.contents = contents.clone(),
+            None => unknown.push((artifact, record)),
+        }
+    }
+    let wanted: BTreeSet<_> = unknown.iter().flat_map(|(artifact, _)| artifact.contents.clone()).collect();
+    let read = |index: usize| Ok((index, digest_files(&plan.contents[index].entries)?));
+    let digests: BTreeMap<_, _> = wanted.into_par_iter().map(read).collect::<Result<_>>()?;
+    for (artifact, record) in unknown {
+        let mut files = list(artifact, &artifact.extras, &digest_files(&artifact.extras)?);
+        for &index in &artifact.contents {
+            let (contents, digests) = (&plan.contents[index], &digests[&index]);
+            files.extend(list(artifact, &contents.entries, digests));
+            record.contents.insert(contents.package.clone(), summarize(contents, digests));
+        }
+        inventories.insert(record.sha256.clone(), files);
+    }
+    Ok(())
+}
+
+/// One for each entry that is a file.
+fn digest_files(entries: &[Entry]) -> Result<Vec<Option<FileDigests>>> {
+    entries.par_iter().with_max_len(16).map(|entry| entry.body().map(digest).transpose()).collect()
+}
+
+fn digest(body: &Body) -> Result<FileDigests> {
+    let (mut sha1, mut sha256) = (Sha1::new(), Sha256::new());
+    let mut buffer = vec![0; body.size.min(WINDOW) as usize];
+    for offset in (0..body.size).step_by(WINDOW as usize) {
+        interrupt::check()?;
+        let window = &mut buffer[..(body.size - offset).min(WINDOW) as usize];
+        payload::read(body, offset, window)?;
+        sha1.update(&window);
+        sha256.update(&window);
+    }
+    Ok(FileDigests { sha1: sha1.finalize().into(), sha256: sha256.finalize().into() })
+}
+
+fn list(artifact: &Artifact, entries: &[Entry], digests: &[Option<FileDigests>]) -> Vec<PackagedFile> {
+    let root = if artifact.format.is_native() { &TreePath::default() } else { artifact.prefix.below_root() };
+    let files = entries.iter().zip(digests).filter_map(|(entry, digests)| Some((entry, (*digests)?)));
+    let names = files.flat_map(|(entry, digests)| entry.names().map(move |name| (name, digests)));
+    names
+        .filter_map(|(name, digests)| Some(PackagedFile { path: name.strip_prefix(root)?, digests }))
+        .collect()
+}
+
+/// A digest of names, modes, link targets and bytes. It is a sum, so that those of several packages can be added.
+fn summarize(contents: &Contents, digests: &[Option<FileDigests>]) -> String {
+    let mut sum = 0_u128;
+    for (entry, digests) in contents.entries.iter().zip(digests) {
+        let bytes = match (&entry.kind, digests) {
+            (EntryKind::Symlink { target }, _) => target.as_bytes(),
+            (_, Some(digests)) => &digests.sha256,
+            _ => continue,
+        };
+        for name in entry.names() {
+            let hash = xxh3_128(&[name.as_str().as_bytes(), &[0], &entry.mode.to_le_bytes(), bytes].concat());
+            sum = sum.wrapping_add(hash);
+        }
+    }
+    format!("{sum:032x}")
+}
+
+/// A digest of the files of `records`, however they are split into packages. Archives hold no debug files.
+pub fn total<'a>(records: impl Iterator<Item = &'a Record>) -> u128 {
+    let packages: BTreeMap<_, _> = records.flat_map(|record| &record.contents).collect();
+    let sums = packages.into_iter().filter(|(name, _)| !name.ends_with("-dbgsym"));
+    sums.filter_map(|(_, sum)| u128::from_str_radix(sum, 16).ok()).fold(0, u128::wrapping_add)
+}
