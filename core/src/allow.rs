@@ -53,8 +53,11 @@ pub fn waive(findings: Vec<Diagnostic>, allowed: &[Allow]) -> Vec<Diagnostic> {
 /// The part of `finding` that `allowed` accepts, and the rest.
 fn split(allowed: &[&Allow], mut finding: Diagnostic) -> (Option<Diagnostic>, Option<Diagnostic>) {
     let matches = |text: &str| allowed.iter().flat_map(|allow| &allow.only).any(|only| only.matches(text));
+    // The place of a finding that lists files is only the first of them.
+    let mut subjects = finding.details.iter().flat_map(|detail| &detail.subjects);
+    let lists_files = subjects.any(|subject| matches!(subject, Subject::Path(_)));
     if allowed.iter().any(|allow| allow.only.is_none())
-        || matches!(&finding.place, Some(Place::File { path }) if matches(path))
+        || matches!(&finding.place, Some(Place::File { path }) if !lists_files && matches(path))
     {
         return (Some(finding), None);
     }

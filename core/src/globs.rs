@@ -1,13 +1,17 @@
 //! Patterns of installed paths.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use globset::{Glob, GlobBuilder, GlobSet};
+use globset::{Candidate, Glob, GlobBuilder, GlobSet};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
 use crate::{Prefix, TreePath};
+
+/// The memory of one set grows with the square of its globs.
+const GLOBS_PER_SET: usize = 64;
 
 /// Globs below the prefix, or below `/` where they start with a slash. `*` stops at a slash and `**` does
 /// not. A glob that matches a folder matches all that it holds.
@@ -15,14 +19,14 @@ use crate::{Prefix, TreePath};
 #[serde(try_from = "Vec<String>")]
 pub struct Globs {
     patterns: Vec<String>,
-    set: GlobSet,
-    has_absolute: bool,
+    relative: Matcher,
+    absolute: Matcher,
 }
 
 impl Globs {
     pub fn new(patterns: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, String> {
         let patterns: Vec<String> = patterns.into_iter().map(Into::into).collect();
-        let mut globs = Vec::new();
+        let mut stems = Vec::new();
         for pattern in &patterns {
             let stem = pattern.trim_start_matches("./").trim_end_matches("/**").trim_end_matches('/');
             if stem.is_empty() || stem.split('/').any(|name| name == "..") {
@@ -30,10 +34,10 @@ impl Globs {
                     "`{pattern}` is no glob of installed files; write one such as `include/**`"
                 ));
             }
-            globs.push(compile(stem)?);
+            stems.push(stem);
         }
-        let has_absolute = patterns.iter().any(|pattern| pattern.starts_with('/'));
-        Ok(Self { patterns, has_absolute, set: GlobSet::new(globs).map_err(|error| error.to_string())? })
+        let (absolute, relative) = stems.into_iter().partition(|stem| stem.starts_with('/'));
+        Ok(Self { relative: Matcher::new(relative)?, absolute: Matcher::new(absolute)?, patterns })
     }
 
     /// The pattern that matches `path`, whatever characters it has.
@@ -49,20 +53,50 @@ impl Globs {
         self.patterns.is_empty()
     }
 
-    /// `path` is relative to the prefix.
+    /// `path` is relative to the prefix, or absolute.
     pub fn matches(&self, path: impl AsRef<Path>) -> bool {
-        let mut paths = path.as_ref().ancestors().take_while(|path| !path.as_os_str().is_empty());
-        !self.is_empty() && paths.any(|path| self.set.is_match(path))
+        let path = path.as_ref();
+        self.relative.matches(path) || (path.is_absolute() && self.absolute.matches(path))
     }
 
     /// `path` is an installed path below `/`.
     pub fn matches_installed(&self, path: &TreePath, prefix: &Prefix) -> bool {
-        let matches_absolute = || {
-            let is_absolute = |index: usize| self.patterns[index].starts_with('/');
-            Path::new("/").join(path).ancestors().flat_map(|path| self.set.matches(path)).any(is_absolute)
-        };
-        !self.is_empty() && path.below(prefix.below_root()).is_some_and(|below| self.matches(below))
-            || self.has_absolute && matches_absolute()
+        let below = || path.below(prefix.below_root());
+        (!self.relative.is_empty() && below().is_some_and(|below| self.relative.matches(below.as_ref())))
+            || (!self.absolute.is_empty() && self.absolute.matches(&Path::new("/").join(path)))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Matcher {
+    literals: HashSet<PathBuf>,
+    sets: Vec<GlobSet>,
+}
+
+impl Matcher {
+    fn new(patterns: Vec<&str>) -> Result<Self, String> {
+        let (globs, literals): (Vec<_>, Vec<_>) =
+            patterns.into_iter().partition(|pattern| pattern.contains(['*', '?', '[', '{', '}', '\\']));
+        let sets = globs.chunks(GLOBS_PER_SET).map(|chunk| {
+            let globs = chunk.iter().map(|pattern| compile(pattern)).collect::<Result<Vec<_>, _>>()?;
+            GlobSet::new(globs).map_err(|error| error.to_string())
+        });
+        Ok(Self {
+            literals: literals.into_iter().map(PathBuf::from).collect(),
+            sets: sets.collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn is_empty(&self) -> bool {
+        self.literals.is_empty() && self.sets.is_empty()
+    }
+
+    /// Whether `path`, or a folder that holds it, matches.
+    fn matches(&self, path: &Path) -> bool {
+        path.ancestors().take_while(|path| !path.as_os_str().is_empty()).any(|path| {
+            let candidate = Candidate::new(path);
+            self.literals.contains(path) || self.sets.iter().any(|set| set.is_match_candidate(&candidate))
+        })
     }
 }
 
@@ -101,6 +135,13 @@ mod tests {
         for path in [r"lib/a\b.so", r"a\", r"a\*", "{a,b}[c]?"] {
             assert!(Globs::new([Globs::literal(&path.parse().unwrap())]).unwrap().matches(path), "{path}");
         }
+    }
+
+    #[test]
+    fn each_of_many_globs_counts() {
+        let globs = Globs::new((0..200).map(|n| format!("**/d*/f{n}.*"))).unwrap();
+        assert!((0..200).all(|n| globs.matches(format!("a/d1/f{n}.h"))));
+        assert!(!globs.matches("a/d1/f200.h"));
     }
 
     #[test]

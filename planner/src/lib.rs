@@ -18,7 +18,7 @@ pub use gather::environment::source_date_epoch;
 pub use gather::host::{debian_packages_of_library, is_system_library};
 pub use gather::preflight::preflight;
 pub use input::package_set::PackageSet;
-pub use input::{Base, Declared, Input, Policy, Project, Replacement, Stage};
+pub use input::{Base, DEFAULT_WORK_DIR, Declared, Input, Policy, Project, Replacement, Stage};
 pub use keys::*;
 
 pub fn plan(input: &Input, observer: &dyn Observer) -> anyhow::Result<Plan> {

@@ -25,13 +25,18 @@ pub fn is_in_cmake(source: &Path) -> bool {
     call.is_match(&code)
 }
 
-/// Keeps the leading X.Y.Z, as the projects' own CMake code does.
+/// Keeps the leading X.Y.Z, as the projects' own CMake code does. A prerelease is kept whole, so that it does not
+/// pass for the final version.
 fn parse(text: &str) -> Option<String> {
     let lines: Vec<_> =
         text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     // HIP has each number on a line of its own.
     let is_hip_style = lines.iter().all(|line| line.parse::<u64>().is_ok());
     let line = if is_hip_style { lines.join(".") } else { lines.first()?.to_string() };
+    let word = line.trim_start_matches(['v', 'V']).split([' ', '\t', '#']).next()?;
+    if word.parse::<planner::Upstream>().is_ok_and(|version| version.to_string().contains('~')) {
+        return Some(word.to_owned());
+    }
     let pattern = regex::Regex::new(r"^[vV]?([0-9]+(?:\.[0-9]+)*)(\W+[0-9]|_[0-9])?");
     let found = pattern.expect("the pattern is valid").captures(&line)?;
     // In `1_2_3`, `1,2` or `2024-01-05`, the leading number is not the whole version.
@@ -47,11 +52,11 @@ mod tests {
     fn the_forms_that_rocm_uses_are_read() {
         for (text, version) in [
             ("1.1.0\r\n# hash: 5ca1ab1e\r\n", Some("1.1.0")),
-            ("\n v1.3.0dev0", Some("1.3.0")),
-            ("1.3.0.dev0", Some("1.3.0")),
+            ("\n v1.3.0dev0", Some("1.3.0dev0")),
+            ("1.3.0.dev0", Some("1.3.0.dev0")),
             ("#MAJOR\n7\n#MINOR\n12\n#PATCH\n60430\n", Some("7.12.60430")),
             ("6.4.0-43", Some("6.4.0")),
-            ("2.1-rc1", Some("2.1")),
+            ("2.1-rc1", Some("2.1-rc1")),
             ("7\n12\n", Some("7.12")),
             ("1_2_3", None),
             ("1,2", None),

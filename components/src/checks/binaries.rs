@@ -3,14 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rocpack_core::{Detail, TreePath, codes};
-use rpath_fixer::{ElfKind, Machine};
+use rpath_fixer::{ElfKind, Machine, main_machine};
 
 use super::Hits;
 use super::locate::Locator;
 use crate::scan::{Content, Entry};
-
-/// Below the prefix. Every run path leads to these.
-const PUBLIC_FOLDERS: [&str; 3] = ["lib", "lib64", "lib/llvm/lib"];
+use crate::tables::LAYOUT;
 
 pub fn examine(locator: &Locator, hits: &mut Hits) {
     broken_files(locator, hits);
@@ -30,18 +28,16 @@ fn broken_files(locator: &Locator, hits: &mut Hits) {
 }
 
 fn architectures(locator: &Locator, hits: &mut Hits) {
-    let mut programs = BTreeMap::<Machine, (&TreePath, usize)>::new();
-    for (path, entry) in locator.tree.iter().filter(|(_, entry)| entry.is_executable()) {
-        let is_program = |kind| matches!(kind, ElfKind::Executable | ElfKind::StaticExecutable);
-        if let Some(facts) = entry.elf().filter(|facts| is_program(facts.kind)) {
-            programs.entry(facts.machine).or_insert((path, 0)).1 += 1;
-        }
-    }
-    for (machine, (first, count)) in programs.iter().filter(|_| programs.len() > 1) {
-        hits.add(
-            codes::MIXED_ARCHITECTURES,
-            format!("{machine}: {count}, such as {}", locator.show(first)).into(),
-        );
+    let programs =
+        locator.tree.iter().filter(|(_, entry)| entry.is_executable()).filter_map(|(path, entry)| {
+            let is_program = |kind| matches!(kind, ElfKind::Executable | ElfKind::StaticExecutable);
+            Some((path, entry.elf().filter(|facts| is_program(facts.kind))?))
+        });
+    let programs: Vec<_> = programs.collect();
+    let Some(main) = main_machine(programs.iter().map(|&(_, facts)| facts)) else { return };
+    for (path, facts) in programs.into_iter().filter(|(_, facts)| facts.machine != main) {
+        let what = format!("is for {}, and other programs are for {main}", facts.machine);
+        hits.add(codes::MIXED_ARCHITECTURES, Detail::about(locator.show(path), what));
     }
 }
 
@@ -60,18 +56,19 @@ fn sonames(locator: &Locator, hits: &mut Hits) {
             copies.entry((soname, facts.machine)).or_default().push(path);
         }
     }
-    for ((soname, _), paths) in copies.into_iter().filter(|(_, paths)| paths.len() > 1) {
-        let folders =
-            paths.iter().filter_map(|path| path.parent()?.strip_prefix(locator.prefix.below_root()));
-        let public: BTreeSet<_> =
-            folders.filter(|folder| PUBLIC_FOLDERS.contains(&folder.as_str())).collect();
-        let shown: Vec<_> = paths.iter().map(|path| locator.show(path)).collect();
-        let check = if public.len() > 1 { codes::DUPLICATE_SONAME } else { codes::LIBRARY_COPY };
-        hits.add(
-            check,
-            shown
-                .iter()
-                .fold(Detail::from(format!("{soname}: {}", shown.join(", "))).name(soname), Detail::path),
-        );
+    let is_public = |path: &TreePath| {
+        let folder = path.parent().and_then(|folder| folder.strip_prefix(locator.prefix.below_root()));
+        folder.is_some_and(|folder| LAYOUT.public_folders.iter().any(|public| public == folder.as_str()))
+    };
+    for ((soname, _), paths) in copies {
+        let first = paths.iter().find(|path| is_public(path)).unwrap_or(&paths[0]);
+        for copy in paths.iter().filter(|copy| *copy != first) {
+            let competes = is_public(copy) && copy.folder() != first.folder();
+            let [first, copy] = [first, copy].map(|path| locator.show(path));
+            let line = Detail::from(format!("{soname}: {first}, {copy}")).name(soname).path(copy);
+            // To allow the first of many copies says nothing of the others.
+            let line = if paths.len() == 2 { line.path(first) } else { line };
+            hits.add(if competes { codes::DUPLICATE_SONAME } else { codes::LIBRARY_COPY }, line);
+        }
     }
 }

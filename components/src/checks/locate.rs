@@ -9,6 +9,9 @@ use rpath_fixer::{is_system_path, normalize, relative_path};
 use super::{Mount, Subject};
 use crate::scan::{Entry, Node, Tree};
 
+/// Where the system's packages keep their files, and nobody builds.
+const SYSTEM_FILES: [&str; 5] = ["/usr/bin", "/usr/include", "/usr/lib", "/usr/lib64", "/usr/share"];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Location {
     /// In a stage or the base as the build saw it. Once installed, that is this path.
@@ -108,6 +111,11 @@ impl<'a> Locator<'a> {
         if !target.starts_with('/') && !self.climbs_out(link, target) {
             return None;
         }
+        if !target.starts_with('/')
+            && let Some(file) = self.system_file_beside_stage(link, target)
+        {
+            return Some(file);
+        }
         match self.locate(absolute.to_str()?) {
             Location::Staged(end) if target.starts_with('/') => {
                 Some(self.way(link, &end).unwrap_or_else(|| format!("/{end}")))
@@ -115,6 +123,16 @@ impl<'a> Locator<'a> {
             Location::Prefix(end) => self.way(link, &end),
             _ => None,
         }
+    }
+
+    /// Where a relative link leads on the build machine, if its tree lies among the system's files and that is one.
+    fn system_file_beside_stage(&self, link: &TreePath, target: &str) -> Option<String> {
+        self.mounts.iter().find_map(|mount| {
+            let end =
+                normalize(mount.folder.join(link.parent()?.strip_prefix(&mount.installed)?).join(target));
+            let is_systems = SYSTEM_FILES.iter().any(|folder| end.starts_with(folder));
+            (is_systems && !end.starts_with(&mount.folder)).then(|| end.display().to_string())
+        })
     }
 
     /// Whether a relative link inside the prefix goes through a folder above it.

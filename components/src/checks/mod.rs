@@ -1,8 +1,7 @@
 //! Small named checks on a scanned tree, and the repairs for what has one safe repair.
 //!
-//! Each module holds its [`Check`]s and one function that looks for them. All work on the scan's facts and
-//! open no file. A check gives one finding however many files it hits, so a report fits a screen.
-//! `docs/checks.md` has an entry for every code.
+//! Each module has one function that looks for its faults. A check gives one finding however many files it hits, so
+//! that a report fits a screen. To add one, give it a code in `core/src/codes/files.rs` and list it in [`EXAMINERS`].
 
 mod binaries;
 mod bytecode;
@@ -11,13 +10,15 @@ mod locate;
 mod modes;
 mod programs;
 mod report;
+mod scripts;
 mod text;
 
 use std::path::{Path, PathBuf};
 
 use rocpack_core::{Diagnostic, Prefix, Severity, TreePath, codes};
 
-pub use modes::{CREDENTIAL_FILES, undo_strict_umask};
+pub use bytecode::is_current as is_current_bytecode;
+pub use modes::undo_strict_umask;
 pub use report::{Repair, Report};
 pub(crate) use text::lexer;
 
@@ -27,8 +28,15 @@ use report::Hits;
 
 type Examiner = fn(&Locator, &mut Hits);
 
-const EXAMINERS: [Examiner; 6] =
-    [modes::examine, links::examine, binaries::examine, programs::examine, text::examine, bytecode::examine];
+const EXAMINERS: [Examiner; 7] = [
+    modes::examine,
+    links::examine,
+    binaries::examine,
+    programs::examine,
+    scripts::examine,
+    text::examine,
+    bytecode::examine,
+];
 
 /// What is checked. Both trees are keyed by installed path.
 #[derive(Clone, Copy)]
@@ -41,7 +49,7 @@ pub struct Subject<'a> {
     /// Absolute. A path into one of them, and into no mount, leads nowhere on another machine.
     pub build_folders: &'a [PathBuf],
     /// Whether the file at an installed path may be setuid or setgid.
-    pub setuid: &'a dyn Fn(&TreePath) -> bool,
+    pub setuid: &'a (dyn Fn(&TreePath) -> bool + Sync),
 }
 
 /// A folder of the build machine whose contents end up at `installed`: a stage, a DESTDIR or a base.

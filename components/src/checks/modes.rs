@@ -2,13 +2,12 @@
 
 use regex::regex;
 use rocpack_core::{Detail, Diagnostic, Prefix, TreePath, codes};
+use rpath_fixer::ElfKind;
 
 use super::Hits;
 use super::locate::Locator;
-use crate::scan::{Entry, Tree};
-
-/// The names under which tools keep passwords and tokens.
-pub const CREDENTIAL_FILES: [&str; 4] = [".env", ".netrc", ".git-credentials", ".pypirc"];
+use crate::scan::{Content, Entry, Tree};
+use crate::tables::LAYOUT;
 
 pub fn examine(locator: &Locator, hits: &mut Hits) {
     let umask = StrictUmask::of(locator.tree, locator.prefix);
@@ -28,11 +27,25 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
             hit(codes::STRICT_UMASK);
             mode |= needed_bits(entry) * 0o111;
         } else if is_closed(entry) {
-            hit(codes::UNREADABLE_MODE);
+            let mut affected = locator.tree.below(path).chain([(path, entry)]);
+            let is_fatal = affected.any(|(path, entry)| is_for_every_user(path, entry, locator));
+            hit(if is_fatal { codes::UNUSABLE_MODE } else { codes::UNREADABLE_MODE });
         }
         if mode != entry.mode {
             hits.repair(path).mode = Some(mode);
         }
+    }
+}
+
+/// Whether it is a library, a command or a development file, which can hold no secret and serves nobody if closed.
+fn is_for_every_user(path: &TreePath, entry: &Entry, locator: &Locator) -> bool {
+    let below = path.below(locator.prefix.below_root()).unwrap_or_default();
+    match entry.content() {
+        None | Some(Content::PrivateKey) => false,
+        Some(Content::Elf(facts)) if matches!(facts.kind, ElfKind::Library | ElfKind::GpuCode) => true,
+        Some(Content::Text(_) | Content::Archive(_)) => true,
+        _ if below.starts_with("bin/") => entry.is_executable() && entry.mode & 0o6000 == 0,
+        _ => below.starts_with("include/"),
     }
 }
 
@@ -79,7 +92,20 @@ fn may_be_secret(path: &TreePath, entry: &Entry) -> bool {
         regex!(r"(?i)\.(key|p12|pfx|keytab)$|(key|private|secret)[^.]*\.pem$|^id_(rsa|dsa|ecdsa|ed25519)$");
     let is_locked_setting =
         entry.mode & 0o700 == 0o400 && path.as_str().split('/').any(|folder| folder == "etc");
-    entry.file().is_some() && (is_locked_setting || is_key.is_match(name) || CREDENTIAL_FILES.contains(&name))
+    let is_password = regex!(
+        r"(?i)(^|[._-])(secrets?|passw(or)?ds?|tokens?|credentials?)(\.(json|ya?ml|toml|conf|cfg|ini|txt|env))?$"
+    );
+    let is_named_so =
+        is_key.is_match(name) || is_password.is_match(name) || LAYOUT.private.files.contains(name);
+    match entry.content() {
+        Some(Content::PrivateKey) => true,
+        Some(Content::Data) => is_locked_setting || is_named_so,
+        Some(_) => is_locked_setting,
+        None => {
+            LAYOUT.private.folders.contains(name)
+                || matches!(name, "private" | "secrets") && path.as_str().contains("etc/")
+        }
+    }
 }
 
 fn describe(path: &TreePath, entry: &Entry, prefix: &Prefix) -> Detail {
@@ -87,7 +113,9 @@ fn describe(path: &TreePath, entry: &Entry, prefix: &Prefix) -> Detail {
 }
 
 fn is_closed(entry: &Entry) -> bool {
-    entry.mode & needed_bits(entry) != needed_bits(entry)
+    // The kernel starts a program that its user cannot read.
+    let runs = entry.mode & 0o1 != 0 && entry.elf().is_some_and(|facts| facts.kind != ElfKind::Library);
+    !runs && entry.mode & needed_bits(entry) != needed_bits(entry)
 }
 
 fn needed_bits(entry: &Entry) -> u32 {

@@ -4,10 +4,8 @@ use rocpack_core::{Detail, codes};
 
 use super::Hits;
 use super::locate::{Location, Locator};
-use crate::scan::{Content, Entry, Shebang};
-
-/// A repaired script is held in memory. A larger one carries an archive, whose offset must stay.
-const MAX_SCRIPT_BYTES: u64 = 1 << 20;
+use crate::deps::is_module;
+use crate::scan::Content;
 
 pub fn examine(locator: &Locator, hits: &mut Hits) {
     for (path, entry) in locator.tree.iter() {
@@ -16,19 +14,13 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
                 facts.interpreter.iter().chain(&facts.needed).map(String::as_str).collect()
             }
             Some(Content::Script(shebang)) if entry.is_executable() => {
-                if let Some(flaw) = flaw(shebang) {
-                    hits.add(
-                        codes::BAD_SHEBANG,
-                        Detail::about(locator.show(path), format!("its #! line {flaw}")),
-                    );
+                // A module that is executable by accident is imported, and never started.
+                if let Some(flaw) = shebang.flaw.filter(|_| !is_module(path)) {
+                    let line = Detail::about(locator.show(path), format!("its #! line {flaw}"));
+                    hits.add(codes::BAD_SHEBANG, line);
                 }
-                if let Some(installed) = installed_interpreter(locator, entry, shebang) {
-                    let (script, staged) = (locator.show(path), &shebang.interpreter);
-                    hits.add(
-                        codes::STAGED_INTERPRETER,
-                        Detail::about(script, format!("{staged} becomes {installed}")),
-                    );
-                    hits.repair(path).interpreter = Some(installed);
+                // `scripts` has read it, and judged its #! line with the rest.
+                if entry.file().is_some_and(|file| file.is_interpreted(path)) {
                     continue;
                 }
                 vec![&shebang.interpreter, shebang.program()]
@@ -41,13 +33,6 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
             }
         }
     }
-}
-
-/// Where an interpreter of a stage or the base will be, if a `#!` line can name that place.
-fn installed_interpreter(locator: &Locator, script: &Entry, shebang: &Shebang) -> Option<String> {
-    let Location::Staged(installed) = locator.locate(&shebang.interpreter) else { return None };
-    let fits = script.file()?.stamp.size <= MAX_SCRIPT_BYTES && !installed.as_str().contains(' ');
-    (fits && locator.holds(&installed)).then(|| format!("/{installed}"))
 }
 
 pub fn examine_run_paths(locator: &Locator, hits: &mut Hits) {
@@ -66,9 +51,4 @@ pub fn examine_run_paths(locator: &Locator, hits: &mut Hits) {
             hits.add(codes::UNSAFE_RUN_PATH, Detail::about(locator.show(path), format!("{entry:?}")));
         }
     }
-}
-
-fn flaw(shebang: &Shebang) -> Option<&'static str> {
-    let is_relative = !shebang.interpreter.starts_with('/');
-    shebang.carriage_return.then_some("ends in CR LF").or(is_relative.then_some("names no absolute path"))
 }

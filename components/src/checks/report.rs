@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rocpack_core::codes::Code;
 use rocpack_core::{Detail, Diagnostic, Place, Severity, TreePath};
 
-use crate::scan::{Content, Node, Tree};
+use crate::scan::{Node, Tree};
 
 /// What a package holds in place of what the tree does.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,7 +15,6 @@ pub struct Repair {
     /// It suits this name of the file only, so it ends a hard link.
     pub text: Option<Vec<u8>>,
     pub link_target: Option<String>,
-    pub interpreter: Option<String>,
     pub mode: Option<u32>,
 }
 
@@ -36,12 +35,8 @@ impl Report {
                 (Node::Symlink(target), Repair { link_target: Some(new), .. }) => target.clone_from(new),
                 (Node::File(file), Repair { text: Some(text), .. }) => {
                     let file = Arc::make_mut(file);
-                    (file.content, file.link_group) = (Content::Text(text.clone()), None);
-                }
-                (Node::File(file), Repair { interpreter: Some(new), .. }) => {
-                    if let Content::Script(shebang) = &mut Arc::make_mut(file).content {
-                        (shebang.interpreter, shebang.is_repaired) = (new.clone(), true);
-                    }
+                    file.rewrite(text.clone());
+                    file.link_group = None;
                 }
                 _ => {}
             }

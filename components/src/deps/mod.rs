@@ -16,6 +16,6 @@ pub use configs::{Config, config_versions, missing_configs};
 pub use imports::imported_symbols;
 pub use linkage::{Linkage, Provider};
 pub use needs::{LibraryNeed, Needs, derive};
-pub use python::{PythonChoice, PythonNeeds, PythonUse};
+pub use python::{PythonChoice, PythonNeeds, PythonUse, is_module};
 pub use symbol_version::{SymbolVersion, version_numbers};
 pub use table::{BasePackage, DevelopmentPackage, Interpreter, LibraryTable, SystemLibrary, TherockPackage};

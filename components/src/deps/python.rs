@@ -86,3 +86,8 @@ impl PythonNeeds {
 fn below_site(path: &str) -> Option<&str> {
     ["/site-packages/", "/dist-packages/"].iter().find_map(|site| Some(path.split_once(site)?.1))
 }
+
+/// Whether `path` is a Python module in one of the folders that Python imports from.
+pub fn is_module(path: &TreePath) -> bool {
+    regex!(r"(?:/lib(?:64)?/python[0-9.t]*|/(?:site|dist)-packages)/.*\.py$").is_match(path.as_str())
+}

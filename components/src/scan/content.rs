@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io;
 use std::io::Read;
 
+use bstr::ByteSlice;
 use object::read::archive::ArchiveFile;
 use object::{ReadCache, ReadRef, archive, elf};
 use rpath_fixer::{ElfFacts, Machine};
@@ -27,10 +28,13 @@ pub enum Content {
     Script(Shebang),
     /// A whole `.pc` or `.cmake` file.
     Text(Vec<u8>),
-    /// All the bytes of any other file that rocpack has made or rewritten.
-    Generated(Vec<u8>),
-    /// A `.pyc` file that holds only while its module keeps its time (PEP 552).
-    DatedBytecode,
+    /// A `.pyc` file that holds only while its module has this time and size (PEP 552).
+    DatedBytecode {
+        mtime: u32,
+        size: u32,
+    },
+    /// In PEM format.
+    PrivateKey,
     Data,
 }
 
@@ -39,10 +43,8 @@ pub enum Content {
 pub struct Shebang {
     pub interpreter: String,
     pub arguments: Vec<String>,
-    /// The line ends in CR LF, and the kernel takes the CR for part of a name.
-    pub carriage_return: bool,
-    /// `interpreter` is a repair, and the file names another.
-    pub is_repaired: bool,
+    /// Why the kernel or the shell cannot start the script.
+    pub flaw: Option<&'static str>,
 }
 
 impl Content {
@@ -58,7 +60,16 @@ impl Content {
             },
             _ if is_text => Self::Text(head),
             [b'#', b'!', line @ ..] => Shebang::parse(line).map_or(Self::Data, Self::Script),
-            [_, _, b'\r', b'\n', 0, 0, 0, 0, ..] if name.ends_with(".pyc") => Self::DatedBytecode,
+            [0xef, 0xbb, 0xbf, b'#', b'!', line @ ..] => Shebang::parse(line).map_or(Self::Data, |shebang| {
+                Self::Script(Shebang { flaw: Some("follows a byte order mark"), ..shebang })
+            }),
+            &[_, _, b'\r', b'\n', 0, 0, 0, 0, a, b, c, d, e, f, g, h, ..] if name.ends_with(".pyc") => {
+                Self::DatedBytecode {
+                    mtime: u32::from_le_bytes([a, b, c, d]),
+                    size: u32::from_le_bytes([e, f, g, h]),
+                }
+            }
+            _ if head.contains_str("PRIVATE KEY-----") => Self::PrivateKey,
             _ if head.starts_with(&archive::MAGIC) => Self::Archive(archive_machine(file)),
             _ if is_bundle(&head) => Self::OffloadBundle,
             _ => Self::Data,
@@ -94,20 +105,14 @@ impl Shebang {
     /// `text` is what follows the `#!`.
     pub fn parse(text: &[u8]) -> Option<Self> {
         let line = String::from_utf8_lossy(text.split(|&byte| byte == b'\n').next()?);
-        let mut words = line.split_whitespace().map(str::to_owned);
-        Some(Self {
-            interpreter: words.next()?,
-            arguments: words.collect(),
-            carriage_return: line.ends_with('\r'),
-            is_repaired: false,
-        })
-    }
-
-    /// The whole `script`, with this interpreter in place of the one that it names.
-    pub fn applied_to(&self, script: &[u8]) -> Vec<u8> {
-        let line = script.strip_prefix(b"#!").unwrap_or(script).trim_ascii_start();
-        let old_length = line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len());
-        [b"#!", self.interpreter.as_bytes(), &line[old_length..]].concat()
+        let mut words = line.split('\r').next()?.split_whitespace().map(str::to_owned);
+        let interpreter = words.next()?;
+        let flaw = match line.find('\r') {
+            Some(at) if at + 1 == line.len() => Some("ends in CR LF"),
+            Some(_) => Some("ends in CR"),
+            None => (!interpreter.starts_with('/')).then_some("names no absolute path"),
+        };
+        Some(Self { interpreter, arguments: words.collect(), flaw })
     }
 
     /// What runs the script: the interpreter's path, or the name that `env` looks up.

@@ -10,12 +10,15 @@ use std::sync::Arc;
 use rocpack_core::{Stamp, TreePath};
 use rpath_fixer::ElfFacts;
 
-use super::Content;
 use super::content::is_config;
+use super::{Content, Shebang};
 use crate::split::PackageId;
+use crate::tables::LAYOUT;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
+/// A larger file is data, or a script that carries an archive.
+const MAX_INTERPRETED_BYTES: u64 = 1 << 20;
 
 /// Entries by their installed path below `/`. Every folder that leads to an entry is one too, bar the root.
 #[derive(Clone, Debug, Default)]
@@ -48,6 +51,8 @@ pub struct File {
     pub stamp: Stamp,
     pub link_group: Option<LinkGroup>,
     pub content: Content,
+    /// All its bytes, if rocpack has made or repaired them. A [`Content::Text`] holds its own.
+    pub rewritten: Option<Vec<u8>>,
     /// Whether `setcap` has given it any.
     pub has_capabilities: bool,
 }
@@ -78,8 +83,16 @@ impl Entry {
     pub fn generated(name: &str, bytes: Vec<u8>) -> Self {
         let mut stamp = Stamp::default();
         stamp.size = bytes.len() as u64;
-        let content = if is_config(name) { Content::Text(bytes) } else { Content::Generated(bytes) };
-        let file = File { source: name.into(), stamp, link_group: None, content, has_capabilities: false };
+        let (content, rewritten) =
+            if is_config(name) { (Content::Text(bytes), None) } else { (Content::Data, Some(bytes)) };
+        let file = File {
+            source: name.into(),
+            stamp,
+            link_group: None,
+            content,
+            rewritten,
+            has_capabilities: false,
+        };
         Self { mode: 0o644, node: Node::File(Arc::new(file)), ..Self::directory() }
     }
 
@@ -109,15 +122,44 @@ impl Entry {
 }
 
 impl File {
+    /// The bytes to pack, if they are not those of the source.
+    pub fn in_memory(&self) -> Option<&[u8]> {
+        match &self.content {
+            Content::Text(bytes) => Some(bytes),
+            _ => self.rewritten.as_deref(),
+        }
+    }
+
     /// Its bytes, with any repairs.
     pub fn read(&self) -> io::Result<Cow<'_, [u8]>> {
-        Ok(match &self.content {
-            Content::Text(bytes) | Content::Generated(bytes) => bytes.into(),
-            Content::Script(shebang) if shebang.is_repaired => {
-                shebang.applied_to(&fs_err::read(&self.source)?).into()
+        self.in_memory().map_or_else(|| fs_err::read(&self.source).map(Cow::from), |bytes| Ok(bytes.into()))
+    }
+
+    /// Gives it other bytes, of the same kind.
+    pub fn rewrite(&mut self, bytes: Vec<u8>) {
+        match &mut self.content {
+            Content::Text(text) => return *text = bytes,
+            Content::Script(shebang) => {
+                if let Some(new) = bytes.strip_prefix(b"#!").and_then(Shebang::parse) {
+                    *shebang = new;
+                }
             }
-            _ => fs_err::read(&self.source)?.into(),
-        })
+            _ => {}
+        }
+        self.rewritten = Some(bytes);
+    }
+
+    /// Whether it is a script or holds settings, so that a program may open what it names. `path` is its own.
+    pub fn is_interpreted(&self, path: &TreePath) -> bool {
+        let name = path.file_name();
+        let is_known = || {
+            name.rsplit_once('.')
+                .is_some_and(|(_, extension)| LAYOUT.interpreted_extensions.contains(extension))
+                || path.folder().split('/').any(|folder| matches!(folder, "etc" | "modulefiles" | "bin"))
+        };
+        self.stamp.size <= MAX_INTERPRETED_BYTES
+            && (matches!(self.content, Content::Script(_))
+                || (matches!(self.content, Content::Data) && is_known()))
     }
 }
 

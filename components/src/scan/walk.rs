@@ -109,8 +109,14 @@ impl Entry {
         let link_group =
             (metadata.nlink() > 1).then(|| LinkGroup { device: metadata.dev(), inode: metadata.ino() });
         let has_capabilities = matches!(content, Content::Elf(_)) && rpath_fixer::has_capabilities(&opened);
-        let file =
-            File { source: source.to_owned(), stamp: metadata.into(), link_group, content, has_capabilities };
+        let file = File {
+            source: source.to_owned(),
+            stamp: metadata.into(),
+            link_group,
+            content,
+            rewritten: None,
+            has_capabilities,
+        };
         Ok(Self::new(metadata, Node::File(Arc::new(file))))
     }
 

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 
 use rocpack_core::{Detail, Diagnostic, Prefix, TreePath, codes};
 
-use crate::scan::{Content, Entry, File, Node, Tree};
+use crate::scan::{Entry, File, Node, Tree};
 
 /// Counts packages in the order in which they were added.
 pub type PackageId = usize;
@@ -124,7 +124,7 @@ fn have_same_bytes(a: &File, b: &File) -> io::Result<bool> {
     if a.stamp.size != b.stamp.size {
         return Ok(false);
     }
-    if [a, b].iter().any(|file| matches!(file.content, Content::Text(_) | Content::Generated(_))) {
+    if [a, b].iter().any(|file| file.in_memory().is_some()) {
         return Ok(a.read()? == b.read()?);
     }
     let [a, b] = [a, b].map(|file| std::fs::File::open(&file.source).map(BufReader::new));

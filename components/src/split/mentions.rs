@@ -5,18 +5,19 @@ use std::fs::File;
 
 use object::{Object, ObjectSection, ReadCache};
 use rayon::prelude::*;
-use regex::bytes::Regex;
+use regex::bytes::regex;
 use rocpack_core::TreePath;
+use rpath_fixer::ElfKind;
 
 use crate::scan::{Content, Entry};
 
-/// Those of `names` that a script, a Python module or the constants of an ELF file among `files` spell out.
+/// Those of `names` that a script, a file of settings or the constants of an ELF file among `files` spell out.
 /// A file that cannot be read names nothing: packing it will report it.
 pub fn mentioned<'a>(names: &[&'a str], files: Vec<(&TreePath, &Entry)>) -> HashSet<&'a str> {
     if names.is_empty() {
         return HashSet::new();
     }
-    let pattern = Regex::new(r"(?-u)(lib[\w.+-]*\.so)(?:[^\w.]|$)").expect("a valid pattern");
+    let pattern = regex!(r"(?-u)(lib[\w.+-]*\.so)(?:[^\w.]|$)");
     let in_file = |(path, entry)| {
         let text = text_of(path, entry).unwrap_or_default();
         let found: HashSet<_> = pattern.captures_iter(&text).map(|found| found.extract::<1>().1[0]).collect();
@@ -28,14 +29,13 @@ pub fn mentioned<'a>(names: &[&'a str], files: Vec<(&TreePath, &Entry)>) -> Hash
 fn text_of(path: &TreePath, entry: &Entry) -> Option<Vec<u8>> {
     let file = entry.file()?;
     match &file.content {
-        Content::Elf(facts) if facts.kind.takes_run_path() => {
+        Content::Elf(facts) if facts.kind.takes_run_path() || facts.kind == ElfKind::StaticExecutable => {
             let cache = ReadCache::new(File::open(&file.source).ok()?);
-            Some(object::File::parse(&cache).ok()?.section_by_name(".rodata")?.data().ok()?.to_vec())
+            let elf = object::File::parse(&cache).ok()?;
+            let sections = [".rodata", ".data"].map(|name| elf.section_by_name(name)?.data().ok());
+            Some(sections.map(Option::unwrap_or_default).join(&0))
         }
-        Content::Script(_) => std::fs::read(&file.source).ok(),
-        _ if [".py", ".sh"].iter().any(|end| path.as_str().ends_with(end)) => {
-            std::fs::read(&file.source).ok()
-        }
+        _ if file.is_interpreted(path) => Some(file.read().ok()?.into_owned()),
         _ => None,
     }
 }

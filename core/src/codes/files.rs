@@ -51,6 +51,10 @@ codes! {
         "once installed, only root can use these",
         "unless that is meant, run `chmod a+rX` on them";
 
+    UNUSABLE_MODE: error "unusable-mode",
+        "once installed, only root could use these libraries, commands or development files",
+        "run `chmod a+rX` on them; if they are meant for root alone, pass `--allow unusable-mode`";
+
     PRIVATE_FILE: error "private-file",
         "version control folders, credentials or files in a home folder would be published",
         "list them in the project's `exclude`; if they are meant to ship, pass `--allow private-file`";
@@ -73,15 +77,23 @@ codes! {
 
     BAD_SHEBANG: error "bad-shebang",
         "the kernel cannot start these scripts",
-        "save them with LF line ends, and name the interpreter as in `#!/usr/bin/env python3`";
+        "save them with LF line ends and no byte order mark, and name the interpreter as in `#!/usr/bin/env python3`";
 
     STAGED_INTERPRETER: warning "staged-interpreter",
-        "scripts name their interpreter by its place on the build machine",
+        "scripts name their interpreter, or a program that they run, by its place on the build machine",
         "rocpack packs them as shown, so they run only where the prefix is not moved";
 
-    STALE_BYTECODE: warning "stale-bytecode",
-        "these caches go by their modules' times, so Python will ignore them, or rewrite them as root",
-        "run `python3 -m compileall -f --invalidation-mode checked-hash` on the tree, or leave them out";
+    STALE_BYTECODE: note "stale-bytecode",
+        "these caches do not match their modules, so Python will ignore them",
+        "for a faster start, run `python3 -m compileall` on the tree";
+
+    STAGED_PATH: note "staged-path",
+        "scripts or settings name shipped files by their place on the build machine",
+        "rocpack packs them with the installed paths; nothing to do";
+
+    LICENSE_ENCODING: warning "license-encoding",
+        "the licence is not UTF-8, so the copies in a DEB's `copyright` and an STGZ's prompt take it for Latin-1",
+        "if it has another encoding, convert it to UTF-8; the file itself ships unchanged";
 
     HOST_PATH: error "host-path",
         "a path that must be followed exists only on the build machine",

@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR_OR_TARBALL")]
     base: Option<PathBuf>,
     /// Where a base is unpacked and earlier projects are built, for the release to go on from
-    #[arg(long, value_name = "DIR", default_value = ".rocpack")]
+    #[arg(long, value_name = "DIR", default_value = planner::DEFAULT_WORK_DIR)]
     work_dir: PathBuf,
     /// A CMake cache entry for one project or for all, which the manifest keeps
     #[arg(short = 'D', value_name = "[DIR:]KEY=VALUE")]

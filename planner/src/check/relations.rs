@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use components::deps::Needs;
 use components::split::{Layout, PackageId};
 use components::tables::LIBRARIES;
-use formats::model::{Format, PackageSet};
+use formats::model::PackageSet;
 use rocpack_core::{Detail, Diagnostic, codes};
+use rpath_fixer::Machine;
 
 use super::Set;
 
@@ -23,7 +24,7 @@ pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> 
             );
         }
         let is_met =
-            |soname: &str| closure.has(soname, set.format) || needs.python.has_alternative_to(soname);
+            |soname: &str| closure.has(soname, needs.machine) || needs.python.has_alternative_to(soname);
         for (soname, need) in needs.system_libraries.iter().filter(|(soname, _)| !is_met(soname)) {
             let hits =
                 need.users.iter().map(|user| layout.show(user)).map(|user| {
@@ -32,9 +33,7 @@ pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> 
             let is_system = needs.machine.is_some_and(|machine| crate::is_system_library(soname, machine));
             if !is_system && LIBRARIES.rocm_package(soname).is_none() {
                 unresolved.extend(hits);
-            } else if set.format == Format::Rpm
-                || (set.format == Format::Deb && !debian_names(soname).is_empty())
-            {
+            } else if set.format.is_native() {
                 libraries.extend(hits);
             }
         }
@@ -62,29 +61,38 @@ impl<'a> Closure<'a> {
         Self { packages, names }
     }
 
-    /// An RPM requires `libz.so.1()(64bit)`, and ROCm's versioned packages are named as `hsa-rocr7.1.0`.
-    fn has(&self, soname: &str, format: Format) -> bool {
-        let rocm_rpm =
-            LIBRARIES.rocm_package(soname).map(|package| package.rpm.as_deref().unwrap_or(&package.deb));
-        let wanted = match format {
-            Format::Deb => debian_names(soname),
-            _ => rocm_rpm.into_iter().chain([soname]).collect(),
-        };
-        wanted
-            .into_iter()
-            .any(|stem| self.names.range(stem..).next().is_some_and(|name| name.starts_with(stem)))
+    /// Whether a dependency asks for `soname`, or for a package that holds it.
+    fn has(&self, soname: &str, machine: Option<Machine>) -> bool {
+        let of_rocm =
+            LIBRARIES.rocm_package(soname).into_iter().flat_map(|it| it.rpm.iter().chain([&it.deb]));
+        // Debian names a library's package after it, and an RPM requires the soname itself.
+        let stem = soname.split(".so").next().unwrap_or(soname);
+        let is_named = |holder: &str| self.names.iter().any(|name| is_version_of(name, holder));
+        is_named(stem)
+            || of_rocm.into_iter().any(|holder| is_named(holder))
+            || machine.is_some_and(|machine| {
+                crate::debian_packages_of_library(soname, machine).iter().any(|holder| is_named(holder))
+            })
     }
 }
 
-/// The Debian packages that the table knows to hold `soname`.
-fn debian_names(soname: &str) -> Vec<&'static str> {
-    let system = LIBRARIES
-        .system(soname)
-        .into_iter()
-        .flat_map(|library| [Some(&library.deb), library.time64.as_ref()]);
-    let relations = system.flatten().chain(LIBRARIES.rocm_package(soname).map(|package| &package.deb));
-    relations
-        .flat_map(|relation| relation.split('|'))
-        .filter_map(|target| target.split_whitespace().next())
-        .collect()
+/// Whether `name` is `stem` or `stem` with a version: `libhsa-runtime64-1`, `hsa-rocr7.1.0`, `libz.so.1()(64bit)`.
+fn is_version_of(name: &str, stem: &str) -> bool {
+    let plain = |text: &str| text.to_lowercase().replace(['-', '_'], "");
+    plain(name).strip_prefix(&plain(stem)).is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_package_is_known_by_its_name_less_the_version() {
+        assert!(is_version_of("libhsa-runtime64-1", "libhsa-runtime64"));
+        assert!(is_version_of("libamd-comgr2", "libamd_comgr"));
+        assert!(is_version_of("libllvm15", "libLLVM-15"));
+        assert!(is_version_of("libz.so.1()(64bit)", "libz"));
+        assert!(!is_version_of("libcurl4", "libc"));
+        assert!(!is_version_of("hsa-rocr-dev", "hsa-rocr"));
+    }
 }

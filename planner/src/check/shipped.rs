@@ -10,10 +10,9 @@ use components::split::Layout;
 use components::{checks, deps};
 use formats::model::Format;
 use formats::read::{Kind, Member, Package, Unpacker, progress_through};
-use itertools::Itertools;
 use rayon::prelude::*;
 use rocpack_core::event::{Observer, Progress};
-use rocpack_core::install_tree::unwrapped;
+use rocpack_core::install_tree::{likely_prefix, unwrapped};
 use rocpack_core::{Detail, Diagnostic, Prefix, TreePath, codes};
 
 use super::{Options, Set, relations};
@@ -66,7 +65,7 @@ fn unpack(package: &Package, folder: &Path, progress: &Progress) -> Result<Vec<M
     Ok(members)
 }
 
-/// The unpacked files by their installed paths, with the modes that the package gives them.
+/// The unpacked files by their installed paths, with the modes and times that the package gives them.
 fn scan(folder: &Path, format: Format, prefix: &Prefix, members: &[Member]) -> Result<Tree> {
     let (top, mount) = match format.is_native() {
         true => (folder.to_owned(), &TreePath::default()),
@@ -77,21 +76,16 @@ fn scan(folder: &Path, format: Format, prefix: &Prefix, members: &[Member]) -> R
     for member in members {
         let installed = member.path.strip_prefix(&wrapper).map(|below| mount.join(&below));
         if let Some(entry) = installed.and_then(|path| tree.get_mut(path.as_str())) {
-            entry.mode = member.mode;
+            (entry.mode, entry.mtime) = (member.mode, member.mtime);
         }
     }
     Ok(tree)
 }
 
-/// The folder in `/opt` that holds the most, else `/usr`. A tarball's paths do not tell.
+/// A tarball's paths do not tell.
 fn guess_prefix(set: &Set, members: &[Vec<Member>]) -> Prefix {
-    if !set.format.is_native() {
-        return Prefix::default();
-    }
-    let paths = members.iter().flatten().map(|member| member.path.as_str());
-    let vendors = paths.filter_map(|path| Some(path.strip_prefix("opt/")?.split_once('/')?.0)).counts();
-    let fullest = vendors.into_iter().max_by_key(|&(name, count)| (count, name));
-    fullest.map_or("/usr".to_owned(), |(name, _)| format!("/opt/{name}")).parse().unwrap_or_default()
+    let files = members.iter().flatten().filter(|member| member.kind != Kind::Directory);
+    likely_prefix(files.map(|member| &member.path)).filter(|_| set.format.is_native()).unwrap_or_default()
 }
 
 fn member_findings(set: &Set, members: &[Vec<Member>]) -> Vec<Diagnostic> {

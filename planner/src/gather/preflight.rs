@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf, absolute};
 use anyhow::Result;
 use itertools::Itertools;
 use rocpack_core::error::Refusal;
-use rocpack_core::{Diagnostic, Place, codes};
+use rocpack_core::{Diagnostic, Place, Prefix, codes};
 
 use super::environment;
 use crate::input::package_set;
@@ -25,7 +25,11 @@ pub fn preflight(input: &Input) -> Result<()> {
         mistakes.extend(of_project.map(|mistake| mistake.at(place.clone())));
         for spec in &project.spec.packages {
             let place = Place::package(&spec.name);
-            mistakes.extend(package_mistakes(spec).into_iter().map(|mistake| mistake.at(place.clone())));
+            mistakes.extend(
+                package_mistakes(spec, &input.settings.prefix)
+                    .into_iter()
+                    .map(|mistake| mistake.at(place.clone())),
+            );
             let scripts = spec.scripts.by_hook().into_iter().flat_map(|(_, files)| files.values());
             let scripts = scripts.filter_map(|file| unless_unbuilt(file, project, input));
             mistakes.extend(scripts.filter_map(|file| UserScript::read(&file).err()));
@@ -91,8 +95,13 @@ fn project_mistakes(project: &Project) -> impl Iterator<Item = Diagnostic> {
     .flatten()
 }
 
-fn package_mistakes(spec: &PackageSpec) -> Vec<Diagnostic> {
+fn package_mistakes(spec: &PackageSpec, prefix: &Prefix) -> Vec<Diagnostic> {
     let mut mistakes = Vec::new();
+    // In ld.so.conf the first starts a comment and the second a library type, and neither can be quoted.
+    if let Some(special) = prefix.to_string().chars().find(|c| spec.ldconfig && "#=".contains(*c)) {
+        let cause = format!("ldconfig cannot read the prefix {prefix}, because it has a `{special}`");
+        mistakes.push(mistake(cause, "choose another prefix, or leave out `ldconfig`"));
+    }
     if spec.split_from.as_ref() == Some(&spec.name) {
         mistakes.push(mistake("it is split from itself", "name the package that used to hold its files"));
     }

@@ -11,11 +11,12 @@ use formats::model::{Checks, Role};
 use itertools::Itertools;
 use rocpack_core::error::{Advise, Refusal};
 use rocpack_core::install_tree::is_destdir;
-use rocpack_core::{Diagnostic, Place, TreePath, codes};
+use rocpack_core::save::guard::resolve;
+use rocpack_core::{Detail, Diagnostic, Place, TreePath, codes};
 
 use super::environment;
 use crate::plan::contents::conventional_role;
-use crate::{Input, PackageSpec, Project, Stage, generate};
+use crate::{DEFAULT_WORK_DIR, Input, PackageSpec, Project, Stage, generate};
 
 /// A larger file is a collection of notices, and no text to show in an installer.
 const MAX_LICENSE_BYTES: u64 = 1 << 20;
@@ -46,7 +47,7 @@ pub fn gather(project: &Project, input: &Input, findings: &mut Vec<Diagnostic>) 
     if newest.is_none() && !project.stages.is_empty() {
         return Err(nothing_to_pack(project).into());
     }
-    let license_text = license_text(project, entries())?;
+    let license_text = license_text(project, entries(), findings)?;
     stages.extend(generated(project, &stages, input)?);
 
     let (mut extra_files, mut checks) = (HashMap::new(), HashMap::new());
@@ -85,7 +86,11 @@ fn scan(stage: &Stage, project: &Project, input: &Input, findings: &mut Vec<Diag
             && TreePath::from_path(below)
                 .is_ok_and(|below| exclude.matches_installed(&mount.join(&below), prefix))
     };
-    let mut tree = Tree::scan_where(folder, mount, |below| !is_excluded(below))?;
+    // The work folder is never input, be it this run's or an earlier one's.
+    let work_dir = resolve(&input.work_dir)?.strip_prefix(resolve(folder)?).map(Path::to_owned).ok();
+    let work_dir = work_dir.filter(|_| !input.work_dir.as_os_str().is_empty());
+    let is_work = |below: &Path| Some(below) == work_dir.as_deref() || below.ends_with(DEFAULT_WORK_DIR);
+    let mut tree = Tree::scan_where(folder, mount, |below| !is_excluded(below) && !is_work(below))?;
     // rocpack's own builds run under umask 022, so a component that is wholly closed is meant to be.
     if stage.destdir.is_none() && stage.component.is_none() {
         findings.extend(undo_strict_umask(&mut tree, prefix));
@@ -143,6 +148,7 @@ fn read_named(source: &Path, project: &Project) -> Result<Entry, Diagnostic> {
 fn license_text<'a>(
     project: &Project,
     mut entries: impl Iterator<Item = (&'a TreePath, &'a Entry)>,
+    findings: &mut Vec<Diagnostic>,
 ) -> Result<Option<String>> {
     let installed = || {
         entries.find_map(|(path, entry)| {
@@ -157,6 +163,20 @@ fn license_text<'a>(
         return Ok(None);
     };
     let bytes =
-        fs_err::read(file).with_context(|| format!("cannot read the licence of {}", project.spec.name))?;
-    Ok(Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")))
+        fs_err::read(&file).with_context(|| format!("cannot read the licence of {}", project.spec.name))?;
+    let text = decode_unicode(&bytes).unwrap_or_else(|| {
+        findings.extend(codes::LICENSE_ENCODING.finding([Detail::file(file.display())]));
+        bytes.iter().copied().map(char::from).collect()
+    });
+    Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")))
+}
+
+/// UTF-8, or UTF-16 with a byte order mark.
+fn decode_unicode(bytes: &[u8]) -> Option<String> {
+    let unit = match bytes {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8(bytes.to_vec()).ok(),
+    };
+    String::from_utf16(&bytes.iter().tuples().map(|(&a, &b)| unit([a, b])).collect_vec()).ok()
 }

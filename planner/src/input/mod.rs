@@ -10,6 +10,8 @@ use rocpack_core::Prefix;
 use crate::{ProjectSpec, Settings};
 pub use policy::{Declared, Policy, Replacement};
 
+pub const DEFAULT_WORK_DIR: &str = ".rocpack";
+
 #[derive(Clone, Debug, Default)]
 pub struct Input {
     pub settings: Settings,
@@ -24,7 +26,7 @@ pub struct Input {
     pub views: Vec<PathBuf>,
     /// The build variant, unless the name suffix tells it. It marks the release, so that it never passes for the real one.
     pub variant: Option<String>,
-    /// Where stripped and debug files are made.
+    /// Where stripped and debug files are made. It is never packed.
     pub work_dir: PathBuf,
 }
 

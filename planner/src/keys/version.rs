@@ -1,4 +1,4 @@
-//! Versions, respelled so that dpkg and rpm put them in the same order: dev < nightly < rc < final.
+//! Versions, respelled so that dpkg and rpm put them in the same order: dev < alpha < beta < rc < final.
 
 use std::fmt;
 use std::str::FromStr;
@@ -14,15 +14,23 @@ use super::Spelled;
 const MAX_VERSION_BYTES: usize = 100;
 
 /// Each is applied once, in this order, to what follows the leading numbers.
-static RESPELLINGS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+static RESPELLINGS: LazyLock<[(Regex, &str); 9]> = LazyLock::new(|| {
     [
         // `git describe` counts commits after the release.
         (r"^-([0-9]+-g[0-9a-f]+)", "+git$1"),
-        (r"^[-._]?post", "+post"),
+        (r"^[-._]?(post|patch|hotfix)|^-((?:p|pl|sp)[0-9])", "+$1$2"),
         // After a tilde dpkg sorts digits before letters, and rpm after them. A word settles it.
         (r"^(?:[-~]|a)([0-9]{8})", "~nightly$1"),
-        (r"^[._]?(?i)((?:alpha|beta|dev|pre|rc)(?:[^a-z]|$)|[ab][0-9])", "~$1"),
-        (r"^-([A-Za-z])", "~$1"),
+        (r"^[-._~]?a[.]?([0-9]+(?:[^0-9a-f]|dev|$))", "~alpha$1"),
+        (r"^[-._~]?b[.]?([0-9]+(?:[^0-9a-f]|dev|$))", "~beta$1"),
+        (r"^[-._~]?cr?[.]?([0-9]+(?:[^0-9a-f]|dev|$))", "~rc$1"),
+        (
+            r"^[-._~]?(alpha|beta|pre|preview|rc|snapshot|nightly|canary)(?:[-._]?([0-9])|([^a-z]|$))",
+            "~$1$2$3",
+        ),
+        // Two tildes put it before every other word.
+        (r"^((?:\+post|~[a-z]+)[0-9]*|)[-._~]*dev(?:el)?(?:[-._]?([0-9])|([^a-z]|$))", "$1~~dev$2$3"),
+        (r"^-([a-z])|^[._](m[0-9])", "~$1$2"),
     ]
     .map(|(pattern, replacement)| (Regex::new(pattern).expect("a valid pattern"), replacement))
 });
@@ -39,9 +47,10 @@ impl FromStr for Upstream {
         let numbers = text[..text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len())]
             .trim_end_matches('.');
         if !numbers.starts_with(|c: char| c.is_ascii_digit()) {
-            return Err(format!("{typed:?} is no version: it must start with a digit, as 1.2.0 does"));
+            return Err(format!("{typed:?} is not a version: it must start with a digit, as 1.2.0 does"));
         }
-        let mut tail = text[numbers.len()..].to_owned();
+        // Both compare letters by their codes, which would put `RC1` before `beta1`.
+        let mut tail = text[numbers.len()..].to_ascii_lowercase();
         for (pattern, replacement) in RESPELLINGS.iter() {
             tail = pattern.replace(&tail, *replacement).into_owned();
         }
@@ -52,10 +61,9 @@ impl FromStr for Upstream {
             ));
         }
         if tail.contains(':') {
-            return Err(format!("{typed:?} is no version: give the epoch apart, as the key `epoch`"));
+            return Err(format!("{typed:?} is not a version: give the epoch apart, as the key `epoch`"));
         }
-        // Both compare letters by their codes, which would put `RC1` before `beta1`.
-        let version = numbers.to_owned() + &tail.replace('-', ".").to_ascii_lowercase();
+        let version = numbers.to_owned() + &tail.replace('-', ".");
         VersionPart::parse(&version, None).map(|part| Self(part.0))
     }
 }
@@ -106,8 +114,8 @@ mod tests {
             ("1.2.3-alpha-beta", "1.2.3~alpha.beta"),
             ("1.2.3-RC1", "1.2.3~rc1"),
             ("1.2.3~rc1", "1.2.3~rc1"),
-            ("1.3.0dev0", "1.3.0~dev0"),
-            ("7.10.0.dev0+abc", "7.10.0~dev0+abc"),
+            ("1.3.0dev0", "1.3.0~~dev0"),
+            ("7.10.0.dev0+abc", "7.10.0~~dev0+abc"),
             ("7.10.0~20251124", "7.10.0~nightly20251124"),
             ("7.10.0a20251124", "7.10.0~nightly20251124"),
             ("1.2.3-4-gabc123", "1.2.3+git4.gabc123"),
@@ -116,6 +124,20 @@ mod tests {
             ("1.1.1w", "1.1.1w"),
         ] {
             assert_eq!(typed.parse::<Upstream>().unwrap().to_string(), spelled);
+        }
+    }
+
+    #[test]
+    fn prereleases_sort_as_their_authors_mean() {
+        let typed = "0.9 1.0dev0 1.0-dev.1 1.0.DEV2 1.0a1.dev1 1.0a1 1.0-alpha.2 1.0a3 1.0beta1 1.0b2 1.0-beta.10 \
+                     1.0preview1 1.0rc1.dev0 1.0-rc.1 1.0c2 1.0-RC3 1.0.SNAPSHOT 1.0 1.0-patch1 1.0.post1.dev0 \
+                     1.0.post1 1.0.1";
+        let versions: Vec<_> = typed.split(' ').map(|text| text.parse::<Upstream>().unwrap()).collect();
+        for pair in versions.windows(2) {
+            for format in [Format::Deb, Format::Rpm] {
+                assert!(format.compare_versions(&pair[0].0, &pair[1].0).is_lt(), "{pair:?} in {format}");
+            }
+            assert_eq!(pair[1].0.parse().as_ref(), Ok(&pair[1]));
         }
     }
 

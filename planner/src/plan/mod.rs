@@ -11,6 +11,8 @@ mod inspect;
 pub mod packages;
 mod release;
 mod split;
+#[cfg(test)]
+mod tests;
 
 use anyhow::Result;
 use components::deps::Linkage;

@@ -73,3 +73,8 @@ fn two_copies_of_a_library_are_reported_and_links_are_not() {
     pack_and_move(&linked, "");
     linked.sh("cd moved/lib; test -L llvm/lib/libx.so.1; test libx.so.1 -ef own/libx.so.1");
 }
+
+#[test]
+fn debians_python_passes_with_its_links_to_the_system() {
+    crate::support::Scratch::new().rocpack("check /usr/lib/python3.11").succeeds();
+}

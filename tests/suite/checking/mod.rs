@@ -5,6 +5,7 @@ mod links;
 mod modes;
 mod packages;
 mod programs;
+mod scripts;
 mod text;
 
 use crate::support::{Outcome, Run, Scratch};

@@ -67,3 +67,30 @@ fn a_file_in_a_home_folder_is_refused_unless_the_prefix_is_there() {
         .says("/home/builder/.cmake/CMakeLists.txt");
     scratch.rocpack("pack --format deb --prefix /home/builder").succeeds();
 }
+
+#[test]
+fn code_that_only_root_could_use_blocks() {
+    for script in [
+        "library lib/libx.so.1 libx.so.1; chmod 600 lib/libx.so.1",
+        "mkdir -m 700 lib/plugins; library lib/plugins/p.so p.so",
+        "program bin/x; chmod 700 bin/x",
+    ] {
+        assert_findings(&tree(script), "tree", &["error unusable-mode"]);
+    }
+    assert_findings(&tree("program bin/x; chmod 711 bin/x"), "tree", &[]);
+    assert_findings(
+        &tree("mkdir sbin; program sbin/x; chmod 700 sbin/x"),
+        "tree",
+        &["warning unreadable-mode"],
+    );
+}
+
+#[test]
+fn a_secret_is_known_by_its_contents_or_its_name() {
+    let scratch = tree(
+        "echo '-----BEGIN EC PRIVATE KEY-----' > share/server.pem; touch share/api-token.json lib/token.py
+         chmod -R go= .",
+    );
+    pack_and_move(&scratch, "");
+    assert_eq!(modes(&scratch, "share/server.pem share/api-token.json lib/token.py"), "600 600 644");
+}

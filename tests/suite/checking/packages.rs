@@ -73,3 +73,29 @@ fn a_path_that_is_no_package_is_named() {
     scratch.rocpack("check nowhere").exits(1).says("cannot open nowhere: No such file");
     scratch.rocpack("check tree/share/data").exits(1).says("not a package or a tarball");
 }
+
+#[test]
+fn a_library_is_declared_by_the_name_that_debian_gives_its_package() {
+    let scratch = tree(
+        "for name in libhsa-runtime64.so.1 libOdd_One.so.3; do library ../$name $name; done; program bin/x ../lib*",
+    );
+    deb(&scratch, "tool", "libc6, libhsa-runtime64-1, libodd-one3", "bin");
+    assert_findings(&scratch, "tool.deb", &[]);
+}
+
+#[test]
+fn nothing_beside_the_one_folder_of_a_tarball_is_dropped() {
+    let scratch = Scratch::new();
+    scratch.sh(
+        r"umask 022; mkdir -p x-1.0/completions; cd x-1.0; touch LICENSE completions/a; printf '#!/bin/sh\r\n' > tool
+          chmod +x tool; tar --owner=root -czf ../x.tar.gz -C .. x-1.0",
+    );
+    assert_findings(&scratch, "x.tar.gz", &["error bad-shebang"]);
+    scratch
+        .rocpack("pack --tree x.tar.gz --name demo --version 1 --format tgz --allow bad-shebang")
+        .succeeds();
+    assert_eq!(
+        scratch.sh("tar tf out/*.tar.gz | sort | xargs").stdout,
+        "LICENSE completions/ completions/a tool\n"
+    );
+}

@@ -6,6 +6,8 @@ fn a_program_that_cannot_start_elsewhere_blocks() {
         (r"printf '#!/home/ci/venv/bin/python\n' > bin/x", "host-path", "bin/x: /home/ci/venv/bin/python"),
         (r"printf '#!/usr/bin/env %s/bin/y\n' $PWD > bin/x", "host-path", "tree/bin/y"),
         (r"printf '#!/bin/sh\r\n' > bin/x", "bad-shebang", "CR LF"),
+        (r"printf '#!/bin/sh\recho\r' > bin/x", "bad-shebang", "ends in CR"),
+        (r"printf '\357\273\277#!/bin/sh\n' > bin/x", "bad-shebang", "byte order mark"),
         ("program bin/x -Wl,--dynamic-linker=/build/sysroot/ld.so", "host-path", "/build/sysroot/ld.so"),
         ("program ../x; head -c 100 ../x > bin/x", "broken-elf", "bin/x"),
     ] {
@@ -26,9 +28,10 @@ fn text_that_nothing_follows_never_blocks() {
 
 #[test]
 fn programs_for_two_processors_block() {
-    let scratch =
-        tree(r"program bin/x; cp bin/x bin/y; printf '\363' | dd of=bin/y bs=1 seek=18 conv=notrunc");
-    assert_findings(&scratch, "tree", &["error mixed-architectures"]).says("riscv64: 1, such as bin/y");
+    let scratch = tree(
+        r"program bin/x; cp bin/x bin/z; cp bin/x bin/y; printf '\363' | dd of=bin/y bs=1 seek=18 conv=notrunc",
+    );
+    assert_findings(&scratch, "tree", &["error mixed-architectures"]).says("bin/y: is for riscv64");
 }
 
 #[test]

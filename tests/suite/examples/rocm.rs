@@ -82,7 +82,7 @@ fn file_names_and_versions_are_todays() {
     pack(&scratch, "rocm-profiler", &ROCM_7_2_4);
     scratch.sh("cd out; ls rocprofiler-register_0.6.0.70204-93~24.04_amd64.deb \
         rocprofiler-sdk-roctx_1.1.0-93~24.04_amd64.deb rocprofiler-sdk-1.1.0.70204-93.el9.x86_64.rpm \
-        rocprofiler-systems_1.3.0.70204-93~24.04_amd64.deb rocprofiler-sdk-devel-1.1.0.70204-93.el9.x86_64.rpm \
+        rocprofiler-systems_1.3.0~~dev0.70204-93~24.04_amd64.deb rocprofiler-sdk-devel-1.1.0.70204-93.el9.x86_64.rpm \
         rocprof-trace-decoder-devel_0.2.7_amd64.deb rocprof-trace-decoder-0.2.7-1.x86_64.rpm");
 
     pack(&scratch, "rocprofiler-sdk", &[]);
@@ -100,7 +100,7 @@ fn one_rocm_version_gives_the_prefix_the_patch_number_and_both_names() {
         rocpack(&scratch, "pack rocm-profiler --rocm-version 7.2.4 --release 93 --format deb,rpm");
     command.env("ROCM_LIBPATCH_VERSION", "60400").succeeds().says("patch 70204 in /opt/rocm-7.2.4");
     scratch.sh("cd out; ls rocprofiler-register{,7.2.4}_0.6.0.70204-93_amd64.deb rocprofiler-sdk{,7.2.4}_1.1.0-93_amd64.deb \
-        rocprofiler-sdk{,7.2.4}-1.1.0.70204-93.x86_64.rpm rocprofiler-systems{,7.2.4}-1.3.0.70204-93.x86_64.rpm \
+        rocprofiler-sdk{,7.2.4}-1.1.0.70204-93.x86_64.rpm rocprofiler-systems{,7.2.4}-1.3.0~~dev0.70204-93.x86_64.rpm \
         rocprof-trace-decoder{,7.2.4}_0.2.7-93_amd64.deb");
 }
 

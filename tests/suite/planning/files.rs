@@ -185,3 +185,32 @@ fn a_destdir_is_packed_only_for_the_root() {
         lab.sh("dpkg-deb -c out/*.deb").says(" ./opt/tools/bin/w");
     }
 }
+
+#[test]
+fn the_work_folder_is_never_packed() {
+    let lab = Lab::new("program tree/bin/w");
+    for work_dir in ["", "", "--work-dir scratch", "--work-dir scratch"] {
+        lab.sh(&format!(
+            "cd tree; $ROCPACK pack --tree . --name widget --version 1 --strip --format deb --out ../out {work_dir}"
+        ));
+        assert_eq!(lab.files("widget"), ["bin/w"]);
+    }
+}
+
+#[test]
+fn a_licence_in_another_encoding_stays_readable() {
+    for (encoding, is_guessed) in [("latin1", true), ("utf-16", false)] {
+        let lab = Lab::new(&format!("put tree/bin/w; echo '© Jörg' | iconv -f utf-8 -t {encoding} >LICENSE"));
+        let outcome = lab.pack(&widget("license-file = 'LICENSE'"), "--format deb").succeeds();
+        assert_eq!(outcome.stderr.contains("license-encoding"), is_guessed);
+        lab.sh("dpkg-deb -x out/*.deb x; cmp LICENSE x/opt/rocm/share/doc/widget/LICENSE
+                cat x/usr/share/doc/widget/copyright")
+            .says("© Jörg");
+    }
+}
+
+#[test]
+fn ldconfig_is_refused_under_a_prefix_that_it_cannot_read() {
+    let lab = Lab::new("library tree/lib/libw.so.1");
+    lab.pack(&widget_package("ldconfig = true"), "--prefix /opt/c#").exits(2).says("has a `#`");
+}

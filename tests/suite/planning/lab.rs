@@ -14,7 +14,7 @@ static SYSTEM_RPM: LazyLock<Vec<u8>> = LazyLock::new(|| {
     scratch.sh(r#"
         {
           printf '%s\n' 'Name: system' 'Version: 1' 'Release: 1' 'Summary: system' 'License: MIT' 'BuildArch: noarch'
-          echo 'Provides: /bin/sh /bin/bash /usr/bin/python3 /sbin/ldconfig /usr/sbin/update-alternatives coreutils grep'
+          echo 'Provides: /bin/sh /bin/bash /usr/bin/env /usr/bin/python3 /sbin/ldconfig /usr/sbin/update-alternatives coreutils grep'
           for name in libc.so.6 libm.so.6 libgcc_s.so.1 libstdc++.so.6; do realpath "$(cc -print-file-name=$name)"; done |
             /usr/lib/rpm/elfdeps --provides | sed 's/^/Provides: /'
           printf '%s\n' %description %files

@@ -233,7 +233,7 @@ fn caches_that_python_adds_to_shipped_ones_go_with_the_package() {
         "put tree/lib/w/a.py ''; put tree/lib/w/b.py ''; python3 -m compileall -q --invalidation-mode timestamp tree/lib/w/a.py",
     );
     let mut pack = lab.pack(&widget_package(""), "--format deb,rpm --out 1");
-    pack.env("SOURCE_DATE_EPOCH", "1600000000").succeeds().says("stale-bytecode");
+    pack.env("SOURCE_DATE_EPOCH", "1600000000").succeeds().omits("stale-bytecode");
     for tools in TOOLS {
         lab.root(&format!(
             "{tools}; install 1; PYTHONPATH=/opt/rocm/lib/w python3 -c 'import a, b'

@@ -157,3 +157,13 @@ fn the_conventional_split_keeps_a_link_that_a_file_opens() {
     lab.pack_tree("--split --format deb").succeeds();
     assert_eq!(lab.files("widget-dev"), ["include/w.h", "lib/liblinked.so"]);
 }
+
+#[test]
+fn a_link_that_settings_or_tests_name_stays_with_the_runtime() {
+    let lab = Lab::new(
+        r#"for name in a b c; do library tree/lib/lib$name.so.1; ln -s lib$name.so.1 tree/lib/lib$name.so; done
+           put tree/share/w/plugins.json '["liba.so"]'; put tree/share/w/tests/run.py 'CDLL("libb.so")'"#,
+    );
+    lab.pack_tree("--split --format deb").succeeds();
+    assert_eq!(lab.files("widget-dev"), ["lib/libc.so"]);
+}

@@ -9,7 +9,7 @@ use formats::model::{Checks, Format, Metadata, RelationKind};
 use formats::payload::sha256_of;
 use formats::read::{Kind, Member};
 use rocpack_core::event::Progress;
-use rocpack_core::path::IN_A_PREFIX;
+use rocpack_core::install_tree;
 use rocpack_core::{Diagnostic, Place, Prefix, TreePath, codes};
 use rpath_fixer::{ElfFacts, ElfKind, Machine, main_machine};
 
@@ -158,13 +158,8 @@ impl TestPackage {
     }
 
     fn unwrap_tree(&mut self) {
-        let mut folders = self.files().next().map_or(vec![], |first| first.ancestors().collect());
-        folders.reverse();
-        let wraps = |folder: &TreePath| {
-            let holds = |path: &TreePath| path.strip_prefix(folder).is_some();
-            !IN_A_PREFIX.contains(&folder.file_name()) && self.files().all(holds)
-        };
-        let wrapper = folders.into_iter().take_while(wraps).last().unwrap_or_default();
+        let members = self.members.iter().map(|member| (&member.path, member.kind == Kind::Directory));
+        let wrapper = install_tree::wrapper(members);
         let inner = |path: &TreePath| path.strip_prefix(&wrapper).filter(|rest| !rest.is_root());
         self.members.retain_mut(|member| inner(&member.path).map(|path| member.path = path).is_some());
         self.binaries =
@@ -172,14 +167,9 @@ impl TestPackage {
         self.wrapper = wrapper;
     }
 
-    /// For a package that does not say: what lies above the first of its conventional folders.
+    /// For a package that does not state one.
     fn likely_prefix(&self) -> Prefix {
-        let above = |path: &TreePath| {
-            let folders = path.ancestors().filter(|folder| IN_A_PREFIX.contains(&folder.file_name()));
-            folders.last()?.parent().filter(|prefix| !prefix.is_root())
-        };
-        let found = self.files().filter_map(above).min().filter(|_| self.format.is_native());
-        found.and_then(|path| format!("/{path}").parse().ok()).unwrap_or_default()
+        install_tree::likely_prefix(self.files()).filter(|_| self.format.is_native()).unwrap_or_default()
     }
 }
 

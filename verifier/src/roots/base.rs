@@ -16,7 +16,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rocpack_core::error::Advise;
 use rocpack_core::event::Observer;
-use rocpack_core::path::IN_A_PREFIX;
+use rocpack_core::install_tree::unwrapped;
 use rocpack_core::{Globs, Prefix, TreePath};
 use rpath_fixer::ElfFacts;
 use sandbox::cache::{Cache, Key};
@@ -55,7 +55,7 @@ impl UnpackedBase {
         };
         let folder = match given.path.is_dir() {
             true => fs_err::canonicalize(&given.path)?,
-            false => install_tree(cache.entry(&key, unpack)?)?,
+            false => unwrapped(cache.entry(&key, unpack)?)?,
         };
         let mut files = Vec::new();
         for entry in walkdir::WalkDir::new(&folder) {
@@ -185,20 +185,4 @@ fn meeting(need: &Target) -> Relation {
         Bound { comparison: Comparison::Equal, version }
     });
     Relation(vec![Target { name: need.name.clone(), bound }])
-}
-
-/// The install tree in an unpacked archive.
-fn install_tree(mut folder: PathBuf) -> Result<PathBuf> {
-    loop {
-        let entries = fs_err::read_dir(&folder)?.take(2).collect::<Result<Vec<_>, _>>()?;
-        match entries.as_slice() {
-            [lone]
-                if lone.file_type()?.is_dir()
-                    && !IN_A_PREFIX.iter().any(|name| lone.file_name() == *name) =>
-            {
-                folder = lone.path();
-            }
-            _ => return Ok(folder),
-        }
-    }
 }

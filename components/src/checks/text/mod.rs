@@ -1,6 +1,6 @@
 //! Absolute paths in CMake and pkg-config files.
 //!
-//! A reader for each language cuts a file into [`Passage`]s and says how much each one matters. What to do
+//! A reader for each language splits a file into [`Passage`]s and says how much each one matters. What to do
 //! about a path follows from that and from where the path leads, and is the same for both languages.
 
 mod cmake;
@@ -12,6 +12,7 @@ mod tests;
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::path::Path;
 
 use rocpack_core::{Detail, Place, TreePath, codes};
 
@@ -94,7 +95,10 @@ impl TextFile<'_> {
                 (!self.path.as_str().ends_with(".pc") && !self.locator.holds(end))
                     .then_some(codes::MISSING_FILE)
             }
-            (Location::System, Weight::Required) => Some(codes::SYSTEM_PATH),
+            // A folder that holds the file itself is there on every distribution.
+            (Location::System, Weight::Required) => {
+                (!Path::new("/").join(self.path).starts_with(mention.path)).then_some(codes::SYSTEM_PATH)
+            }
             (Location::Build | Location::Elsewhere, Weight::Required) => Some(codes::HOST_PATH),
             (Location::Build, Weight::Hint | Weight::Setting) => Some(codes::STALE_HINT),
             // Looking for other software under /opt is what hints are for.

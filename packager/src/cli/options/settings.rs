@@ -18,7 +18,7 @@ use crate::cli::console::Console;
 #[derive(clap::Args)]
 pub struct SettingsArgs {
     /// The folder for builds and stages
-    #[arg(long, value_name = "DIR", default_value = ".rocpack", help_heading = "Building")]
+    #[arg(long, value_name = "DIR", default_value = planner::DEFAULT_WORK_DIR, help_heading = "Building")]
     pub work_dir: PathBuf,
     /// The ROCm to build against and to depend on
     #[arg(long, value_name = "DIR_OR_TARBALL", help_heading = "Building")]

@@ -8,15 +8,16 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 
 use bstr::ByteSlice;
+use components::checks::is_current_bytecode;
 use components::scan;
-use components::scan::{Content, File, Node};
+use components::scan::{File, Node};
 use components::split::PackageId;
-use formats::model::{Binary, Body, Contents, Entry, EntryKind, Role, Source};
+use formats::model::{Binary, Body, Contents, Entry, EntryKind, Patch, PatchBytes, Role, Source};
 use rocpack_core::TreePath;
 use rpath_fixer::ElfKind;
 
 use super::release::Release;
-use crate::{Policy, Replacement, Settings};
+use crate::{Replacement, Settings};
 use run_paths::Edit;
 
 /// One body in one package, under one name or several hard-linked ones.
@@ -96,7 +97,7 @@ pub fn of_packages(
     for (group, edit) in files.iter().zip(edits) {
         let links = group.names[1..].iter().map(|&name| name.clone()).collect();
         let (role, binary) = (group.role, binary(group, release.settings()));
-        let kind = EntryKind::File { body: body(group, edit, &release.input.policy)?, links, role, binary };
+        let kind = EntryKind::File { body: body(group, edit, release)?, links, role, binary };
         entries[group.package].push(Entry { path: group.names[0].clone(), mode: group.entry.mode, kind });
     }
     for (path, entry, package) in layout.owned() {
@@ -133,21 +134,28 @@ pub fn of_packages(
     Ok(contents.collect())
 }
 
-fn body(group: &FileGroup, edit: Option<Edit>, policy: &Policy) -> io::Result<Body> {
+fn body(group: &FileGroup, edit: Option<Edit>, release: &Release) -> io::Result<Body> {
     let file = group.file;
     let applies = |rule: &&Replacement| group.names.iter().any(|name| name.file_name() == rule.file_name);
-    let mut replacements = policy.replacements.iter().filter(applies).peekable();
-    let differs_from_source = match &file.content {
-        Content::Text(_) | Content::Generated(_) => true,
-        Content::Script(shebang) => shebang.is_repaired,
-        _ => false,
-    };
-    if differs_from_source || replacements.peek().is_some() {
+    let mut replacements = release.input.policy.replacements.iter().filter(applies).peekable();
+    if file.in_memory().is_some() || replacements.peek().is_some() {
         let bytes = file.read()?.into_owned();
         return Ok(Body::generated(
             replacements.fold(bytes, |bytes, rule| bytes.replace(&rule.old, &rule.new)),
         ));
     }
+    let edit = edit.or_else(|| redate_bytecode(group, release));
     let (size, patches) = edit.map_or((file.stamp.size, vec![]), |edit| (edit.final_size, edit.patches));
     Ok(Body { source: Source::File { path: file.source.clone(), stamp: file.stamp }, patches, size })
+}
+
+/// A `.pyc` file records its module's time, and packing gives every module the package's.
+fn redate_bytecode(group: &FileGroup, release: &Release) -> Option<Edit> {
+    const TIME_OFFSET: u64 = 8;
+    if !is_current_bytecode(&release.layout.tree, group.names[0])? {
+        return None;
+    }
+    let time = u32::try_from(release.facts_of(group.package).mtime).ok()?;
+    let patch = Patch { offset: TIME_OFFSET, bytes: PatchBytes::New(time.to_le_bytes().into()) };
+    Some(Edit { patches: vec![patch], final_size: group.file.stamp.size })
 }

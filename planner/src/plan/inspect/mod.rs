@@ -4,6 +4,7 @@ pub mod gpu_code;
 
 use components::checks;
 use components::checks::Subject;
+use components::tables::LAYOUT;
 use rocpack_core::{Detail, Diagnostic, TreePath, codes};
 
 use super::base::Bases;
@@ -16,8 +17,8 @@ pub fn private_files(release: &Release) -> Option<Diagnostic> {
         ["root/", "home/"].iter().any(|top| path.as_str().starts_with(top)) && !release.prefix().holds(path)
     };
     let private = release.layout.tree.iter().filter(|(path, entry)| match entry.is_directory() {
-        true => [".git", ".hg", ".svn"].contains(&path.file_name()),
-        false => checks::CREDENTIAL_FILES.contains(&path.file_name()) || is_in_a_home(path),
+        true => LAYOUT.private.folders.contains(path.file_name()),
+        false => LAYOUT.private.files.contains(path.file_name()) || is_in_a_home(path),
     });
     codes::PRIVATE_FILE.finding(private.map(|(path, _)| Detail::file(release.layout.show(path))))
 }

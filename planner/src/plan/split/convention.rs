@@ -4,24 +4,11 @@ use std::collections::HashSet;
 
 use components::scan::Entry;
 use components::split::{Layout, PackageId, Staged, mentioned};
+use components::tables::{LAYOUT, SplitGlobs};
 use formats::model::Relation;
 use rocpack_core::{Globs, Prefix, TreePath};
 
 use crate::{PackageSpec, ProjectSpec, Varying};
-
-/// A compiler's own headers and runtimes, as in `lib/clang`, are no development files: it needs them to run.
-const DEVEL: [&str; 6] = [
-    "{,lib/llvm/}include",
-    "{lib,lib64,lib/*-linux-gnu,lib/llvm/lib,share}/{cmake,pkgconfig}",
-    "{lib,lib64,lib/*-linux-gnu,lib/llvm/lib}/*.{a,la}",
-    "share/*/cmake",
-    "share/aclocal",
-    "cmake",
-];
-const TESTS: [&str; 3] =
-    ["{,bin/,libexec/*/,share/*/}{test,tests}", "share/*-tests", "bin/*[-_]{test,tests}"];
-const DOC: [&str; 1] = ["share/{doc,html,info}"];
-const LICENSES: [&str; 1] = ["share/doc/*/{LICEN[CS]E*,COPYING*,NOTICE*,copyright}"];
 
 /// The runtime package comes first.
 pub fn packages(project: &ProjectSpec, stages: &[Staged], prefix: &Prefix) -> Vec<PackageSpec> {
@@ -36,24 +23,25 @@ pub fn packages(project: &ProjectSpec, stages: &[Staged], prefix: &Prefix) -> Ve
         return vec![runtime];
     }
     let on_runtime = vec![Varying::everywhere(Relation::on(name.as_str()))];
+    let SplitGlobs { devel: for_building, tests, doc, licenses } = &LAYOUT.split;
     let links = Links::of(stages, prefix);
-    let part = |suffix, patterns: &[&str], exclude: &[&str], more: Vec<String>| PackageSpec {
+    let part = |suffix, patterns: &[String], exclude: &[String], more: Vec<String>| PackageSpec {
         name: name.with_suffix(suffix),
-        files: globs(
-            patterns.iter().map(ToString::to_string).chain(links.leading_to(patterns, exclude)).chain(more),
-        ),
-        exclude: globs(exclude.iter().copied()),
+        files: globs(patterns.iter().cloned().chain(links.leading_to(patterns, exclude)).chain(more)),
+        exclude: globs(exclude.iter().cloned()),
         optional: true,
         ..PackageSpec::default()
     };
     let devel = PackageSpec {
         rename: Varying::default().with("deb", &name.with_suffix("-dev")).unwrap_or_default(),
         depends: on_runtime.clone(),
-        ..part("-devel", &DEVEL, &DOC, links.for_linkers())
+        ..part("-devel", for_building, doc, links.for_linkers())
     };
-    let tests =
-        PackageSpec { depends: on_runtime, ..part("-tests", &TESTS, &[&DEVEL[..], &DOC].concat(), vec![]) };
-    vec![runtime, devel, tests, part("-doc", &DOC, &LICENSES, vec![])]
+    let tests = PackageSpec {
+        depends: on_runtime,
+        ..part("-tests", tests, &[&for_building[..], doc].concat(), vec![])
+    };
+    vec![runtime, devel, tests, part("-doc", doc, licenses, vec![])]
 }
 
 /// Empty folders alone are worth no package, so the runtime one takes them. `packages` are those of [`packages`].
@@ -75,7 +63,7 @@ struct Links<'a> {
     /// Each link and its end, below the prefix, with the soname of that end.
     links: Vec<(TreePath, TreePath, Option<&'a str>)>,
     needed: HashSet<&'a str>,
-    /// The files of the runtime package.
+    /// The files of the runtime and the tests.
     runtime: Vec<(&'a TreePath, &'a Entry)>,
 }
 
@@ -83,7 +71,9 @@ impl<'a> Links<'a> {
     fn of(stages: &'a [Staged], prefix: &Prefix) -> Self {
         let entries =
             || stages.iter().flat_map(|stage| stage.tree.iter().map(move |entry| (&stage.tree, entry)));
-        let claimed = globs([&DEVEL[..], &TESTS, &DOC].concat());
+        let SplitGlobs { devel, tests, doc, .. } = &LAYOUT.split;
+        let (claimed, never_run) =
+            (globs([&devel[..], tests, doc].concat()), globs([&devel[..], doc].concat()));
         let links = entries().filter(|(_, (_, entry))| entry.link_target().is_some()).filter_map(
             |(tree, (link, _))| {
                 let (end, entry) = tree.follow(link.as_str())?;
@@ -97,7 +87,7 @@ impl<'a> Links<'a> {
         );
         let needed = entries().filter_map(|(_, (_, entry))| entry.elf()).flat_map(|facts| &facts.needed);
         let runtime =
-            entries().map(|(_, file)| file).filter(|(path, _)| !claimed.matches_installed(path, prefix));
+            entries().map(|(_, file)| file).filter(|(path, _)| !never_run.matches_installed(path, prefix));
         Self {
             links: links.collect(),
             needed: needed.map(String::as_str).collect(),
@@ -106,8 +96,8 @@ impl<'a> Links<'a> {
     }
 
     /// A link goes with its end. Left behind, it would make the runtime package depend on that one.
-    fn leading_to(&self, patterns: &[&str], exclude: &[&str]) -> Vec<String> {
-        let (files, exclude) = (globs(patterns.iter().copied()), globs(exclude.iter().copied()));
+    fn leading_to(&self, patterns: &[String], exclude: &[String]) -> Vec<String> {
+        let (files, exclude) = (globs(patterns.iter().cloned()), globs(exclude.iter().cloned()));
         let links = self.links.iter().filter(|(link, end, _)| {
             files.matches(end) && !exclude.matches(end) && !self.needed.contains(link.file_name())
         });
