@@ -70,6 +70,8 @@ pub struct ElfFacts {
     pub build_id: Option<String>,
     pub has_debug_info: bool,
     pub has_gnu_hash: bool,
+    /// Whether the loader must make the stack executable for it.
+    pub needs_executable_stack: bool,
     /// `e_flags`, in which GPU code names its target.
     pub flags: u32,
     /// Where `.hip_fatbin` lies in the file.
@@ -115,6 +117,7 @@ impl ElfFacts {
             build_id: None,
             has_debug_info: false,
             has_gnu_hash: false,
+            needs_executable_stack: false,
             flags: 0,
             fatbin: None,
             has_kpack_ref: false,
@@ -163,6 +166,10 @@ impl ElfFacts {
         let mut strings = dynamic.strings(image);
         self.interpreter = image.interpreter()?;
         self.has_gnu_hash = dynamic.value(elf::DT_GNU_HASH).is_some();
+        // On x86, a file that does not say gets an executable stack.
+        let by_default = [Machine::X86_64, Machine::I386].contains(&self.machine);
+        self.needs_executable_stack =
+            image.segment(elf::PT_GNU_STACK).map_or(by_default, |stack| stack.flags & elf::PF_X.0 != 0);
         self.needed =
             dynamic.values(elf::DT_NEEDED).map(|name| strings.text(name)).collect::<Result<_, _>>()?;
         self.soname = dynamic.value(elf::DT_SONAME).map(|index| strings.text(index)).transpose()?;

@@ -11,11 +11,15 @@ mod needs;
 mod python;
 mod symbol_version;
 mod table;
+mod undefined;
 
 pub use configs::{Config, config_versions, missing_configs};
 pub use imports::imported_symbols;
 pub use linkage::{Linkage, Provider};
-pub use needs::{LibraryNeed, Needs, derive};
+pub use needs::{LibraryNeed, Needs, Users, derive};
 pub use python::{PythonChoice, PythonNeeds, PythonUse, is_module};
 pub use symbol_version::{SymbolVersion, version_numbers};
-pub use table::{BasePackage, DevelopmentPackage, Interpreter, LibraryTable, SystemLibrary, TherockPackage};
+pub use table::{
+    BasePackage, DevelopmentPackage, Interpreter, LibraryTable, SystemLibrary, TherockPackage, command_name,
+};
+pub use undefined::{INTERPRETER_LIBRARIES, undefined_in_modules};

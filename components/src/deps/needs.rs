@@ -18,28 +18,30 @@ pub struct Needs {
     pub packages: BTreeSet<PackageId>,
     /// By soname, with the installed path.
     pub base_libraries: BTreeMap<String, (TreePath, LibraryNeed)>,
-    /// Each with its installed path, and the first file that needs it.
-    pub base_configs: BTreeMap<Config, (TreePath, TreePath)>,
-    /// Those that neither the release nor the base has, each with the first file that needs it.
-    pub system_configs: BTreeMap<Config, TreePath>,
+    /// Each with its installed path.
+    pub base_configs: BTreeMap<Config, (TreePath, Users)>,
+    /// Those that neither the release nor the base has.
+    pub system_configs: BTreeMap<Config, Users>,
     /// By soname: all that neither the release nor the base has.
     pub system_libraries: BTreeMap<String, LibraryNeed>,
-    /// Interpreters from outside the release, each with a script that needs it.
-    pub interpreters: BTreeMap<String, TreePath>,
+    /// Interpreters from outside the release.
+    pub interpreters: BTreeMap<String, Users>,
+    /// Its libraries that need an executable stack.
+    pub executable_stack: Users,
     /// The versions of Python that its files are made for. Their interpreters are not among the others.
     pub python: PythonNeeds,
     /// The sonames of its public libraries, with the symbol versions that they define.
     pub provides: BTreeMap<String, Vec<String>>,
 }
 
-#[derive(Clone, Debug)]
+/// All the files that need something. A finding names each, so that one can be allowed without the others.
+pub type Users = Vec<TreePath>;
+
+#[derive(Clone, Debug, Default)]
 pub struct LibraryNeed {
-    /// The first file that needs the library.
-    pub user: TreePath,
-    /// All the files that need it.
-    pub users: Vec<TreePath>,
-    /// Symbol versions, each with the first file that needs it.
-    pub versions: BTreeMap<String, TreePath>,
+    pub users: Users,
+    /// By symbol version.
+    pub versions: BTreeMap<String, Users>,
 }
 
 /// The needs of each package of the layout.
@@ -51,7 +53,7 @@ pub fn derive(linkage: &Linkage) -> (Vec<Needs>, Vec<Diagnostic>) {
         base_configs: configs::index(linkage.base),
         needs: machines(layout).into_iter().map(|machine| Needs { machine, ..Needs::default() }).collect(),
         own_pythons: pythons_in(linkage.base).chain(pythons_in(&layout.tree)).collect(),
-        python3_scripts: vec![],
+        launchers: vec![],
         settled: HashSet::new(),
         foreign: vec![],
         undefined_versions: vec![],
@@ -103,7 +105,8 @@ struct Collector<'a> {
     needs: Vec<Needs>,
     /// The Pythons that the release or its base brings along.
     own_pythons: HashMap<PythonVersion, &'a TreePath>,
-    python3_scripts: Vec<(PackageId, TreePath)>,
+    /// The scripts that may start plain `python3`.
+    launchers: Vec<(PackageId, TreePath)>,
     /// The folders that a package is known to get. It spares a walk for each further link to one.
     settled: HashSet<(PackageId, &'a TreePath)>,
     foreign: Vec<Detail>,
@@ -144,6 +147,9 @@ impl Collector<'_> {
         if Some(facts.machine) != self.needs[package].machine {
             return self.foreign.push(Detail::about(layout.show(path), format!("is for {}", facts.machine)));
         }
+        if facts.kind == ElfKind::Library && facts.needs_executable_stack {
+            self.needs[package].executable_stack.push(path.clone());
+        }
         let facts = &self.linkage.as_installed(facts);
         for soname in &facts.needed {
             let versions = facts.version_needs.get(soname).map_or(&[][..], Vec::as_slice);
@@ -151,12 +157,15 @@ impl Collector<'_> {
             if let Some(provider) = &provider {
                 self.check_versions(path, versions, provider);
             }
-            let new = || LibraryNeed { user: path.clone(), users: vec![], versions: BTreeMap::new() };
             let needs = &mut self.needs[package];
             let need = match provider {
-                None => needs.system_libraries.entry(soname.clone()).or_insert_with(new),
+                None => needs.system_libraries.entry(soname.clone()).or_default(),
                 Some(base) if base.is_base => {
-                    &mut needs.base_libraries.entry(soname.clone()).or_insert_with(|| (base.path, new())).1
+                    &mut needs
+                        .base_libraries
+                        .entry(soname.clone())
+                        .or_insert_with(|| (base.path, Default::default()))
+                        .1
                 }
                 Some(sibling) => {
                     self.need_path(sibling.path.as_str(), package);
@@ -165,14 +174,14 @@ impl Collector<'_> {
             };
             need.users.push(path.clone());
             for version in versions {
-                need.versions.entry(version.clone()).or_insert_with(|| path.clone());
+                need.versions.entry(version.clone()).or_default().push(path.clone());
             }
         }
         self.add_python(path, facts, package);
     }
 
     fn add_python(&mut self, path: &TreePath, facts: &ElfFacts, package: PackageId) {
-        let used = |interpreter, library| PythonUse { user: path.clone(), interpreter, library };
+        let used = |interpreter, library| PythonUse { users: vec![path.clone()], interpreter, library };
         for soname in facts.needed.iter().filter(|soname| soname.starts_with("libpython")) {
             let Some(version) = PythonVersion::of_library(soname) else { continue };
             let is_system = self.linkage.provider(soname, path, facts, package).is_none();
@@ -208,20 +217,24 @@ impl Collector<'_> {
             self.needs[package]
                 .interpreters
                 .entry(shebang.interpreter.clone())
-                .or_insert_with(|| path.clone());
+                .or_default()
+                .push(path.clone());
         }
         if layout.tree.follow(&own).is_some() {
             self.need_path(&own, package);
         } else if !is_example && self.linkage.base.follow(&own).is_none() {
             if let Some(version) = PythonVersion::of_interpreter(program) {
-                let used =
-                    PythonUse { user: path.clone(), interpreter: Some(program.to_owned()), library: None };
+                let used = PythonUse {
+                    users: vec![path.clone()],
+                    interpreter: Some(program.to_owned()),
+                    library: None,
+                };
                 return self.needs[package].python.add(version, used);
             }
-            if matches!(program, "python3" | "/usr/bin/python3") {
-                self.python3_scripts.push((package, path.clone()));
+            if matches!(program, "python3" | "/usr/bin/python3") || program.ends_with("sh") {
+                self.launchers.push((package, path.clone()));
             }
-            self.needs[package].interpreters.entry(program.to_owned()).or_insert_with(|| path.clone());
+            self.needs[package].interpreters.entry(program.to_owned()).or_default().push(path.clone());
         }
     }
 
@@ -249,12 +262,10 @@ impl Collector<'_> {
                 package,
             );
         } else if let Some(copies) = self.base_configs.get(&key) {
-            self.needs[package]
-                .base_configs
-                .entry(config)
-                .or_insert_with(|| (copies[0].clone(), user.clone()));
+            let need = self.needs[package].base_configs.entry(config);
+            need.or_insert_with(|| (copies[0].clone(), vec![])).1.push(user.clone());
         } else if is_certain && configs::is_public(user, &layout.prefix) {
-            self.needs[package].system_configs.entry(config).or_insert_with(|| user.clone());
+            self.needs[package].system_configs.entry(config).or_default().push(user.clone());
         }
     }
 
@@ -272,7 +283,7 @@ impl Collector<'_> {
     }
 
     fn finish(mut self) -> (Vec<Needs>, Vec<Diagnostic>) {
-        for (package, path) in &self.python3_scripts {
+        for (package, path) in &self.launchers {
             let script = self.linkage.layout.tree.get(path.as_str()).and_then(Entry::file);
             self.needs[*package].python.add_launcher(path, || fs_err::read_to_string(&script?.source).ok());
         }

@@ -8,11 +8,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use regex::regex;
 use rocpack_core::{PythonVersion, TreePath};
 
+use super::Users;
+
 /// What the files for one version need from outside the release and its base.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct PythonUse {
-    /// The first of those files.
-    pub user: TreePath,
+    pub users: Users,
     /// The interpreter, as a script names it.
     pub interpreter: Option<String>,
     /// The soname of libpython.
@@ -23,8 +24,8 @@ pub struct PythonUse {
 #[derive(Clone, Debug, Default)]
 pub struct PythonChoice {
     pub versions: BTreeMap<PythonVersion, PythonUse>,
-    /// A script that imports these modules with plain `python3`, which must then be one of the versions.
-    pub launcher: Option<TreePath>,
+    /// The scripts that import these modules with plain `python3`, which must then be one of the versions.
+    pub launchers: Users,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -53,32 +54,33 @@ impl PythonNeeds {
     }
 
     pub(super) fn add(&mut self, version: PythonVersion, used: PythonUse) {
-        let path = used.user.as_str();
+        let Some(user) = used.users.first() else { return };
+        let path = user.as_str();
         let choice = if PythonVersion::of_module(path).is_some() || below_site(path).is_some() {
-            let within = below_site(path).unwrap_or(used.user.file_name());
+            let within = below_site(path).unwrap_or(user.file_name());
             self.import_names.extend(within.split(['/', '.']).next().map(str::to_owned));
             &mut self.modules
         } else {
             self.programs.entry(path.replace(|c: char| c.is_ascii_digit() || c == '.', "")).or_default()
         };
-        let known = choice.versions.entry(version).or_insert_with(|| used.clone());
+        let known = choice.versions.entry(version).or_default();
+        known.users.extend(used.users);
         known.interpreter = known.interpreter.take().or(used.interpreter);
         known.library = known.library.take().or(used.library);
     }
 
-    /// Takes note of a script for plain `python3`, if it imports the modules. They must all have been added.
+    /// Takes note of a script that imports the modules with plain `python3`. They must all have been added.
     pub(super) fn add_launcher(&mut self, path: &TreePath, read: impl FnOnce() -> Option<String>) {
-        if self.import_names.is_empty()
-            || self.modules.launcher.is_some()
-            || below_site(path.as_str()).is_some()
-        {
+        if self.import_names.is_empty() || below_site(path.as_str()).is_some() {
             return;
         }
         let text = read().unwrap_or_default();
         // An import in a function or a `try` block may be optional.
-        let imports = regex!(r#"(?m)(?:^(?:import|from)[ \t]+|["']-m["',\s]+)([0-9A-Za-z_]+)"#);
+        let imports = regex!(
+            r#"(?m)(?:^(?:import|from)[ \t]+|["']-m["',\s]+|\bpython3(?: +-[A-Za-z])* +-m +)([0-9A-Za-z_]+)"#
+        );
         if imports.captures_iter(&text).any(|import| self.import_names.contains(&import[1])) {
-            self.modules.launcher = Some(path.clone());
+            self.modules.launchers.push(path.clone());
         }
     }
 }

@@ -112,13 +112,19 @@ impl LibraryTable {
 
     /// `program` is a name, or a path in one of the system's folders.
     pub fn interpreter(&self, program: &str) -> Option<Interpreter> {
-        let name =
-            ["/usr/bin/", "/bin/"].iter().find_map(|folder| program.strip_prefix(folder)).unwrap_or(program);
+        let name = command_name(program)?;
         if PythonVersion::of_interpreter(name).is_some() {
             return Some(Interpreter { deb: Some(name.to_owned()), rpm: format!("/usr/bin/{name}") });
         }
         self.interpreters.get(name).cloned()
     }
+}
+
+/// The name of `program`, unless it is a path outside the system's folders.
+pub fn command_name(program: &str) -> Option<&str> {
+    let name =
+        ["/usr/bin/", "/bin/"].iter().find_map(|folder| program.strip_prefix(folder)).unwrap_or(program);
+    (!name.contains('/')).then_some(name)
 }
 
 impl SystemLibrary {

@@ -27,21 +27,25 @@ codes! {
         "files need symbol versions that their libraries lack",
         "build them against the libraries that they will be installed with";
 
+    UNIMPORTABLE_MODULE: error "unimportable-module",
+        "Python modules use symbols that none of their libraries defines, so they cannot be imported",
+        "link each with the library that defines its symbols";
+
     FORKED_LIBRARY: error "forked-library",
         "files need symbol versions that no distribution's build of a library has",
         "ship the copy that they were built against, give it with --base, or rebuild them against the system's";
 
     SHADOWS_SYSTEM_LIBRARY: error "shadows-system-library",
-        "with `ldconfig = true`, every program on the machine would load these copies in place of the system's",
+        "the loader is told of their folder, so every program on the machine would load these copies in place of the system's",
         "install them in a private folder such as lib/NAME, list them in `exclude`, or leave out `ldconfig`";
 
     LIBRARY_FROM_HOST: note "library-from-host",
         "package names were taken from this machine's dpkg database",
         "to get the same packages on any machine, add these lines to [libraries] in the manifest";
 
-    BASE_LIBRARY_UNKNOWN: warning "base-library-unknown",
-        "no dependency names these libraries of the base, since their packages are unknown",
-        "name each under [libraries] in the manifest: \"libx.so.1\" = \"PACKAGE\"";
+    BASE_LIBRARY_UNKNOWN: error "base-library-unknown",
+        "files need libraries of the base whose packages are unknown, so nothing would install them",
+        "name each under [libraries] in the manifest: \"libx.so.1\" = \"PACKAGE\", or = \"\" if users get it otherwise";
 
     BASE_UNPACKAGED: note "base-unpackaged",
         "no dependency names these libraries, since their base is not made of packages",

@@ -59,7 +59,9 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
     findings.extend(linkage_findings);
     findings.extend(bundled::withdraw(&release, &host, &mut needs));
     let external = External::look_up(layout, &needs, &bases, &host, settings, &mut findings)?;
+    findings.extend(deps::undefined_in_modules(layout, &bases.tree, &host.files));
     findings.extend(compatibility::judge(layout, &needs, settings));
+    findings.extend(compatibility::unknown_versions(layout, &needs, &host, settings));
     findings.extend(compatibility::suited_distros(layout, &needs, settings, external.host_minimums()));
 
     let files = contents::file_groups(&release);

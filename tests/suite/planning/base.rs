@@ -13,9 +13,12 @@ const ON_BASE: &str = "
 #[test]
 fn a_packaged_base_gives_rocms_package_names() {
     let lab = Lab::new(ON_BASE);
-    lab.pack(&widget("[release]\nbase-suffix = '7.1'"), "--base base --format deb,rpm")
-        .succeeds()
+    lab.pack_tree("--base base")
+        .exits(1)
+        .says("error[base-library-unknown]")
         .says("bin/w: needs libhelper.so.1");
+    let keys = "[release]\nbase-suffix = '7.1'\n[libraries]\n'libhelper.so.1' = ''";
+    lab.pack(&widget(keys), "--base base --format deb,rpm").succeeds();
     assert!(lab.field("widget", "Depends").starts_with("hip-runtime-amd7.1, hip-dev7.1, libc6"));
     lab.query("widget", "--requires")
         .says("hip-runtime-amd7.1")

@@ -170,3 +170,12 @@ fn a_base_from_therock_gives_its_package_names() {
     lab.query("widget", "--requires").says("amdrocm-runtime-devel7.12\n").omits("hip-");
     assert!(!depends("--base-packages none").contains("amdrocm"));
 }
+
+#[test]
+fn a_library_with_an_executable_stack_is_refused_where_dlopen_would_fail() {
+    let lab = Lab::new("library tree/lib/libw.so.1 -z execstack; library tree/lib/libsound.so.1");
+    lab.pack_tree("--distro debian-13")
+        .exits(1)
+        .says("libw.so.1: needs an executable stack")
+        .omits("libsound");
+}

@@ -94,3 +94,29 @@ fn a_python_of_the_release_serves_its_modules() {
     lab.pack(&widget(packages), "--format deb --distro debian-13").succeeds();
     assert_eq!(python_depends(&lab, "widget"), "widget-python (= 1.0-1~deb13)");
 }
+
+#[test]
+fn a_module_is_refused_exactly_when_python_cannot_import_it() {
+    let lab = lab(r#"
+        put m.c 'void *PyModule_Create2(void *, int); int sqlite3_libversion_number(void); int value(void);
+            static void *definition[16] = {(void *)1, 0, 0, 0, 0, "m"};
+            void *PyInit_m(void) { return CALL ? PyModule_Create2(definition, 1013) : 0; }'
+        library tree/lib/libw.so.1"#);
+    for (flags, works) in [
+        ("-DCALL='sqlite3_libversion_number()'", false),
+        ("-DCALL='value()' tree/lib/libw.so.1", true),
+        ("-DCALL='sqlite3_libversion_number()' -l:libsqlite3.so.0", true),
+    ] {
+        lab.sh(&format!("cc -w -shared -fPIC m.c -o tree/lib/m.abi3.so -Wl,-rpath,'$ORIGIN' {flags}"));
+        let import = lab.sh("cd tree/lib; /usr/bin/python3 -c 'import m' 2>&1 || true");
+        assert_eq!(import.stdout.contains("undefined symbol"), !works, "{}", import.stdout);
+        let checked = lab.rocpack("check tree").exits((!works).into());
+        assert_eq!(checked.stderr.contains("lib/m.abi3.so: needs sqlite3_libversion_number"), !works);
+    }
+}
+
+#[test]
+fn a_shell_script_that_runs_the_modules_is_a_launcher_too() {
+    let lab = lab(r"module 11; script tree/bin/w '#!/bin/sh\nexec python3 -m w'");
+    lab.pack_tree("--distro rhel-9").exits(1).says("bin/w: imports modules for Python 3.11");
+}

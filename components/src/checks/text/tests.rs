@@ -1,21 +1,11 @@
-use std::sync::Arc;
-
 use proptest::prelude::*;
 use rocpack_core::Prefix;
 
 use crate::checks::{Mount, Report, Subject, run};
-use crate::scan::{Content, Entry, File, Node, Tree};
+use crate::scan::{Entry, Tree};
 
 fn check(name: &str, text: &[u8]) -> Report {
-    let stamp = (&std::fs::metadata(".").unwrap()).into();
-    let file = File {
-        source: name.into(),
-        stamp,
-        link_group: None,
-        has_capabilities: false,
-        content: Content::Text(text.to_vec()),
-    };
-    let entry = Entry { mode: 0o644, node: Node::File(Arc::new(file)), ..Entry::directory() };
+    let entry = Entry::generated(name, text.to_vec());
     let tree = &Tree::from_iter([(format!("opt/rocm/lib/x/{name}").parse().unwrap(), entry)]);
     let prefix = &Prefix::default();
     let mounts = &[Mount { folder: "/my stage".into(), installed: prefix.below_root().clone() }];

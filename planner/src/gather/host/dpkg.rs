@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use components::deps::Config;
+use components::deps::{Config, command_name};
 use components::tables::LIBRARIES;
 use rocpack_core::process;
 use rpath_fixer::{Machine, is_library_folder, is_library_on_host, normalize};
@@ -42,6 +42,12 @@ pub fn package_with_config(config: &Config) -> Option<String> {
         }
         (_, Some(below)) => Config::is_found_at(below),
     })
+}
+
+/// The package of a program in `/usr/bin`. `program` is its name or its path.
+pub fn package_with_program(program: &str) -> Option<String> {
+    let name = command_name(program)?;
+    search(&[format!("bin/{name}")], |path| command_name(path) == Some(name))
 }
 
 /// The first package with a wanted file of one of these names.

@@ -6,14 +6,14 @@ mod symbols;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use components::deps::{Config, missing_configs};
-use components::scan::Tree;
+use components::deps::{Config, INTERPRETER_LIBRARIES, is_module, missing_configs};
+use components::scan::{Content, Entry, Tree};
 use components::tables::LIBRARIES;
 use formats::model::Format;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rocpack_core::PythonVersion;
-use rpath_fixer::{Machine, is_library_on_host};
+use rpath_fixer::Machine;
 
 pub use dpkg::{debian_packages_of_library, is_system_library};
 pub use symbols::{Imports, Template};
@@ -29,16 +29,21 @@ pub struct HostPackages {
     pub libraries: HashMap<Library, String>,
     /// The same for CMake configs and pkg-config files.
     pub configs: HashMap<Config, String>,
+    /// The same for the interpreters of scripts.
+    pub interpreters: HashMap<String, String>,
     /// What dpkg-shlibdeps would read, for each library whose symbol versions do not tell the minimum.
     pub templates: HashMap<Library, Template>,
-    /// The release's own libraries that this machine has too.
-    pub bundled: HashSet<Library>,
+    /// This machine's own copies of the libraries that the release holds or loads.
+    pub files: HashMap<Library, Entry>,
 }
 
 impl HostPackages {
     pub fn look_up(trees: &[&Tree], bases: &[&Tree], settings: &Settings) -> Self {
         let (shipped, in_base) = (libraries_in(trees), libraries_in(bases));
         let mut needed = needed_by(trees);
+        let facts = trees.iter().flat_map(|tree| tree.iter()).filter_map(|(_, entry)| entry.elf());
+        let sonames = facts.filter_map(|facts| Some((facts.soname.clone()?, facts.machine)));
+        let files = system_copies(sonames.chain(needed.keys().cloned()).collect());
         needed.retain(|(soname, _), _| !settings.libraries.contains_key(soname));
         let unknown = needed.par_iter().filter(|&(library, _)| {
             LIBRARIES.debian_packages(&library.0).is_none()
@@ -55,13 +60,10 @@ impl HostPackages {
             let template = template(&library, libraries.get(&library))?;
             Some((library, template))
         });
-        let folders = host_folders();
-        let bundled = shipped.into_iter().filter(|(soname, machine)| {
-            folders.iter().any(|folder| is_library_on_host(&folder.join(soname), *machine))
-        });
         Self {
             templates: templates.collect(),
-            bundled: bundled.collect(),
+            files,
+            interpreters: interpreter_packages(trees, settings),
             configs: config_packages(trees, bases, settings),
             libraries,
         }
@@ -109,6 +111,42 @@ fn config_packages(trees: &[&Tree], bases: &[&Tree], settings: &Settings) -> Has
         !is_rocm && !settings.libraries.contains_key(&key) && LIBRARIES.development(config).is_none()
     });
     unknown.filter_map(|config| dpkg::package_with_config(&config).map(|package| (config, package))).collect()
+}
+
+fn interpreter_packages(trees: &[&Tree], settings: &Settings) -> HashMap<String, String> {
+    let programs =
+        trees.iter().flat_map(|tree| tree.iter()).filter_map(|(path, entry)| match entry.content()? {
+            Content::Script(shebang) if entry.is_executable() && !is_module(path) => Some(shebang.program()),
+            _ => None,
+        });
+    let unknown = programs.unique().filter(|program| {
+        let own = format!("{}/bin/{program}", settings.prefix);
+        LIBRARIES.interpreter(program).is_none()
+            && !settings.libraries.contains_key(*program)
+            && trees.iter().all(|tree| tree.follow(&own).is_none())
+    });
+    unknown.filter_map(|program| Some((program.to_owned(), dpkg::package_with_program(program)?))).collect()
+}
+
+/// Those of `libraries` that this machine has, and all that they need in turn.
+fn system_copies(libraries: Vec<Library>) -> HashMap<Library, Entry> {
+    let (folders, mut pending) = (host_folders(), libraries);
+    let machines = pending.iter().map(|(_, machine)| *machine).unique().collect_vec();
+    pending.extend(INTERPRETER_LIBRARIES.map(str::to_owned).into_iter().cartesian_product(machines));
+    let (mut copies, mut seen) = (HashMap::new(), HashSet::new());
+    while let Some((soname, machine)) = pending.pop() {
+        if !seen.insert((soname.clone(), machine)) {
+            continue;
+        }
+        let mut files = folders.iter().filter_map(|folder| Entry::read_file(&folder.join(&soname)).ok());
+        if let Some(copy) = files.find(|file| file.elf().is_some_and(|facts| facts.machine == machine)) {
+            pending.extend(
+                copy.elf().iter().flat_map(|facts| &facts.needed).map(|name| (name.clone(), machine)),
+            );
+            copies.insert((soname, machine), copy);
+        }
+    }
+    copies
 }
 
 /// Where this machine's own packages keep libraries.

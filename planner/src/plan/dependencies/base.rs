@@ -4,8 +4,7 @@ use components::deps::BasePackage;
 use components::split::PackageId;
 use components::tables::LIBRARIES;
 use formats::model::{Comparison, Format, Relation};
-use itertools::Itertools;
-use rocpack_core::{Detail, Diagnostic, TreePath, codes};
+use rocpack_core::{Diagnostic, TreePath, codes};
 use rpath_fixer::is_library_folder;
 
 use super::{DEB, External, capabilities};
@@ -14,14 +13,13 @@ use crate::PackageSet;
 impl External<'_> {
     pub(super) fn judge_base(&self) -> Vec<Diagnostic> {
         let (mut unpackaged, mut unknown) = (vec![], vec![]);
-        let libraries =
-            self.needs.iter().flat_map(|needs| &needs.base_libraries).unique_by(|(soname, _)| *soname);
+        let libraries = self.needs.iter().flat_map(|needs| &needs.base_libraries);
         for (soname, (path, need)) in libraries.filter(|(soname, _)| !self.is_listed(soname)) {
-            let line = Detail::needs(self.layout.show(&need.user), soname);
+            let lines = self.needed_by(&need.users, soname);
             if !self.bases.is_packaged(path) {
-                unpackaged.push(line);
+                unpackaged.extend(lines);
             } else if self.on_base_library(soname, path, DEB).is_none() {
-                unknown.push(line);
+                unknown.extend(lines);
             }
         }
         codes::BASE_LIBRARY_UNKNOWN

@@ -1,35 +1,57 @@
-//! Copies of the system's libraries in the prefix's `lib`. They serve the release, and must not serve the system.
+//! Copies of the system's libraries in the release. They serve the release, and must not serve the system.
 
 use components::deps::Needs;
 use components::split::PackageId;
 use components::tables::LIBRARIES;
-use rocpack_core::{Detail, Diagnostic, codes};
+use itertools::Itertools;
+use rocpack_core::{Detail, Diagnostic, TreePath, codes};
+use rpath_fixer::{Machine, is_library_folder};
 
 use crate::gather::host::HostPackages;
 use crate::plan::release::Release;
 
-/// Takes the bundled copies out of what each package provides. In a prefix such as `/usr` all is the system's.
+/// Takes the bundled copies out of what each package provides, and refuses those that the loader would give to other
+/// programs. A package for `/usr` is part of the system, and bundles nothing.
 pub fn withdraw(release: &Release, host: &HostPackages, needs: &mut [Needs]) -> Option<Diagnostic> {
-    if release.prefix().is_shared() {
+    if matches!(release.prefix().below_root().as_str(), "" | "usr") {
         return None;
     }
-    let mut bundled = Vec::new();
+    let is_bundled = |soname: &str, machine: Machine, package| {
+        let is_hosts = || host.files.contains_key(&(soname.to_owned(), machine));
+        let is_in_table = LIBRARIES.system(soname).is_some() && LIBRARIES.rocm_package(soname).is_none();
+        is_in_table || (is_hosts() && !is_own(soname, release, package))
+    };
     for (package, Needs { provides, machine, .. }) in needs.iter_mut().enumerate() {
-        let is_on_host = |soname: &str| {
-            machine.is_some_and(|machine| host.bundled.contains(&(soname.to_owned(), machine)))
-        };
-        let is_bundled = |soname: &str| {
-            let is_systems = LIBRARIES.system(soname).is_some() || is_on_host(soname);
-            is_systems && !is_own(soname, release, package)
-        };
-        let copies = provides.extract_if(.., |soname, _| is_bundled(soname));
-        bundled.extend(copies.map(|(soname, _)| {
-            Detail::from(format!("{}: {soname}", release.layout.name(package))).name(soname)
-        }));
+        provides.retain(|soname, _| !machine.is_some_and(|machine| is_bundled(soname, machine, package)));
     }
-    // The loader is given the whole folder, whichever package asks.
-    let is_searched = release.written().flat_map(|package| release.specs(package)).any(|spec| spec.ldconfig);
-    codes::SHADOWS_SYSTEM_LIBRARY.finding(bundled).filter(|_| is_searched)
+
+    let (layout, searched) = (&release.layout, searched_folders(release));
+    // ldconfig goes by sonames, and makes the links that are missing.
+    let files = searched
+        .iter()
+        .flat_map(|folder| layout.tree.below(folder).filter(|(path, _)| path.folder() == folder.as_str()));
+    let shadowing = files.filter_map(|(path, entry)| {
+        let (library, facts) =
+            layout.tree.follow(path.as_str()).and_then(|(end, entry)| Some((end, entry.elf()?)))?;
+        let soname = facts.soname.as_ref()?;
+        is_bundled(soname, facts.machine, entry.package?)
+            .then(|| Detail::about(layout.show(library), soname).name(soname))
+    });
+    codes::SHADOWS_SYSTEM_LIBRARY.finding(shadowing.unique())
+}
+
+/// The release's folders that the loader will search for every program, whichever package tells it to.
+fn searched_folders(release: &Release) -> Vec<TreePath> {
+    let (tree, prefix) = (&release.layout.tree, release.prefix());
+    let configs = tree.below(&"etc/ld.so.conf.d".parse().expect("a valid path"));
+    let texts = configs.filter_map(|(path, _)| tree.follow(path.as_str())?.1.file()?.read().ok());
+    let text = texts.map(|text| String::from_utf8_lossy(&text).into_owned()).join("\n");
+    let listed = text.lines().filter_map(|line| Some(tree.follow(line.split('#').next()?.trim())?.0));
+    let asks = release.written().flat_map(|package| release.specs(package)).any(|spec| spec.ldconfig);
+    let folders =
+        (asks || prefix.is_shared()).then(|| tree.iter().map(|(path, _)| path)).into_iter().flatten();
+    let public = folders.filter(|path| path.below(prefix.below_root()).is_some_and(is_library_folder));
+    listed.chain(public).cloned().collect()
 }
 
 /// A distribution may also package ROCm's libraries, or this very project's.
@@ -42,8 +64,8 @@ pub fn is_own(soname: &str, release: &Release, package: PackageId) -> bool {
     };
     let library = letters(soname.split(".so").next().unwrap_or(soname));
     let project = letters(&release.project_of(package).spec.name);
-    let is_named_alike = library == project
+    LIBRARIES.rocm_package(soname).is_some()
+        || library == project
         || (library.len().min(project.len()) > 2
-            && (library.starts_with(&project) || project.starts_with(&library)));
-    is_named_alike || LIBRARIES.rocm_package(soname).is_some()
+            && (library.starts_with(&project) || project.starts_with(&library)))
 }

@@ -1,14 +1,17 @@
 //! Judges whether a distribution can load the release's files, whatever format they come in.
 
-use components::deps::{LibraryNeed, Needs, SymbolVersion, SystemLibrary};
+use std::cmp::Reverse;
+
+use components::deps::{LibraryNeed, Needs, SymbolVersion, SystemLibrary, version_numbers};
 use components::split::Layout;
 use components::tables::LIBRARIES;
 use formats::distro::Distro;
 use itertools::Itertools;
-use rocpack_core::{Detail, Diagnostic, Severity, codes};
+use rocpack_core::{Detail, Diagnostic, Severity, TreePath, codes};
 
 use super::python;
 use crate::Settings;
+use crate::gather::host::HostPackages;
 
 /// A library of the system that the release needs.
 struct Use<'a> {
@@ -33,9 +36,7 @@ pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagn
             .versions
             .iter()
             .filter(move |(version, _)| library.is_some_and(|it| !it.may_define(version)));
-        foreign.map(move |(version, user)| {
-            Detail::about(layout.show(user), format!("needs {version} of {soname}"))
-        })
+        foreign.flat_map(move |(version, users)| about(users, format!("needs {version} of {soname}"), layout))
     });
     let mut findings = Vec::from_iter(codes::FORKED_LIBRARY.finding(forks));
     for &distro in settings.distros.iter().unique_by(|distro| distro.name()) {
@@ -52,10 +53,57 @@ pub fn judge(layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Diagn
 
 fn obstacles(distro: Distro, layout: &Layout, needs: &[Needs], settings: &Settings) -> Vec<Detail> {
     let too_new = uses(needs).flat_map(|used| used.too_new_for(distro, layout));
-    let missing = unlisted_uses(needs, settings).filter_map(|used| used.missing_from(distro, layout));
+    let missing = unlisted_uses(needs, settings).filter(|used| used.is_missing_from(distro));
+    let missing = missing.flat_map(|used| {
+        about(&used.need.users, format!("needs {}, which {distro} lacks", used.soname), layout)
+    });
     let choices = needs.iter().flat_map(|needs| needs.python.choices());
-    let pythons = choices.filter_map(|choice| python::obstacle(choice, distro, settings, layout));
-    too_new.chain(missing).chain(pythons).unique().collect()
+    let pythons = choices.flat_map(|choice| python::obstacles(choice, distro, settings, layout));
+    let stacks = needs.iter().filter(|_| refuses_executable_stack(distro)).flat_map(|needs| {
+        let why = format!(
+            "needs an executable stack, which `dlopen` refuses on {distro}; link it with -z noexecstack"
+        );
+        about(&needs.executable_stack, why, layout)
+    });
+    too_new.chain(missing).chain(pythons).chain(stacks).unique().collect()
+}
+
+fn refuses_executable_stack(distro: Distro) -> bool {
+    let last_to_allow = SymbolVersion::parse("GLIBC_2.40");
+    let mut glibc = distro.ceilings.get("libc.so.6").into_iter().flatten();
+    glibc.any(|version| SymbolVersion::parse(version).is_newer_than(&last_to_allow))
+}
+
+fn about(files: &[TreePath], what: String, layout: &Layout) -> Vec<Detail> {
+    files.iter().map(|file| Detail::about(layout.show(file), &what)).collect()
+}
+
+/// For a release that names no distribution: the symbol versions that neither a known one nor the build machine has.
+pub fn unknown_versions(
+    layout: &Layout,
+    needs: &[Needs],
+    host: &HostPackages,
+    settings: &Settings,
+) -> Option<Diagnostic> {
+    let mut lines = Vec::new();
+    for of_package in needs.iter().filter(|_| settings.distros.is_empty()) {
+        for used in unlisted_uses(std::slice::from_ref(of_package), settings) {
+            let copy = of_package
+                .machine
+                .and_then(|machine| host.files.get(&(used.soname.to_owned(), machine))?.elf());
+            let on_host = copy.map_or(&[][..], |facts| &facts.version_definitions);
+            for (version, users) in
+                used.need.versions.iter().filter(|(version, _)| !on_host.contains(version))
+            {
+                // The dependency on a library that no table knows is on the build machine's package.
+                let is_hosts = used.library.is_none() && !on_host.is_empty();
+                if is_hosts || Distro::all().all(|distro| used.ceiling_below(version, &distro).is_some()) {
+                    lines.extend(about(users, format!("needs {version} of {}", used.soname), layout));
+                }
+            }
+        }
+    }
+    codes::FORKED_LIBRARY.finding(lines)
 }
 
 /// Tells which distributions can load the files, for a release that names none. `minimums` are those of its
@@ -89,37 +137,39 @@ pub fn suited_distros(
 }
 
 impl Use<'_> {
-    fn missing_from(&self, distro: Distro, layout: &Layout) -> Option<Detail> {
-        let is_missing = !distro.has_library(self.soname)
-            && self.library?.missing_from.iter().any(|name| distro.names().contains(name.as_str()));
-        is_missing.then(|| {
-            Detail::about(
-                layout.show(&self.need.user),
-                format!("needs {}, which {distro} lacks", self.soname),
-            )
-        })
+    fn is_missing_from(&self, distro: Distro) -> bool {
+        let mut lacking = self.library.iter().flat_map(|library| &library.missing_from);
+        !distro.has_library(self.soname) && lacking.any(|name| distro.names().contains(name.as_str()))
     }
 
-    /// For each series, the newest needed version, if that is above the ceiling.
-    fn too_new_for(&self, distro: Distro, layout: &Layout) -> Vec<Detail> {
+    /// The newest version of its series that `distro` has, if that is older than `version`.
+    fn ceiling_below<'d>(&self, version: &String, distro: &'d Distro) -> Option<&'d String> {
+        if distro.backported.get(self.soname).is_some_and(|backported| backported.contains(version)) {
+            return None;
+        }
         // The libraries of one package, such as libm and libc, share the first one's ceilings.
         let shared = || distro.ceilings.get(self.library?.sonames.first()?);
-        let ceilings = distro.ceilings.get(self.soname).or_else(shared);
-        let backported = distro.backported.get(self.soname).map_or(&[][..], Vec::as_slice);
-        let too_new = ceilings.into_iter().flatten().filter_map(|ceiling| {
-            let mut newest = (SymbolVersion::parse(ceiling), None);
-            for (name, user) in self.need.versions.iter().filter(|(name, _)| !backported.contains(name)) {
-                let version = SymbolVersion::parse(name);
-                if version.is_newer_than(&newest.0) {
-                    newest = (version, Some((name, user)));
-                }
-            }
-            let (name, user) = newest.1?;
-            Some(Detail::about(
+        let ceilings = distro.ceilings.get(self.soname).or_else(shared)?;
+        ceilings
+            .iter()
+            .find(|ceiling| SymbolVersion::parse(version).is_newer_than(&SymbolVersion::parse(ceiling)))
+    }
+
+    /// For each file and series, the newest needed version, if that is above the ceiling.
+    fn too_new_for(&self, distro: Distro, layout: &Layout) -> Vec<Detail> {
+        let versions = self.need.versions.iter();
+        let too_new =
+            versions.filter_map(|(name, users)| Some((name, users, self.ceiling_below(name, &distro)?)));
+        let newest_first =
+            too_new.sorted_by_key(|(name, ..)| Reverse(version_numbers(SymbolVersion::parse(name).number)));
+        let uses = newest_first
+            .flat_map(|(name, users, ceiling)| users.iter().map(move |user| (user, ceiling, name)));
+        let lines = uses.unique_by(|&(user, ceiling, _)| (user, ceiling)).map(|(user, ceiling, name)| {
+            Detail::about(
                 layout.show(user),
                 format!("needs {name} of {}, and {distro} has {ceiling}", self.soname),
-            ))
+            )
         });
-        too_new.collect()
+        lines.collect()
     }
 }

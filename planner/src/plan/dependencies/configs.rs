@@ -5,7 +5,7 @@ use components::split::PackageId;
 use components::tables::LIBRARIES;
 use formats::model::{Format, Relation};
 use itertools::Itertools;
-use rocpack_core::{Detail, Diagnostic, codes};
+use rocpack_core::{Diagnostic, codes};
 
 use super::External;
 use crate::PackageSet;
@@ -14,24 +14,24 @@ impl External<'_> {
     pub(super) fn look_up_configs(&mut self) -> Option<Diagnostic> {
         let mut unknown = Vec::new();
         let of_base = self.needs.iter().flat_map(|needs| &needs.base_configs);
-        for (config, (path, user)) in of_base {
+        for (config, (path, users)) in of_base {
             if self.bases.is_packaged(path) && LIBRARIES.rocm_config(config).is_none() {
-                unknown.push((config, user));
+                unknown.push((config, users));
             }
         }
         let of_system = self.needs.iter().flat_map(|needs| &needs.system_configs);
-        for (config, user) in of_system.unique_by(|(config, _)| *config) {
+        for (config, users) in of_system {
             if !self.is_listed(&config.to_string()) && LIBRARIES.development(config).is_none() {
                 match self.host.configs.get(config) {
                     Some(package) => drop(self.from_host.insert(config.to_string(), package.clone())),
-                    None => unknown.push((config, user)),
+                    None => unknown.push((config, users)),
                 }
             }
         }
         // A name that no library answers to may be a target that another file defines.
         unknown.retain(|(config, _)| !matches!(config, Config::Library(_)));
         let unlisted = unknown.into_iter().filter(|(config, _)| !self.is_listed(&config.to_string()));
-        let lines = unlisted.map(|(config, user)| Detail::needs(self.layout.show(user), config));
+        let lines = unlisted.flat_map(|(config, users)| self.needed_by(users, config));
         codes::CONFIG_DEPENDENCY_UNKNOWN.finding(lines.unique())
     }
 

@@ -1,22 +1,26 @@
 //! Dependencies on the interpreters of scripts.
 
+use components::deps::{Interpreter, command_name, is_module};
 use components::split::PackageId;
 use components::tables::LIBRARIES;
 use formats::model::{Format, Relation};
-use itertools::Itertools;
-use rocpack_core::{Detail, Diagnostic, codes};
+use rocpack_core::{Diagnostic, codes};
 
 use super::External;
 use crate::PackageSet;
 
 impl External<'_> {
-    pub(super) fn judge_interpreters(&self) -> Option<Diagnostic> {
-        let interpreters =
-            self.needs.iter().flat_map(|needs| &needs.interpreters).unique_by(|(program, _)| *program);
-        let unknown = interpreters
-            .filter(|(program, _)| !self.is_listed(program) && LIBRARIES.interpreter(program).is_none());
-        let lines = unknown.map(|(program, script)| Detail::needs(self.layout.show(script), program));
-        codes::INTERPRETER_UNKNOWN.finding(lines)
+    pub(super) fn look_up_interpreters(&mut self) -> Option<Diagnostic> {
+        let mut unknown = Vec::new();
+        for (program, scripts) in self.needs.iter().flat_map(|needs| &needs.interpreters) {
+            if let Some(package) = self.host.interpreters.get(program) {
+                self.from_host.insert(program.clone(), package.clone());
+            } else if !self.is_listed(program) && LIBRARIES.interpreter(program).is_none() {
+                // A module is imported, whatever its first line says.
+                unknown.extend(self.needed_by(scripts.iter().filter(|script| !is_module(script)), program));
+            }
+        }
+        codes::INTERPRETER_UNKNOWN.finding(unknown)
     }
 
     pub(super) fn on_interpreters(&self, package: PackageId, set: PackageSet) -> Vec<Relation> {
@@ -31,7 +35,10 @@ impl External<'_> {
         if let Some(listed) = self.settings.libraries.get(program) {
             return listed.for_any_distro(set);
         }
-        let interpreter = LIBRARIES.interpreter(program)?;
+        let interpreter = LIBRARIES.interpreter(program).or_else(|| {
+            let deb = Some(self.from_host.get(program)?.clone());
+            Some(Interpreter { deb, rpm: format!("/usr/bin/{}", command_name(program)?) })
+        })?;
         let names = if set.format == Format::Deb { interpreter.deb? } else { interpreter.rpm };
         Some(Relation::any(names.split(" | ").map(Relation::on)))
     }

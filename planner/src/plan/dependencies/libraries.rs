@@ -167,6 +167,11 @@ impl<'a> External<'a> {
         let of_distro = set.distro.and_then(|distro| distro.packages.get(soname).cloned());
         if let Some(listed) = self.listed_for(soname, set) {
             Vec::from_iter(listed)
+        } else if let Some(rocm) = LIBRARIES.rocm_package(soname)
+            && rocm.provides_no_sonames
+            && set.format == Format::Rpm
+        {
+            vec![Relation::on(rocm.rpm.as_ref().unwrap_or(&rocm.deb))]
         } else if set.format != Format::Deb {
             let own =
                 capabilities(soname, need, needs, !known.is_some_and(|library| library.debian_versions));

@@ -14,12 +14,13 @@ pub mod python;
 mod therock;
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use anyhow::Result;
 use components::deps::{LibraryNeed, Needs};
 use components::split::{Layout, PackageId};
 use formats::model::{Format, Relation};
-use rocpack_core::{Diagnostic, codes};
+use rocpack_core::{Detail, Diagnostic, TreePath, codes};
 
 use super::base::Bases;
 use crate::gather::host::HostPackages;
@@ -54,13 +55,22 @@ impl<'a> External<'a> {
         findings.extend(external.look_up_libraries());
         external.look_up_minimums()?;
         findings.extend(external.look_up_configs());
+        findings.extend(external.look_up_interpreters());
         let lines = external.from_host.iter().map(|(key, package)| {
             format!("{key:?} = {:?}", external.strictest_from_host(key).unwrap_or(package.clone()))
         });
         findings.extend(codes::LIBRARY_FROM_HOST.finding(lines));
         findings.extend(external.judge_base());
-        findings.extend(external.judge_interpreters());
         Ok(external)
+    }
+
+    /// A line of a finding for each of the files that need `name`.
+    fn needed_by<'u>(
+        &self,
+        users: impl IntoIterator<Item = &'u TreePath>,
+        name: impl Display,
+    ) -> Vec<Detail> {
+        users.into_iter().map(|user| Detail::needs(self.layout.show(user), &name)).collect()
     }
 
     fn is_listed(&self, name: &str) -> bool {

@@ -32,32 +32,25 @@ fn fitting<'a>(
 }
 
 fn needs_default(choice: &PythonChoice, settings: &Settings) -> bool {
-    choice.launcher.is_some()
+    !choice.launchers.is_empty()
         && !["python3", "/usr/bin/python3"].iter().any(|name| settings.libraries.contains_key(*name))
 }
 
-/// Why `distro` can use none of the files of `choice`, if that is so.
-pub fn obstacle(
-    choice: &PythonChoice,
-    distro: Distro,
-    settings: &Settings,
-    layout: &Layout,
-) -> Option<Detail> {
-    let first = choice.versions.values().next().filter(|_| fitting(choice, distro, settings).is_empty())?;
+/// The files of `choice`, or their launchers, if `distro` can use none of them.
+pub fn obstacles(choice: &PythonChoice, distro: Distro, settings: &Settings, layout: &Layout) -> Vec<Detail> {
+    if !fitting(choice, distro, settings).is_empty() {
+        return vec![];
+    }
     let wanted = choice.versions.keys().join(" or ");
-    Some(match choice.launcher.as_ref().filter(|_| needs_default(choice, settings)) {
-        Some(launcher) => Detail::about(
-            layout.show(launcher),
-            format!(
-                "imports modules for Python {wanted}, and the python3 of {distro} is {}",
-                distro.pythons.first().map_or("missing".to_owned(), ToString::to_string)
-            ),
-        ),
-        None => Detail::about(
-            layout.show(&first.user),
-            format!("needs Python {wanted}, and {distro} has {}", distro.pythons.iter().join(", ")),
-        ),
-    })
+    let (files, why) = if needs_default(choice, settings) {
+        let default = distro.pythons.first().map_or("missing".to_owned(), ToString::to_string);
+        let why = format!("imports modules for Python {wanted}, and the python3 of {distro} is {default}");
+        (choice.launchers.iter().collect_vec(), why)
+    } else {
+        let why = format!("needs Python {wanted}, and {distro} has {}", distro.pythons.iter().join(", "));
+        (choice.versions.values().flat_map(|used| &used.users).collect(), why)
+    };
+    files.into_iter().map(|file| Detail::about(layout.show(file), &why)).collect()
 }
 
 impl External<'_> {
