@@ -284,7 +284,7 @@ fn a_bundled_copy_never_serves_the_system() {
     lab.pack_tree("--format deb,rpm").succeeds();
     lab.query("widget", "--provides").says("libw.so.1").omits("popt");
     assert_eq!(lab.sh("dpkg-deb -I out/*.deb shlibs").stdout, "libw 1 widget (>= 1.0)\n");
-    lab.pack(&widget_package("ldconfig = true"), "").exits(1).says("widget: libpopt.so.0");
+    lab.pack(&widget_package("ldconfig = true"), "").exits(1).says("lib/libpopt.so.0");
 
     // The project that makes the library provides it, though the host has it too.
     lab.pack(&widget_package("ldconfig = true").replace("widget", "popt"), "--format rpm").succeeds();

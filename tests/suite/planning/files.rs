@@ -161,7 +161,7 @@ fn a_script_follows_its_interpreter_from_the_tree_to_the_prefix() {
     );
     lab.pack_tree("--format deb").succeeds().says("staged-interpreter").omits("interpreter-unknown");
     lab.root("rm -r tree; dpkg -i out/*.deb; /opt/rocm/bin/w")
-        .says("1\t#!/opt/rocm/bin/show -n\n     2\tbody");
+        .says("1\t#! /opt/rocm/bin/show -n\n     2\tbody");
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn the_architecture_comes_from_the_contents() {
         [[project.package]]\nname = 'widget-data'\nfiles = ['share']
         [[project.package]]\nname = 'widget-all'\ndepends = ['widget', 'widget-data']",
     );
-    lab.pack(&manifest, "--format deb,rpm").succeeds().says("lib/i386/libf.so (i386)");
+    lab.pack(&manifest, "--format deb,rpm").succeeds().says("lib/i386/libf.so: is for i386");
     lab.sh("
         ls out/widget{_*_amd64,-{static,devel}_*_amd64,-arm_*_arm64,-data_*_all,-all_*_all}.deb out/widget-{arm-*.aarch64,data-*.noarch}.rpm
         dpkg-deb -x out/widget_*.deb x && cmp foreign x/opt/rocm/lib/i386/libf.so

@@ -104,7 +104,10 @@ fn judge(
         opened.dedup();
         opened
     };
-    let left = opened(repaired.unwrap_or(text));
+    let mut left = opened(repaired.unwrap_or(text));
+    let is_unshipped =
+        |target: &String| matches!(locator.locate(target), Location::Staged(end) if !locator.holds(&end));
+    left.extend(repaired.iter().flat_map(|_| opened(text)).filter(is_unshipped));
     let mut faults: Vec<_> =
         left.iter().map(|target| (codes::HOST_PATH, Detail::about(&shown, target))).collect();
     if repaired.is_some() {

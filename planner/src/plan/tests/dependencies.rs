@@ -115,10 +115,9 @@ fn allowing_one_file_accepts_no_other() {
         let mut case =
             Case::new(files, &format!("allow = ['{}:bin/*-test']\ndistros = [{distros}]", code.name), "");
         let base = [("opt/rocm/lib/libbase.so.1".parse().unwrap(), library("libbase.so.1", &[]))];
-        case.gathered.bases.push(ScannedBase {
-            tree: base.into_iter().collect(),
-            packages: crate::BasePackages::Rocm,
-        });
+        case.gathered
+            .bases
+            .push(ScannedBase { tree: base.into_iter().collect(), packages: crate::BasePackages::Classic });
         assert_eq!(case.refused(code), ["bin/product", "bin/z"], "{needed}");
     }
 }
