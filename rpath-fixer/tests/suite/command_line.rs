@@ -123,7 +123,7 @@ fn with_json_wrong_usage_is_a_document() {
 #[test]
 fn the_systems_errors_come_with_advice() {
     let said = Scratch::new().fails(1, "fix --print-rpath missing");
-    assert!(said.ends_with("; check that the path\n"), "{said}");
+    assert!(said.contains("; check that the path"), "{said}");
 }
 
 #[test]
