@@ -17,7 +17,8 @@ bootstrap_rpm_managers() {
     tar -x -C "$1" --no-same-owner --exclude='./dev/*' --exclude='./usr/share/locale' --exclude='./usr/share/doc/*'
   rm -r "$1"/usr/bin/{apt,dpkg}* "$1"/etc/{apt,debian_version} "$1/var/lib/dpkg"
   mkdir -p "$1"/etc/{rpm,dnf/vars} "$1"/usr/{lib/debug,libexec,share/licenses}
-  echo '%_dbpath /var/lib/rpm' >"$1/etc/rpm/macros"
+  # Debian turns off rpm 6's refusal of unsigned packages.
+  printf '%s\n' '%_dbpath /var/lib/rpm' '%_pkgverify_level all' >"$1/etc/rpm/macros"
   echo 0 >"$1/etc/dnf/vars/releasever"
   ln -sf bash "$1/usr/bin/sh"
   # The RPM database must know the libraries and programs that are there.

@@ -28,31 +28,31 @@ offline() {
     -o Dir::State::Lists="$STATE/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= "$@"
 }
 
+# All sets of repositories share one folder of lists.
 online() {
-  apt_get -c /rocpack/session/apt.conf -o Dir::Etc::SourceParts="$STATE/sources" \
-    -o Dir::State::Lists="$downloads/lists" -o Dir::Cache="$downloads" \
-    -o Dir::Cache::pkgcache=pkgcache.bin -o Dir::Cache::srcpkgcache=srcpkgcache.bin "$@"
+  "${program-apt-get}" "${options[@]}" -c /rocpack/session/apt.conf -o Dir::Etc::SourceParts="$STATE/sources" \
+    -o Dir::State::Lists="$lists/apt" -o APT::Get::List-Cleanup=0 -o Dir::Cache="$lists" \
+    -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=srcpkgcache.bin "$@"
 }
 
 offer() {
-  echo "deb [trusted=yes] file:$shelf ./" >"$STATE/sources.list"
-  options+=(-o Dir::Etc::Preferences="$shelf/preferences")
+  echo "deb [trusted=yes] file:$local_repo ./" >"$STATE/sources.list"
+  options+=(-o Dir::Etc::Preferences="$local_repo/preferences")
   offline -qq update
 }
 
-# The lists are renewed daily, and when the sources change.
+# The lists of each set of sources are renewed daily.
 update_lists() {
-  local url suite components stamp
-  mkdir -p "$downloads"/{lists/partial,archives/partial,pool} "$STATE/sources"
+  local url suite components
+  mkdir -p "$lists"/{apt,archives}/partial "$STATE/sources"
   find /etc/apt/sources.list.d -type f -exec cp -t "$STATE/sources" {} +
   while read -r url suite components; do
     echo "deb [trusted=yes] ${url/#file:/copy:} ${suite:-./} $components"
   done <"$INPUT" >"$STATE/sources/rocpack.list"
-  stamp=$(date +%F; cat /etc/apt/sources.lis[t] "$STATE"/sources/* | cksum)
-  [[ -e $downloads/names && -e $downloads/stamp && $(<"$downloads/stamp") == "$stamp" ]] && return
+  stamp=$lists/updated-$(cat /etc/apt/sources.lis[t] "$STATE"/sources/* | cksum | tr ' ' -)
+  [[ -e $stamp && $(<"$stamp") == "$(date +%F)" ]] && return
   online update --error-on=any || unreachable "apt cannot read its repositories"
-  /usr/lib/apt/apt-helper cat-file "$downloads"/lists/*Packages* | grep '^Package: ' | cut -c 10- >"$downloads/names"
-  echo "$stamp" >"$downloads/stamp"
+  date +%F >"$stamp"
 }
 
 # download AT_HAND APT_ARGUMENT...: what an install would take, less the NAME=VERSION lines of the file AT_HAND.
@@ -64,11 +64,11 @@ download() {
     version=${name#*=}
     file=${name%%=*}_${version//:/%3a}.deb
     echo "$file" >>"$RESULT"
-    [[ -e $downloads/pool/$file ]] || missing+=("$name")
+    [[ -e $pool/$file ]] || missing+=("$name")
   done
   ((${#missing[@]})) || return 0
   enter_new_folder
-  online download "${missing[@]}" || { rm "$downloads/stamp"; unreachable "apt cannot download packages"; }
+  online download "${missing[@]}" || { rm "$stamp"; unreachable "apt cannot download packages"; }
   for file in *.deb; do add_to_pool "$file" "${file%_*}.deb"; done
 }
 
@@ -89,11 +89,10 @@ verb_index() {
   local file digest
   cd /rocpack/index/.
   touch Packages preferences versions
-  for file in *.deb; do
+  while read -r digest file; do
     dpkg-deb --field "$file" | sed '/^$/d' >>Packages
-    digest=$(sha256sum <"$file")
-    printf 'Filename: %s\nSize: %s\nSHA256: %s\n\n' "$file" "$(stat -c %s "$file")" "${digest%% *}" >>Packages
-  done
+    printf 'Filename: %s\nSize: %s\nSHA256: %s\n\n' "$file" "$(stat -c %s "$file")" "$digest" >>Packages
+  done <"$INPUT"
   awk '$1 == "Package:" { name = $2 } $1 == "Version:" { version = $2 } /^$/ { print name "=" version }' Packages >versions
   sed 's/\(.*\)=\(.*\)/Package: \1\nPin: version \2\nPin-Priority: 1001\n/' versions >preferences
 }
@@ -102,7 +101,7 @@ verb_fetch() {
   # A real package of the user's repositories wins over the one that stands for the base.
   [[ ! -s $INPUT ]] && offline --simulate install "$@" >/dev/null 2>&1 && return
   update_lists
-  download "$shelf/versions" --with-source "$shelf/Packages" --allow-downgrades install "$@"
+  download "$local_repo/versions" --with-source "$local_repo/Packages" --allow-downgrades install "$@"
 }
 
 verb_fetch_all() {
@@ -118,9 +117,10 @@ verb_fetch_any() {
   done
   ((${#wanted[@]})) || return 0
   update_lists
+  program=apt-cache online pkgnames >"$STATE/names"
   for choices in "${wanted[@]}"; do
     for name in ${choices//|/ }; do
-      if grep -qxF -e "$name" "$downloads/names"; then names+=("$name") && break; fi
+      if grep -qxF -e "$name" "$STATE/names"; then names+=("$name") && break; fi
     done
   done
   ((${#names[@]} == 0)) || download /dev/null install "${names[@]}"
@@ -141,7 +141,7 @@ verb_unpack() {
 
 verb_verify() {
   dpkg --verify "$@" | tee "$STATE/differences"
-  [[ ! -s $STATE/differences ]] || fail "dpkg --verify objects: $(head -n 1 "$STATE/differences")"
+  [[ ! -s $STATE/differences ]] || fail "dpkg --verify reports a difference: $(head -n 1 "$STATE/differences")"
 }
 
 run_verb "$@"

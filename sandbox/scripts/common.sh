@@ -3,21 +3,19 @@
 set -euo pipefail
 shopt -s nullglob
 
-fail() {
-  echo "rocpack: $*"
-  exit 1
+end_with() {
+  echo "rocpack: ${*:2}"
+  exit "$1"
 }
 
-not_run() {
-  echo "rocpack: $*"
-  exit 77
-}
+fail() { end_with 1 "$@"; }
 
-# Says nothing about the packages, so it ends the whole verification.
-unreachable() {
-  echo "rocpack: $*"
-  exit 75
-}
+# These say nothing about the packages. `result.rs` has their other end.
+not_run() { end_with 77 "$@"; }
+needs_hardware() { end_with 76 "$@"; }
+unreachable() { end_with 75 "$@"; }
+bad_signature() { end_with 74 "$@"; }
+bad_repository() { end_with 73 "$@"; }
 
 need() {
   local tool

@@ -1,33 +1,34 @@
 #!/bin/bash
-# dnf. `manager.rs` lists the verbs.
+# dnf 4 and 5. `manager.rs` lists the verbs.
 # shellcheck source-path=SCRIPTDIR source=rpm.sh
 source /rocpack/scripts/rpm.sh
 
+dnf=$(command -v dnf5 || command -v dnf)
 options=(--assumeyes --setopt=install_weak_deps=False --setopt=tsflags=)
+skip_unknown=--setopt=strict=0
 
-offer() { options+=(--repofrompath "rocpack,$shelf" --setopt=rocpack.{priority=1,gpgcheck=0}); }
+offer() { options+=(--repofrompath="rocpack,$local_repo" --setopt=rocpack.{priority=1,gpgcheck=0}); }
 
 offline() {
-  dnf "${options[@]}" --noplugins --setopt=reposdir=/dev/null --setopt=cachedir="$STATE/dnf" "$@"
+  mkdir -p "$STATE/no-repos"
+  "$dnf" "${options[@]}" --noplugins --setopt=reposdir="$STATE/no-repos" --setopt=cachedir="$STATE/dnf" "$@"
 }
 
 download() {
-  local url number=0
+  local url number=0 into=(--downloadonly --destdir="$STATE/fetched")
+  [[ $dnf != *5 ]] || into=(--store="$STATE/fetched")
   while read -r url; do
-    options+=(--repofrompath "extra$((++number)),$url" --setopt="extra$number.gpgcheck=0")
+    options+=(--repofrompath="extra$((++number)),$url" --setopt="extra$number".{gpgcheck=0,skip_if_unavailable=0})
   done <"$INPUT"
-  options+=(--setopt=cachedir="$downloads/dnf" --setopt=rocpack.metadata_expire=0)
+  options+=(--setopt=cachedir="$lists/dnf" ${local_repo:+--setopt=rocpack.metadata_expire=0})
   mkdir -p "$STATE/fetched"
-  dnf "${options[@]}" makecache || unreachable "dnf cannot read its repositories"
-  dnf "${options[@]}" install --downloadonly --destdir "$STATE/fetched" "$@"
+  "$dnf" "${options[@]}" makecache || unreachable "dnf cannot read its repositories"
+  resolve "$dnf" "${options[@]}" install "${into[@]}" "$@"
   keep_downloads
 }
 
 # dnf writes a pin as NAME-VERSION.
 verb_fetch() { download "${@/=/-}"; }
-
-# It fails if none of the names exists, and rpm always does.
-verb_fetch_any() { download --setopt=strict=0 rpm "$@"; }
 
 verb_install() { transact offline install "${@/=/-}" "$deferred"/*.rpm; }
 

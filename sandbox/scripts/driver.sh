@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs the steps of a session in order. `sandbox/session.rs` describes the files.
+# Runs the steps of a session in order. `session.rs` describes the files.
 #
 #   driver.sh [shell]
 set -u
@@ -27,11 +27,13 @@ for file in "$session"/*.step; do
   wait $!
   status=$?
   echo "$status $(($(date +%s%3N) - started))" >"$step.status"
-  if ((status)) && [[ $role == gate ]]; then stopped=3; fi
+  if ((status)) && [[ $role == required ]]; then stopped=3; fi
 done
 
 if [[ ${1-} == shell ]]; then PS1='(rocpack) \w # ' bash --norc -i; fi
 # A Docker daemon writes as the real root, and the user must be able to clean up.
 chown -R --reference="$session" "$session"
-if [[ -w /rocpack/downloads ]]; then chown -R --reference="$session" /rocpack/downloads/.; fi
+for folder in /rocpack/{lists,pool}; do
+  if [[ -w $folder ]]; then chown -R --reference="$session" "$folder/."; fi
+done
 exit "$stopped"

@@ -3,7 +3,7 @@
 # shellcheck source-path=SCRIPTDIR source=common.sh
 source /rocpack/scripts/common.sh
 
-for manager in apt-get zypper dnf none; do command -v "$manager" >/dev/null && break; done
+for manager in apt-get zypper dnf dnf5 none; do command -v "$manager" >/dev/null && break; done
 # shellcheck source=/dev/null
 source /etc/os-release
 printf '%s\n' "$manager" "${PRETTY_NAME-Linux}" >"$RESULT"

@@ -4,24 +4,31 @@
 # shellcheck source-path=SCRIPTDIR source=common.sh
 source /rocpack/scripts/common.sh
 
-downloads=/rocpack/downloads
-# Supplies that need a package under test, and so are installed with it.
+lists=/rocpack/lists pool=/rocpack/pool
+# Dependencies that need a package under test, and so are installed with it.
 deferred=/var/lib/rocpack/deferred
 
 # add_to_pool FILE NAME. The pool is another file system, and a file must appear there whole.
 add_to_pool() {
-  mv "$1" "$downloads/pool/partial"
-  mv "$downloads/pool/partial" "$downloads/pool/$2"
+  mv "$1" "$pool/partial"
+  mv "$pool/partial" "$pool/$2"
 }
 
 verb_supply() {
-  local files=("${@/#//rocpack/pool/}")
+  local files=("${@/#/$pool/}")
   if can_add "${files[@]}"; then
     add "${files[@]}"
   else
     mkdir -p "$deferred"
     cp "${files[@]}" "$deferred"
   fi
+}
+
+verb_complete() {
+  local pin missing=()
+  installed | cut -d: -f1 >"$STATE/present"
+  for pin; do grep -qxF -e "${pin%%=*}" "$STATE/present" || missing+=("$pin"); done
+  ((${#missing[@]} == 0)) || verb_install "${missing[@]}"
 }
 
 verb_mark() { installed >"$STATE/installed"; }
@@ -38,9 +45,9 @@ run_verb() {
   local verb=$1
   shift
   case $verb in
-    fetch | install | reinstall | change-architecture)
+    fetch | install | complete | reinstall | change-architecture)
       # shellcheck disable=SC2034 # The managers read it.
-      shelf=/rocpack/repo/$1
+      local_repo=/rocpack/repo/$1
       offer
       shift
       ;;

@@ -1,7 +1,11 @@
 # shellcheck shell=bash
-# What dnf.sh and zypper.sh share, or leave to rpm itself. Each of them defines `download`.
+# What dnf.sh and zypper.sh share, or leave to rpm itself. Each of them defines `download`, `options` and `skip_unknown`.
+# shellcheck disable=SC2154
 # shellcheck source-path=SCRIPTDIR source=manager.sh
 source /rocpack/scripts/manager.sh
+
+# rpm 6 refuses unsigned packages, and a release is verified before it is signed.
+echo '%_pkgverify_level digest' >"$HOME/.rpmmacros"
 
 installed() { rpm -qa --qf '%{NAME}\n' | grep -vx gpg-pubkey | sort -u; }
 
@@ -12,12 +16,18 @@ transact() {
   if failure=$(grep -m 1 'scriptlet failed' "$STATE/transaction"); then fail "${failure#warning: }"; fi
 }
 
-# Moves what was downloaded into the pool. Packages of the repository under test are not supplies.
+# Runs a download. If it fails for another reason than the packages' relations, the mirror or the tool is at fault.
+resolve() {
+  "$@" 2>&1 | tee "$STATE/resolved" && return
+  grep -qiE 'nothing provides|no provider|no match|not found in package names|conflict|problem' "$STATE/resolved" && exit 1
+  unreachable "${1##*/} cannot download packages: $(tail -n 1 "$STATE/resolved")"
+}
+
+# Moves what was downloaded into the pool. Packages of the repository under test are left out.
 keep_downloads() {
   local file
-  mkdir -p "$downloads/pool"
   while IFS= read -r file; do
-    [[ -e ${shelf-}/${file##*/} ]] && continue
+    [[ -e ${local_repo-}/${file##*/} ]] && continue
     add_to_pool "$file" "${file##*/}"
     echo "${file##*/}" >>"$RESULT"
   done < <(find "$STATE/fetched" -name '*.rpm' | sort)
@@ -33,6 +43,14 @@ erase() { transact rpm -e "$@"; }
 
 verb_fetch_all() { download "$@"; }
 
+verb_fetch_any() {
+  local name missing=()
+  for name; do rpm -q --whatprovides "$name" >/dev/null || missing+=("$name"); done
+  options+=("$skip_unknown")
+  # The managers fail if none of the names exists, and rpm always does.
+  ((${#missing[@]} == 0)) || download rpm "${missing[@]}"
+}
+
 verb_relocate() {
   local file
   for file in "$deferred"/*.rpm; do not_run "${file##*/} needs this release where it is meant to be"; done
@@ -43,5 +61,5 @@ verb_relocate() {
 # Not every sandbox keeps owners. files.sh finds out, and has them compared.
 verb_verify() {
   rpm -V --nouser --nogroup --nodeps "$@" | tee "$STATE/differences" ||
-    fail "rpm -V objects: $(head -n 1 "$STATE/differences")"
+    fail "rpm -V reports a difference: $(head -n 1 "$STATE/differences")"
 }

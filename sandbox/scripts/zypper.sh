@@ -4,6 +4,7 @@
 source /rocpack/scripts/rpm.sh
 
 options=(--non-interactive --reposd-dir "$STATE/repos")
+skip_unknown=--ignore-unknown
 rm -rf "$STATE/repos"
 mkdir -p "$STATE/repos" "$STATE/fetched"
 # A container image's own settings leave documentation out.
@@ -13,26 +14,21 @@ add_repository() {
   printf '[%s]\nbaseurl=%s\npriority=%s\ntype=rpm-md\ngpgcheck=0\nautorefresh=1\n' "$@" >"$STATE/repos/$1.repo"
 }
 
-offer() { add_repository "rocpack-${shelf##*/}" "dir:$shelf" 1; }
+offer() { add_repository "rocpack-${local_repo##*/}" "dir:$local_repo" 1; }
 
 offline() { zypper "${options[@]}" --cache-dir "$STATE/zypp" install --no-recommends --allow-unsigned-rpm "$@"; }
 
 download() {
-  local url file number=0
+  local url file
   for file in /etc/zypp/repos.d/*; do cp "$file" "$STATE/repos"; done
-  while read -r url; do add_repository "extra$((++number))" "$url" 99; done <"$INPUT"
-  options+=(--gpg-auto-import-keys --cache-dir "$downloads/zypp" --pkg-cache-dir "$STATE/fetched")
+  while read -r url; do add_repository "extra-$(cksum <<<"$url" | tr ' ' -)" "$url" 99; done <"$INPUT"
+  options+=(--gpg-auto-import-keys --cache-dir "$lists/zypp" --pkg-cache-dir "$STATE/fetched")
   zypper "${options[@]}" refresh || unreachable "zypper cannot read its repositories"
-  zypper "${options[@]}" install --no-recommends --download-only "$@"
+  resolve zypper "${options[@]}" install --no-recommends --download-only "$@"
   keep_downloads
 }
 
 verb_fetch() { download "$@"; }
-
-verb_fetch_any() {
-  options+=(--ignore-unknown)
-  download rpm "$@"
-}
 
 verb_install() { transact offline --oldpackage "$@" "$deferred"/*.rpm; }
 

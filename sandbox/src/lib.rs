@@ -4,10 +4,12 @@
 //! the shell scripts in `scripts/`, go into a [`Session`], and each comes out as a [`StepResult`].
 
 pub mod cache;
-mod cause;
 pub mod engine;
 mod manager;
+mod memory;
 pub mod network;
+mod provision;
+mod result;
 mod session;
 mod stage;
 mod step;
@@ -20,13 +22,16 @@ use anyhow::Result;
 use include_dir::Dir;
 
 pub use manager::Manager;
-pub use session::{Session, StepResult};
+pub use memory::fits_in_memory;
+pub use provision::{Fetch, Provisioner};
+pub use result::{Inconclusive, StepResult};
+pub use session::Session;
 pub use stage::SetupError;
 pub use step::{Role, Step, zero_terminated};
 pub use system::{System, SystemSource, host_distro};
 
 use cache::{Cache, Key};
-use engine::{Engine, EngineKind};
+use engine::{Engine, EngineKind, Root};
 
 static SCRIPTS: Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/scripts");
 
@@ -56,6 +61,11 @@ impl Sandbox {
     /// Changes when what `step` does could.
     pub fn key_of(&self, step: &Step) -> Key {
         Key::of((&step.words, &step.input, &self.scripts_key))
+    }
+
+    /// Changes when what a session of `steps` does in `root` could, apart from what it is given to read.
+    pub fn key_of_session(&self, root: &Root, steps: &[Step]) -> Key {
+        Key::of((env!("CARGO_PKG_VERSION"), self.kind, &self.scripts_key, self.limit, root.key(), steps))
     }
 
     /// Whether what a session changes is there for the next.

@@ -7,13 +7,14 @@
 //! | `fetch-any` | names | The same, for those of them that exist. For apt, `a\|b` is the first that does |
 //! | `supply` | files | Installs fetched files. If they need a package under test, leaves them to `install` |
 //! | `install`, `reinstall` | repo, pins | Has the resolver install them, offline |
+//! | `complete` | repo, pins | Installs those of them that are not installed yet |
 //! | `change-architecture` | repo, pins | The same, over that version for another architecture. Not for apt |
 //! | `relocate` | prefix, files | Installs them below another prefix. Not for apt |
 //! | `unpack` | files | Has dpkg unpack them in this order, and fails if one overwrites another package. Only for apt |
 //! | `verify` | names | Has the manager compare their files with its digests |
 //! | `mark` | | Notes what is installed |
 //! | `remove` | names | Removes them, or with none all that has come since `mark` |
-//! | `index` | | Makes `/rocpack/index` a repository. Only for apt |
+//! | `index` | | Makes `/rocpack/index` a repository, given the output of `sha256sum` for its files. Only for apt |
 
 use crate::Step;
 
@@ -28,7 +29,7 @@ impl Manager {
     pub fn of_program(name: &str) -> Option<Self> {
         match name {
             "apt-get" => Some(Self::Apt),
-            "dnf" => Some(Self::Dnf),
+            "dnf" | "dnf5" => Some(Self::Dnf),
             "zypper" => Some(Self::Zypper),
             _ => None,
         }

@@ -1,9 +1,10 @@
-//! One visit to a sandbox: a list of steps goes in, and what each of them did comes out.
+//! One run of a sandbox: a list of steps goes in, and what each of them did comes out.
 //!
 //! The two sides share a folder. For step N, `N.step` holds its role, time limit, script and arguments, each
 //! ended by a zero byte, so that no user's text is ever part of a script; `N.input` holds any longer input.
 //! `driver.sh` answers with `N.log`, `N.status` (exit status and milliseconds) and perhaps `N.result`.
 
+use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,7 +14,7 @@ use formats::model::Fixture;
 use rocpack_core::TreePath;
 use rocpack_core::process::Exit;
 
-use super::{Sandbox, Step, network, zero_terminated};
+use super::{Sandbox, Step, StepResult, network, zero_terminated};
 use crate::cache::Scratch;
 use crate::engine::{Access, Launch, Mount, Root, Streams};
 
@@ -27,6 +28,8 @@ const ENVIRONMENT: [&str; 4] = [
 ];
 /// The driver's exit status after a required step has failed.
 const STOPPED: i32 = 3;
+/// Of a longer log, the end is kept.
+const LOG_LIMIT: u64 = 16 << 20;
 
 pub struct Session<'a> {
     sandbox: &'a Sandbox,
@@ -49,7 +52,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn add_fixture(&self, path: &TreePath, file: &Fixture) -> Result<()> {
-        let folder = self.shared().join("brought");
+        let folder = self.shared().join("fixtures");
         fs_err::create_dir_all(folder.join(path.folder()))?;
         fs_err::write(folder.join(path), file.bytes()?)?;
         let mode = if file.executable { 0o755 } else { 0o644 };
@@ -70,8 +73,8 @@ impl<'a> Session<'a> {
         // A sandbox that broke down fails the step that it had come to.
         if !was_stopped && let Some(next) = answers.iter_mut().find(|answer| answer.is_none()) {
             let timed_out = exit == Exit::TimedOut;
-            *next =
-                Some(StepResult { status: 1, time: Duration::ZERO, timed_out, log, result: PathBuf::new() });
+            let (status, log) = (StepResult::SANDBOX_DIED, read_end(&log, LOG_LIMIT).unwrap_or_default());
+            *next = Some(StepResult { status, time: Duration::ZERO, timed_out, log, output: String::new() });
         }
         Ok(answers)
     }
@@ -92,10 +95,7 @@ impl<'a> Session<'a> {
     }
 
     fn write_step(&self, number: usize, step: &Step) -> Result<()> {
-        let head = [
-            format!("{:?}", step.role).to_lowercase().replace("required", "gate"),
-            self.limits[number].as_secs().to_string(),
-        ];
+        let head = [format!("{:?}", step.role).to_lowercase(), self.limits[number].as_secs().to_string()];
         fs_err::write(self.file(number, "step"), zero_terminated(head.iter().chain(&step.words)))?;
         Ok(fs_err::write(self.file(number, "input"), &step.input)?)
     }
@@ -110,40 +110,21 @@ impl<'a> Session<'a> {
     }
 
     fn answer(&self, number: usize) -> Option<StepResult> {
-        let answer = read_left_behind(&self.file(number, "status"))?;
+        let answer = read_end(&self.file(number, "status"), LOG_LIMIT)?;
         let (status, milliseconds) = answer.trim().split_once(' ')?;
         let (status, time) = (status.parse().ok()?, Duration::from_millis(milliseconds.parse().ok()?));
         let timed_out = status != 0 && time >= self.limits[number];
-        let log = Some(self.file(number, "log")).filter(|log| is_plain_file(log))?;
-        Some(StepResult { status, time, timed_out, log, result: self.file(number, "result") })
+        let log = read_end(&self.file(number, "log"), LOG_LIMIT)?;
+        let output = read_end(&self.file(number, "result"), u64::MAX).unwrap_or_default();
+        Some(StepResult { status, time, timed_out, log, output })
     }
 }
 
-/// What a step did.
-pub struct StepResult {
-    pub status: i32,
-    pub time: Duration,
-    pub timed_out: bool,
-    pub log: PathBuf,
-    result: PathBuf,
-}
-
-impl StepResult {
-    /// Exit statuses with a meaning of their own. `common.sh` has their other end.
-    pub const NOT_RUN: i32 = 77;
-    pub const UNREACHABLE: i32 = 75;
-
-    pub fn output(&self) -> String {
-        read_left_behind(&self.result).unwrap_or_default()
-    }
-}
-
-/// A sandbox could leave a link to one of the user's files, or a pipe, in place of an answer.
-fn is_plain_file(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
-}
-
-fn read_left_behind(path: &Path) -> Option<String> {
-    let bytes = is_plain_file(path).then(|| std::fs::read(path).ok())??;
+/// The last `limit` bytes of a file that a sandbox wrote.
+fn read_end(path: &Path, limit: u64) -> Option<String> {
+    // It could leave a link to one of the user's files, or a pipe.
+    let size = path.symlink_metadata().ok().filter(std::fs::Metadata::is_file)?.len();
+    let (mut file, mut bytes) = (std::fs::File::open(path).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(size.saturating_sub(limit))).and_then(|_| file.read_to_end(&mut bytes)).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -5,20 +5,26 @@ use std::time::Duration;
 
 use anyhow::Result;
 use rocpack_core::error::failed;
-use rocpack_core::{Diagnostic, codes, process};
+use rocpack_core::{Diagnostic, codes, interrupt};
 
 use crate::cache::Key;
 use crate::engine::{Access, Root};
-use crate::{Role, Sandbox, Session, Step, StepResult};
+use crate::{Inconclusive, Role, Sandbox, Session, Step, StepResult};
 
+/// What `rocpack cache list` calls the entries of [`Sandbox::remember`].
+pub(crate) const ANSWERS: &str = "facts about roots, and resolved dependencies";
 /// Downloading and installing the rest of ROCm takes longer than any one scenario may.
 const LIMIT: Duration = Duration::from_secs(2 * 3600);
+/// The pause before each further attempt to reach a repository.
+const RETRIES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
 
 /// A root cannot be given what was asked for. That fails the scenarios that asked, and no others.
 #[derive(Debug)]
 pub struct SetupError {
     pub cause: String,
     pub log: Vec<String>,
+    /// Whether the resolver refused the request. Otherwise a tool or a dependency is broken.
+    pub is_unresolvable: bool,
 }
 
 impl fmt::Display for SetupError {
@@ -40,18 +46,20 @@ impl Sandbox {
     }
 
     /// The root that `step` makes of `root`. `identity` is what it depends on, beside its own words.
+    /// `announce` is called if the root must be made, and returns its description for `rocpack cache list`.
     pub fn stage(
         &self,
         root: &Root,
         step: &Step,
         identity: &Key,
         access: Access,
-        announce: impl FnOnce(),
+        announce: impl FnOnce() -> String,
     ) -> Result<Root> {
         let next = root.after((&step.words, identity));
         self.once(&next, || {
-            announce();
-            self.perform(root, step, access, Some(&next)).map(drop)
+            let description = announce();
+            self.perform(root, step, access, Some(&next))?;
+            self.cache.describe(next.key(), &description)
         })?;
         Ok(next)
     }
@@ -67,12 +75,16 @@ impl Sandbox {
         if self.is_host() {
             return find_out();
         }
-        let folder =
-            self.cache.entry(&key, |folder| Ok(fs_err::write(folder.join("answer"), find_out()?)?))?;
-        Ok(fs_err::read_to_string(folder.join("answer"))?)
+        let _lock = self.cache.lock(&key)?;
+        if let Some(answer) = self.cache.load(&key) {
+            return Ok(answer);
+        }
+        let answer = find_out()?;
+        self.cache.store(&key, ANSWERS, &answer)?;
+        Ok(answer)
     }
 
-    /// The step's result.
+    /// The step's output. A step that cannot reach a repository is tried again.
     pub fn perform(
         &self,
         root: &Root,
@@ -81,20 +93,30 @@ impl Sandbox {
         keep_as: Option<&Root>,
     ) -> Result<String> {
         let step = Step { limit: Some(LIMIT), ..step.clone().role(Role::Required) };
-        let session = Session::new(self, &[step], access)?;
-        let result =
-            session.run(root, keep_as)?.pop().flatten().ok_or_else(|| {
-                failed("the sandbox gave no answer", "run it again, or try another --engine")
-            })?;
+        let attempt = || -> Result<StepResult> {
+            let mut results =
+                Session::new(self, std::slice::from_ref(&step), access.clone())?.run(root, keep_as)?;
+            let silent = || failed("the sandbox gave no answer", "run it again, or try another --engine");
+            Ok(results.pop().flatten().ok_or_else(silent)?)
+        };
+        let mut result = attempt()?;
+        for pause in RETRIES {
+            if result.inconclusive() == Some(Inconclusive::Unreachable) {
+                std::thread::sleep(pause);
+                interrupt::check()?;
+                result = attempt()?;
+            }
+        }
         if result.status == 0 {
-            return Ok(result.output());
+            return Ok(result.output);
         }
-        let (cause, log) = (result.cause(), process::log_tail(&result.log)?);
-        if result.status != StepResult::UNREACHABLE {
-            return Err(SetupError { cause, log }.into());
-        }
-        let help =
-            "the first verification needs the distribution's mirror and each --repo; check the network";
-        Err(Diagnostic::new(codes::UNREACHABLE, cause).details(log).help(help).into())
+        let (cause, log) = (result.cause(), result.log_tail());
+        let code = match result.inconclusive() {
+            Some(Inconclusive::Unreachable) => codes::UNREACHABLE,
+            Some(Inconclusive::BadSignature) => codes::BAD_SIGNATURE,
+            Some(Inconclusive::BadRepository) => codes::BAD_REPOSITORY,
+            _ => return Err(SetupError { cause, log, is_unresolvable: false }.into()),
+        };
+        Err(Diagnostic::new(code, cause).details(log).into())
     }
 }

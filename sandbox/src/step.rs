@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Role {
     /// If it fails, the steps after it are pointless.
     Required,
@@ -11,7 +13,7 @@ pub enum Role {
     Cleanup,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Step {
     pub role: Role,
     /// A name in `scripts/`, then its arguments.
@@ -32,6 +34,10 @@ impl Step {
 
     pub fn not_run(reason: &str) -> Self {
         Self::new(["verdict", "not_run", reason])
+    }
+
+    pub fn needs_hardware(reason: &str) -> Self {
+        Self::new(["verdict", "needs_hardware", reason])
     }
 
     pub fn args(mut self, words: impl IntoIterator<Item = impl ToString>) -> Self {

@@ -1,5 +1,6 @@
 //! Where a root begins: an image, a given file system, or a minimal system like the host's from mmdebstrap.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -55,16 +56,25 @@ impl System {
     }
 }
 
-fn import(sandbox: &Sandbox, key: Key, archive: impl FnOnce() -> Result<PathBuf>) -> Result<Root> {
+/// `archive` returns a tar archive, which it may write into the folder that it is given.
+fn import(
+    sandbox: &Sandbox,
+    key: Key,
+    name: &str,
+    archive: impl FnOnce(&Path) -> Result<PathBuf>,
+) -> Result<Root> {
     let root = Root::new(Key::of((sandbox.engine.flavor(), key)));
-    sandbox.once(&root, || sandbox.engine.import(&archive()?, &root))?;
+    sandbox.once(&root, || {
+        sandbox.engine.import(&archive(&sandbox.cache.scratch()?)?, &root)?;
+        sandbox.cache.describe(root.key(), &format!("the root {name}"))
+    })?;
     Ok(root)
 }
 
 fn rootfs(sandbox: &Sandbox, path: &Path, observer: &dyn Observer) -> Result<Root> {
-    let scratch = sandbox.cache.scratch()?;
-    import(sandbox, Key::of_files(path)?, || {
-        observer.step("Importing", &path.display().to_string());
+    let name = path.display().to_string();
+    import(sandbox, Key::of_files(path)?, &name, |scratch| {
+        observer.step("Importing", &name);
         if !path.is_dir() {
             return Ok(std::path::absolute(path)?);
         }
@@ -81,12 +91,11 @@ fn like_host(sandbox: &Sandbox, observer: &dyn Observer) -> Result<Root> {
     let suite = family.and(os_release("VERSION_CODENAME")).unwrap_or(FALLBACK_SUITE.to_owned());
     let mirror = network::mirror(&suite);
     let key = Key::of(("mmdebstrap", &suite, &mirror));
-    import(sandbox, key.clone(), || {
-        let folder = sandbox.cache.entry(&key, |folder| {
-            observer.step("Making", &format!("a minimal {suite} root, once, with mmdebstrap"));
-            bootstrap(&suite, &mirror, folder)
-        })?;
-        Ok(folder.join("root.tar"))
+    import(sandbox, key, &format!("{suite}, from mmdebstrap"), |scratch| {
+        let cache = sandbox.cache.folder().display();
+        observer.step("Making", &format!("a minimal {suite} system to install in; {cache} keeps its 170 MB"));
+        bootstrap(&suite, &mirror, scratch)?;
+        Ok(scratch.join("root.tar"))
     })
 }
 
@@ -121,4 +130,14 @@ fn os_release(key: &str) -> Option<String> {
 pub fn host_distro() -> Option<Distro> {
     let distro: Distro = format!("{}-{}", os_release("ID")?, os_release("VERSION_ID")?).parse().ok()?;
     (distro.format == Format::Deb).then_some(distro)
+}
+
+impl fmt::Display for SystemSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::LikeHost => f.write_str("a system like the host's"),
+            Self::Image(name) => f.write_str(name),
+            Self::Rootfs(path) => path.display().fmt(f),
+        }
+    }
 }

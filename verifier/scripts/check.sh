@@ -8,7 +8,7 @@ source /rocpack/scripts/common.sh
 use_prefix "$1"
 if [[ ! -d $STATE/check ]]; then
   mkdir -p "$STATE/check"
-  if [[ -d /rocpack/session/brought ]]; then cp -R /rocpack/session/brought/. "$STATE/check"; fi
+  if [[ -d /rocpack/session/fixtures ]]; then cp -R /rocpack/session/fixtures/. "$STATE/check"; fi
 fi
 cd "$STATE/check"
 if [[ -d /var/lib/rocpack/pip ]]; then export PYTHONPATH=/var/lib/rocpack/pip PATH=$PATH:/var/lib/rocpack/pip/bin; fi

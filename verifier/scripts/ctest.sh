@@ -18,7 +18,7 @@ shift
 enter_new_folder
 cmake --no-warn-unused-cli -S "$source" -B . "${options[@]}"
 cmake --build . --parallel "$JOBS"
-[[ $gpu != needs-gpu ]] || not_run "it builds, but its tests need a GPU"
+[[ $gpu != needs-gpu ]] || needs_hardware "it builds, but its tests need a GPU"
 
 listed() { ctest --show-only "$@" | sed -n 's/^ *Test *#[0-9]*: //p' | sort; }
 listed "$@" >selected
@@ -29,7 +29,10 @@ sed 's/.*/list(APPEND CTEST_CUSTOM_TESTS_IGNORE [==[&]==])/' left-out >>CTestCus
 
 ctest --output-on-failure "$@" | tee said ||
   fail "ctest fails:$(sed -n '/^The following tests FAILED/,$s/^\t *[0-9]* -//p' said | head -n 5 | paste -sd,)"
-skipped=$(grep -c '(Skipped)$' said) && not_run "the other tests pass, but $skipped skipped themselves"
-[[ ! -s left-out ]] || not_run "the other tests pass, but $(wc -l <left-out) need a GPU"
+if skipped=$(grep -c '(Skipped)$' said); then
+  [[ $gpu == has-gpu ]] || needs_hardware "the other tests pass, but $skipped skipped themselves without a GPU"
+  not_run "the other tests pass, but $skipped skipped themselves"
+fi
+[[ ! -s left-out ]] || needs_hardware "the other tests pass, but $(wc -l <left-out) need a GPU"
 # Samples need only build.
 if [[ -s selected || $source == */tests ]]; then grep -q 'Test *#.* Passed' said || not_run "it builds, but no test ran"; fi

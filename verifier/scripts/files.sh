@@ -1,5 +1,5 @@
 #!/bin/bash
-# Describes each path of the input that exists. `judge/files.rs` reads the fields, which end in zero bytes.
+# Describes each path of the input that exists. `assertions/files.rs` reads the fields, which end in zero bytes.
 #
 #   files.sh before | after
 # shellcheck source-path=SCRIPTDIR source=common.sh
@@ -21,7 +21,8 @@ owners() {
 case $1 in
   before) describe before >"$STATE/before" 2>/dev/null ;;
   after)
-    printf '%s\0' "$(owners 2>/dev/null)" "$(cut -d: -f1 /etc/passwd)" "$(cut -d: -f1 /etc/group)" >"$RESULT"
+    printf '%s\0' "$(owners 2>/dev/null)" "$(cut -d: -f1 /etc/passwd)" "$(cut -d: -f1 /etc/group)" \
+      "$(cut -d' ' -f4- /var/lib/dpkg/statoverride 2>/dev/null)" >"$RESULT"
     cat "$STATE/before" >>"$RESULT"
     describe after >>"$RESULT"
     ;;

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Notes what the previous release has put on the machine, and after the upgrade tells what has gone.
-# `judge/losses.rs` reads the result: records of a word and three fields, each ended by a zero byte.
+# `assertions/losses.rs` reads the result: records of a word and three fields, each ended by a zero byte.
 #
 #   losses.sh before | after
 # shellcheck source-path=SCRIPTDIR source=common.sh

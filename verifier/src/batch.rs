@@ -1,63 +1,66 @@
-//! One group of the report on its way: a build of packages, the distribution it is meant for, and its environment.
+//! One build in one system: it opens the environment, and gathers the verdicts into a group of the report.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use formats::distro::Distro;
 use formats::index::Outcome;
 use itertools::Itertools;
+use sandbox::SystemSource;
 
 use super::assertions::Findings;
-use super::packages::{DistroBuild, Packages, TestPackage};
+use super::matrix::Assignment;
+use super::packages::TestPackage;
+use super::previous::Previous;
+use super::report::Skip;
 use super::roots::{Environment, Externals};
+use super::run::Finished;
 use super::scenarios::{Cell, RowId};
-use super::schedule::Finished;
-use super::targets::{Target, Targets};
 use super::{Group, Row, Scenario, Verdict};
 
 pub struct Batch<'a> {
     pub env: Option<Environment<'a>>,
-    /// Has rows only for the packages that cannot be tried at all.
+    /// Has rows only for the packages that cannot be tested at all.
     group: Group,
 }
 
 impl<'a> Batch<'a> {
     pub fn open(
-        build: &DistroBuild,
-        distro: Option<Distro>,
-        previous: &[DistroBuild],
-        targets: &mut Targets<'a>,
-        externals: Externals<'a>,
+        assignment: &Assignment<'a>,
+        previous: &Previous,
+        mut externals: Externals<'a>,
     ) -> Result<Self> {
-        let name = distro.map(|distro| distro.to_string()).or(build.distro.clone());
+        let Assignment { build, distro, target, dependencies } = assignment;
         let group = |engine, rows| Group {
             format: build.format,
-            distro: name.clone(),
+            distro: distro.map(|distro| distro.to_string()).or(build.distro.clone()),
             engine,
             system: None,
+            root: None,
             stand_in: false,
             notes: vec![],
             rows,
         };
-        let (sandbox, origin, note) = match targets.find(build.format, distro)? {
-            Target::Found(sandbox, origin, note) => (sandbox, origin, note),
-            Target::Missing(engine, why) => {
-                let rows = build.set.iter().map(|package| skipped(package, why.clone())).collect();
-                return Ok(Self { env: None, group: group(engine, rows) });
+        let target = match target {
+            Ok(target) => target,
+            Err(missing) => {
+                let rows = build.set.iter().map(|package| skipped(package, missing.skip.clone())).collect();
+                return Ok(Self { env: None, group: group(missing.engine, rows) });
             }
         };
-        let unusable = |package: &Arc<TestPackage>| Some(skipped(package, package.skip_reason.clone()?));
-        let mut group = group(sandbox.kind, build.set.iter().filter_map(unusable).collect());
-        group.system = Some(origin.name.clone());
-        group.notes.extend(note);
+        let unusable = |package: &Arc<TestPackage>| Some(skipped(package, package.skipped.clone()?));
+        let mut group = group(target.sandbox.kind, build.set.iter().filter_map(unusable).collect());
+        group.system = Some(target.system.name.clone());
+        group.root = (target.source != SystemSource::LikeHost).then(|| target.source.to_string());
+        group.notes.extend(target.note.clone());
 
-        let current = testable(build);
+        let current = build.set.testable();
         if current.is_empty() {
             return Ok(Self { env: None, group });
         }
-        let earlier = predecessor(build, previous).map(testable).unwrap_or_default();
-        let env = Environment::open(sandbox, origin, current, earlier, externals)?;
+        externals.repos.extend(dependencies.clone());
+        let env =
+            Environment::open(target, current, previous.for_build(build, target)?.testable(), externals)?;
         group.stand_in = env.is_stand_in();
         group.notes.extend(notes(&env));
         Ok(Self { env: Some(env), group })
@@ -87,10 +90,10 @@ impl<'a> Batch<'a> {
             })
         };
         finished.iter().filter(|job| std::ptr::eq(job.runner.env, env)).find_map(|job| {
-            let mut tests = job.runner.job.tests.iter().zip(&job.verdicts);
-            let at = tests
-                .position(|(test, verdict)| verdict.outcome == Outcome::Failed && still_fails(&test.cell));
-            Some((job, at?))
+            let fails = |(at, verdict): &&(usize, Verdict)| {
+                verdict.outcome == Outcome::Failed && still_fails(&job.runner.job.tests[*at].cell)
+            };
+            Some((job, job.verdicts.iter().find(fails)?.0))
         })
     }
 }
@@ -103,23 +106,11 @@ fn row_name(env: &Environment, about: RowId) -> String {
     }
 }
 
-fn testable(build: &DistroBuild) -> Packages {
-    build.set.only(|package| package.skip_reason.is_none())
-}
-
-/// The earlier build for the same distribution, or else for any. Archives have no upgrades.
-fn predecessor<'c>(build: &DistroBuild, previous: &'c [DistroBuild]) -> Option<&'c DistroBuild> {
-    let earlier = previous.iter().filter(|old| old.format == build.format && build.format.is_native());
-    earlier
-        .filter(|old| old.distro == build.distro || old.distro.is_none())
-        .max_by_key(|old| old.distro.is_some())
-}
-
 fn rows(env: &Environment, finished: &[Finished]) -> Vec<Row> {
     let mut cells: BTreeMap<&Cell, Verdict> = BTreeMap::new();
     for Finished { runner, verdicts } in finished.iter().filter(|job| std::ptr::eq(job.runner.env, env)) {
-        for (test, verdict) in runner.job.tests.iter().zip(verdicts) {
-            let known = cells.entry(&test.cell);
+        for (at, verdict) in verdicts {
+            let known = cells.entry(&runner.job.tests[*at].cell);
             known.and_modify(|known| known.merge(verdict.clone())).or_insert_with(|| verdict.clone());
         }
     }
@@ -139,9 +130,8 @@ fn rows(env: &Environment, finished: &[Finished]) -> Vec<Row> {
 /// What limits the worth of the environment's verdicts.
 fn notes(env: &Environment) -> Vec<String> {
     let stand_in = "rpm and dnf ran in a root that is not RPM-based; --image or --distro gives a real one";
-    let host = "this machine is no clean root: what it has installed can hide a forgotten dependency";
-    let archives =
-        "all were unpacked into one moved prefix with a space, beside the libraries that they need";
+    let host = "this machine is not a clean root, so what it has installed can hide a forgotten dependency";
+    let archives = "the archives were unpacked into one prefix with a space in its path, and given the libraries that they need";
     let base = env.externals.base.map(|base| base.given.path.display());
     let sets = env.current.compatible_sets();
     let conflicts = sets.iter().enumerate().filter(|(_, set)| set.len() > 1).filter_map(|(index, set)| {
@@ -154,7 +144,7 @@ fn notes(env: &Environment) -> Vec<String> {
         env.is_stand_in().then(|| stand_in.to_owned()),
         env.sandbox.is_host().then(|| host.to_owned()),
         (!env.format.is_native()).then(|| archives.to_owned()),
-        base.map(|path| format!("the base {path} stood for the rest of ROCm")),
+        base.map(|path| format!("the base {path} supplied the rest of ROCm")),
     ];
     notes.into_iter().flatten().chain(conflicts).collect()
 }
@@ -168,6 +158,6 @@ fn row(package: &TestPackage, verdicts: Vec<Verdict>) -> Row {
     }
 }
 
-fn skipped(package: &TestPackage, why: String) -> Row {
-    row(package, vec![Findings::not_run(why).into_verdict(Scenario::Install)])
+fn skipped(package: &TestPackage, skip: Skip) -> Row {
+    row(package, vec![Findings::skipped(skip).into_verdict(Scenario::Install)])
 }

@@ -2,23 +2,24 @@
 //!
 //! Data flows one way:
 //!
-//! 1. [`packages`] reads the files and sorts them into builds, and [`pairing`] gives those their distributions.
-//! 2. [`targets`] finds each pair an [`engine`] and an origin, which makes it a [`batch`].
-//! 3. [`scenarios`] writes each batch's jobs, as values, and the [`schedule`] orders them.
-//! 4. For each job the [`runner`] gets a cached root from [`roots`], runs the steps in one [`sandbox`], and has
-//!    each step checked by its [`assertions`]. What runs inside the root is in `scripts/`.
-//! 5. Each batch gathers its verdicts into a group of the [`report`], and [`waivers`] marks the expected failures.
+//! 1. `packages` reads the files, which `published` may have downloaded, and sorts them by format and distribution.
+//! 2. `matrix` gives each such build its `targets`, the systems to verify it in. Each pair is a `batch`.
+//! 3. `scenarios` writes each batch's jobs, as values.
+//! 4. `run` gets each job a cached root from `roots`, runs its steps in one sandbox unless their results are known,
+//!    and checks them with `assertions`. What runs inside the root is in `scripts/`.
+//! 5. Each batch gathers its verdicts into a group of the `report`, and `waivers` marks the expected failures.
 
 mod assertions;
 mod batch;
+mod matrix;
 mod names;
 mod packages;
-mod pairing;
+mod previous;
+mod published;
 mod report;
 mod roots;
-mod runner;
+mod run;
 mod scenarios;
-mod schedule;
 mod targets;
 mod waivers;
 
@@ -28,88 +29,129 @@ use std::time::Duration;
 use anyhow::Result;
 use formats::distro::Distro;
 use formats::model::Format;
+use itertools::Itertools;
 use rocpack_core::event::Observer;
 use rocpack_core::interrupt::SignalGuard;
-use sandbox::SystemSource;
 use sandbox::cache::{Cache, Key};
 use sandbox::engine::EngineKind;
 
-pub use report::{FILE_NAME, Group, Report, Row, UnusedWaiver, Verdict, worst};
+pub use formats::model::Scenario;
+pub use matrix::GivenRoot;
+pub use packages::ExtraChecks;
+pub use previous::PreviousRelease;
+pub use report::{FILE_NAME, Group, Obstacle, Overview, Policy, Report, Row, UnusedWaiver, Verdict, worst};
 pub use roots::{Base, Repo};
 pub use waivers::WaiverOption;
 
-pub use formats::model::Scenario;
-
 use batch::Batch;
+use previous::Previous;
+use published::Downloader;
 use roots::{Externals, UnpackedBase};
-use schedule::Schedule;
+use run::RunContext;
 use targets::{Sandboxes, Targets};
 use waivers::Waivers;
+
+/// What to verify.
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// Packages, or folders of them.
+    Files(Vec<PathBuf>),
+    Published {
+        repo: Repo,
+        names: Vec<String>,
+    },
+}
 
 #[derive(Clone, Debug)]
 pub struct Options {
     /// By default bubblewrap, and for an image podman or docker.
     pub engine: Option<EngineKind>,
-    pub source: SystemSource,
+    pub roots: Vec<GivenRoot>,
     pub distros: Vec<Distro>,
     /// All, if empty.
     pub formats: Vec<Format>,
-    /// All, if empty.
-    pub scenarios: Vec<Scenario>,
+    pub policy: Policy,
     pub waivers: Vec<WaiverOption>,
+    pub extra_checks: ExtraChecks,
     pub repos: Vec<Repo>,
     pub base: Option<Base>,
-    /// The packages to upgrade from.
-    pub previous: Option<PathBuf>,
+    pub previous: Option<PreviousRelease>,
+    /// The public key that published repositories must be signed with.
+    pub key: Option<PathBuf>,
     pub gpu: bool,
     /// Whether every scenario gets a sandbox of its own.
     pub isolate: bool,
+    /// Whether to run even the tests whose results are known from an earlier run.
+    pub fresh: bool,
     /// For each step.
     pub timeout: Duration,
+    /// In bytes.
+    pub cache_limit: u64,
     /// Where the logs of failures go. By default, into the cache.
     pub logs: Option<PathBuf>,
     /// Whether to open a shell at the first failure, once the report has been presented.
     pub shell: bool,
 }
 
-/// Verifies `paths`, which are packages or folders of them. `present` gets the report before any shell opens.
+/// `present` gets the report before any shell opens.
 pub fn verify(
-    paths: &[PathBuf],
+    input: &Input,
     options: &Options,
     observer: &dyn Observer,
     present: impl FnOnce(&Report) -> Result<()>,
 ) -> Result<Report> {
     let _signal_guard = SignalGuard::hold();
     let cache = Cache::open()?;
-    let scratch = cache.scratch()?;
-    let builds = packages::select(paths, &options.formats, &scratch, observer)?;
-    let previous =
-        packages::select(options.previous.as_slice(), &[Format::Deb, Format::Rpm], &scratch, observer)?;
-    let pairs = pairing::pair(&builds, &options.distros)?;
-
-    let base = options.base.as_ref().map(|base| UnpackedBase::open(base, &cache, observer)).transpose()?;
-    let externals = Externals {
-        base: base.as_ref(),
-        repos: &options.repos,
-        has_previous: options.previous.is_some(),
-        observer,
-    };
-    let sandboxes = Sandboxes::default();
-    let mut targets = Targets::new(&sandboxes, options, &cache, observer);
-    let open = |(build, distro)| Batch::open(build, distro, &previous, &mut targets, externals);
-    let batches = pairs.iter().copied().map(open).collect::<Result<Vec<_>>>()?;
-
-    let logs = options.logs.clone().unwrap_or(cache.path(&Key::of(("logs", &*scratch))));
-    let mut schedule = Schedule::new(options, &logs, observer);
-    for (batch, env) in batches.iter().filter_map(|batch| Some((batch, batch.env.as_ref()?))) {
-        observer.step("Verifying", &batch.title());
-        schedule.add(env);
+    let report = verify_with(&cache, input, options, observer, present)?;
+    if let Err(error) = cache.trim(options.cache_limit) {
+        observer.detail(&format!("the cache was not trimmed: {error:#}"));
     }
-    let finished = schedule.run()?;
+    Ok(report)
+}
+
+fn verify_with(
+    cache: &Cache,
+    input: &Input,
+    options: &Options,
+    observer: &dyn Observer,
+    present: impl FnOnce(&Report) -> Result<()>,
+) -> Result<Report> {
+    let (scratch, sandboxes) = (cache.scratch()?, Sandboxes::default());
+    let downloader = Downloader { options, cache, scratch: &scratch, observer };
+    let mut targets = Targets::new(&sandboxes, options, cache, observer);
+    let previous = Previous::open(options, &downloader)?;
+    let assignments = match input {
+        Input::Files(paths) => {
+            let builds = packages::select(paths, &options.formats, &options.extra_checks, cache, observer)?;
+            matrix::assign(&builds, options, &mut targets)?
+        }
+        Input::Published { repo, names } => downloader.assign(repo, names, &mut targets)?,
+    };
+    let names =
+        assignments.iter().flat_map(|assignment| assignment.build.set.iter()).map(|package| package.name());
+    options.extra_checks.ensure_all_match(&names.unique().collect_vec())?;
+
+    let base = options.base.as_ref().map(|base| UnpackedBase::open(base, cache, observer)).transpose()?;
+    let (repos, has_previous) = (options.repos.clone(), options.previous.is_some());
+    let externals = Externals { base: base.as_ref(), repos, has_previous, observer };
+    let batches: Vec<_> = assignments
+        .iter()
+        .map(|assignment| Batch::open(assignment, &previous, externals.clone()))
+        .try_collect()?;
+    batches
+        .iter()
+        .filter(|batch| batch.env.is_some())
+        .for_each(|batch| observer.step("Verifying", &batch.title()));
+
+    let context = RunContext::new(options, cache, Key::of(("logs", &*scratch)), observer);
+    let finished = context.run(batches.iter().filter_map(|batch| batch.env.as_ref()))?;
     let mut groups: Vec<_> = batches.iter().map(|batch| batch.finish(&finished)).collect();
-    let mut waivers = Waivers::new(&options.waivers, &options.scenarios);
-    groups.iter_mut().zip(&pairs).for_each(|(group, (build, _))| waivers.apply(group, &build.set));
-    let report = Report { unused_waivers: waivers.unused(), ..Report::new(groups) };
+    let mut waivers = Waivers::new(&options.waivers, &options.policy);
+    groups
+        .iter_mut()
+        .zip(&assignments)
+        .for_each(|(group, assignment)| waivers.apply(group, &assignment.build.set));
+    let report = Report::new(groups, waivers.unused(), &options.policy);
     present(&report)?;
 
     let mut results = batches.iter().zip(&report.groups);

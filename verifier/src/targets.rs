@@ -1,4 +1,4 @@
-//! Chooses the engine and the origin that each build is verified in.
+//! The systems that packages are verified in, each with the engine that runs it.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -13,6 +13,7 @@ use sandbox::engine::EngineKind;
 use sandbox::{Sandbox, System, SystemSource, host_distro};
 
 use super::Options;
+use super::report::Skip;
 
 static SCRIPTS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/scripts");
 
@@ -28,11 +29,32 @@ pub struct Targets<'a> {
     systems: HashMap<SystemSource, (&'a Sandbox, System)>,
 }
 
-pub enum Target<'a> {
-    /// With a note, if it is only the next best.
-    Found(&'a Sandbox, System, Option<String>),
-    /// With the reason.
-    Missing(EngineKind, String),
+#[derive(Clone)]
+pub struct Target<'a> {
+    pub sandbox: &'a Sandbox,
+    pub system: System,
+    pub source: SystemSource,
+    pub distro: Option<Distro>,
+    /// Why it is only the next best system for `distro`.
+    pub note: Option<String>,
+}
+
+/// Why packages have no system to be verified in.
+#[derive(Clone)]
+pub struct NoTarget {
+    pub engine: EngineKind,
+    pub skip: Skip,
+}
+
+impl Target<'_> {
+    /// A system with apt takes RPMs as a stand-in.
+    pub fn takes(&self, format: Format) -> bool {
+        match format {
+            Format::Deb => self.system.native_format() == Some(Format::Deb),
+            Format::Rpm => self.system.manager.is_some(),
+            Format::Tgz | Format::Stgz => true,
+        }
+    }
 }
 
 impl<'a> Targets<'a> {
@@ -45,40 +67,43 @@ impl<'a> Targets<'a> {
         Self { sandboxes, options, cache, observer, systems: HashMap::new() }
     }
 
-    pub fn find(&mut self, format: Format, distro: Option<Distro>) -> Result<Target<'a>> {
-        let is_chosen =
-            self.options.source != SystemSource::LikeHost || self.options.engine == Some(EngineKind::Host);
-        let Some(distro) = distro.filter(|distro| !is_chosen && Some(*distro) != host_distro()) else {
-            return self.open(&self.options.source, format, None);
+    /// The roots that the user has given for `distro`, or else for any; failing those, its usual one.
+    pub fn for_distro(&mut self, distro: Option<Distro>) -> Result<Result<Vec<Target<'a>>, NoTarget>> {
+        let options = self.options;
+        let given_for = |distro| options.roots.iter().filter(move |root| root.distro == distro);
+        let given = given_for(if given_for(distro).next().is_some() { distro } else { None });
+        let given = given.map(|root| self.open(&root.source, distro)).collect::<Result<Vec<_>>>()?;
+        if !given.is_empty() {
+            return Ok(Ok(given));
+        }
+        Ok(self.usual(distro)?.map(|target| vec![target]))
+    }
+
+    fn usual(&mut self, distro: Option<Distro>) -> Result<Result<Target<'a>, NoTarget>> {
+        let is_host = self.options.engine == Some(EngineKind::Host);
+        let Some(foreign) = distro.filter(|distro| !is_host && Some(*distro) != host_distro()) else {
+            return self.open(&SystemSource::LikeHost, distro).map(Ok);
         };
-        let image = SystemSource::Image(distro.image.clone());
+        let image = SystemSource::Image(foreign.image.clone());
         // An engine that was asked for by name has no substitute.
         self.options.engine.map(|kind| self.sandbox(kind)).transpose()?;
-        self.open(&image, format, None).or_else(|error| {
+        self.open(&image, distro).map(Ok).or_else(|error| {
             interrupt::check()?;
-            let why = format!("there is no {distro} root: {error:#}");
-            match distro.format {
-                Format::Rpm => self.open(&SystemSource::LikeHost, format, Some(why)),
-                _ => Ok(Target::Missing(self.engine_for(&image), why)),
-            }
+            let why = format!("there is no {foreign} root: {error:#}");
+            Ok(match foreign.format {
+                Format::Rpm => Ok(Target { note: Some(why), ..self.open(&SystemSource::LikeHost, distro)? }),
+                _ => Err(NoTarget { engine: self.engine_for(&image), skip: Skip::new(why) }),
+            })
         })
     }
 
-    fn open(&mut self, source: &SystemSource, format: Format, note: Option<String>) -> Result<Target<'a>> {
+    fn open(&mut self, source: &SystemSource, distro: Option<Distro>) -> Result<Target<'a>> {
         if !self.systems.contains_key(source) {
             let sandbox = self.sandbox(self.engine_for(source))?;
             self.systems.insert(source.clone(), (sandbox, System::open(sandbox, source, self.observer)?));
         }
-        let (sandbox, origin) = self.systems[source].clone();
-        Ok(match (format, origin.native_format()) {
-            (Format::Deb, None | Some(Format::Rpm)) => {
-                Target::Missing(sandbox.kind, format!("{} has no apt", origin.name))
-            }
-            (Format::Rpm, None) => {
-                Target::Missing(sandbox.kind, format!("{} has no dnf or zypper", origin.name))
-            }
-            _ => Target::Found(sandbox, origin, note),
-        })
+        let (sandbox, system) = self.systems[source].clone();
+        Ok(Target { sandbox, system, source: source.clone(), distro, note: None })
     }
 
     fn engine_for(&self, source: &SystemSource) -> EngineKind {

@@ -11,7 +11,7 @@ use rocpack_core::Globs;
 use rocpack_core::error::did_you_mean;
 
 use super::packages::Packages;
-use super::report::UnusedWaiver;
+use super::report::{Policy, UnusedWaiver};
 use super::scenarios::MOVED_SUFFIX;
 use super::{Group, Row, Scenario, Verdict};
 
@@ -60,8 +60,7 @@ type Rule<'a> = (&'a str, &'a Waiver);
 
 pub struct Waivers<'a> {
     options: &'a [WaiverOption],
-    /// Those of `--scenario`.
-    selected: &'a [Scenario],
+    policy: &'a Policy,
     /// Those that had the chance to match.
     applicable: Vec<Rule<'a>>,
     /// Those that matched a failure, or a scenario that did not run and so might have failed.
@@ -69,8 +68,8 @@ pub struct Waivers<'a> {
 }
 
 impl<'a> Waivers<'a> {
-    pub fn new(options: &'a [WaiverOption], selected: &'a [Scenario]) -> Self {
-        Self { options, selected, applicable: vec![], used: HashSet::new() }
+    pub fn new(options: &'a [WaiverOption], policy: &'a Policy) -> Self {
+        Self { options, policy, applicable: vec![], used: HashSet::new() }
     }
 
     /// Marks the waived failures of `group`, which has the verdicts on `packages`.
@@ -78,8 +77,7 @@ impl<'a> Waivers<'a> {
         let distro = group.distro.as_ref().and_then(|name| name.parse().ok());
         for (rule, names) in self.rules(group, packages) {
             let (_, waiver) = rule;
-            let is_selected = self.selected.is_empty() || self.selected.contains(&waiver.scenario);
-            if !is_selected || !waiver.applies_in(group.format, distro) {
+            if !self.policy.includes(waiver.scenario) || !waiver.applies_in(group.format, distro) {
                 continue;
             }
             self.applicable.push(rule);
@@ -143,7 +141,7 @@ fn waive_repeats(group: &mut Group) {
         for verdict in row.verdicts.iter_mut().filter(is_repeat) {
             let found: Option<Vec<_>> =
                 verdict.faults.iter().map(|fault| reasons.get(&unmoved(fault))).collect();
-            if let Some(found) = found {
+            if let Some(found) = found.filter(|found| !found.is_empty()) {
                 verdict.waive(found.into_iter().unique().join("; "));
             }
         }

@@ -16,12 +16,28 @@ codes! {
         "choose another with --engine";
 
     NO_ROOT: failure "no-root",
-        "an image or a root file system cannot be had",
+        "an image or a root file system is not available",
         "check the network, or give --image or --rootfs";
 
     UNREACHABLE: failure "unreachable",
         "the sandbox cannot reach its repositories",
         "check the network, and each --repo";
+
+    BAD_SIGNATURE: failure "bad-signature",
+        "a published repository is not signed with the given key",
+        "check that --key is the public key that the repository was signed with";
+
+    BAD_REPOSITORY: failure "bad-repository",
+        "a published repository is incomplete, or its metadata does not match its files",
+        "publish it again, and wait until its mirrors have caught up";
+
+    BAD_PREVIOUS: error "bad-previous",
+        "the previous release cannot be read or installed, so upgrades were not tested",
+        "give --previous a release that installs, and --base or --repo for what it needs";
+
+    SETUP_FAILED: error "setup-failed",
+        "a test tool or a dependency could not be installed, so the package was not tested",
+        "try another system with --image or --rootfs, or run `rocpack cache clean` if the cache is stale";
 
     CHANGED_PACKAGE: failure "changed-package",
         "a package is not the one that release.json lists",
@@ -43,9 +59,9 @@ codes! {
         "--gpu found no device",
         "run on a machine that has /dev/kfd";
 
-    NOT_RUN: warning "not-run",
-        "a test could not be run",
-        "give the root what the test needs";
+    NOT_RUN: error "not-run",
+        "a test applies to a package but could not be run; this is only a warning if it needs absent hardware",
+        "give the system what the test needs, or accept the gap with --waive";
 
     NOT_RECORDED: warning "not-recorded",
         "the result could not be saved in the output folder",

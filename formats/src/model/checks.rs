@@ -190,7 +190,9 @@ impl Checks {
         self.smoke.extend_from_slice(&other.smoke);
         self.longer.extend_from_slice(&other.longer);
         self.fixtures.extend(other.fixtures.clone());
-        self.waivers.extend(other.waivers.clone());
+        for (package, waivers) in &other.waivers {
+            self.waivers.entry(package.clone()).or_default().extend_from_slice(waivers);
+        }
         self.debian_packages.extend(other.debian_packages.clone());
     }
 

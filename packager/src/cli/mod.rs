@@ -1,6 +1,7 @@
 //! The command line: one module to a command, each with its `Args` and its `run`.
 
 mod build;
+mod cache;
 mod check;
 mod console;
 mod diagnostics;
@@ -88,6 +89,8 @@ enum Command {
     Merge(merge::Args),
     /// List the known distributions, or describe a root or an image as one for a manifest
     Distro(distro::Args),
+    /// Show or empty the cache of roots, downloads and test results
+    Cache(cache::Args),
     /// Say what the code of a finding means, or list the codes
     Explain(explain::Args),
     /// Print a completion script for a shell
@@ -134,6 +137,7 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
         Command::Init(args) => init::run(args, console),
         Command::Matrix(args) => matrix::run(args, console),
         Command::Distro(args) => distro::run(args, console),
+        Command::Cache(args) => cache::run(args, console),
         Command::Explain(args) => explain::run(args, console),
         Command::Completions(args) => manual::completions(args, console),
         Command::Man(args) => manual::man(args, console),

@@ -54,7 +54,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
         verification = Some(args.sandbox.verify(&files, out, &target, console)?);
         packed.reread(out)?;
     }
-    let accepted = verification.as_ref().is_none_or(|report| args.sandbox.accepts(report));
+    let accepted = verification.as_ref().is_none_or(Report::is_accepted);
     let listing = if accepted { packed.listing(out) } else { String::new() };
     console.result(&Released { packed, verification }, || listing)?;
     Ok(if accepted { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -10,7 +10,8 @@ use anyhow::Result;
 use rocpack_core::process;
 use rocpack_core::process::Exit;
 
-use super::{Engine, GPU_DEVICES, Launch, PATH, Root, devices, seccomp, unusable};
+use super::devices::PrivateDevices;
+use super::{Engine, GPU_DEVICES, Launch, PATH, Root, seccomp, unusable};
 use crate::cache::{Cache, Key, remove_tree};
 
 /// Enough for package managers and debuggers. Without SYS_ADMIN, a read-only mount stays read-only.
@@ -27,11 +28,17 @@ const CAPABILITIES: [&str; 10] = [
     "SYS_PTRACE",
 ];
 
+const OWN_PROC: &[&str] = &["--proc", "/proc"];
+/// A container hides parts of its /proc, and the kernel then refuses to mount another.
+const SHARED_PROC: &[&str] = &["--ro-bind", "/proc", "/proc"];
+
 pub struct Bubblewrap {
     program: PathBuf,
     cache: Cache,
     filter: PathBuf,
     has_overlays: bool,
+    /// The options that provide /proc.
+    proc: &'static [&'static str],
 }
 
 impl Bubblewrap {
@@ -39,15 +46,13 @@ impl Bubblewrap {
         let program = process::require("bwrap", "install packages in a sandbox", "bubblewrap")?;
         let filter = seccomp::filter();
         let folder = cache.entry(&Key::of(&filter), |new| Ok(fs_err::write(new.join("filter"), &filter)?))?;
-        let mut engine =
-            Self { program, cache: cache.clone(), filter: folder.join("filter"), has_overlays: false };
-        engine.probe(&mut engine.command()).map_err(|error| {
-            unusable(
-                format!("bubblewrap cannot start a sandbox: {error}"),
-                "it needs user namespaces, which containers and Ubuntu's AppArmor policy often forbid: use \
-                 --engine podman or docker, or --engine host inside a disposable container",
-            )
-        })?;
+        let filter = folder.join("filter");
+        let mut engine = Self { program, cache: cache.clone(), filter, has_overlays: false, proc: OWN_PROC };
+        if let Err(error) = engine.probe(&mut engine.command()) {
+            engine.proc = SHARED_PROC;
+            let cause = format!("bubblewrap cannot start a sandbox: {error}");
+            engine.probe(&mut engine.command()).map_err(|_| unusable(cause, advice()))?;
+        }
         engine.has_overlays = engine.probe_overlays().is_ok();
         Ok(engine)
     }
@@ -58,7 +63,7 @@ impl Bubblewrap {
         for folder in ["/usr", "/bin", "/lib", "/lib64", "/nix"] {
             arguments.extend(["--ro-bind-try", folder, folder]);
         }
-        let output = command.args(arguments).args(["--proc", "/proc", "/bin/sh", "-c", "exit 7"]).output()?;
+        let output = command.args(arguments).args(self.proc).args(["/bin/sh", "-c", "exit 7"]).output()?;
         let said = String::from_utf8_lossy(&output.stderr);
         anyhow::ensure!(output.status.code() == Some(7), "{} ({})", said.trim(), output.status);
         Ok(())
@@ -118,7 +123,9 @@ impl Engine for Bubblewrap {
     }
 
     fn has(&self, root: &Root) -> bool {
-        self.cache.has(root.key())
+        // A layer must count as used later than those on top of it, so that the cache drops it after them.
+        let found: Vec<_> = root.0.iter().rev().map(|layer| self.cache.has(layer)).collect();
+        found[0]
     }
 
     fn import(&self, archive: &Path, root: &Root) -> Result<()> {
@@ -139,11 +146,12 @@ impl Engine for Bubblewrap {
         let (scratch, access) = (self.cache.scratch()?, launch.access);
         let mut command = self.command();
         self.mount_root(&mut command, root, &scratch, launch.keep_as.is_none() && !access.bulky)?;
-        command.args(["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/rocpack", "--hostname", "localhost"]);
+        command.args(self.proc).args(["--dev", "/dev", "--tmpfs", "/rocpack", "--hostname", "localhost"]);
         // When root runs rocpack, the kernel would let a script's `sysctl -w` change the host.
         command.args(["--ro-bind-try", "/proc/sys", "/proc/sys"]);
-        for twin in devices::twins_in(&scratch).unwrap_or_default() {
-            command.arg("--dev-bind").args(twin);
+        let devices = PrivateDevices::new(&scratch);
+        for paths in devices.iter().flat_map(PrivateDevices::bindings) {
+            command.arg("--dev-bind").args(paths);
         }
         for mount in &access.mounts {
             let how = if mount.writable { "--bind" } else { "--ro-bind" };
@@ -168,5 +176,14 @@ impl Engine for Bubblewrap {
 
     fn discard(&self, root: &Root) {
         remove_tree(&self.cache.path(root.key()));
+    }
+}
+
+fn advice() -> &'static str {
+    if ["/.dockerenv", "/run/.containerenv"].iter().any(|marker| Path::new(marker).exists()) {
+        "this container forbids user namespaces; if it is thrown away afterwards, pass --engine host to install in it"
+    } else {
+        "it needs user namespaces, which containers and Ubuntu's AppArmor policy often forbid: use \
+         --engine podman or docker, or --engine host inside a disposable container"
     }
 }

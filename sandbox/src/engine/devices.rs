@@ -1,6 +1,6 @@
 //! Device nodes of a sandbox's own.
 //!
-//! bubblewrap lends the sandbox the host's nodes. When root runs rocpack, a script's `chmod` through a link
+//! bubblewrap gives the sandbox the host's nodes. When root runs rocpack, a script's `chmod` through a link
 //! to `/dev/null` would then change the host's.
 
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -8,19 +8,31 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rustix::fs::{CWD, FileType, Mode, mknodat};
+use tempfile::TempDir;
 
-const LENT_DEVICES: [&str; 6] = ["null", "zero", "full", "random", "urandom", "tty"];
+const NAMES: [&str; 6] = ["null", "zero", "full", "random", "urandom", "tty"];
 
-/// Makes a twin of each in `folder`, and gives both paths. Fails for an ordinary user, who cannot change the
-/// host's anyway, and where the file system allows no devices.
-pub fn twins_in(folder: &Path) -> Result<Vec<[PathBuf; 2]>> {
-    let twin = |name| {
-        let [own, lent] = [folder, Path::new("/dev")].map(|folder| folder.join(name));
-        mknodat(CWD, &own, FileType::CharacterDevice, Mode::empty(), fs_err::metadata(&lent)?.rdev())?;
-        fs_err::set_permissions(&own, PermissionsExt::from_mode(0o666))?;
-        Ok([own, lent])
-    };
-    let twins = LENT_DEVICES.into_iter().map(twin).collect::<Result<_>>()?;
-    fs_err::File::open(folder.join("null"))?;
-    Ok(twins)
+pub struct PrivateDevices(TempDir);
+
+impl PrivateDevices {
+    /// Makes them in `scratch`, or in /dev if the file system of `scratch` allows no devices.
+    /// An ordinary user gets none, and cannot change the host's anyway.
+    pub fn new(scratch: &Path) -> Option<Self> {
+        [scratch, Path::new("/dev")].into_iter().find_map(|parent| Self::create_in(parent).ok())
+    }
+
+    /// Each node, and where it belongs.
+    pub fn bindings(&self) -> [[PathBuf; 2]; NAMES.len()] {
+        NAMES.map(|name| [self.0.path().join(name), Path::new("/dev").join(name)])
+    }
+
+    fn create_in(parent: &Path) -> Result<Self> {
+        let devices = Self(tempfile::Builder::new().prefix(".rocpack-").tempdir_in(parent)?);
+        for [own, hosts] in devices.bindings() {
+            mknodat(CWD, &own, FileType::CharacterDevice, Mode::empty(), fs_err::metadata(&hosts)?.rdev())?;
+            fs_err::set_permissions(&own, PermissionsExt::from_mode(0o666))?;
+        }
+        fs_err::File::open(devices.0.path().join("null"))?;
+        Ok(devices)
+    }
 }

@@ -180,3 +180,30 @@ fn a_distribution_without_a_root_is_never_passed_as_itself() {
     let rhel = &verdicts.0.groups[1];
     assert!(rhel.stand_in && rhel.notes[0].contains("there is no rhel-9 root"), "{rhel:#?}");
 }
+
+/// As in ROCm's CI: the container has podman's default privileges, and then forbids user namespaces as Docker does.
+#[test]
+fn slow_inside_an_unprivileged_container() {
+    let scratch = packages();
+    let _podman = Podman::start(&scratch);
+    fs_err::copy(root_archive(), scratch.path("root.tar")).unwrap();
+    scratch.write(
+        "docker-like.json",
+        r#"{"defaultAction": "SCMP_ACT_ALLOW", "syscalls": [
+            {"names": ["clone3"], "action": "SCMP_ACT_ERRNO", "errnoRet": 38},
+            {"names": ["clone"], "action": "SCMP_ACT_ERRNO",
+             "args": [{"index": 0, "value": 268435456, "valueTwo": 268435456, "op": "SCMP_CMP_MASKED_EQ"}]}]}"#,
+    );
+    scratch.sh(r#"cp "$ROCPACK" "$(command -v bwrap)" .; bin/podman import root.tar localhost/ci"#);
+    let run = |options: &str, arguments: &str| {
+        let container =
+            "--rm --network none --volume $PWD:/work --workdir /work --env PATH=/work:/usr/bin:/usr/sbin";
+        scratch.sh(&format!(
+            "! bin/podman run {container} {options} localhost/ci rocpack verify out {arguments}"
+        ))
+    };
+    assert_true_verdicts(&run("", "--rootfs root.tar --json"), "bwrap");
+    let like_docker = "--security-opt seccomp=docker-like.json";
+    run(like_docker, "").says("pass --engine host");
+    Verdicts::of(&run(like_docker, "--engine host --json")).passed("deb sound remove");
+}

@@ -4,16 +4,21 @@ mod checks;
 mod consumers;
 mod engines;
 mod faults;
+mod gate;
+mod matrix;
+mod published;
 mod python;
 mod real;
+mod rest_of_rocm;
 mod results;
+mod reuse;
 mod safety;
-mod surroundings;
 mod upgrades;
 mod waivers;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use formats::index::Outcome;
 use verifier::{Report, Verdict};
@@ -25,14 +30,10 @@ const ALL: &str = "(all together)";
 
 /// Runs a script that has the functions of `packages.sh` and `faults.sh`.
 #[track_caller]
-fn make(scratch: &Scratch, script: &str) -> support::Outcome {
+pub fn make(scratch: &Scratch, script: &str) -> support::Outcome {
     let folder = checkout("tests/suite/verifying");
     let folder = shlex::try_quote(folder.to_str().unwrap()).unwrap();
     scratch.sh(&format!("source {folder}/packages.sh; source {folder}/faults.sh\n{script}"))
-}
-
-fn cache() -> std::path::PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
 }
 
 fn command(scratch: &Scratch, arguments: &str) -> Command {
@@ -40,7 +41,7 @@ fn command(scratch: &Scratch, arguments: &str) -> Command {
 }
 
 #[track_caller]
-fn verify(scratch: &Scratch, arguments: &str, status: i32) -> Verdicts {
+pub fn verify(scratch: &Scratch, arguments: &str, status: i32) -> Verdicts {
     Verdicts::of(&command(scratch, &format!("{arguments} --json")).exits(status))
 }
 
@@ -52,25 +53,44 @@ fn with_shell(scratch: &Scratch, arguments: &str, typed: &str) -> support::Outco
 }
 
 /// The archive of the minimal root, for tests that need a root of their own.
-fn root_archive() -> std::path::PathBuf {
-    let scratch = Scratch::new();
-    make(&scratch, "deb out empty 1");
-    verify(&scratch, "out --scenario install", 0);
-    let entries =
-        fs_err::read_dir(cache().join("rocpack/verify")).unwrap().map(|entry| entry.unwrap().path());
-    let finished = entries.filter(|path| !path.file_name().unwrap().to_string_lossy().starts_with("scratch"));
-    finished.map(|path| path.join("root.tar")).find(|path| path.exists()).unwrap()
+fn root_archive() -> PathBuf {
+    static ARCHIVE: LazyLock<PathBuf> = LazyLock::new(|| {
+        let (scratch, archive) =
+            (Scratch::new(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("minimal-root.tar"));
+        if !archive.exists() {
+            let made = r#""$0.$$" && mv "$0.$$" "$0""#;
+            let script = format!("mmdebstrap --quiet --variant=apt --format=tar bookworm {made}");
+            scratch.command("sh").args(["-c", &script]).arg(&archive).succeeds();
+        }
+        archive
+    });
+    ARCHIVE.clone()
 }
 
-struct Verdicts(Report);
+/// A root of `tests/make-system.sh`.
+fn system(name: &str) -> String {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("systems");
+    Command::new(checkout("tests/make-system.sh")).arg(&folder).arg(name).succeeds();
+    folder.join(name).display().to_string()
+}
+
+/// The code of the error that ends a run.
+#[track_caller]
+fn refusal(scratch: &Scratch, arguments: &str, status: i32) -> String {
+    let findings = command(scratch, &format!("{arguments} --json")).exits(status).json();
+    eprintln!("{arguments}: {findings}");
+    findings["findings"][0]["code"].as_str().unwrap().to_owned()
+}
+
+pub struct Verdicts(pub Report);
 
 impl Verdicts {
-    fn of(run: &support::Outcome) -> Self {
+    pub fn of(run: &support::Outcome) -> Self {
         Self(serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}\n{}", run.stdout, run.stderr)))
     }
 
     /// Each as `FORMAT PACKAGE SCENARIO`.
-    fn all(&self) -> impl Iterator<Item = (String, &Verdict)> {
+    pub fn all(&self) -> impl Iterator<Item = (String, &Verdict)> {
         self.0.verdicts().map(|(group, row, verdict)| {
             (format!("{} {} {}", group.format, row.package, verdict.name()), verdict)
         })
@@ -84,6 +104,16 @@ impl Verdicts {
         });
         assert!(is_so, "{cell} is not {outcome:?} with {cause:?}: {found:#?}\n{}", self.0.table());
         self
+    }
+
+    /// The codes of the findings that fail the run.
+    fn errors(&self) -> Vec<&str> {
+        self.0
+            .findings
+            .iter()
+            .filter(|finding| finding.blocks())
+            .map(|finding| finding.code.as_str())
+            .collect()
     }
 
     #[track_caller]

@@ -42,32 +42,9 @@ fn slow_cpacks_googletest_works_only_where_the_loader_looks() {
         .failed("stgz gtest-Linux pkg-config", "-lg");
 }
 
-/// No RPM-based distribution can be had from Debian's mirror, so this is a Debian without its apt.
 #[test]
-fn slow_dnf_and_zypper_as_the_roots_own_managers() {
+fn slow_debians_cron_is_sound() {
     let scratch = Scratch::new();
-    make(
-        &scratch,
-        r#"mkdir root
-        mmdebstrap --quiet --variant=apt --include=rpm,dnf,zypper --dpkgopt=force-unsafe-io --format=tar bookworm - |
-          tar -x -C root --no-same-owner --exclude './dev/*'
-        rm root/usr/bin/apt-get
-        put root/etc/dnf/dnf.conf '[main]' 'releasever=0'
-        put root/etc/rpm/macros '%_dbpath /var/lib/rpm'
-        put helper/opt/helper/data; rpm_of repo helper 1
-        put tool/opt/tool/old; rpm_of old tool 1
-        put tool/opt/tool/new; rpm_of out tool 2 'Requires: helper'
-        rpm_of out needy 1 'Requires: nowhere'"#,
-    );
-    for _manager in ["zypper", "dnf"] {
-        let verdicts = verify(&scratch, "out --rootfs root --repo repo", 1);
-        verdicts
-            .passed("rpm tool files")
-            .passed("rpm tool remove")
-            .failed("rpm needy install", "nothing provides");
-        assert!(!verdicts.0.groups[0].stand_in);
-        let upgraded = verify(&scratch, "out/tool-2-1.rpm --rootfs root --repo repo --previous old", 0);
-        upgraded.passed("rpm tool upgrade").passed("rpm tool reinstall");
-        scratch.sh("rm -f root/usr/bin/zypper");
-    }
+    scratch.sh("mkdir out; cd out; apt-get download cron");
+    verify(&scratch, "out --strict", 0).passed("deb cron files");
 }

@@ -5,7 +5,7 @@ use formats::index::Index;
 use super::{Outcome, Report, Run, Scratch, command, make, verify, with_shell};
 
 #[test]
-fn the_newest_of_each_cut_is_taken_and_cuts_are_not_mixed() {
+fn the_newest_version_is_taken_and_distributions_are_not_mixed() {
     let scratch = Scratch::new();
     make(
         &scratch,

@@ -5,8 +5,9 @@ use components::tables::LIBRARIES;
 use regex::regex;
 
 use super::needs_a_base;
+use crate::packages::Packages;
 
-pub fn explain(cause: String, has_rest_of_rocm: bool) -> String {
+pub fn explain(cause: String, installed: &Packages, has_rest_of_rocm: bool) -> String {
     let missing = regex!(
         r#"(?x) Could\ NOT\ find\ ([\w.+-]+) | configuration\ file\ provided\ by\ "([^"]+)"
         | Package\ (\S+)\ was\ not\ found\ in\ the\ pkg-config | cannot\ find\ (-l[\w.+-]+)"#
@@ -15,6 +16,12 @@ pub fn explain(cause: String, has_rest_of_rocm: bool) -> String {
         return cause;
     };
     let name = name.as_str();
+    let libraries = name.strip_prefix("-l").map(|stem| [format!("lib{stem}.so"), format!("lib{stem}.a")]);
+    let mut files = installed.iter().flat_map(|package| package.files());
+    if let Some(shipped) = files.find(|path| libraries.iter().flatten().any(|name| name == path.file_name()))
+    {
+        return format!("the linker is not told where {shipped} is: {cause}");
+    }
     match LIBRARIES.rocm_config(&Config::Cmake(name.to_owned())) {
         Some(_) if !has_rest_of_rocm => needs_a_base(name),
         Some(_) => {

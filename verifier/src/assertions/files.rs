@@ -40,6 +40,8 @@ struct Survey<'a> {
     keeps_owners: bool,
     users: HashSet<&'a str>,
     groups: HashSet<&'a str>,
+    /// The paths whose mode and owner `dpkg-statoverride` sets.
+    overridden: HashSet<&'a str>,
     before: HashMap<&'a str, Seen<'a>>,
     after: HashMap<&'a str, Seen<'a>>,
 }
@@ -80,11 +82,12 @@ impl Files {
 impl<'a> Survey<'a> {
     fn parse(result: &'a str) -> Self {
         let mut fields = result.split('\0');
-        let (owners, users, groups) = fields.next_tuple().unwrap_or_default();
+        let (owners, users, groups, overridden) = fields.next_tuple().unwrap_or_default();
         let mut survey = Self {
             keeps_owners: owners == "kept",
             users: users.lines().collect(),
             groups: groups.lines().collect(),
+            overridden: overridden.lines().collect(),
             ..Self::default()
         };
         for (when, path, kind, kind_followed, mode, size, target, names, ids) in fields.tuples() {
@@ -101,6 +104,9 @@ impl<'a> Survey<'a> {
         }
         // A folder may be a link, as /lib is. In /var, scripts hand folders to the accounts that they create.
         if member.kind == Kind::Directory && (seen.kind == "l" || path.starts_with("/var/")) {
+            return None;
+        }
+        if self.overridden.contains(path) {
             return None;
         }
         let before = self.before.get(path);

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use itertools::Itertools;
 use regex::regex;
 use rocpack_core::TreePath;
-use rpath_fixer::ElfKind;
 use sandbox::{Step, zero_terminated};
 
 use super::trace::Traces;
@@ -73,10 +72,10 @@ impl Loads {
             };
             let missing = trace.missing.iter().map(|soname| self.why_missing(soname, &expected));
             let mut faults: Vec<_> = missing.chain(trace.refusals()).collect();
-            match facts.kind {
-                ElfKind::Executable => faults.extend(trace.undefined_symbols()),
+            match facts.is_program {
+                true => faults.extend(trace.undefined_symbols()),
                 // It may be a plug-in, which gets them from the program that loads it.
-                _ => findings
+                false => findings
                     .warnings
                     .extend(trace.undefined_symbols().map(|warning| format!("{path} {warning}"))),
             }

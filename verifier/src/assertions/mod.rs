@@ -11,13 +11,14 @@ mod trace;
 use formats::index::Outcome;
 use itertools::Itertools;
 use rocpack_core::TreePath;
-use sandbox::StepResult;
+use sandbox::{Inconclusive, StepResult};
 
 pub use files::Files;
 pub use loads::Loads;
 pub use losses::Losses;
 
 use super::packages::Packages;
+use super::report::{Obstacle, Skip};
 use super::{Scenario, Verdict, names};
 
 const DETAILS_LIMIT: usize = 200;
@@ -54,6 +55,7 @@ pub enum Assertion {
     },
     /// The same, for a step that builds a program against a CMake config or a `.pc` file.
     Consumer {
+        installed: Packages,
         has_rest_of_rocm: bool,
     },
     Files(Files),
@@ -68,7 +70,7 @@ pub enum Assertion {
 pub struct Findings {
     pub faults: Vec<String>,
     pub warnings: Vec<String>,
-    pub not_run: Option<String>,
+    pub skipped: Option<Skip>,
 }
 
 impl Findings {
@@ -76,12 +78,13 @@ impl Findings {
         Self { faults: vec![cause], ..Self::default() }
     }
 
-    pub fn not_run(reason: impl Into<String>) -> Self {
-        Self { not_run: Some(reason.into()), ..Self::default() }
+    pub fn skipped(skip: Skip) -> Self {
+        Self { skipped: Some(skip), ..Self::default() }
     }
 
     pub fn into_verdict(self, scenario: Scenario) -> Verdict {
-        let Self { faults, warnings, not_run } = self;
+        let Self { faults, warnings, skipped } = self;
+        let (not_run, obstacle) = skipped.map(|skip| (skip.reason, skip.obstacle)).unzip();
         let mut details = faults.clone();
         let (outcome, cause) = match details.len() {
             0 if not_run.is_some() => (Outcome::NotRun, not_run),
@@ -95,12 +98,15 @@ impl Findings {
             check: None,
             outcome,
             cause,
+            obstacle: obstacle.flatten(),
             waiver: None,
             details,
             faults,
             warnings,
             when_moved: None,
             log: None,
+            reused: false,
+            same_as: None,
             milliseconds: 0,
         }
     }
@@ -109,29 +115,44 @@ impl Findings {
 impl Assertion {
     pub fn evaluate(&self, result: &StepResult) -> Findings {
         match self {
-            _ if result.status == StepResult::NOT_RUN => Findings::not_run(result.cause()),
-            _ if result.status != 0 => Findings::fault(self.explain(result.cause())),
+            _ if result.status != 0 => match result.inconclusive() {
+                Some(Inconclusive::NeedsHardware) => {
+                    Findings::skipped(Skip::because(Obstacle::Hardware, result.cause()))
+                }
+                Some(_) => Findings::skipped(Skip::new(result.cause())),
+                None => self.failure(result.cause()),
+            },
             Self::Status | Self::Install { .. } | Self::Consumer { .. } => Findings::default(),
-            Self::Losses(losses) => losses.evaluate(&result.output()),
-            Self::Files(files) => files.evaluate(&result.output()),
-            Self::Loads(loads) => loads.evaluate(&result.output()),
-            Self::Removal(removed) => removal::evaluate(removed, &result.output()),
+            Self::Losses(losses) => losses.evaluate(&result.output),
+            Self::Files(files) => files.evaluate(&result.output),
+            Self::Loads(loads) => loads.evaluate(&result.output),
+            Self::Removal(removed) => removal::evaluate(removed, &result.output),
         }
     }
 
+    /// What it means that the step failed for `cause`.
+    pub fn failure(&self, cause: String) -> Findings {
+        let cause = self.explain(cause);
+        if matches!(self, Self::Install { is_previous: true, .. }) {
+            let reason = format!("the previous release does not install: {cause}");
+            return Findings::skipped(Skip::because(Obstacle::PreviousRelease, reason));
+        }
+        Findings::fault(cause)
+    }
+
     /// Adds what a resolver or a build tool cannot know to its refusal.
-    pub fn explain(&self, cause: String) -> String {
+    fn explain(&self, cause: String) -> String {
         match self {
-            Self::Consumer { has_rest_of_rocm } => consumer::explain(cause, *has_rest_of_rocm),
-            Self::Install { closure, is_previous, has_rest_of_rocm, is_stand_in } => {
+            Self::Consumer { installed, has_rest_of_rocm } => {
+                consumer::explain(cause, installed, *has_rest_of_rocm)
+            }
+            Self::Install { closure, has_rest_of_rocm, is_stand_in, .. } => {
                 let is_named = |name: &&str| cause.split([' ', '\'']).contains(name);
-                let cause =
-                    match closure.outside_names().filter(is_named).max_by_key(|name| names::is_rocm(name)) {
-                        Some(name) if names::is_rocm(name) && !has_rest_of_rocm => needs_a_base(name),
-                        Some(_) if *is_stand_in => format!("{cause} (a stand-in has only what Debian has)"),
-                        _ => cause,
-                    };
-                if *is_previous { format!("the previous release does not install: {cause}") } else { cause }
+                match closure.outside_names().filter(is_named).max_by_key(|name| names::is_rocm(name)) {
+                    Some(name) if names::is_rocm(name) && !has_rest_of_rocm => needs_a_base(name),
+                    Some(_) if *is_stand_in => format!("{cause} (a stand-in has only what Debian has)"),
+                    _ => cause,
+                }
             }
             _ => cause,
         }

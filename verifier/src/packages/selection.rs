@@ -4,7 +4,7 @@
 //! distributions. Its `release.json` says which is which; anybody else's packages tell by their release tags.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -13,13 +13,16 @@ use formats::read::{packages_in, progress_through};
 use itertools::Itertools;
 use rayon::prelude::*;
 use rocpack_core::error::Refusal;
-use rocpack_core::event::Observer;
+use rocpack_core::event::{Observer, Progress};
 use rocpack_core::{Diagnostic, codes};
+use sandbox::cache::Cache;
 
 use super::candidate::Candidate;
-use super::{Packages, TestPackage};
+use super::{ExtraChecks, Packages, TestPackage};
+use crate::report::Skip;
 
 /// Packages of one format that can be installed with each other.
+#[derive(Clone)]
 pub struct DistroBuild {
     pub format: Format,
     /// A distribution's name, or a release tag.
@@ -31,22 +34,31 @@ pub struct DistroBuild {
 pub fn select(
     paths: &[PathBuf],
     formats: &[Format],
-    scratch: &Path,
+    extra_checks: &ExtraChecks,
+    cache: &Cache,
     observer: &dyn Observer,
 ) -> Result<Vec<DistroBuild>> {
     let mut indexes = HashMap::new();
     let candidates: Vec<_> =
         files(paths)?.iter().map(|file| Candidate::open(file, &mut indexes)).try_collect()?;
-    let mut builds = Vec::new();
+    let mut chosen = Vec::new();
     for format in Format::ALL.into_iter().filter(|format| formats.is_empty() || formats.contains(format)) {
         let of_format: Vec<_> =
             candidates.iter().filter(|candidate| candidate.package.format == format).collect();
-        for (distro, members) in by_distro(&of_format) {
-            let set = read(&newest(members), scratch, observer)?;
-            builds.push(DistroBuild { format, distro: distro.map(str::to_owned), set });
-        }
+        chosen.extend(
+            by_distro(&of_format).into_iter().map(|(distro, members)| (format, distro, newest(members))),
+        );
     }
-    Ok(builds)
+    let files = chosen.iter().flat_map(|(.., packages)| packages).flatten();
+    let progress = progress_through(files.map(|file| &file.package.path), observer);
+    // Archives come last and take longest, so they are started first.
+    let builds = chosen.into_par_iter().rev().with_max_len(1).map(|(format, distro, packages)| {
+        let read =
+            packages.par_iter().map(|files| read(files, cache, &progress)).collect::<Result<Vec<_>>>()?;
+        let set = read.into_iter().flatten().map(|package| Arc::new(extra_checks.add_to(package))).collect();
+        Ok(DistroBuild { format, distro: distro.map(str::to_owned), set })
+    });
+    Ok(builds.collect::<Result<Vec<_>>>()?.into_iter().rev().collect())
 }
 
 fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
@@ -93,17 +105,13 @@ fn newest(mut candidates: Vec<&Candidate>) -> Vec<Vec<&Candidate>> {
     newest.map(<[_]>::to_vec).collect()
 }
 
-fn read(packages: &[Vec<&Candidate>], scratch: &Path, observer: &dyn Observer) -> Result<Packages> {
-    let progress = progress_through(packages.iter().flatten().map(|file| &file.package.path), observer);
-    let read_files = |files: &Vec<&Candidate>| {
-        let packages: Vec<_> =
-            files.iter().map(|file| TestPackage::read(file, scratch, &progress)).try_collect()?;
-        let mut packages = packages.into_iter().unique_by(|package| package.sha256.clone()).collect_vec();
-        // No resolver could tell them apart, and to drop them in silence would pass them unseen.
-        let why = format!("it has the name and version of {}: verify it apart", packages[0].path.display());
-        packages[1..].iter_mut().for_each(|twin| twin.skip_reason = Some(why.clone()));
-        Ok(packages)
-    };
-    let packages = packages.par_iter().map(read_files).collect::<Result<Vec<_>>>()?;
-    Ok(packages.into_iter().flatten().map(Arc::new).collect())
+/// Reads the files of one name and version.
+fn read(files: &[&Candidate], cache: &Cache, progress: &Progress) -> Result<Vec<TestPackage>> {
+    let packages: Vec<_> = files.iter().map(|file| TestPackage::read(file, cache, progress)).try_collect()?;
+    let mut packages = packages.into_iter().unique_by(|package| package.sha256.clone()).collect_vec();
+    // No resolver could tell them apart, and to drop them in silence would pass them unseen.
+    let why =
+        format!("it has the name and version of {}, so verify it separately", packages[0].path.display());
+    packages[1..].iter_mut().for_each(|twin| twin.skipped = Some(Skip::new(&why)));
+    Ok(packages)
 }

@@ -35,13 +35,21 @@ impl Packages {
         self.iter().filter(|package| keep(package)).cloned().collect()
     }
 
+    pub fn testable(&self) -> Self {
+        self.only(|package| package.skipped.is_none())
+    }
+
     pub fn named(&self, name: &str) -> Option<&Arc<TestPackage>> {
         self.iter().find(|package| package.name() == name)
     }
 
-    /// The prefix of most of its files. The set is not empty.
+    /// The package with most files. The set is not empty.
+    pub fn main(&self) -> &Arc<TestPackage> {
+        self.iter().max_by_key(|package| package.members.len()).expect("the set is not empty")
+    }
+
     pub fn prefix(&self) -> &Prefix {
-        &self.iter().max_by_key(|package| package.members.len()).expect("the set is not empty").prefix
+        &self.main().prefix
     }
 
     /// `wanted`, which are among these, and what they need of these. Archives declare nothing, and come all together.
@@ -100,6 +108,15 @@ impl Packages {
     /// Whether no conflict is declared between `newcomer` and any of these.
     pub fn admits(&self, newcomer: &TestPackage) -> bool {
         !self.iter().any(|package| package.metadata.conflicts_with(&newcomer.metadata))
+    }
+
+    /// For a message: the one name, or the first of several.
+    pub fn describe(&self) -> String {
+        match &self[..] {
+            [] => "no package".to_owned(),
+            [only] => only.name().to_owned(),
+            [first, others @ ..] => format!("{} and {} more", first.name(), others.len()),
+        }
     }
 
     /// Each as `NAME=VERSION`.

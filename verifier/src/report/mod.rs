@@ -1,27 +1,35 @@
 //! The verdicts of a run. Saved beside `release.json`, so add fields with defaults.
 
+mod findings;
+mod junit;
+mod overview;
 mod save;
 mod table;
-
-use std::path::PathBuf;
+mod verdict;
 
 use formats::index::Outcome;
 use formats::model::{Format, Scenario};
-use itertools::Itertools;
+use rocpack_core::Diagnostic;
 use serde::{Deserialize, Serialize};
 
+pub use findings::Policy;
+pub use overview::Overview;
 pub use save::FILE_NAME;
+pub use verdict::{Obstacle, Skip, Verdict, worst};
 
 use super::EngineKind;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Report {
-    /// Failed if any scenario did. Otherwise not run, if some package could not even be installed.
+    /// Failed if any scenario did. Otherwise not run, if a package was not installed or a test that applies was left out.
     pub outcome: Outcome,
     pub groups: Vec<Group>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unused_waivers: Vec<UnusedWaiver>,
+    /// What the user is told. An error among them fails the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Diagnostic>,
 }
 
 /// A waiver that matched no failure.
@@ -40,8 +48,11 @@ pub struct Group {
     /// The distribution that they were built or verified for.
     pub distro: Option<String>,
     pub engine: EngineKind,
-    /// What the root calls itself. Missing if there was no root to be had.
+    /// What the root calls itself. Missing if there was no root.
     pub system: Option<String>,
+    /// The image or root file system, unless it is the default one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub root: Option<String>,
     /// Whether rpm and dnf ran in a Debian root.
     pub stand_in: bool,
     /// What limits the worth of the verdicts.
@@ -60,98 +71,6 @@ pub struct Row {
     pub verdicts: Vec<Verdict>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub struct Verdict {
-    pub scenario: Scenario,
-    /// The name of a manifest's check.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub check: Option<String>,
-    pub outcome: Outcome,
-    /// Why it failed or was not run.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cause: Option<String>,
-    /// For a waived failure: the waiver's reason.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub waiver: Option<String>,
-    /// Every fault that was found, by which another scenario's failure is known to be the same.
-    #[serde(skip)]
-    pub(super) faults: Vec<String>,
-    /// For a failure: all that was found, or the end of the log.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub details: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<String>,
-    /// Why an archive that works at the prefix that it was built for fails at the moved one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub when_moved: Option<String>,
-    /// For a failure: the whole log.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub log: Option<PathBuf>,
-    pub milliseconds: u64,
-}
-
-/// What several outcomes come to: a part that did not run keeps the whole from having passed.
-pub fn worst(outcomes: impl IntoIterator<Item = Outcome>) -> Option<Outcome> {
-    outcomes.into_iter().max_by_key(|outcome| match outcome {
-        Outcome::Passed => 0,
-        Outcome::Waived => 1,
-        Outcome::NotRun => 2,
-        Outcome::Failed => 3,
-    })
-}
-
-impl Verdict {
-    /// The cause of a verdict that only follows from another.
-    pub const BLOCKED: &str = "an earlier step did not pass";
-
-    /// Takes in another test of the same scenario. The first of the worst gives the cause.
-    pub(super) fn merge(&mut self, mut other: Self) {
-        other.milliseconds += self.milliseconds;
-        other.warnings = self.warnings.iter().cloned().chain(other.warnings).unique().collect();
-        other.faults.append(&mut self.faults);
-        other.when_moved = self.when_moved.take().or(other.when_moved);
-        let is_worse = worst([self.outcome, other.outcome]) != Some(self.outcome);
-        if !other.is_placeholder() && (self.is_placeholder() || is_worse) {
-            *self = other;
-        } else {
-            let further = other
-                .cause
-                .filter(|cause| other.outcome == Outcome::Failed && self.cause.as_ref() != Some(cause));
-            self.details.extend(further.map(|cause| format!("also: {cause}")));
-            (self.milliseconds, self.warnings, self.faults) =
-                (other.milliseconds, other.warnings, other.faults);
-            self.when_moved = other.when_moved;
-        }
-    }
-
-    /// Only a failure is waived. What did not run stays so.
-    pub(super) fn waive(&mut self, reason: String) {
-        if self.outcome == Outcome::Failed {
-            (self.outcome, self.waiver) = (Outcome::Waived, Some(reason));
-        }
-    }
-
-    pub(super) fn is_blocked(&self) -> bool {
-        self.cause.as_deref() == Some(Self::BLOCKED)
-    }
-
-    /// Several jobs install each package, and one that did not get to it says nothing of the package.
-    fn is_placeholder(&self) -> bool {
-        self.scenario == Scenario::Install && self.is_blocked()
-    }
-
-    /// The cause, and the reason for waiving it.
-    fn explanation(&self) -> String {
-        let cause = self.cause.clone().unwrap_or_default();
-        self.waiver.as_ref().map(|reason| format!("{cause} (waived: {reason})")).unwrap_or(cause)
-    }
-
-    pub fn name(&self) -> String {
-        self.check.as_ref().map_or_else(|| self.scenario.to_string(), |check| format!("check {check}"))
-    }
-}
-
 impl Row {
     pub fn is_all_together(&self) -> bool {
         self.file_name.is_none()
@@ -162,8 +81,11 @@ impl Group {
     pub fn title(&self) -> String {
         let distro = self.distro.as_ref().map(|distro| format!(" for {distro}")).unwrap_or_default();
         let stand_in = if self.stand_in { " as a stand-in" } else { "" };
-        let root =
-            self.system.as_ref().map(|system| format!(" on {system}{stand_in}, by {}", self.engine.name()));
+        let source = self.root.as_ref().map(|root| format!(" from {root}")).unwrap_or_default();
+        let root = self
+            .system
+            .as_ref()
+            .map(|system| format!(" on {system}{source}{stand_in}, by {}", self.engine.name()));
         format!("{}{distro}{}", self.format.to_string().to_uppercase(), root.unwrap_or_default())
     }
 
@@ -171,6 +93,7 @@ impl Group {
         let decisive = |(_, verdict): (_, &Verdict)| match (verdict.outcome, verdict.scenario) {
             // Nothing is known of a package that was not installed, even if that was expected.
             (Outcome::NotRun | Outcome::Waived, Scenario::Install) => Some(Outcome::NotRun),
+            _ if verdict.is_gap() => Some(Outcome::NotRun),
             (Outcome::NotRun | Outcome::Waived, _) => None,
             (outcome, _) => Some(outcome),
         };
@@ -183,12 +106,15 @@ impl Group {
 }
 
 impl Report {
-    pub fn new(groups: Vec<Group>) -> Self {
-        Self {
-            outcome: worst(groups.iter().map(Group::outcome)).unwrap_or_default(),
-            groups,
-            unused_waivers: vec![],
-        }
+    pub(crate) fn new(groups: Vec<Group>, unused_waivers: Vec<UnusedWaiver>, policy: &Policy) -> Self {
+        let outcome = worst(groups.iter().map(Group::outcome)).unwrap_or_default();
+        let report = Self { outcome, groups, unused_waivers, findings: vec![] };
+        Self { findings: policy.findings(&report), ..report }
+    }
+
+    /// Whether the exit status is 0.
+    pub fn is_accepted(&self) -> bool {
+        !self.findings.iter().any(Diagnostic::blocks)
     }
 
     pub fn verdicts(&self) -> impl Iterator<Item = (&Group, &Row, &Verdict)> {

@@ -1,18 +1,17 @@
-//! A report as a file: JSON beside a release's index, and JUnit XML.
+//! A report as a file: JSON beside a release's index.
 
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use formats::index::Outcome;
-use formats::output;
+use formats::{index, output};
 use itertools::Itertools;
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use rocpack_core::error::Advise;
 use rocpack_core::event::Observer;
 use rocpack_core::save;
+use sandbox::cache::{Cache, Key};
 
-use super::{Group, Report, Row, UnusedWaiver, Verdict, worst};
+use super::{Report, worst};
 
 pub const FILE_NAME: &str = output::VERIFICATION;
 
@@ -20,6 +19,12 @@ impl Report {
     /// The saved verification of `folder`, if it has one.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(FILE_NAME);
+        if !path.exists() && !folder.join(index::FILE_NAME).exists() {
+            return Ok(Cache::open()
+                .ok()
+                .zip(cache_key(folder).ok())
+                .and_then(|(cache, key)| cache.load(&key)));
+        }
         let bytes = path.exists().then(|| fs_err::read(&path)).transpose()?;
         let report = bytes.map(|bytes| serde_json::from_slice(&bytes)).transpose();
         let report = report.with_context(|| format!("{} is not a rocpack verification", path.display()));
@@ -41,40 +46,12 @@ impl Report {
         save::replace(&folder.join(FILE_NAME), serde_json::to_string_pretty(self)? + "\n")
     }
 
-    pub fn save_junit(&self, path: &Path) -> Result<()> {
-        let mut report = quick_junit::Report::new("rocpack verify");
-        for group in &self.groups {
-            let mut suite = TestSuite::new(group.title());
-            suite.add_test_cases(group.verdicts().map(|(row, verdict)| test_case(group, row, verdict)));
-            report.add_test_suite(suite);
-        }
-        if !self.unused_waivers.is_empty() {
-            let mut suite = TestSuite::new("Unused waivers");
-            suite.add_test_cases(self.unused_waivers.iter().map(unused_case));
-            report.add_test_suite(suite);
-        }
-        save::replace(path, report.to_string()?)
+    /// Keeps the report on a folder that rocpack did not write, and so leaves as it is, for [`Self::read`].
+    pub fn remember(&self, folder: &Path) -> Result<()> {
+        Cache::open()?.store(&cache_key(folder)?, "reports on folders without a release.json", self)
     }
 }
 
-fn test_case(group: &Group, row: &Row, verdict: &Verdict) -> TestCase {
-    let mut status = match verdict.outcome {
-        Outcome::Passed => TestCaseStatus::success(),
-        Outcome::NotRun | Outcome::Waived => TestCaseStatus::skipped(),
-        Outcome::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
-    };
-    status.set_message(verdict.explanation()).set_description(verdict.details.join("\n"));
-    let mut case = TestCase::new(verdict.name(), status);
-    let distro = group.distro.as_ref().map(|distro| format!("-{distro}")).unwrap_or_default();
-    case.set_classname(format!("{}{distro}.{}", group.format, row.package));
-    case.set_time(Duration::from_millis(verdict.milliseconds));
-    case
-}
-
-fn unused_case(unused: &UnusedWaiver) -> TestCase {
-    let mut status = TestCaseStatus::skipped();
-    status.set_message(format!("the waiver matches no failure: {}", unused.reason));
-    let mut case = TestCase::new(unused.waiver.as_str(), status);
-    case.set_classname("waivers");
-    case
+fn cache_key(folder: &Path) -> Result<Key> {
+    Ok(Key::of(("report", fs_err::canonicalize(folder)?.as_os_str())))
 }

@@ -1,161 +1,120 @@
-//! A report for a terminal: a table of packages by scenarios, and a finding for each thing that went wrong.
+//! A report for a terminal. The text holds ANSI styles.
 
 use clap::builder::styling::{AnsiColor, Style};
 use formats::index::Outcome;
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, Severity, codes};
 
-use super::{Group, Report, Row, Scenario, Verdict, worst};
+use super::{Group, Overview, Report, Row, worst};
 
-const LOG_LINES: usize = 12;
+const BOLD: Style = Style::new().bold();
 
 impl Report {
-    /// The text holds ANSI styles.
+    /// A table of packages by scenarios for each group. Of several systems, an overview and the rows that failed.
     pub fn table(&self) -> String {
+        let overview = self.overview();
+        let is_shown = |row: &Row| {
+            overview.is_none() || row.verdicts.iter().any(|verdict| verdict.outcome != Outcome::Passed)
+        };
+        let groups = self.groups.iter().filter_map(|group| group.table(is_shown));
+        let tables = overview.iter().map(|overview| overview.table(&self.groups)).chain(groups).join("\n");
+        format!("{tables}\n{}\n", self.totals())
+    }
+
+    fn totals(&self) -> String {
         let [passed, failed, not_run] =
             [Outcome::Passed, Outcome::Failed, Outcome::NotRun].map(|outcome| self.count(outcome));
-        let tables = self.groups.iter().map(Group::table).join("\n");
-        let waived = match self.count(Outcome::Waived) {
-            0 => String::new(),
-            count => format!(", {count} waived"),
-        };
-        format!("{tables}\n{passed} passed, {failed} failed, {not_run} not run{waived}\n")
-    }
-
-    /// What several formats have in common is said once.
-    pub fn findings(&self) -> Vec<Diagnostic> {
-        let mut findings = Vec::new();
-        let with_cause = self.verdicts().filter(|(.., verdict)| {
-            verdict.cause.is_some() && verdict.waiver.is_none() && !verdict.is_blocked()
-        });
-        for alike in alike(with_cause, |(_, row, verdict)| (&row.package, verdict.name(), &verdict.cause)) {
-            let (_, row, verdict) = alike[0];
-            let formats = alike.iter().map(|(group, ..)| group.label()).join(", ");
-            findings.push(finding(&format!("{} ({formats}), {}", row.package, verdict.name()), verdict));
-        }
-        findings.extend(self.waiver_findings());
-        let unmovable = self.verdicts().filter_map(|(_, row, verdict)| {
-            Some(format!("{}, {}: {}", row.package, verdict.name(), verdict.when_moved.as_ref()?))
-        });
-        let unmovable = unmovable.unique().collect_vec();
-        if !unmovable.is_empty() {
-            let cause =
-                "these work at the archive's own prefix, but not at another one with a space in its path";
-            let help = "quote paths, and derive them from the file's own location";
-            findings.push(Diagnostic::new(codes::NOT_RELOCATABLE, cause).details(unmovable).help(help));
-        }
-        let warnings: Vec<_> = self.verdicts().flat_map(|(.., verdict)| &verdict.warnings).unique().collect();
-        if !warnings.is_empty() {
-            let cause = "libraries use symbols that nothing they need defines, which suits only a plug-in";
-            findings.push(Diagnostic::new(codes::UNDEFINED_SYMBOL, cause).details(warnings));
-        }
-        if self.verdicts().all(|(.., verdict)| matches!(verdict.outcome, Outcome::NotRun | Outcome::Waived)) {
-            let nothing = Diagnostic::new(
-                codes::NOTHING_VERIFIED,
-                "no scenario applies to these packages and could run",
-            );
-            findings
-                .push(nothing.help("see the reasons above, and whether --scenario names one that applies"));
-        }
-        findings.sort_by_key(|finding| finding.severity);
-        findings
-    }
-
-    fn waiver_findings(&self) -> Vec<Diagnostic> {
-        let blocked = self.groups.iter().flat_map(Group::blocked_by_waived).collect_vec();
-        let unused = self
-            .unused_waivers
-            .iter()
-            .map(|unused| format!("{}={}", unused.waiver, unused.reason))
-            .collect_vec();
-        let mut findings = Vec::new();
-        if !blocked.is_empty() {
-            let cause = "these scenarios could not run after a waived failure";
-            findings.push(Diagnostic::new(codes::NOT_RUN, cause).details(blocked));
-        }
-        if !unused.is_empty() {
-            let finding = Diagnostic::new(codes::UNUSED_WAIVER, "these waivers match no failure");
-            findings.push(
-                finding
-                    .details(unused)
-                    .help("remove them, or correct the package or scenario that they name"),
-            );
-        }
-        findings
+        let reused = self.verdicts().filter(|(.., verdict)| verdict.reused).count();
+        let unless_zero = |count, text: String| if count == 0 { String::new() } else { text };
+        let waived = self.count(Outcome::Waived);
+        let waived = unless_zero(waived, format!(", {waived} waived"));
+        let reused =
+            unless_zero(reused, format!("\n{reused} reused from an earlier run (*); --fresh repeats them"));
+        format!("{passed} passed, {failed} failed, {not_run} not run{waived}{reused}")
     }
 }
 
-/// Groups items by key, in the order of their first members.
-fn alike<T: Copy, K: Eq + std::hash::Hash + Clone>(
-    items: impl Iterator<Item = T>,
-    key: impl Fn(T) -> K,
-) -> Vec<Vec<T>> {
-    let items: Vec<_> = items.collect();
-    let mut groups = items.iter().copied().into_group_map_by(|item| key(*item));
-    items.into_iter().filter_map(|item| groups.remove(&key(item))).collect()
-}
-
-fn finding(headline: &str, verdict: &Verdict) -> Diagnostic {
-    let cause = format!("{headline}: {}", verdict.cause.as_deref().unwrap_or_default());
-    if verdict.outcome != Outcome::Failed {
-        return Diagnostic::new(codes::NOT_RUN, cause).severity(Severity::Warning);
+impl Overview<'_> {
+    fn table(&self, groups: &[Group]) -> String {
+        let heads =
+            (1..=groups.len()).zip(groups).map(|(number, group)| format!("{number}:{}", group.format));
+        let rows = self.rows.iter().map(|(package, outcomes)| {
+            let is_reused = |group: &Group| {
+                group.verdicts().filter(|(row, _)| row.package == *package).all(|(_, verdict)| verdict.reused)
+            };
+            (
+                *package,
+                outcomes.iter().zip(groups).map(|(outcome, group)| (*outcome, is_reused(group))).collect(),
+            )
+        });
+        let legend = self.columns.iter().zip(groups).enumerate().flat_map(|(index, (title, group))| {
+            let notes = group.notes.iter().map(|note| format!("     note: {note}"));
+            [format!("  {}: {title}", index + 1)].into_iter().chain(notes)
+        });
+        lines(
+            [format!("{BOLD}All systems{BOLD:#}")]
+                .into_iter()
+                .chain(grid(heads.collect(), rows.collect()))
+                .chain(legend),
+        )
     }
-    let is_list = verdict.details.first().is_some_and(|first| cause.contains(first.as_str()));
-    let skipped = if is_list { 1 } else { verdict.details.len().saturating_sub(LOG_LINES) };
-    let failure = Diagnostic::new(codes::VERIFICATION_FAILED, cause).details(&verdict.details[skipped..]);
-    let log =
-        verdict.log.as_ref().map(|log| format!("the log is {}, and ", log.display())).unwrap_or_default();
-    failure.help(format!("{log}--shell opens the root"))
 }
 
 impl Group {
-    fn label(&self) -> String {
-        self.distro.as_ref().map_or(self.format.to_string(), |distro| format!("{} for {distro}", self.format))
-    }
-
-    /// What a failure blocks goes without saying, until a waiver lets the run succeed.
-    fn blocked_by_waived(&self) -> Vec<String> {
-        let has = |outcome| self.verdicts().any(|(_, verdict)| verdict.outcome == outcome);
-        let line = |row: &Row| {
-            let blocked =
-                row.verdicts.iter().filter(|verdict| verdict.is_blocked()).map(Verdict::name).join(", ");
-            (!blocked.is_empty()).then(|| format!("{} ({}): {blocked}", row.package, self.label()))
-        };
-        if has(Outcome::Waived) && !has(Outcome::Failed) {
-            self.rows.iter().filter_map(line).collect()
-        } else {
-            vec![]
-        }
-    }
-
-    fn table(&self) -> String {
-        let columns: Vec<Scenario> =
-            self.verdicts().map(|(_, verdict)| verdict.scenario).sorted().dedup().collect();
-        let width = |scenario: &Scenario| scenario.to_string().len().max("not run".len());
-        let names = self.rows.iter().map(|row| row.package.chars().count()).max().unwrap_or_default();
-        let heads = columns.iter().map(|scenario| format!("{scenario:0$}", width(scenario))).join(" ");
-        let bold = Style::new().bold();
-        let mut lines = vec![format!("{bold}{}{bold:#}", self.title()), format!("  {:names$}  {heads}", "")];
-        for row in &self.rows {
-            let cells = columns.iter().map(|scenario| cell(row, *scenario, width(scenario))).join("");
-            lines.push(format!("  {:names$}  {cells}", row.package));
-        }
-        lines.extend(self.verdicts().filter_map(|(row, verdict)| {
+    fn table(&self, is_shown: impl Fn(&Row) -> bool) -> Option<String> {
+        let columns = self.verdicts().map(|(_, verdict)| verdict.scenario).sorted().dedup().collect_vec();
+        let rows = self.rows.iter().filter(|row| is_shown(row)).map(|row| {
+            let cell = |scenario| {
+                let verdicts = || row.verdicts.iter().filter(move |verdict| verdict.scenario == scenario);
+                (worst(verdicts().map(|verdict| verdict.outcome)), verdicts().all(|verdict| verdict.reused))
+            };
+            (row.package.as_str(), columns.iter().copied().map(cell).collect())
+        });
+        let rows = Some(rows.collect_vec()).filter(|rows| !rows.is_empty())?;
+        let waived = self.verdicts().filter_map(|(row, verdict)| {
             Some(format!("  waived: {}, {}: {}", row.package, verdict.name(), verdict.waiver.as_ref()?))
-        }));
-        lines.extend(self.notes.iter().map(|note| format!("  note: {note}")));
-        lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
+        });
+        let shared =
+            self.verdicts().filter_map(|(_, verdict)| Some((verdict.same_as?, verdict.scenario))).unique();
+        let shared = shared.into_group_map().into_iter().map(|(format, scenarios)| {
+            format!(
+                "{} ran once for these and the {format} packages, which hold the same files",
+                scenarios.iter().join(", ")
+            )
+        });
+        let notes = self.notes.iter().cloned().chain(shared).map(|note| format!("  note: {note}"));
+        let grid = grid(columns.iter().map(ToString::to_string).collect(), rows);
+        Some(lines(itertools::chain!([format!("{BOLD}{}{BOLD:#}", self.title())], grid, waived, notes)))
     }
 }
 
-fn cell(row: &Row, scenario: Scenario, width: usize) -> String {
-    let verdicts = row.verdicts.iter().filter(|verdict| verdict.scenario == scenario);
-    let (style, text) = match worst(verdicts.map(|verdict| verdict.outcome)) {
+/// An outcome if the test applies, and whether it is reused.
+type Cell = (Option<Outcome>, bool);
+
+fn grid(heads: Vec<String>, rows: Vec<(&str, Vec<Cell>)>) -> Vec<String> {
+    let names = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default();
+    let widths = heads.iter().map(|head| head.len().max("not run".len()) + 1).collect_vec();
+    let heads = heads.iter().zip(&widths).map(|(head, width)| format!("{head:width$}")).join("");
+    let rows = rows.iter().map(|(name, cells)| {
+        format!(
+            "  {name:names$}  {}",
+            cells.iter().zip(&widths).map(|(cell, width)| show(*cell, *width)).join("")
+        )
+    });
+    [format!("  {:names$}  {heads}", "")].into_iter().chain(rows).collect()
+}
+
+fn show((outcome, is_reused): Cell, width: usize) -> String {
+    let (style, text) = match outcome {
         Some(Outcome::Passed) => (AnsiColor::Green.on_default(), "ok"),
         Some(Outcome::Failed) => (AnsiColor::Red.on_default().bold(), "FAIL"),
         Some(Outcome::NotRun) => (AnsiColor::Yellow.on_default(), "not run"),
         Some(Outcome::Waived) => (AnsiColor::Cyan.on_default(), "waived"),
         None => (Style::new().dimmed(), "-"),
     };
-    format!("{style}{text}{style:#}{:1$}", "", width + 1 - text.len())
+    let mark = if is_reused && outcome.is_some_and(|outcome| outcome != Outcome::NotRun) { "*" } else { "" };
+    format!("{style}{text}{style:#}{mark:0$}", width - text.len())
+}
+
+fn lines(lines: impl Iterator<Item = String>) -> String {
+    lines.map(|line| format!("{}\n", line.trim_end())).collect()
 }

@@ -1,6 +1,6 @@
 //! A base ROCm that comes as a tarball or a folder, and so is known to no package manager.
 //!
-//! Its files are laid in the root, and a package without files stands for it before the resolver.
+//! Its files are copied into the root, and a package without files stands for it before the resolver.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -51,6 +51,7 @@ impl UnpackedBase {
         let key = Key::of(("base", Key::of_files(&given.path)?));
         let unpack = |folder: &Path| {
             observer.step("Unpacking", &given.path.display().to_string());
+            cache.describe(&key, &format!("the base {}", given.path.display()))?;
             Package::open(&given.path)?.unpack(folder, observer).map(drop)
         };
         let folder = match given.path.is_dir() {

@@ -1,21 +1,27 @@
-//! One build of packages at one origin, with the repositories that offer them and their needs.
+//! The packages of one build in one system, with the repositories that offer them and what they need.
+
+use std::sync::Mutex;
 
 use anyhow::Result;
+use formats::distro::Distro;
 use formats::model::Format;
+use formats::payload::sha256_of;
+use itertools::Itertools;
 use rocpack_core::event::Observer;
-use sandbox::cache::{Key, Scratch};
+use sandbox::cache::Scratch;
 use sandbox::engine::Mount;
 use sandbox::{Manager, Sandbox, System};
 
 use super::repos::ExtraRepos;
 use super::{LocalRepo, Repo, UnpackedBase, repos};
 use crate::packages::Packages;
+use crate::targets::Target;
 
-/// What the user has put around the packages.
-#[derive(Clone, Copy)]
+/// What the user has given beside the packages.
+#[derive(Clone)]
 pub struct Externals<'a> {
     pub base: Option<&'a UnpackedBase>,
-    pub repos: &'a [Repo],
+    pub repos: Vec<Repo>,
     /// Whether an earlier release was named, be it of any use or not.
     pub has_previous: bool,
     pub observer: &'a dyn Observer,
@@ -23,54 +29,36 @@ pub struct Externals<'a> {
 
 pub struct Environment<'a> {
     pub sandbox: &'a Sandbox,
-    pub origin: System,
+    pub system: System,
+    pub distro: Option<Distro>,
     pub format: Format,
     pub current: Packages,
     pub previous: Packages,
     pub externals: Externals<'a>,
-    local_repos: Scratch,
-    deb_extras: ExtraRepos,
-    rpm_extras: ExtraRepos,
-    /// The cache entry of all that has been fetched for this origin and these repositories.
-    pub(super) downloads: Key,
+    pub(super) extras: ExtraRepos,
+    /// Made when a sandbox first needs them, which a run that reuses every result never does.
+    local_repos: Mutex<Option<Scratch>>,
 }
 
 impl<'a> Environment<'a> {
     pub fn open(
-        sandbox: &'a Sandbox,
-        origin: System,
+        target: &Target<'a>,
         current: Packages,
         previous: Packages,
         externals: Externals<'a>,
     ) -> Result<Self> {
-        let format = current[0].format;
-        let extras = |wanted: Format| {
-            let is_used =
-                if format.is_native() { format == wanted } else { Some(wanted) == origin.native_format() };
-            ExtraRepos::new(sandbox, &origin, if is_used { externals.repos } else { &[] }, wanted)
+        let (format, sandbox, system) = (current[0].format, target.sandbox, target.system.clone());
+        let extras = match Some(format).filter(|format| format.is_native()).or(system.native_format()) {
+            Some(format) => ExtraRepos::new(sandbox, &system, &externals.repos, format)?,
+            None => ExtraRepos::default(),
         };
-        let (deb_extras, rpm_extras) = (extras(Format::Deb)?, extras(Format::Rpm)?);
-        let downloads = Key::of(("downloads", &origin.name, &deb_extras.lines, &rpm_extras.lines));
-        let local_repos = sandbox.cache.scratch()?;
-        let env = Self {
-            sandbox,
-            origin,
-            format,
-            current,
-            previous,
-            externals,
-            local_repos,
-            deb_extras,
-            rpm_extras,
-            downloads,
-        };
-        env.populate(LocalRepo::Current, &env.current)?;
-        env.populate(LocalRepo::Previous, &env.previous)?;
-        Ok(env)
+        let (distro, local_repos) = (target.distro, Mutex::default());
+        Ok(Self { sandbox, system, distro, format, current, previous, externals, extras, local_repos })
     }
 
+    /// Whether RPMs are installed in a Debian system.
     pub fn is_stand_in(&self) -> bool {
-        self.format == Format::Rpm && self.origin.manager == Some(Manager::Apt)
+        self.format == Format::Rpm && self.system.manager == Some(Manager::Apt)
     }
 
     /// What installs the packages, if they are of a native format.
@@ -78,30 +66,37 @@ impl<'a> Environment<'a> {
         if self.is_stand_in() {
             Some(Manager::Dnf)
         } else {
-            self.origin.manager.filter(|_| self.format.is_native())
+            self.system.manager.filter(|_| self.format.is_native())
         }
     }
 
-    pub fn mounts(&self) -> Vec<Mount> {
-        vec![Mount::new("repo", &self.local_repos)]
+    pub fn mounts(&self) -> Result<Vec<Mount>> {
+        let mut made = self.local_repos.lock().expect("nothing panics under this lock");
+        let folder = match &*made {
+            Some(folder) => folder,
+            None => made.insert(self.make_local_repos()?),
+        };
+        Ok(vec![Mount::new("repo", folder)])
     }
 
-    fn populate(&self, repo: LocalRepo, set: &Packages) -> Result<()> {
-        if set.is_empty() {
-            return Ok(());
+    fn make_local_repos(&self) -> Result<Scratch> {
+        let folder = self.sandbox.cache.scratch()?;
+        let stub = self.externals.base.filter(|_| self.format.is_native()).map(|base| -> Result<_> {
+            let needs =
+                [&self.current, &self.previous].into_iter().flat_map(Packages::outside_needs).collect_vec();
+            let file =
+                base.write_package(&needs, &self.extras.offered()?, self.format, &folder.join("base"))?;
+            Ok((sha256_of(&file)?, file))
+        });
+        let stub = stub.transpose()?;
+        for (repo, packages) in [(LocalRepo::Current, &self.current), (LocalRepo::Previous, &self.previous)] {
+            let files = packages.iter().map(|package| (&package.sha256, &package.path));
+            let files = files.chain(stub.iter().map(|(sha256, file)| (sha256, file)));
+            let files = files.map(|(sha256, file)| (file.as_path(), sha256.as_str())).collect_vec();
+            if !packages.is_empty() {
+                repos::populate(self.sandbox, &self.system, &folder.join(repo.name()), &files, self.format)?;
+            }
         }
-        let mut files: Vec<_> = set.iter().map(|package| package.path.clone()).collect();
-        let scratch = self.sandbox.cache.scratch()?;
-        if let Some(base) = self.externals.base.filter(|_| self.format.is_native()) {
-            let needs: Vec<_> =
-                [&self.current, &self.previous].into_iter().flat_map(Packages::outside_needs).collect();
-            let extras = if self.format == Format::Deb { &self.deb_extras } else { &self.rpm_extras };
-            files.push(base.write_package(&needs, &extras.offered()?, self.format, &scratch)?);
-        }
-        repos::populate(self.sandbox, &self.origin, &self.local_repos.join(repo.name()), &files, self.format)
-    }
-
-    pub(super) fn extras(&self, manager: Manager) -> &ExtraRepos {
-        if manager == Manager::Apt { &self.deb_extras } else { &self.rpm_extras }
+        Ok(folder)
     }
 }

@@ -1,94 +1,137 @@
-//! Grows an environment's origin, stage by stage, into the root that a job needs.
+//! Builds the root that a job needs from cached layers. What most jobs have in common lies lowest, and is shared.
 
 use anyhow::Result;
 use components::tables::LIBRARIES;
 use itertools::Itertools;
 use sandbox::cache::Key;
 use sandbox::engine::{Access, Mount, Root};
-use sandbox::{Manager, SetupError, Step, zero_terminated};
+use sandbox::{Fetch, Manager, Provisioner, Step, zero_terminated};
 
 use super::{Environment, Install, Requirements, UnpackedBase, stand_in};
 use crate::names;
 use crate::packages::Packages;
 
 impl Environment<'_> {
-    /// Fails with [`SetupError`] if the distribution cannot meet `needs`.
+    /// Fails with [`sandbox::SetupError`] if the distribution cannot meet `needs`.
     pub fn root_for(&self, needs: &Requirements) -> Result<Root> {
-        let mut root = self.with_base(&self.origin.root)?;
-        let Some(system) = self.origin.manager else { return Ok(root) };
+        self.layers(needs, self.is_stand_in())
+    }
+
+    /// The same, less what a stand-in adds for rpm's sake. A DEB with the same dependencies gets the same root.
+    pub fn root_without_rpm(&self, needs: &Requirements) -> Result<Root> {
+        self.layers(needs, false)
+    }
+
+    fn layers(&self, needs: &Requirements, with_rpm: bool) -> Result<Root> {
+        let mut root = self.system.root.clone();
+        let Some(manager) = self.system.manager else { return self.with_base(&root) };
+        let distribution = self.provisioner(manager);
+        if needs.tools {
+            root = distribution.install_any(&root, &manager.test_tools(), "compiling test programs")?;
+            root = self.stage(&root, &Step::new(["prime-cmake"]), Access::default())?;
+        }
+        if with_rpm {
+            root = distribution.install_all(&root, &stand_in::TOOLS, stand_in::PURPOSE)?;
+        }
         if let Some(base) = self.externals.base {
             let libraries = base.system_libraries(&self.current).into_iter();
             let packages =
-                libraries.filter_map(|soname| self.system_package(system, soname)).sorted().dedup();
-            root = self.with_packages(&root, system, "fetch-any", &packages.collect_vec())?;
+                libraries.filter_map(|soname| self.system_package(manager, soname)).sorted().dedup();
+            root =
+                self.with_base(&distribution.install_any(&root, &packages.collect_vec(), "the base")?)?;
         }
-        if self.is_stand_in() {
-            root = self.with_packages(&root, system, "fetch-all", &stand_in::TOOLS)?;
-        }
-        if needs.tools {
-            root = self.with_packages(&root, system, "fetch-any", &system.test_tools())?;
-            root = self.stage(&root, &Step::new(["prime-cmake"]), Access::default())?;
-        }
-        root = self.with_packages(&root, system, "fetch-all", &needs.packages)?;
+        let with_repos = if self.is_stand_in() { distribution.clone() } else { self.with_repos(manager) };
+        root = with_repos.install_all(&root, &needs.packages, "a check")?;
         if !needs.pip.is_empty() {
-            root = self.with_packages(&root, system, "fetch-all", &["python3-pip"])?;
+            root = distribution.install_all(&root, &["python3-pip"], "a check")?;
             let online = Access { network: true, ..Access::default() };
             root = self.stage(&root, &Step::new(["pip"]).input(needs.pip.join("\n")), online)?;
         }
-        needs.installs.iter().try_fold(root, |root, install| self.with_needs_of(root, system, install))
+        for install in &needs.installs {
+            let purpose = install.wanted.describe();
+            if !self.format.is_native() {
+                root = with_repos.install_any(
+                    &root,
+                    &self.archive_needs(manager, &install.closure),
+                    &purpose,
+                )?;
+            } else if !self.is_stand_in() {
+                root = self.with_dependencies(&root, manager, install)?;
+            } else {
+                root = distribution.install_any(
+                    &root,
+                    &stand_in::requested_packages(&install.closure),
+                    &purpose,
+                )?;
+                if with_rpm {
+                    root = self.with_rpm_database(&root, install)?;
+                }
+            }
+        }
+        Ok(root)
+    }
+
+    fn provisioner(&self, manager: Manager) -> Provisioner<'_> {
+        Provisioner::new(self.sandbox, &self.system, manager, self.externals.observer)
+    }
+
+    fn with_repos(&self, manager: Manager) -> Provisioner<'_> {
+        self.provisioner(manager).with_repos(self.extras.lines.clone(), self.extras.mounts.clone())
     }
 
     fn with_base(&self, root: &Root) -> Result<Root> {
         let Some(base) = self.externals.base else { return Ok(root.clone()) };
         let prefix = base.given.prefix.as_ref().unwrap_or(self.current.prefix());
         let access = Access { mounts: vec![Mount::new("base", &base.folder)], ..Access::default() };
-        let announce = || self.externals.observer.step("Laying", &format!("the base at {prefix}"));
+        let announce = || {
+            let what = format!("the base {} at {prefix}", base.given.path.display());
+            self.externals.observer.step("Installing", &what);
+            what
+        };
         let stale = if prefix == self.current.prefix() { base.stale_files(&self.current)? } else { vec![] };
         let identity = Key::of((&base.key, &stale));
         let step = Step::new(["base"]).args([prefix]).input(zero_terminated(stale));
         self.sandbox.stage(root, &step, &identity, access, announce)
     }
 
-    fn with_needs_of(&self, mut root: Root, system: Manager, install: &Install) -> Result<Root> {
-        let Some(manager) = self.manager() else {
-            return self.with_packages(
-                &root,
-                system,
-                "fetch-any",
-                &self.archive_needs(system, &install.closure),
-            );
-        };
-        if self.is_stand_in() {
-            root = self.with_packages(
-                &root,
-                system,
-                "fetch-any",
-                &stand_in::requested_packages(&install.closure),
-            )?;
-            let tell_rpm = Step::new(["stand-in"]).args(stand_in::aliases(&install.closure));
-            root = self.stage(&root, &tell_rpm, Access::default())?;
-            if self.extras(manager).lines.is_empty() {
-                return Ok(root);
-            }
+    fn with_rpm_database(&self, root: &Root, install: &Install) -> Result<Root> {
+        let tell_rpm = Step::new(["stand-in"]).args(stand_in::aliases(&install.closure));
+        let root = self.stage(root, &tell_rpm, Access::default())?;
+        if self.extras.lines.is_empty() {
+            Ok(root)
+        } else {
+            self.with_dependencies(&root, Manager::Dnf, install)
         }
+    }
+
+    fn with_dependencies(&self, root: &Root, manager: Manager, install: &Install) -> Result<Root> {
         // A new version with the same needs takes the same packages, and so needs no network.
         let names: Vec<_> = install.closure.iter().map(|package| package.name()).sorted().collect();
         let base = self.externals.base.map(|base| &base.given.provides);
-        let question = Key::of((
-            self.sandbox.key_of(&manager.step("fetch")),
-            names,
-            install.closure.outside_needs(),
-            base,
-        ));
-        let fetch = manager.step("fetch").args([install.repo.name()]).args(install.wanted.pins());
-        self.provision(&root, manager, fetch, &question)
+        // A repository of the user's changes without notice, so it is asked daily.
+        let today = || Some(std::time::UNIX_EPOCH.elapsed().ok()?.as_secs() / (24 * 3600));
+        let day = self.extras.lines.contains("http").then(today);
+        let step = manager.step("fetch");
+        let fetch = Fetch {
+            question: Key::of((
+                self.sandbox.key_of(&step),
+                names,
+                install.closure.outside_needs(),
+                base,
+                day,
+            )),
+            step: step.args([install.repo.name()]).args(install.wanted.pins()),
+            purpose: &install.wanted.describe(),
+            mounts: &|| self.mounts(),
+        };
+        self.with_repos(manager).install(root, &fetch)
     }
 
     /// An archive declares nothing, so it gets what its files are seen to need, and what its project's
     /// packages would depend on.
     fn archive_needs(&self, system: Manager, set: &Packages) -> Vec<String> {
-        let has_repos = !self.extras(system).lines.is_empty();
-        let of_library = |soname: &str| match names::rocm_package(soname, self.origin.native_format()?) {
+        let has_repos = !self.extras.lines.is_empty();
+        let of_library = |soname: &str| match names::rocm_package(soname, self.system.native_format()?) {
             Some(package) => has_repos.then_some(package),
             None => self.system_package(system, soname),
         };
@@ -115,50 +158,8 @@ impl Environment<'_> {
         }
     }
 
-    fn with_packages(
-        &self,
-        root: &Root,
-        manager: Manager,
-        verb: &str,
-        names: &[impl ToString],
-    ) -> Result<Root> {
-        if names.is_empty() {
-            return Ok(root.clone());
-        }
-        let fetch = manager.step(verb).args(names.iter().map(ToString::to_string));
-        self.provision(root, manager, fetch.clone(), &self.sandbox.key_of(&fetch))
-    }
-
-    /// Runs `fetch`, whose answer depends on no more than `question`, and installs what it lists.
-    fn provision(&self, root: &Root, manager: Manager, fetch: Step, question: &Key) -> Result<Root> {
-        let (cache, extras) = (&self.sandbox.cache, self.extras(manager));
-        let downloads = cache.entry(&self.downloads, |new| Ok(fs_err::create_dir(new.join("pool"))?))?;
-        let files = self.sandbox.remember(Key::of((root.key(), &self.downloads, question)), || {
-            let _alone = cache.lock(&self.downloads)?;
-            let mounts =
-                [self.mounts(), extras.mounts.clone(), vec![Mount::writable("downloads", &downloads)]];
-            let access = Access { mounts: mounts.concat(), network: true, ..Access::default() };
-            self.sandbox.perform(root, &fetch.input(extras.lines.clone()), access, None)
-        })?;
-        if files.is_empty() {
-            return Ok(root.clone());
-        }
-        let install = manager.step("supply").args(files.lines().sorted());
-        let access =
-            Access { mounts: vec![Mount::new("pool", &downloads.join("pool"))], ..Access::default() };
-        let what = format!("a root of {} (packages to add: {})", self.origin.name, files.lines().count());
-        let announce = || self.externals.observer.step("Preparing", &what);
-        self.sandbox.stage(root, &install, &self.downloads, access, announce).map_err(blame_a_dependency)
-    }
-
     fn stage(&self, root: &Root, step: &Step, access: Access) -> Result<Root> {
-        self.sandbox.stage(root, step, &self.sandbox.key_of(step), access, || ())
+        let describe = || format!("small changes to {}", self.system.name);
+        self.sandbox.stage(root, step, &self.sandbox.key_of(step), access, describe)
     }
-}
-
-fn blame_a_dependency(mut error: anyhow::Error) -> anyhow::Error {
-    if let Some(SetupError { cause, .. }) = error.downcast_mut() {
-        *cause = format!("a dependency does not install: {cause}");
-    }
-    error
 }

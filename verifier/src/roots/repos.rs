@@ -1,12 +1,15 @@
 //! The repositories that a sandbox sees: temporary ones of the packages under test, and the user's `--repo`.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::Result;
 use formats::model::{Format, Metadata};
+use formats::payload::sha256_of;
 use formats::read::Package;
 use itertools::Itertools;
+use rayon::prelude::*;
 use sandbox::cache::Key;
 use sandbox::engine::{Access, Mount};
 use sandbox::{Manager, Sandbox, System};
@@ -31,33 +34,62 @@ impl LocalRepo {
     }
 }
 
+/// A repository that the user names: a folder, a URL, `deb URL SUITE COMPONENT...` or `rpm URL`.
 #[derive(Clone, Debug)]
-pub enum Repo {
-    /// Packages at any depth. Whatever metadata is there is not used.
+pub struct Repo {
+    pub location: Location,
+    /// Either, if it is not said.
+    pub format: Option<Format>,
+    /// For apt: the suite and its components, or nothing for a flat repository.
+    pub suite: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum Location {
     Folder(PathBuf),
-    /// For apt, the URL may be followed by a suite and components.
-    Url { format: Option<Format>, line: String },
+    Url(String),
+}
+
+impl Repo {
+    pub fn folder(path: PathBuf) -> Self {
+        Self { location: Location::Folder(path), format: None, suite: String::new() }
+    }
+
+    pub fn may_have(&self, format: Format) -> bool {
+        self.format.is_none_or(|own| own == format)
+    }
 }
 
 impl FromStr for Repo {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let path = Path::new(text.strip_prefix("file://").unwrap_or(text));
-        if path.is_dir() {
-            return Ok(Self::Folder(path.to_owned()));
-        }
-        let words: Vec<_> = text.split_whitespace().collect();
-        let (format, words) = match words.as_slice() {
-            ["deb", rest @ ..] => (Some(Format::Deb), rest),
-            ["rpm", url] => (Some(Format::Rpm), std::slice::from_ref(url)),
-            all => ((all.len() > 1).then_some(Format::Deb), all),
+        let folder = |text: &str| {
+            Some(PathBuf::from(text.strip_prefix("file:").unwrap_or(text))).filter(|path| path.is_dir())
         };
-        match words.first() {
-            Some(url) if url.starts_with("http://") || url.starts_with("https://") => {
-                Ok(Self::Url { format, line: words.join(" ") })
-            }
-            _ => Err("it is not a folder, a URL, `deb URL SUITE COMPONENT` or `rpm URL`".to_owned()),
+        if let Some(path) = folder(text) {
+            return Ok(Self::folder(path));
+        }
+        let usage = || "it is not a folder, a URL, `deb URL SUITE COMPONENT` or `rpm URL`".to_owned();
+        let words: Vec<_> = text.split_whitespace().collect();
+        let (format, place, suite) = match words.as_slice() {
+            ["deb", place, suite @ ..] => (Some(Format::Deb), place, suite),
+            ["rpm", place] => (Some(Format::Rpm), place, &[][..]),
+            [place, suite @ ..] => ((!suite.is_empty()).then_some(Format::Deb), place, suite),
+            [] => return Err(usage()),
+        };
+        let is_url = place.starts_with("http://") || place.starts_with("https://");
+        let location =
+            is_url.then(|| Location::Url(place.to_string())).or_else(|| folder(place).map(Location::Folder));
+        Ok(Self { location: location.ok_or_else(usage)?, format, suite: suite.join(" ") })
+    }
+}
+
+impl fmt::Display for Repo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.location {
+            Location::Folder(path) => path.display().fmt(f),
+            Location::Url(url) => f.write_str(url),
         }
     }
 }
@@ -73,13 +105,14 @@ pub struct ExtraRepos {
 }
 
 impl ExtraRepos {
-    pub fn new(sandbox: &Sandbox, origin: &System, repos: &[Repo], format: Format) -> Result<Self> {
+    pub fn new(sandbox: &Sandbox, system: &System, repos: &[Repo], format: Format) -> Result<Self> {
         let mut extras = Self::default();
-        for repo in repos {
-            match repo {
-                Repo::Url { format: Some(other), .. } if *other != format => {}
-                Repo::Url { line, .. } => extras.lines += &format!("{line}\n"),
-                Repo::Folder(folder) => extras.add_folder(sandbox, origin, folder, format)?,
+        for repo in repos.iter().filter(|repo| repo.may_have(format)) {
+            match &repo.location {
+                Location::Url(url) => {
+                    extras.lines += &format!("{}\n", format!("{url} {}", repo.suite).trim_end())
+                }
+                Location::Folder(folder) => extras.add_folder(sandbox, system, folder, format)?,
             }
         }
         Ok(extras)
@@ -93,7 +126,7 @@ impl ExtraRepos {
     fn add_folder(
         &mut self,
         sandbox: &Sandbox,
-        origin: &System,
+        system: &System,
         folder: &Path,
         format: Format,
     ) -> Result<()> {
@@ -104,9 +137,13 @@ impl ExtraRepos {
             return Ok(());
         }
         // By contents, since linking a file into a repository changes its metadata.
-        let fingerprint = |file: &PathBuf| Ok((file.clone(), rocpack_core::Fingerprint::of_contents(file)?));
-        let key = Key::of(files.iter().map(fingerprint).collect::<Result<Vec<_>>>()?);
-        let copy = sandbox.cache.entry(&key, |copy| populate(sandbox, origin, copy, &files, format))?;
+        let digests = files.par_iter().map(|file| sha256_of(file)).collect::<std::io::Result<Vec<_>>>()?;
+        let key = Key::of(("repository", &digests));
+        let listed = files.iter().map(PathBuf::as_path).zip(digests.iter().map(String::as_str)).collect_vec();
+        let copy = sandbox.cache.entry(&key, |copy| {
+            populate(sandbox, system, copy, &listed, format)?;
+            sandbox.cache.describe(&key, "copies of the folders given as --repo")
+        })?;
         self.lines += &format!("file:///rocpack/{key}\n");
         self.mounts.push(Mount::new(&key.to_string(), &copy));
         self.files.extend(files);
@@ -114,16 +151,17 @@ impl ExtraRepos {
     }
 }
 
-/// Makes `folder` a repository of `files`.
+/// Makes `folder` a repository of `files`, each of which comes with its SHA-256.
 pub fn populate(
     sandbox: &Sandbox,
-    origin: &System,
+    system: &System,
     folder: &Path,
-    files: &[PathBuf],
+    files: &[(&Path, &str)],
     format: Format,
 ) -> Result<()> {
     fs_err::create_dir_all(folder)?;
-    for file in files.iter().unique_by(|file| plain_name(file)) {
+    let files = files.iter().unique_by(|(file, _)| plain_name(file)).collect_vec();
+    for (file, _) in &files {
         let (source, name) = (fs_err::canonicalize(file)?, folder.join(plain_name(file)));
         fs_err::hard_link(&source, &name).or_else(|_| fs_err::copy(&source, &name).map(drop))?;
     }
@@ -131,7 +169,9 @@ pub fn populate(
         // The root's own dpkg reads them, so the host need not have one.
         Format::Deb => {
             let access = Access { mounts: vec![Mount::writable("index", folder)], ..Access::default() };
-            sandbox.perform(&origin.root, &Manager::Apt.step("index"), access, None).map(drop)
+            let digests =
+                files.iter().map(|(file, sha256)| format!("{sha256} {}\n", plain_name(file))).collect();
+            sandbox.perform(&system.root, &Manager::Apt.step("index").input(digests), access, None).map(drop)
         }
         Format::Rpm => formats::repo::write_metadata(folder),
         Format::Tgz | Format::Stgz => Ok(()),

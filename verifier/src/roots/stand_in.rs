@@ -1,14 +1,23 @@
-//! RPM packages in a Debian root, for when no RPM-based root is to be had.
+//! RPM packages in a Debian root, for when no RPM-based root is available.
 //!
 //! The real rpm and dnf run there. What an RPM requires is installed from Debian where Debian has it, and
 //! then `stand-in.sh` tells rpm just what the root holds.
 
+use formats::distro::Distro;
 use itertools::Itertools;
+use sandbox::Step;
 
 use crate::names::soname_of;
 use crate::packages::Packages;
 
 pub const TOOLS: [&str; 2] = ["rpm", "dnf"];
+pub const PURPOSE: &str = "installing RPMs";
+
+/// Makes the root present itself as `distro` to the packages' scripts.
+pub fn impersonate(distro: Option<Distro>) -> Step {
+    let (id, version) = distro.and_then(|distro| distro.name().rsplit_once('-')).unwrap_or(("rhel", "9"));
+    Step::new(["impersonate", id, version])
+}
 
 pub fn requested_packages(closure: &Packages) -> Vec<String> {
     let needs = closure.outside_needs().into_iter();

@@ -41,7 +41,21 @@ impl<'a> JobPlanner<'a> {
 
     /// A builder that has installed `wanted` in the way of its format, as part of the first's `install`.
     pub fn with_installed(self, wanted: &Packages) -> JobBuilder<'a> {
-        let mut builder = self.builder(self.env.row_of(&wanted[0]), Scenario::Install);
+        self.with_installed_as(self.env.row_of(&wanted[0]), wanted)
+    }
+
+    /// The sets of packages that can be installed together, each with its row.
+    pub fn sets(self) -> Vec<(RowId, Packages)> {
+        let sets = self.env.current.compatible_sets().into_iter().enumerate();
+        let row = |index, all: &Packages| match &all[..] {
+            [only] => self.env.row_of(only),
+            _ => RowId::AllTogether(index),
+        };
+        sets.map(|(index, all)| (row(index, &all), all)).collect()
+    }
+
+    pub fn with_installed_as(self, row: RowId, wanted: &Packages) -> JobBuilder<'a> {
+        let mut builder = self.builder(row, Scenario::Install);
         if self.env.format.is_native() {
             builder.install(LocalRepo::Current, wanted)
         } else {
@@ -76,7 +90,11 @@ impl JobBuilder<'_> {
     }
 
     pub fn about(&mut self, package: &Arc<TestPackage>) -> &mut Self {
-        self.cell.about = self.env.row_of(package);
+        self.row(self.env.row_of(package))
+    }
+
+    pub fn row(&mut self, row: RowId) -> &mut Self {
+        self.cell.about = row;
         self
     }
 
@@ -157,9 +175,17 @@ impl JobBuilder<'_> {
     }
 
     pub fn files(&mut self, packages: &[Arc<TestPackage>]) {
+        self.file_attributes(packages);
+        self.file_digests(packages);
+    }
+
+    pub fn file_attributes(&mut self, packages: &[Arc<TestPackage>]) {
         for files in self.file_assertions(packages) {
             self.assert(files.step(), Assertion::Files(files));
         }
+    }
+
+    pub fn file_digests(&mut self, packages: &[Arc<TestPackage>]) {
         if !self.moved && self.env.format.is_native() {
             self.test(self.manager("verify").args(packages.iter().map(|package| package.name())));
         }

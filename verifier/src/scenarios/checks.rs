@@ -1,48 +1,61 @@
-//! A manifest's longer checks. Each has a sandbox to itself, since it chooses what else is installed.
+//! The checks that users write. Each has a sandbox to itself, since it chooses what else is installed.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
-use formats::model::{CacheValue, Check, CmakeProject, Format};
+use formats::model::{CacheValue, Check, Checks, CmakeProject, Format};
 use sandbox::Step;
 
 use super::builder::{JobBuilder, JobPlanner};
 use super::usage::find_package;
-use super::{Job, TestStep};
+use super::{Job, Purpose, RowId, TestStep};
 use crate::Scenario;
 use crate::assertions::Assertion;
-use crate::packages::TestPackage;
+use crate::packages::{Packages, TestPackage};
 
 const PREFIX: &str = "${prefix}";
 
 impl JobPlanner<'_> {
-    pub fn check_jobs(self, package: &Arc<TestPackage>) -> Vec<Job> {
-        package.checks.longer.iter().map(|check| self.check_job(package, check)).collect()
+    pub fn check_jobs(self, for_all: &Checks) -> Vec<Job> {
+        let mut jobs = Vec::new();
+        for package in self.env.current.iter() {
+            let (row, checks) = (self.env.row_of(package), &package.checks);
+            let alone = Packages::new(vec![package.clone()]);
+            jobs.extend(checks.longer.iter().map(|check| self.check_job(row, &alone, checks, check)));
+        }
+        for (row, all) in self.sets() {
+            jobs.extend(for_all.longer.iter().map(|check| self.check_job(row, &all, for_all, check)));
+            let mut builder = self.with_installed_as(row, &all);
+            builder.job.purpose = Purpose::Check;
+            builder.row(row).scenario(Scenario::Smoke).smoke_commands(all.main(), &for_all.smoke);
+            jobs.extend(Some(builder.job).filter(Job::has_purpose));
+        }
+        jobs
     }
 
-    fn check_job(self, package: &Arc<TestPackage>, check: &Check) -> Job {
-        let (mut wanted, mut packages) = (vec![package.clone()], vec![]);
+    /// `check` is one of `checks`, which has its fixtures.
+    fn check_job(self, row: RowId, installed: &Packages, checks: &Checks, check: &Check) -> Job {
+        let (package, mut wanted, mut packages) = (installed.main(), installed.to_vec(), vec![]);
         for needed in &check.packages {
             // An archive holds its whole project already.
             let is_in_archive =
                 !package.format.is_native() && package.released_with(needed.name_in(Format::Deb));
-            let of_system = needed.name_in(self.env.origin.native_format().unwrap_or(Format::Deb));
+            let of_system = needed.name_in(self.env.system.native_format().unwrap_or(Format::Deb));
             match self.env.current.named(needed.name_in(self.env.format)) {
                 Some(sibling) => wanted.push(sibling.clone()),
                 None if is_in_archive => {}
                 None => packages.push(of_system.to_owned()),
             }
         }
-        let mut builder = self.with_installed(&wanted.into_iter().collect());
-        builder.about(package).scenario(Scenario::Checks).cell.check = Some(check.name.clone());
+        let mut builder = self.with_installed_as(row, &Packages::new(wanted));
+        builder.row(row).scenario(Scenario::Checks).cell.check = Some(check.name.clone());
         builder.job.needs.tools = check.build_tools
             || check.cmake.is_some()
             || check.find_package.is_some()
             || check.module.is_some();
         builder.job.needs.packages = packages;
-        builder.job.needs.pip = check.pip.iter().map(|entry| builder.requirement(package, entry)).collect();
-        builder.job.fixtures_of = Some(package.clone());
+        (builder.job.purpose, builder.job.fixtures) = (Purpose::Check, checks.fixtures.clone());
+        builder.job.needs.pip = check.pip.iter().map(|entry| builder.requirement(entry)).collect();
         builder.run_check(package, check);
         builder.job
     }
@@ -59,7 +72,7 @@ impl JobBuilder<'_> {
         let consumer = check.find_package.as_ref().map(|find| find_package(&prefix, find));
         let project = check.cmake.as_ref().map(|cmake| self.cmake_project(package, cmake, check.gpu));
         let commands = if check.gpu && !self.has_gpu {
-            Some(Step::not_run("it needs a GPU"))
+            Some(Step::needs_hardware("it needs a GPU"))
         } else {
             (!check.run.is_empty()).then(|| Step::new(["run"]).args(&check.run))
         };
@@ -76,7 +89,11 @@ impl JobBuilder<'_> {
 
     fn cmake_project(&self, package: &TestPackage, cmake: &CmakeProject, needs_gpu: bool) -> Step {
         let prefix = self.prefix(package);
-        let parent = if package.checks.has_fixtures_in(&cmake.source) { "." } else { &prefix };
+        let parent = if self.job.fixtures.keys().any(|path| path.below(&cmake.source).is_some()) {
+            "."
+        } else {
+            &prefix
+        };
         let option = |(name, value): (_, &CacheValue)| {
             format!("-D{name}={}", value.to_string().replace(PREFIX, &prefix))
         };
@@ -85,12 +102,11 @@ impl JobBuilder<'_> {
     }
 
     /// pip runs before the package is installed, so `-r FILE` is replaced by the text of the file.
-    fn requirement(&self, package: &TestPackage, entry: &str) -> String {
+    fn requirement(&self, entry: &str) -> String {
         let file = ["-r ", "--requirement="].iter().find_map(|option| entry.strip_prefix(option));
         let Some(path) = file else { return entry.to_owned() };
         let path = path.trim().trim_start_matches(PREFIX).trim_start_matches('/');
-        let fixture =
-            package.checks.fixtures.get(path).and_then(|file| String::from_utf8(file.bytes().ok()?).ok());
+        let fixture = self.job.fixtures.get(path).and_then(|file| String::from_utf8(file.bytes().ok()?).ok());
         let mut shipped = self.installed.iter().flat_map(|package| &package.requirements);
         let shipped =
             shipped.find(|(file, _)| Path::new(file.as_str()).ends_with(path)).map(|(_, text)| text.clone());

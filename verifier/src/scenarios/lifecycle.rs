@@ -16,18 +16,20 @@ use crate::roots::LocalRepo;
 impl<'a> JobPlanner<'a> {
     pub fn native_jobs(self) -> Vec<Job> {
         let packages = &self.env.current;
-        let sets = packages.compatible_sets();
-        let mut jobs: Vec<_> = packages.iter().map(|package| self.alone(package, &sets)).collect();
-        jobs.extend(packages.iter().filter_map(|package| self.development(slice::from_ref(package))));
-        let rows = sets.iter().enumerate().map(|(index, all)| match &all[..] {
-            [only] => self.env.row_of(only),
-            _ => RowId::AllTogether(index),
-        });
-        let sets = rows.zip(&sets).collect_vec();
-        for &(row, all) in &sets {
-            jobs.extend((all.len() > 1).then(|| self.together(row, all)));
-            jobs.extend(self.relocations(row, all));
+        let sets = self.sets();
+        let mut jobs = Vec::new();
+        let mut not_yet_alone = packages.clone();
+        for (row, all) in &sets {
+            if all.len() > 1 {
+                let top = all.iter().find(|package| self.pulls_in(package, all));
+                not_yet_alone =
+                    not_yet_alone.only(|package| !top.is_some_and(|top| Arc::ptr_eq(top, package)));
+                jobs.push(self.together(*row, all, top));
+            }
+            jobs.extend(self.relocations(*row, all));
         }
+        jobs.extend(not_yet_alone.iter().map(|package| self.alone(package, &sets)));
+        jobs.extend(packages.iter().filter_map(|package| self.development(slice::from_ref(package))));
         jobs.extend(self.jobs_with_previous(&sets));
         jobs
     }
@@ -41,25 +43,43 @@ impl<'a> JobPlanner<'a> {
         builder
     }
 
-    fn alone(self, package: &Arc<TestPackage>, sets: &[Packages]) -> Job {
+    fn alone(self, package: &Arc<TestPackage>, sets: &[(RowId, Packages)]) -> Job {
         let wanted = Packages::new(vec![package.clone()]);
         let mut builder = self.watched(self.env.row_of(package), Scenario::Install, &wanted);
         builder.install(LocalRepo::Current, &wanted);
         builder.examine(package);
-        if !sets.iter().any(|all| all.len() > 1 && all.has(package)) {
+        if !sets.iter().any(|(_, all)| all.len() > 1 && all.has(package)) {
             builder.scenario(Scenario::Reinstall).reinstall(&wanted);
         }
         builder.scenario(Scenario::Remove).remove_all();
         builder.job
     }
 
-    fn together(self, row: RowId, all: &Packages) -> Job {
-        let mut builder = self.watched(row, Scenario::Install, all);
-        builder.install(LocalRepo::Current, all);
-        builder.scenario(Scenario::Files).files(all);
+    /// Whether installing `package` alone installs exactly `all`.
+    fn pulls_in(self, package: &Arc<TestPackage>, all: &Packages) -> bool {
+        let closure = self.env.current.closure(slice::from_ref(package));
+        closure.len() == all.len() && closure.iter().all(|needed| all.has(needed))
+    }
+
+    /// If `top` pulls in all the others, one installation serves both its row and `row`.
+    fn together(self, row: RowId, all: &Packages, top: Option<&Arc<TestPackage>>) -> Job {
+        let first_row = top.map_or(row, |top| self.env.row_of(top));
+        let mut builder = self.watched(first_row, Scenario::Install, all);
+        builder.install(LocalRepo::Current, &top.map_or(all.clone(), |top| Packages::new(vec![top.clone()])));
+        if let Some(top) = top {
+            builder.examine(top);
+            // The resolver may have met a choice in another way.
+            let complete = builder.manager("complete").args([LocalRepo::Current.name()]).args(all.pins());
+            builder.row(row).scenario(Scenario::Install).require(complete);
+        }
+        builder.scenario(Scenario::Files).file_attributes(all);
+        builder.file_digests(&all.only(|package| self.env.row_of(package) != first_row));
         builder.scenario(Scenario::Loads).loads(all);
         builder.scenario(Scenario::Reinstall).reinstall(all);
-        builder.scenario(Scenario::Remove).remove_all();
+        builder.row(first_row).scenario(Scenario::Remove).remove_all();
+        if top.is_some() {
+            builder.row(row).compare_with_snapshot();
+        }
         builder.job
     }
 
@@ -102,6 +122,10 @@ impl JobBuilder<'_> {
 
     pub fn remove_all(&mut self) {
         self.require(self.manager("remove"));
+        self.compare_with_snapshot();
+    }
+
+    fn compare_with_snapshot(&mut self) {
         self.assert(Step::new(["snapshot", "compare"]), Assertion::Removal(self.installed.clone()));
     }
 }

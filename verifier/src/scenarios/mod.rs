@@ -11,15 +11,17 @@ mod python;
 mod upgrade;
 mod usage;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use formats::model::{Checks, Fixture};
 use itertools::Itertools;
+use rocpack_core::TreePath;
 use sandbox::{Role, Step};
 
 pub use builder::MOVED_SUFFIX;
 
 use super::assertions::{Assertion, Findings};
-use super::packages::TestPackage;
 use super::roots::{Environment, Requirements};
 use super::{Scenario, Verdict};
 
@@ -54,23 +56,36 @@ pub struct TestStep {
     pub network: bool,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Purpose {
+    /// Installing is itself under test.
+    #[default]
+    Lifecycle,
+    /// Builds against the installed files, which gives the same result in every format that holds them.
+    Consumers,
+    /// Runs a test that the user wrote.
+    Check,
+}
+
 #[derive(Clone, Default)]
 pub struct Job {
     pub needs: Requirements,
     pub tests: Vec<TestStep>,
-    /// The package whose fixtures its checks need.
-    pub fixtures_of: Option<Arc<TestPackage>>,
+    pub purpose: Purpose,
+    /// The files of its check's working folder.
+    pub fixtures: BTreeMap<TreePath, Fixture>,
     /// Paths that it makes, and that must go from a root that is not thrown away.
     pub temporary_files: Vec<String>,
     /// For archives: the same job at the prefix that they were built for, to repeat what fails at the moved one.
     pub unmoved: Option<Arc<Job>>,
 }
 
-pub fn jobs(env: &Environment, has_gpu: bool) -> Vec<Job> {
+/// `for_all` are the tests that the user wants run with all packages installed.
+pub fn jobs(env: &Environment, for_all: &Checks, has_gpu: bool) -> Vec<Job> {
     let plan = |moves_archives| {
         let planner = builder::JobPlanner { env, has_gpu, moves_archives };
         let jobs = if env.format.is_native() { planner.native_jobs() } else { planner.archive_jobs() };
-        jobs.into_iter().chain(env.current.iter().flat_map(move |package| planner.check_jobs(package)))
+        jobs.into_iter().chain(planner.check_jobs(for_all))
     };
     if env.format.is_native() {
         return plan(true).collect();
@@ -101,6 +116,6 @@ impl Job {
     }
 
     pub fn is_for_another_scenario(&self) -> bool {
-        self.needs.tools || self.fixtures_of.is_some()
+        self.purpose != Purpose::Lifecycle
     }
 }

@@ -16,8 +16,8 @@ use crate::roots::LocalRepo;
 
 impl JobPlanner<'_> {
     /// `sets` are the packages that can be installed together, each with its row.
-    pub fn jobs_with_previous(self, sets: &[(RowId, &Packages)]) -> Vec<Job> {
-        let of_set = |&(row, all): &(RowId, &Packages)| {
+    pub fn jobs_with_previous(self, sets: &[(RowId, Packages)]) -> Vec<Job> {
+        let of_set = |&(row, ref all): &(RowId, Packages)| {
             self.upgrades(row, all).into_iter().chain(self.side_by_side(row, all))
         };
         let jobs = sets.iter().flat_map(of_set).collect_vec();
@@ -61,7 +61,16 @@ impl JobPlanner<'_> {
                 return vec![self.settled_upgrade(row, Step::failing(&cause))];
             }
         }
-        [self.by_resolver(row, &old, &new, all)].into_iter().chain(self.by_dpkg(row, &old, all)).collect()
+        let mut jobs = vec![self.by_resolver(row, &old, &new, all)];
+        jobs.extend(self.by_dpkg(row, &old, all));
+        // A user who has only one of the packages gets only its successors, and what those ask for.
+        for alone in old.iter().filter(|_| old.len() > 1) {
+            let successors = new.only(|new| succeeds(new, alone));
+            let (row, alone) =
+                (successors.first().map(|new| self.env.row_of(new)), Packages::new(vec![alone.clone()]));
+            jobs.extend(row.map(|row| self.by_resolver(row, &alone, &successors, all)));
+        }
+        jobs
     }
 
     fn by_resolver(self, row: RowId, old: &Packages, new: &Packages, all: &Packages) -> Job {

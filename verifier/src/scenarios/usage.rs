@@ -7,8 +7,8 @@ use formats::model::FindPackage;
 use rocpack_core::TreePath;
 use sandbox::Step;
 
-use super::Job;
 use super::builder::{JobBuilder, JobPlanner};
+use super::{Job, Purpose};
 use crate::Scenario;
 use crate::assertions::Assertion;
 use crate::packages::{Feature, Packages, TestPackage};
@@ -26,7 +26,7 @@ impl JobPlanner<'_> {
                 .iter()
                 .for_each(|feature| builder.about(package).try_feature(package, feature));
         }
-        builder.job.needs.tools = true;
+        (builder.job.purpose, builder.job.needs.tools) = (Purpose::Consumers, true);
         Some(builder.job).filter(Job::has_purpose)
     }
 }
@@ -41,7 +41,11 @@ impl JobBuilder<'_> {
     }
 
     pub fn smoke(&mut self, package: &TestPackage) {
-        for command in &package.checks.smoke {
+        self.smoke_commands(package, &package.checks.smoke);
+    }
+
+    pub fn smoke_commands(&mut self, package: &TestPackage, commands: &[String]) {
+        for command in commands {
             self.test(Step::new(["smoke", &self.prefix(package), command]));
         }
     }
@@ -89,9 +93,10 @@ impl JobBuilder<'_> {
             ),
         };
         let assertion = match scenario {
-            Scenario::Cmake | Scenario::PkgConfig => {
-                Assertion::Consumer { has_rest_of_rocm: self.env.has_rest_of_rocm() }
-            }
+            Scenario::Cmake | Scenario::PkgConfig => Assertion::Consumer {
+                installed: self.installed.clone(),
+                has_rest_of_rocm: self.env.has_rest_of_rocm(),
+            },
             _ => Assertion::Status,
         };
         self.scenario(scenario).assert(step, assertion);

@@ -70,7 +70,7 @@ fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer
     let values = context! {
         signature => output::REPORT_START,
         version => env!("CARGO_PKG_VERSION"),
-        overview => Serde(overview::of(release, &sample)),
+        overview => Serde(overview::of(release, &sample, verdicts.as_ref())),
         gpu => Serde(gpu::table(&sample)),
         findings => Serde(findings.collect_vec()),
         verification => Serde(verdicts.as_ref().map(|report| verification::of(report, release))),

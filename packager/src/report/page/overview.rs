@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use formats::index::{Outcome, Record};
+use formats::index::Outcome;
 use itertools::Itertools;
 use serde::Serialize;
+use verifier::Report;
 
-use super::Opened;
+use super::{Opened, verification};
 use crate::report::{Listed, Release};
 
 #[derive(Serialize)]
@@ -52,11 +53,13 @@ struct Row<'a> {
     verification: Option<Outcome>,
 }
 
-pub fn of<'a>(release: &'a Release, sample: &[Opened]) -> Overview<'a> {
+pub fn of<'a>(release: &'a Release, sample: &[Opened], verdicts: Option<&Report>) -> Overview<'a> {
     let records = || release.packages.iter().filter_map(|package| package.record.as_ref());
-    let tally = |outcome: fn(&Record) -> Outcome| {
-        let with = |wanted| records().filter(|record| outcome(record) == wanted).count();
-        Tally { passed: with(Outcome::Passed), failed: with(Outcome::Failed) }
+    let row = |package: &'a Listed| {
+        let row = Row::from(package);
+        // Only the packages of a release have a record of it.
+        let of_report = || verification::outcome_of(verdicts?, release, &package.file_name);
+        Row { verification: row.verification.or_else(of_report), ..row }
     };
     let projects = records().map(|record| format!("{} {}", record.project, record.version.upstream));
     let (title, projects) = match projects.sorted().dedup().exactly_one() {
@@ -65,7 +68,13 @@ pub fn of<'a>(release: &'a Release, sample: &[Opened]) -> Overview<'a> {
     };
     let table = |(set, packages): (_, Vec<&'a Listed>)| Table {
         name: format!("{set}"),
-        rows: packages.into_iter().map(Row::from).collect(),
+        rows: packages.into_iter().map(row).collect(),
+    };
+    let sets = release.sets().into_iter().map(table).collect_vec();
+    let tally = |outcome: fn(&Row) -> Option<Outcome>| {
+        let with =
+            |wanted| sets.iter().flat_map(|set| &set.rows).filter(|row| outcome(row) == Some(wanted)).count();
+        Tally { passed: with(Outcome::Passed), failed: with(Outcome::Failed) }
     };
     Overview {
         title,
@@ -76,9 +85,9 @@ pub fn of<'a>(release: &'a Release, sample: &[Opened]) -> Overview<'a> {
         files: sample.iter().map(|package| package.inventory.leaves().count()).sum(),
         installed_size: sample.iter().map(|package| package.inventory.installed_size).sum(),
         sampled: sample.iter().map(|package| package.listed.set().to_string()).collect(),
-        tests: tally(|record| record.tests),
-        verification: tally(|record| record.verification),
-        sets: release.sets().into_iter().map(table).collect(),
+        tests: tally(|row| row.tests),
+        verification: tally(|row| row.verification),
+        sets,
     }
 }
 

@@ -1,14 +1,16 @@
 //! The verdicts of `rocpack verify`, as a table of packages and scenarios for each root.
 
 use formats::index::Outcome;
+use formats::payload::sha256_of;
 use itertools::Itertools;
 use serde::Serialize;
-use verifier::{Group, Report, Scenario, UnusedWaiver, Verdict};
+use verifier::{Group, Overview, Report, Scenario, UnusedWaiver, Verdict};
 
 use crate::report::Release;
 
 #[derive(Serialize)]
 pub struct Verification<'a> {
+    overview: Option<Overview<'a>>,
     tables: Vec<Table<'a>>,
     unused_waivers: &'a [UnusedWaiver],
 }
@@ -18,6 +20,8 @@ struct Table<'a> {
     title: String,
     outcome: Outcome,
     notes: &'a [String],
+    /// How many verdicts are from an earlier run.
+    reused: usize,
     scenarios: Vec<Scenario>,
     rows: Vec<Row<'a>>,
     /// The verdicts that have something to say, failures first.
@@ -45,7 +49,7 @@ struct Remark<'a> {
 
 pub fn of<'a>(report: &'a Report, release: &Release) -> Verification<'a> {
     let tables = report.groups.iter().map(|group| table(group, release)).collect();
-    Verification { tables, unused_waivers: &report.unused_waivers }
+    Verification { overview: report.overview(), tables, unused_waivers: &report.unused_waivers }
 }
 
 fn table<'a>(group: &'a Group, release: &Release) -> Table<'a> {
@@ -67,8 +71,9 @@ fn table<'a>(group: &'a Group, release: &Release) -> Table<'a> {
     };
     Table {
         title: group.title(),
-        outcome: Report::new(vec![group.clone()]).outcome,
+        outcome: group.outcome(),
         notes: &group.notes,
+        reused: group.verdicts().filter(|(_, verdict)| verdict.reused).count(),
         rows: group.rows.iter().map(row).collect(),
         remarks: remarks(group),
         scenarios,
@@ -80,7 +85,14 @@ fn is_stale(row: &verifier::Row, release: &Release) -> bool {
     let Some(package) = release.packages.iter().find(|package| package.file_name == *file_name) else {
         return true;
     };
-    package.record.as_ref().zip(row.sha256.as_ref()).is_some_and(|(record, tested)| record.sha256 != *tested)
+    let sha256 = package.record.as_ref().map(|record| record.sha256.clone());
+    sha256.or_else(|| sha256_of(&package.path).ok()) != row.sha256
+}
+
+/// The worst outcome of the groups that tested this very file.
+pub fn outcome_of(report: &Report, release: &Release, file_name: &str) -> Option<Outcome> {
+    let is_it = |row: &verifier::Row| row.file_name.as_deref() == Some(file_name) && !is_stale(row, release);
+    verifier::worst(report.groups.iter().filter(|group| group.rows.iter().any(is_it)).map(Group::outcome))
 }
 
 /// One cause often holds for many packages, and is told once.
