@@ -181,7 +181,8 @@ impl Engine for Bubblewrap {
 
 fn advice() -> &'static str {
     if ["/.dockerenv", "/run/.containerenv"].iter().any(|marker| Path::new(marker).exists()) {
-        "this container forbids user namespaces; if it is thrown away afterwards, pass --engine host to install in it"
+        "this container forbids user namespaces; if it is thrown away afterwards, pass --engine host to install in \
+         it, and otherwise --engine podman or docker"
     } else {
         "it needs user namespaces, which containers and Ubuntu's AppArmor policy often forbid: use \
          --engine podman or docker, or --engine host inside a disposable container"

@@ -4,6 +4,9 @@
 
 mod differences;
 mod facts;
+mod false_alarms;
+mod misses;
 mod others;
 mod release;
 mod rocm;
+mod sample;
