@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::build_record::BuildRecord;
 use crate::distro::{Distro, DistroEntry};
-use crate::model::{Artifact, Checks, Format, Libraries, Relation, RelationKind, Version};
+use crate::model::{Artifact, Checks, Format, FormerPackage, Libraries, Relation, RelationKind, Version};
 
 pub const FILE_NAME: &str = "release.json";
 const FORMAT_VERSION: u32 = 1;
@@ -73,6 +73,9 @@ pub struct Record {
     /// A digest of the files that it holds of each of its project's packages, the same in every format.
     #[serde(default)]
     pub contents: BTreeMap<String, String>,
+    /// What the next `--previous` must know of still earlier releases.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<FormerPackage>,
     /// The project's own tests.
     pub tests: Outcome,
     pub verification: Outcome,
@@ -107,6 +110,7 @@ impl Record {
             checks: checks.clone(),
             libraries: artifact.libraries.clone(),
             contents: BTreeMap::new(),
+            history: artifact.history.clone(),
             tests,
             verification: Outcome::NotRun,
         }

@@ -7,6 +7,7 @@ pub mod index;
 pub mod model;
 pub mod output;
 pub mod payload;
+pub mod previous;
 pub mod read;
 pub mod repo;
 pub mod signer;

@@ -31,6 +31,14 @@ codes! {
         "a version is not legal in a package",
         "give a version such as 1.2.0";
 
+    NOT_NEWER: error "not-newer",
+        "these packages are not newer than the previous release's, so apt and dnf will not upgrade to them",
+        "raise the version, or pass a higher --release for the same sources";
+
+    NO_PREVIOUS_VERSION: note "no-previous-version",
+        "the previous release has no package that these replace",
+        "if users do have an earlier version, give --previous the folder with that";
+
     BAD_DATE: failure "bad-date",
         "SOURCE_DATE_EPOCH is not a time in seconds",
         "set it to `$(git log -1 --format=%ct)`, or unset it";

@@ -29,7 +29,7 @@ pub struct Metadata {
     pub section: String,
     /// The RPM writer adds the package's own name to `Provides`, and what it needs of rpm to `Depends`.
     pub relations: BTreeMap<RelationKind, Vec<Relation>>,
-    /// Whole `/bin/sh` scripts, which get their format's arguments.
+    /// Whole `/bin/sh` scripts, which get their format's arguments. In an RPM, one that opens with `--` is Lua.
     pub scripts: BTreeMap<Hook, String>,
     /// Links that an RPM's scripts make, with their targets. rpm knows them for the package's, and leaves them be.
     pub scripted_links: BTreeMap<TreePath, String>,
@@ -92,6 +92,8 @@ impl fmt::Display for Version {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Hook {
+    /// RPM only: runs before rpm looks for conflicts between files.
+    PreTransaction,
     PreInstall,
     PostInstall,
     PreRemove,

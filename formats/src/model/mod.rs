@@ -3,6 +3,7 @@
 mod checks;
 mod contents;
 mod format;
+mod history;
 mod metadata;
 mod relation;
 mod scenario;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use checks::{CacheValue, Check, Checks, CmakeProject, FindPackage, Fixture, Needed};
 pub use contents::{Binary, Body, Contents, Entry, EntryKind, Patch, PatchBytes, Role, Source};
 pub use format::{Codec, Compression, Format};
+pub use history::{FormerPackage, PathType};
 pub use metadata::{Hook, Metadata, Version};
 pub use relation::{Bound, Comparison, Relation, RelationKind, Target};
 pub use scenario::Scenario;
@@ -70,6 +72,9 @@ pub struct Artifact {
     /// Globs of the files of a base ROCm that its project supersedes.
     pub replaces: Vec<String>,
     pub checks: Checks,
+    /// The earlier packages that it carries on from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<FormerPackage>,
     pub libraries: Libraries,
 }
 

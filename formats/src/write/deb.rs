@@ -152,6 +152,6 @@ fn script_name(hook: Hook) -> Result<&'static str> {
         Hook::PostInstall => "postinst",
         Hook::PreRemove => "prerm",
         Hook::PostRemove => "postrm",
-        Hook::PostTransaction => bail!("a DEB has no post-transaction script"),
+        Hook::PreTransaction | Hook::PostTransaction => bail!("a DEB has no transaction scripts"),
     })
 }

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use super::console::Console;
 use super::options::{ManifestArgs, ResourceArgs};
-use super::plan::FormatArgs;
+use super::plan::{FormatArgs, PreviousArgs};
 use super::source::SourceArgs;
 
 #[derive(clap::Args)]
@@ -26,6 +26,8 @@ pub struct Args {
     formats: FormatArgs,
     #[command(flatten)]
     out: OutArgs,
+    #[command(flatten)]
+    previous: PreviousArgs,
 }
 
 #[derive(clap::Args)]
@@ -50,7 +52,10 @@ pub struct Packed {
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let signer = args.out.signer_for(args.source.manifest(), &args.formats, console)?;
-    let packed = args.out.pack(&mut args.source.build(console)?, &args.formats, signer.as_ref(), console)?;
+    let previous = args.previous.read()?;
+    let mut built = args.source.build(console)?;
+    built.input.previous = previous;
+    let packed = args.out.pack(&mut built, &args.formats, signer.as_ref(), console)?;
     console.result(&packed, || packed.listing(&args.out.out))?;
     Ok(ExitCode::SUCCESS)
 }

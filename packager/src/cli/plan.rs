@@ -1,11 +1,13 @@
 //! `rocpack plan`.
 
 use std::fmt::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use builder::build::Built;
 use formats::model::{Artifact, EntryKind, Format, Plan};
+use formats::previous::Previous;
 use formats::write;
 use indicatif::HumanBytes;
 use rocpack_core::error::Refusal;
@@ -22,6 +24,8 @@ pub struct Args {
     source: SourceArgs,
     #[command(flatten)]
     formats: FormatArgs,
+    #[command(flatten)]
+    previous: PreviousArgs,
     /// List each package's files
     #[arg(long)]
     files: bool,
@@ -32,6 +36,19 @@ pub struct FormatArgs {
     /// The formats to write [default: deb,rpm,tgz,stgz]
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, help_heading = "Packages")]
     format: Vec<Output>,
+}
+
+#[derive(clap::Args)]
+pub struct PreviousArgs {
+    /// The release that users upgrade from; the packages get what that upgrade needs
+    #[arg(long, value_name = "DIR", value_parser = super::verify::existing, help_heading = "Packages")]
+    previous: Option<PathBuf>,
+}
+
+impl PreviousArgs {
+    pub fn read(&self) -> Result<Previous> {
+        Previous::read(self.previous.as_deref())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -79,7 +96,9 @@ impl FormatArgs {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
-    let plan = args.formats.plan(&mut args.source.staged(console)?, console)?;
+    let mut built = args.source.staged(console)?;
+    built.input.previous = args.previous.read()?;
+    let plan = args.formats.plan(&mut built, console)?;
     Refusal::unless_blocking(write::refusals(&plan))?;
     let wanted = plan.artifacts.iter().filter(|artifact| args.formats.wants(artifact));
     console.result(&plan, || wanted.map(|artifact| describe(&plan, artifact, args.files)).collect())?;

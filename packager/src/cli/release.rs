@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use formats::previous::Previous;
 use serde::Serialize;
 use verifier::Report;
 
@@ -39,7 +40,9 @@ struct Released {
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let out = &args.out.out;
     let signer = args.out.signer_for(Some(&args.manifest), &args.formats, console)?;
+    let previous = Previous::read(args.sandbox.previous.as_deref())?;
     let mut built = args.manifest.build(Some(&args.tests), console)?;
+    built.input.previous = previous;
     let mut packed = args.out.pack(&mut built, &args.formats, signer.as_ref(), console)?;
 
     let files: Vec<_> = packed.artifacts.iter().map(|written| out.join(&written.record.file_name)).collect();

@@ -4,6 +4,7 @@ mod base;
 pub mod environment;
 pub mod host;
 pub mod preflight;
+mod previous;
 mod project;
 mod strip;
 
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf, absolute};
 use anyhow::Result;
 use components::checks::Mount;
 use components::scan::Tree;
+use formats::model::FormerPackage;
 use itertools::Itertools;
 use rocpack_core::event::Observer;
 use rocpack_core::{Diagnostic, TreePath};
@@ -34,6 +36,8 @@ pub struct Gathered {
     /// By the path on this machine of the file that was stripped.
     pub stripped: HashMap<PathBuf, Stripped>,
     pub host: HostPackages,
+    /// The paths of the input's previous packages, where they are needed.
+    pub previous: Vec<Option<FormerPackage>>,
     /// The folders of this machine that stand for installed ones.
     pub mounts: Vec<Mount>,
     /// The input's, absolute and in every spelling.
@@ -66,6 +70,7 @@ pub fn gather(input: &Input, observer: &dyn Observer) -> Result<Gathered> {
     Ok(Gathered {
         stripped: strip::strip(&trees, input, observer)?,
         host: HostPackages::look_up(&trees, &base_trees, &input.settings),
+        previous: previous::listings(input)?,
         mounts: mounts(input)?,
         build_folders: input
             .build_folders

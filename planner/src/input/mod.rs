@@ -5,6 +5,7 @@ mod policy;
 
 use std::path::PathBuf;
 
+use formats::previous::Previous;
 use rocpack_core::Prefix;
 
 use crate::{ProjectSpec, Settings};
@@ -20,6 +21,8 @@ pub struct Input {
     pub projects: Vec<Project>,
     /// The base ROCm, then the stages of projects that are built but not shipped.
     pub bases: Vec<Base>,
+    /// The release that users upgrade from.
+    pub previous: Previous,
     /// Source, build and stage folders, which must reach no package.
     pub build_folders: Vec<PathBuf>,
     /// Folders that stood in for the prefix during the build. A path into one means the installed file.

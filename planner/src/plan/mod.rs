@@ -13,6 +13,7 @@ mod release;
 mod split;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 
 use anyhow::Result;
 use components::deps::Linkage;
@@ -34,7 +35,7 @@ use release::Release;
 /// Each step adds its findings to one list, so that a single run shows all that is wrong. Only what makes the later
 /// steps meaningless ends it early.
 pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
-    let Gathered { projects, bases, stripped, host, mounts, build_folders, maintainer, mut findings } =
+    let Gathered { projects, bases, stripped, host, previous, mounts, build_folders, maintainer, mut findings } =
         gathered;
     let settings = &input.settings;
     let sets = package_set::chosen(settings)?;
@@ -72,7 +73,12 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
         ArtifactPlanner::new(&release, &needs, &external, &contents, maintainer.as_deref(), &mut findings)?;
     let mut artifacts = Vec::new();
     for set in sets {
-        artifacts.extend(by_format::artifacts(&planner, set, &mut findings)?);
+        let mut of_set = by_format::artifacts(&planner, set, &mut findings)?;
+        if set.format.is_native() {
+            let contents: Vec<_> = contents.values().collect();
+            findings.extend(upgrade::prepare(&mut of_set, &contents, set, input, &previous));
+        }
+        artifacts.extend(of_set);
     }
 
     let findings = Refusal::unless_blocking(waive(findings, &settings.allow))?;

@@ -142,6 +142,7 @@ impl UnpackedBase {
             compression: formats::model::Codec::Gzip.into(),
             project: PACKAGE.into(),
             distro: None,
+            history: vec![],
             prefix: Prefix::default(),
             metadata,
             contents: vec![0],

@@ -8,7 +8,8 @@ use rpm::{Dependency, DependencyFlags as Flags, IndexTag};
 use super::Headers;
 use crate::model::{Bound, Comparison, Hook, Metadata, Relation, RelationKind, Target, Version};
 
-const SCRIPTS: [(Hook, IndexTag); 5] = [
+const SCRIPTS: [(Hook, IndexTag); 6] = [
+    (Hook::PreTransaction, IndexTag::RPMTAG_PRETRANS),
     (Hook::PreInstall, IndexTag::RPMTAG_PREIN),
     (Hook::PostInstall, IndexTag::RPMTAG_POSTIN),
     (Hook::PreRemove, IndexTag::RPMTAG_PREUN),

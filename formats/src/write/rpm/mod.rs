@@ -118,6 +118,7 @@ fn describe(package: &Package, tags: &mut Tags) -> Result<()> {
 fn add_scripts(package: &Package, tags: &mut Tags) {
     for (hook, script) in &package.artifact.metadata.scripts {
         let (text, interpreter) = match hook {
+            Hook::PreTransaction => (Tag::RPMTAG_PRETRANS, Tag::RPMTAG_PRETRANSPROG),
             Hook::PreInstall => (Tag::RPMTAG_PREIN, Tag::RPMTAG_PREINPROG),
             Hook::PostInstall => (Tag::RPMTAG_POSTIN, Tag::RPMTAG_POSTINPROG),
             Hook::PreRemove => (Tag::RPMTAG_PREUN, Tag::RPMTAG_PREUNPROG),
@@ -125,6 +126,6 @@ fn add_scripts(package: &Package, tags: &mut Tags) {
             Hook::PostTransaction => (Tag::RPMTAG_POSTTRANS, Tag::RPMTAG_POSTTRANSPROG),
         };
         tags.text(text, script);
-        tags.text(interpreter, relations::SHELL);
+        tags.text(interpreter, relations::interpreter(script));
     }
 }

@@ -8,7 +8,9 @@ use super::tags::Tags;
 use super::{Package, is_large};
 use crate::model::{Bound, Codec, Comparison, Hook, Metadata, Relation, RelationKind as Kind, Target};
 
-pub const SHELL: &str = "/bin/sh";
+const SHELL: &str = "/bin/sh";
+/// rpm has it built in.
+const LUA: &str = "<lua>";
 
 /// Name, version and flags. rpm searches these lists by bisection, so they must be sorted.
 type Row = (String, String, u32);
@@ -92,9 +94,14 @@ fn own_names(metadata: &Metadata) -> impl Iterator<Item = Row> {
     names.map(|name| (name, metadata.version.to_string(), Flags::EQUAL.bits()))
 }
 
+pub fn interpreter(script: &str) -> &'static str {
+    if script.starts_with("--") { LUA } else { SHELL }
+}
+
 fn interpreters(metadata: &Metadata) -> impl Iterator<Item = Row> {
-    metadata.scripts.keys().map(|hook| {
+    metadata.scripts.iter().filter(|(_, script)| interpreter(script) == SHELL).map(|(hook, _)| {
         let when = match hook {
+            Hook::PreTransaction => Flags::PRETRANS,
             Hook::PreInstall => Flags::SCRIPT_PRE,
             Hook::PostInstall => Flags::SCRIPT_POST,
             Hook::PreRemove => Flags::SCRIPT_PREUN,
@@ -110,7 +117,9 @@ fn needed_features<'a>(package: &Package, rows: impl Iterator<Item = &'a Row> + 
     let codec = package.artifact.compression.codec();
     let mentions =
         |mark| rows.clone().any(|(name, version, _)| name.contains(mark) || version.contains(mark));
+    let has_lua = package.artifact.metadata.scripts.values().any(|script| interpreter(script) == LUA);
     let features = [
+        ("BuiltinLuaScripts", "4.2.2-1", has_lua),
         ("CompressedFileNames", "3.0.4-1", true),
         ("FileCaps", "4.6.1-1", !package.artifact.metadata.capabilities.is_empty()),
         ("FileDigests", "4.6.0-1", true),

@@ -96,7 +96,7 @@ pub struct SandboxArgs {
     shell: bool,
 }
 
-fn existing(text: &str) -> Result<PathBuf, std::io::Error> {
+pub fn existing(text: &str) -> Result<PathBuf, std::io::Error> {
     std::fs::metadata(text).map(|_| text.into())
 }
 

@@ -12,10 +12,16 @@ static SYSTEM: LazyLock<Regex> = LazyLock::new(|| {
         bin|boot|etc|home|lib|lib64|mnt|opt|root|run|sbin|srv|tmp|usr|var
         | etc/(alternatives|default|init\.d|opt|security|sysconfig|xdg|OpenCL(/vendors)?|[^/]+\.d|cron\.[a-z]+)
         | etc/systemd(/system|/user)?
-        | etc/(
-            NetworkManager|X11|alsa|apparmor|apt|audit|dbus-1|dkms|dnf|dpkg|dracut|firewalld|fonts|kernel|kubernetes
-            | libvirt|pki|polkit-1|rpm|security|selinux|ssh|ssl|systemd|udev|ufw|vulkan|yum|zypp
-        )(/[^/]+\.d|/(certs|private|rpm-gpg|tls|keyrings|vars|services))?
+        | (etc|(usr/)?lib|usr/share|var/lib)/(
+            NetworkManager|X11|alsa|apache2|apparmor|apt|audisp|audit|cdi|chrony|cloud|containerd|containers|cups
+            | dbus-1|dhcp|dkms|dnf|docker|dpkg|dracut|enroot|fapolicyd|firewalld|fonts|grafana|httpd|initramfs-tools
+            | kernel|kubernetes|libvirt|munge|nginx|pki|pmix|polkit-1|prometheus|rpm|security|selinux|slurm|ssh|ssl
+            | sssd|systemd|telegraf|tuned|udev|ufw|vulkan|xdg|yum|zypp
+        )(/(
+            [^/]+\.d|[a-z]+-(available|enabled)|actions|anchors|autostart|ca-trust|certs|hooks|keyrings|localauthority
+            | network|packages|private|provisioning|rpm-gpg|services|source|system|system-generators|system-preset
+            | system-services|tls|trust|user|vars|zones
+        ))*
         | var/(cache|lib|local|log|opt|run|spool|tmp)
         | usr/local | (usr/(local/)?)?(bin|sbin|etc|games|include|libexec|man|share|src)
         | (usr/(local/)?)?lib(32|64)?(/[a-z0-9_]+-linux-gnu[a-z]*)?(/(
@@ -66,6 +72,7 @@ mod tests {
             "opt/rocm/core/lib",
             "etc/widget",
             "etc/widget/conf.d",
+            "etc/pki/widget",
             "usr/lib64/cmake/widget",
             "usr/share/doc/widget",
         ] {
@@ -77,6 +84,11 @@ mod tests {
             "etc/audit",
             "etc/audit/rules.d",
             "etc/apt/sources.list.d",
+            "etc/pki/ca-trust/source/anchors",
+            "etc/polkit-1/rules.d",
+            "etc/slurm/plugstack.conf.d",
+            "usr/share/polkit-1/rules.d",
+            "usr/lib/udev/hwdb.d",
             "usr/lib64",
             "usr/bin",
             "usr/share/man/man1",

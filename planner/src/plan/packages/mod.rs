@@ -5,10 +5,12 @@ mod checks;
 mod declared;
 pub mod extras;
 mod libraries;
+mod links;
 mod metadata;
 mod naming;
 pub mod relations;
 mod scripts;
+pub mod snippet;
 pub mod user_script;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -110,7 +112,9 @@ impl<'a> ArtifactPlanner<'a> {
             let version = Version { epoch: None, ..draft.metadata.version.clone() };
             let stem = (format.file_stem)(name, &version, self.architectures[package]);
             let artifact = self.artifact(&[package], stem, draft.metadata, compression, set);
-            artifacts.push(Artifact { extras: draft.extras.into_entries(), ..artifact });
+            let mut artifact = Artifact { extras: draft.extras.into_entries(), ..artifact };
+            links::keep(&mut artifact, draft.contents);
+            artifacts.push(artifact);
         }
         let finding =
             Diagnostic::new(codes::UNDECLARED_DEPENDENCY, "dependencies were added, which the files need");
@@ -182,6 +186,7 @@ impl<'a> ArtifactPlanner<'a> {
                     .flat_map(|&package| self.libraries[package].bundled.clone())
                     .collect(),
             },
+            history: vec![],
         }
     }
 }

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use rocpack_core::TreePath;
 
 use super::extras;
-use super::user_script::{UserScript, quoted};
+use super::user_script::{UserScript, installed_word, quoted};
 use crate::plan::contents::capabilities;
 use crate::plan::release::Release;
 use crate::{Alternative, PackageSet};
@@ -74,13 +74,8 @@ impl Writer<'_> {
         self.set.format == Format::Rpm
     }
 
-    /// An installed path as a word that follows the prefix wherever rpm puts it.
     fn word(&self, path: &TreePath) -> String {
-        match path.strip_prefix(self.release.prefix().below_root()) {
-            Some(below) if below.is_root() => "\"$ROCPACK_PREFIX\"".to_owned(),
-            Some(below) => format!("\"${{ROCPACK_PREFIX%/}}\"/{}", quoted(below.as_str())),
-            None => quoted(&format!("/{path}")),
-        }
+        installed_word(path, self.release.prefix())
     }
 
     fn script(&self, hook: Hook, steps: &[String]) -> String {
@@ -273,7 +268,8 @@ impl Writer<'_> {
             let tool = LIBRARIES.interpreter(script.interpreter);
             let tool = tool.and_then(|tool| if self.is_rpm() { Some(tool.rpm) } else { tool.deb });
             self.tools.extend(tool.map(Relation::on));
-            self.add(hook, script.command());
+            self.tools.extend(self.is_rpm().then(|| Relation::on("coreutils")));
+            self.add(hook, script.step());
         }
         Ok(())
     }

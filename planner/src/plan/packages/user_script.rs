@@ -5,7 +5,7 @@ use std::path::Path;
 
 use components::scan::Shebang;
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, Place, codes};
+use rocpack_core::{Diagnostic, Place, Prefix, TreePath, codes};
 
 /// A script is one argument of its interpreter, and Linux takes at most 128 KiB for one.
 const MAX_SCRIPT_BYTES: usize = 120 << 10;
@@ -22,6 +22,15 @@ pub fn quoted(text: &str) -> String {
     shlex::try_quote(text).expect("no path, name or script holds a NUL").into_owned()
 }
 
+/// An installed path as a word that follows `$ROCPACK_PREFIX` wherever rpm puts that.
+pub fn installed_word(path: &TreePath, prefix: &Prefix) -> String {
+    match path.strip_prefix(prefix.below_root()) {
+        Some(below) if below.is_root() => "\"$ROCPACK_PREFIX\"".to_owned(),
+        Some(below) => format!("\"${{ROCPACK_PREFIX%/}}\"/{}", quoted(below.as_str())),
+        None => quoted(&format!("/{path}")),
+    }
+}
+
 impl UserScript {
     pub fn read(file: &Path) -> Result<Self, Diagnostic> {
         let refuse = |cause: String, help| {
@@ -31,6 +40,7 @@ impl UserScript {
             refuse(format!("cannot read this script: {error}"), "name a UTF-8 file, relative to the manifest")
         })?;
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = if text.trim_end().contains('\n') { text } else { text.replace('\r', "\n") };
         if text.len() > MAX_SCRIPT_BYTES || text.contains('\0') {
             let cause = format!("it is no text of at most {} KiB", MAX_SCRIPT_BYTES >> 10);
             return Err(refuse(cause, "ship it as a file, and call that from a short script"));
@@ -50,11 +60,17 @@ impl UserScript {
         Ok(Self { interpreter, options, text })
     }
 
-    /// The line that runs it with the package manager's arguments.
-    pub fn command(&self) -> String {
+    /// Runs it with the package manager's arguments and standard input. Its text stands as it was written.
+    pub fn step(&self) -> String {
+        let mut marks = (0..).map(|more| format!("END_OF_SCRIPT{}", "_".repeat(more)));
+        let end = marks.find(|mark| !self.text.contains(mark)).expect("the text is finite");
         // A shell takes its first argument for `$0`.
         let name = if self.interpreter == "python3" { "" } else { "\"$0\" " };
         let options = self.options.iter().map(|option| quoted(option) + " ").join("");
-        format!("{} {options}-c {} {name}\"$@\"", self.interpreter, quoted(&self.text))
+        format!(
+            "own_script() {{\n  cat <<'{end}'\n{}\n{end}\n}}\nscript=$(own_script)\n{} {options}-c \"$script\" {name}\"$@\"",
+            self.text.trim_end_matches('\n'),
+            self.interpreter
+        )
     }
 }
