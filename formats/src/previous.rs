@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use itertools::Itertools;
+use rocpack_core::TreePath;
 use rocpack_core::error::bad_option;
 
 use crate::distro::Distro;
@@ -50,7 +52,8 @@ impl Previous {
 
     /// The latest version of a package that a user of `distro` can have.
     pub fn newest(&self, name: &str, format: Format, distro: Option<Distro>) -> Option<&PreviousPackage> {
-        let versions = self.packages.iter().filter(|it| it.metadata.name == name && it.is_for(format, distro));
+        let versions =
+            self.packages.iter().filter(|it| it.metadata.name == name && it.is_for(format, distro));
         versions.max_by(|a, b| a.metadata.version.compare(&b.metadata.version, format))
     }
 }
@@ -59,7 +62,8 @@ impl PreviousPackage {
     /// Whether a user of `distro`, or of any if there is none, can have installed it.
     pub fn is_for(&self, format: Format, distro: Option<Distro>) -> bool {
         let release = self.metadata.version.release.as_deref().unwrap_or_default();
-        let has_tag = |distro: Distro| !distro.release_tag.is_empty() && release.contains(&distro.release_tag);
+        let has_tag =
+            |distro: Distro| !distro.release_tag.is_empty() && release.contains(&distro.release_tag);
         let suits = |distro: Distro| match &self.record {
             Some(record) => record.distro.as_ref().is_none_or(|name| *name == distro.name) || has_tag(distro),
             None => has_tag(distro) || !Distro::all().any(has_tag),
@@ -81,15 +85,13 @@ impl PreviousPackage {
             Ok(())
         })?;
         // An RPM need not list the folders that it fills.
-        let mut last_folder = String::new();
-        for path in paths.keys().cloned().collect::<Vec<_>>() {
-            if path.folder() != last_folder {
-                path.ancestors().for_each(|folder| drop(paths.entry(folder).or_insert(PathType::Folder)));
-                last_folder = path.folder().to_owned();
-            }
+        let filled = paths.keys().unique_by(|path| path.folder()).flat_map(TreePath::ancestors).collect_vec();
+        for folder in filled {
+            paths.entry(folder).or_insert(PathType::Folder);
         }
         let needs = self.metadata.needs().flat_map(|relation| &relation.0);
-        let pins = needs.filter(|it| it.bound.as_ref().is_some_and(|bound| bound.comparison == Comparison::Equal));
+        let pins =
+            needs.filter(|it| it.bound.as_ref().is_some_and(|bound| bound.comparison == Comparison::Equal));
         Ok(FormerPackage {
             name: self.metadata.name.clone(),
             version: self.metadata.version.clone(),

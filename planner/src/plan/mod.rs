@@ -35,8 +35,17 @@ use release::Release;
 /// Each step adds its findings to one list, so that a single run shows all that is wrong. Only what makes the later
 /// steps meaningless ends it early.
 pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
-    let Gathered { projects, bases, stripped, host, previous, mounts, build_folders, maintainer, mut findings } =
-        gathered;
+    let Gathered {
+        projects,
+        bases,
+        stripped,
+        host,
+        previous,
+        mounts,
+        build_folders,
+        maintainer,
+        mut findings,
+    } = gathered;
     let settings = &input.settings;
     let sets = package_set::chosen(settings)?;
 

@@ -172,6 +172,18 @@ fn a_users_scripts_hear_the_same_story_in_both_formats() {
 }
 
 #[test]
+fn a_users_script_stands_as_it_was_written() {
+    let lab = Lab::new("put tree/a");
+    let script = "read -r line\ncat <<END_OF_SCRIPT\n$line, it's ā \\$1) `echo here`\nEND_OF_SCRIPT\n";
+    lab.write("hook", script);
+    lab.write("old-mac", "#!/bin/sh\recho one\recho two\r");
+    pack_version(&lab, "1", "scripts = { post-install = 'hook', pre-install = 'old-mac' }", "");
+    lab.sh("dpkg-deb -I 1/*.deb postinst").says(script);
+    lab.sh("HOME=$PWD rpm -qp --scripts 1/*.rpm").says(script);
+    lab.root("echo typed | dpkg -i 1/*.deb").says("one\ntwo\n").says("typed, it's ā $1) here\n");
+}
+
+#[test]
 fn local_edits_of_config_files_survive() {
     let lab = Lab::new("put tree/etc/inside.conf one; put outside.conf one");
     let keys = "config-files = ['etc']\nfile = [{ source = 'outside.conf', destination = '/etc/widget/outside.conf' }]";
@@ -199,7 +211,13 @@ fn an_rpm_owns_its_own_folders_and_none_of_the_systems() {
         "--prefix /opt/rocm/core-1",
     );
     let folders = lab.sh("HOME=$PWD rpm -qplv 1/*.rpm | awk '/^d/ { print $1, $NF }'").stdout;
-    let expected = ["/opt/rocm", "/opt/rocm/core-1", "/opt/rocm/core-1/include", "/usr/lib64/cmake/w"];
+    let expected = [
+        "/opt/rocm",
+        "/opt/rocm/core-1",
+        "/opt/rocm/core-1/include",
+        "/usr/lib64/cmake",
+        "/usr/lib64/cmake/w",
+    ];
     assert_eq!(folders, expected.map(|folder| format!("drwxr-xr-x {folder}\n")).concat());
 }
 

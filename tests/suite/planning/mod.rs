@@ -1,6 +1,7 @@
 //! The planner's decisions, as apt, dpkg, dnf, rpm, gdb and the loader see them.
 
 mod base;
+mod beside_rocm;
 mod copies;
 mod debug;
 mod dependencies;
@@ -10,7 +11,9 @@ mod lab;
 mod lifecycle;
 mod linters;
 mod metadata;
+mod previous;
 mod python;
+mod random_upgrades;
 mod real_systems;
 mod rocm_version;
 mod run_paths;

@@ -51,3 +51,40 @@ dnf() { command dnf -q -y --releasever=1 --noplugins --nogpgcheck "$@"; }
 
 # Tells rpm's empty database of the Debian system that it runs on.
 seed_rpm() { rpm -i --quiet system.rpm 2>/dev/null; }
+
+# layout none | classic | therock: a ROCm whose links update-alternatives has made, as the real ones' are.
+layout() {
+  local real=/opt/rocm-7.2.0 folder
+  [[ $1 == therock ]] && real=/opt/rocm/core-7.12
+  put /opt/other
+  [[ $1 == none ]] && return
+  for folder in bin include lib share; do put "$real/$folder/rocm"; done
+  if [[ $1 == classic ]]; then
+    update-alternatives --quiet --install /opt/rocm rocm $real 1
+  else
+    for folder in bin include lib share; do update-alternatives --quiet --install /opt/rocm/$folder rocm-$folder $real/$folder 1; done
+  fi
+}
+
+# Types, modes, targets and contents of all that the upgrade tests can touch.
+state() {
+  find /opt /etc/widget* /var/lib/widget* -printf '%p %y %m %l\n' -type f -exec cat {} \; 2>/dev/null | sort || true
+  dpkg-divert --list '*rocpack*'
+}
+
+# unchanged STATE
+unchanged() { same "" "$(diff <(echo "$1") <(state))"; }
+
+# use deb | rpm: defines `install FOLDER`, which also upgrades, and `remove`.
+use() {
+  ours() { dpkg-query -W -f '${db:Status-Abbrev} ${Package}\n' 'widget*' | awk "/^$1/ { print \$2 }"; }
+  if [[ $1 == deb ]]; then
+    install() { find "$1" -name '*.deb' | sort "${ORDER:--s}" | xargs dpkg -iB && ours rc | xargs -r dpkg -P; }
+    remove() { ours ii | xargs dpkg -r && ours rc | xargs -r dpkg -P; }
+  else
+    rpm -q --quiet system || seed_rpm
+    # dnf tests first.
+    install() { { [[ -e untestable ]] || rpm -U --test "$1"/*.rpm; } && rpm -U "$1"/*.rpm; }
+    remove() { rpm -qa 'widget*' | xargs rpm -e; }
+  fi
+}

@@ -55,15 +55,16 @@ pub fn differences(
     let newest_first = all.sorted_by(|a, b| a.name.cmp(&b.name).then(b.version.compare(&a.version, format)));
     // Where each version has a prefix of its own, the history would otherwise grow by a whole tree each time.
     let prefix = &artifacts[0].prefix;
-    let prefixes = records().map(|record| &record.prefix).filter(|old| !old.is_shared()).unique().collect_vec();
+    let prefixes =
+        records().map(|record| &record.prefix).filter(|old| !old.is_shared()).unique().collect_vec();
     let is_abandoned = |path| !prefix.holds(path) && prefixes.iter().any(|old| old.holds(path));
 
     let (mut seen, mut history) = (HashSet::new(), Vec::<FormerPackage>::new());
     for former in newest_first {
         let owner = position(artifacts, &former.name);
         let paths = former.paths.iter().filter(|&(path, was)| {
-            let matters = match present.0.get(path) {
-                Some((is, owners)) => is != was || owner.is_none_or(|owner| !owners.contains(&owner)),
+            let matters = match present.get(path) {
+                Some(now) => now.kind != *was || owner.is_none_or(|owner| !now.owners.contains(&owner)),
                 None => *was == PathType::Config || !is_abandoned(path),
             };
             matters && seen.insert((&former.name, path, was))
@@ -71,7 +72,8 @@ pub fn differences(
         let paths = paths.map(|(path, was)| (path.clone(), was.clone())).collect();
         let (name, version, pins) = (former.name.clone(), former.version.clone(), former.pins.clone());
         let former = FormerPackage { name, version, pins, paths };
-        let is_last_of_its_name = owner.is_none() && history.last().is_none_or(|last| last.name != former.name);
+        let is_last_of_its_name =
+            owner.is_none() && history.last().is_none_or(|last| last.name != former.name);
         if is_last_of_its_name || !former.paths.is_empty() {
             history.push(former);
         }

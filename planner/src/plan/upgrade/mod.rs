@@ -1,41 +1,17 @@
 //! What the DEBs or RPMs of one package set need in order to replace the earlier releases.
 
+mod collisions;
 mod history;
 mod obstacles;
+mod present;
 mod relations;
 mod versions;
 
-use std::collections::HashMap;
-
-use formats::model::{Artifact, Contents, Format, FormerPackage, PathType};
-use rocpack_core::{Diagnostic, TreePath};
+use formats::model::{Artifact, Contents, Format, FormerPackage};
+use rocpack_core::Diagnostic;
 
 use crate::{Input, PackageSet};
-
-/// Who has each path in the new release, as indexes into the artifacts. Only a folder can have several owners.
-struct Present(HashMap<TreePath, (PathType, Vec<usize>)>);
-
-impl Present {
-    fn new(artifacts: &[Artifact], contents: &[&Contents]) -> Self {
-        let mut paths = HashMap::new();
-        for (index, artifact) in artifacts.iter().enumerate() {
-            for entry in contents[artifact.contents[0]].entries.iter().chain(&artifact.extras) {
-                for name in entry.names() {
-                    paths.entry(name.clone()).or_insert_with(|| (entry.into(), vec![])).1.push(index);
-                }
-            }
-        }
-        Self(paths)
-    }
-
-    /// The artifacts that cannot be installed beside `former`, since they have something at one of its paths.
-    fn takers<'a>(&'a self, former: &'a FormerPackage) -> impl Iterator<Item = usize> + 'a {
-        let clashes = former.paths.iter().filter_map(|(path, was)| {
-            self.0.get(path).filter(|(is, _)| (was, is) != (&PathType::Folder, &PathType::Folder))
-        });
-        clashes.flat_map(|(_, owners)| owners.iter().copied())
-    }
-}
+use present::Present;
 
 /// `listings` runs parallel to the input's previous packages, and `contents` is the plan's.
 pub fn prepare(
@@ -50,7 +26,7 @@ pub fn prepare(
     }
     let present = Present::new(artifacts, contents);
     let predecessors = history::predecessors(artifacts, set, input, listings);
-    let findings = versions::judge(artifacts, &predecessors, &present, set);
+    let mut findings = versions::judge(artifacts, &predecessors, &present, set);
     let history = history::differences(artifacts, &predecessors, &present, set.format);
     relations::recommend_new_parts(artifacts, &predecessors, &present);
     for former in &history {
@@ -59,6 +35,9 @@ pub fn prepare(
     }
     // The scripts name every package whose files they may have to move.
     let kept: Vec<_> = artifacts.iter().flat_map(|artifact| artifact.history.clone()).collect();
+    if set.format == Format::Rpm {
+        findings.extend(collisions::through_old_links(&kept, &present));
+    }
     for (index, artifact) in artifacts.iter_mut().enumerate() {
         let obstacles = obstacles::Obstacles::find(index, artifact, &kept, &present);
         match set.format {

@@ -17,19 +17,27 @@ use crate::plan::packages::user_script::quoted;
 pub struct Obstacles<'a> {
     /// Each path with what it was and what it is now, if anything. A folder comes before its contents.
     changes: BTreeSet<(&'a TreePath, &'a PathType, Option<&'a PathType>)>,
-    /// The earlier packages that may have them.
+    /// The earlier packages that may have them. Other tools' packages can have any name.
     owners: BTreeSet<&'a str>,
 }
 
 impl<'a> Obstacles<'a> {
     /// Those of the artifact with this index.
-    pub fn find(index: usize, artifact: &Artifact, history: &'a [FormerPackage], present: &'a Present) -> Self {
+    pub fn find(
+        index: usize,
+        artifact: &Artifact,
+        history: &'a [FormerPackage],
+        present: &'a Present,
+    ) -> Self {
         let mut changes = BTreeSet::new();
         for former in history {
+            let is_carried_on = artifact.history.iter().any(|own| own.name == former.name);
             for (path, was) in &former.paths {
-                match present.0.get(path) {
-                    Some((is, owners)) if is != was && owners.contains(&index) => changes.insert((path, was, Some(is))),
-                    None if former.name == artifact.metadata.name => changes.insert((path, was, None)),
+                match present.get(path) {
+                    Some(now) if now.kind != *was && now.owners.contains(&index) => {
+                        changes.insert((path, was, Some(&now.kind)))
+                    }
+                    None if is_carried_on => changes.insert((path, was, None)),
                     _ => false,
                 };
             }
@@ -57,7 +65,8 @@ impl<'a> Obstacles<'a> {
         }
         let scripts = &mut artifact.metadata.scripts;
         if !after.is_empty() {
-            let text = snippet::render(include_str!("scripts/replace-folders.sh"), context! { links => after });
+            let text =
+                snippet::render(include_str!("scripts/replace-folders.sh"), context! { links => after });
             snippet::prepend(scripts, Hook::PostInstall, &text);
         }
         if !before.is_empty() {
@@ -88,9 +97,10 @@ impl<'a> Obstacles<'a> {
         });
         let paths = paths.collect_vec();
         if !paths.is_empty() {
-            let owners = self.owners.iter().map(|name| format!("[{}] = true", lua_string(name))).join(", ");
+            let owners = lua_string(&self.owners.iter().join(" "));
             let prefix = lua_string(&artifact.prefix.to_string());
-            let text = snippet::render(include_str!("scripts/make-way.lua"), context! { paths, owners, prefix });
+            let text =
+                snippet::render(include_str!("scripts/make-way.lua"), context! { paths, owners, prefix });
             artifact.metadata.scripts.insert(Hook::PreTransaction, text);
         }
     }

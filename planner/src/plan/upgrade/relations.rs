@@ -15,7 +15,10 @@ pub fn take_over(artifacts: &mut [Artifact], former: &FormerPackage, present: &P
         let older = Relation::bounded(&former.name, Comparison::Less, &artifacts[successor].metadata.version);
         // dpkg lets one package take another's file. rpm needs both upgraded at once.
         let kind = if format == Format::Deb { Replaces } else { Breaks };
-        takers.iter().filter(|&&taker| taker != successor).for_each(|&it| add(&mut artifacts[it], kind, &older));
+        takers
+            .iter()
+            .filter(|&&taker| taker != successor)
+            .for_each(|&it| add(&mut artifacts[it], kind, &older));
         return vec![successor];
     }
     // A package that needs the old version of another would hold that one back.

@@ -28,13 +28,17 @@ pub fn judge(
     let has_newer = compared.iter().any(|(.., order)| order.is_gt());
     let (mut refused, mut unchanged) = (Vec::new(), Vec::new());
     for (index, old, order) in compared.into_iter().filter(|(.., order)| order.is_le()) {
-        let now = present.0.iter().filter(|(_, (_, owners))| owners.contains(&index));
+        let now = present.iter().filter(|(_, now)| now.owners.contains(&index));
         let has_same_paths = now.clone().count() == old.paths.len()
-            && now.into_iter().all(|(path, (is, _))| old.paths.get(path) == Some(is));
+            && now.into_iter().all(|(path, now)| old.paths.get(path) == Some(&now.kind));
         let new = &artifacts[index];
         let detail = Detail::from(format!("{}: the previous version is {}", new.file_name, old.version));
         // One project of several may well stay as it is.
-        let list = if order == Ordering::Equal && has_newer && has_same_paths { &mut unchanged } else { &mut refused };
+        let list = if order == Ordering::Equal && has_newer && has_same_paths {
+            &mut unchanged
+        } else {
+            &mut refused
+        };
         list.push(detail.name(&new.metadata.name));
     }
     let note = codes::NOT_NEWER.finding(unchanged).map(|finding| finding.severity(Severity::Note));

@@ -38,8 +38,10 @@ fn may_be_link(folder: &TreePath, prefix: &Prefix) -> bool {
 /// and the new one's postinst.
 fn divert(artifact: &mut Artifact, folders: &[TreePath]) {
     let folders = folders.iter().map(|folder| quoted(&format!("/{folder}"))).join(" ");
-    let divert = |action| snippet::render(include_str!("divert.sh"), context! { action, folders });
-    let release = |condition| snippet::render(include_str!("release.sh"), context! { condition });
+    let divert = |action: &str| {
+        snippet::render(include_str!("divert.sh"), context! { action, folders => folders.clone() })
+    };
+    let release = |condition: &str| snippet::render(include_str!("release.sh"), context! { condition });
     for (hook, step) in [
         (Hook::PreRemove, divert("remove")),
         (Hook::PostRemove, release("= remove")),
