@@ -82,8 +82,8 @@ impl<'a> Waivers<'a> {
             }
             self.applicable.push(rule);
             // These run once for all packages, so the waiver of any of them is about that run.
-            let is_shared =
-                !names.is_empty() && matches!(waiver.scenario, Scenario::Upgrade | Scenario::SideBySide);
+            let is_shared = !names.is_empty()
+                && matches!(waiver.scenario, Scenario::Upgrade | Scenario::SideBySide | Scenario::BesideRocm);
             let is_meant =
                 |row: &&mut Row| names.contains(&row.package) || is_shared && row.is_all_together();
             for verdict in group.rows.iter_mut().filter(is_meant).flat_map(|row| &mut row.verdicts) {
@@ -134,7 +134,13 @@ fn waive_repeats(group: &mut Group) {
         let Some(reason) = &verdict.waiver else { continue };
         reasons.extend(verdict.faults.iter().map(|fault| (unmoved(fault), reason.clone())));
     }
-    let repeating = [Scenario::Relocate, Scenario::Upgrade, Scenario::SideBySide, Scenario::Reinstall];
+    let repeating = [
+        Scenario::BesideRocm,
+        Scenario::Relocate,
+        Scenario::Upgrade,
+        Scenario::SideBySide,
+        Scenario::Reinstall,
+    ];
     for row in &mut group.rows {
         let is_all_together = row.is_all_together();
         let is_repeat = |verdict: &&mut Verdict| is_all_together || repeating.contains(&verdict.scenario);

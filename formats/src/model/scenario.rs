@@ -35,6 +35,7 @@ pub enum Scenario {
     Relocate,
     Upgrade,
     SideBySide,
+    BesideRocm,
     Reinstall,
     Remove,
 }

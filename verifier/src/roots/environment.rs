@@ -24,6 +24,8 @@ pub struct Externals<'a> {
     pub repos: Vec<Repo>,
     /// Whether an earlier release was named, be it of any use or not.
     pub has_previous: bool,
+    /// Whether `--scenario` names `beside-rocm`.
+    pub asks_beside_rocm: bool,
     pub observer: &'a dyn Observer,
 }
 

@@ -4,6 +4,7 @@
 //! in; starting it is cheap, and installing is not. Nothing here touches a root.
 
 mod archives;
+mod beside_rocm;
 mod builder;
 mod checks;
 mod lifecycle;
