@@ -35,9 +35,9 @@ codes! {
         "these packages are not newer than the previous release's, so apt and dnf will not upgrade to them",
         "raise the version, or pass a higher --release for the same sources";
 
-    LINK_BECOMES_FOLDER: error "link-becomes-folder",
-        "dnf cannot upgrade to these files, since a link of an earlier version makes each look like another file",
-        "keep the link, or give the new folder another name";
+    UPGRADE_THROUGH_LINK: error "upgrade-through-link",
+        "a link and a folder have traded places, so an upgrade would take one file for another",
+        "keep that path as it was in the earlier version, or give the new folder or link another name";
 
     NO_PREVIOUS_VERSION: note "no-previous-version",
         "the previous release has no package that these replace",

@@ -138,9 +138,20 @@ fn a_folder_that_dnf_would_take_for_an_old_links_target_is_refused() {
     let lab = Lab::new("put tree/lib/llvm/a; ln -s lib/llvm tree/llvm");
     pack(&lab, &widget(""), 1).succeeds();
     lab.sh("rm tree/llvm; put tree/llvm/a");
-    pack(&lab, &widget(""), 2).exits(1).says("/opt/rocm/llvm/a: differs from /opt/rocm/lib/llvm/a");
-    pack(&lab, &widget(""), 2).args(["--allow", "link-becomes-folder"]).succeeds();
+    pack(&lab, &widget(""), 2).exits(1).says("/opt/rocm/llvm/a: dnf would take it for /opt/rocm/lib/llvm/a");
+    pack(&lab, &widget(""), 2).args(["--allow", "upgrade-through-link"]).succeeds();
     lab.root("use rpm; install 1; fails rpm -U --test 2/*.rpm; rpm -U 2/*.rpm; rpm -V widget");
+}
+
+#[test]
+fn a_link_through_which_a_purge_would_delete_a_new_file_is_refused() {
+    let lab = Lab::new("put tree/a; put tree/old/w.conf");
+    let settings = "[[project.package]]\nname = 'widget-settings'\nfiles = ['old']\nconfig-files = ['old']";
+    pack(&lab, &widget_package(settings), 1).succeeds();
+    lab.sh("mv tree/old tree/new; ln -s new tree/old");
+    pack(&lab, &widget(""), 2).exits(1).says("/opt/rocm/new/w.conf: purging widget-settings");
+    pack(&lab, &widget(""), 2).args(["--allow", "upgrade-through-link"]).succeeds();
+    lab.root("use deb; install 1; install 2; test ! -e /opt/rocm/new/w.conf");
 }
 
 #[test]

@@ -1,29 +1,58 @@
-//! The one change that no script can help dnf with.
-//!
-//! dnf tests a transaction before any script runs. While an old link still stands in a new folder's place, rpm
-//! takes the files in that folder for those at the link's target, and reports a conflict where they differ.
+//! The changes that no script can help with: where a link and a folder trade places, a package manager may take
+//! one file for another.
 
-use formats::model::{FormerPackage, PathType};
+use std::path::Path;
+
+use formats::model::{Artifact, FormerPackage, PathType};
 use rocpack_core::{Detail, Diagnostic, TreePath, codes};
 use rpath_fixer::normalize;
 
-use super::Present;
+use super::{Present, position};
 
-pub fn through_old_links(history: &[FormerPackage], present: &Present) -> Option<Diagnostic> {
+/// dnf tests a transaction before any script runs. While an old link still stands in a new folder's place, rpm
+/// takes the files in that folder for those at the link's target, and reports a conflict where they differ.
+pub fn under_dnf(history: &[FormerPackage], present: &Present) -> Option<Diagnostic> {
     let links = history.iter().flat_map(|former| &former.paths).filter_map(|(link, was)| {
-        let PathType::Link(target) = was else { return None };
         present.get(link).filter(|now| now.kind == PathType::Folder)?;
-        let end = normalize(std::path::Path::new("/").join(link.folder()).join(target));
-        Some((link, TreePath::from_path(end.strip_prefix("/").ok()?).ok()?))
+        Some((link, end_of(link, was)?))
     });
     let collisions = links.flat_map(|(link, end)| {
-        let inside =
-            present.range(link.clone()..).take_while(|(path, _)| path.as_str().starts_with(link.as_str()));
-        inside.filter_map(move |(path, now)| {
-            let twin = end.join(&path.strip_prefix(link).filter(|below| !below.is_root())?);
-            let differs = present.get(&twin).is_some_and(|other| !now.may_equal(other));
-            differs.then(|| Detail::about(format!("/{path}"), format!("differs from /{twin}")))
+        let after = present.range(link.clone()..);
+        after.take_while(|(path, _)| path.as_str().starts_with(link.as_str())).filter_map(
+            move |(path, now)| {
+                let twin = end.join(&path.strip_prefix(link).filter(|below| !below.is_root())?);
+                present.get(&twin).filter(|other| !now.may_equal(other))?;
+                Some(Detail::about(format!("/{path}"), format!("dnf would take it for /{twin}, and refuse")))
+            },
+        )
+    });
+    codes::UPGRADE_THROUGH_LINK.finding(collisions)
+}
+
+/// dpkg remembers a removed package's conffiles until it is purged, and then deletes them through any new link.
+pub fn under_dpkg(
+    artifacts: &[Artifact],
+    history: &[FormerPackage],
+    present: &Present,
+) -> Option<Diagnostic> {
+    let retired = history.iter().filter(|former| position(artifacts, &former.name).is_none());
+    let collisions = retired.flat_map(|former| {
+        let conffiles = former.paths.iter().filter(|(_, was)| **was == PathType::Config);
+        conffiles.flat_map(|(path, _)| path.ancestors().chain([path.clone()])).filter_map(|path| {
+            let twin = path.ancestors().find_map(|link| {
+                Some(end_of(&link, &present.get(&link)?.kind)?.join(&path.strip_prefix(&link)?))
+            })?;
+            present.get(&twin).filter(|now| now.kind != PathType::Folder)?;
+            let why = format!("purging {} would take it for /{path}, and delete it", former.name);
+            Some(Detail::about(format!("/{twin}"), why))
         })
     });
-    codes::LINK_BECOMES_FOLDER.finding(collisions)
+    codes::UPGRADE_THROUGH_LINK.finding(collisions)
+}
+
+/// Where `path` leads, if it is a link.
+fn end_of(path: &TreePath, kind: &PathType) -> Option<TreePath> {
+    let PathType::Link(target) = kind else { return None };
+    let end = normalize(Path::new("/").join(path.folder()).join(target));
+    TreePath::from_path(end.strip_prefix("/").ok()?).ok()
 }

@@ -35,9 +35,10 @@ pub fn prepare(
     }
     // The scripts name every package whose files they may have to move.
     let kept: Vec<_> = artifacts.iter().flat_map(|artifact| artifact.history.clone()).collect();
-    if set.format == Format::Rpm {
-        findings.extend(collisions::through_old_links(&kept, &present));
-    }
+    findings.extend(match set.format {
+        Format::Deb => collisions::under_dpkg(artifacts, &kept, &present),
+        _ => collisions::under_dnf(&kept, &present),
+    });
     for (index, artifact) in artifacts.iter_mut().enumerate() {
         let obstacles = obstacles::Obstacles::find(index, artifact, &kept, &present);
         match set.format {
