@@ -133,7 +133,8 @@ fn verify_with(
 
     let base = options.base.as_ref().map(|base| UnpackedBase::open(base, cache, observer)).transpose()?;
     let (repos, has_previous) = (options.repos.clone(), options.previous.is_some());
-    let externals = Externals { base: base.as_ref(), repos, has_previous, observer };
+    let asks_beside_rocm = options.policy.scenarios.contains(&Scenario::BesideRocm);
+    let externals = Externals { base: base.as_ref(), repos, has_previous, asks_beside_rocm, observer };
     let batches: Vec<_> = assignments
         .iter()
         .map(|assignment| Batch::open(assignment, &previous, externals.clone()))

@@ -40,7 +40,7 @@ struct Released {
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let out = &args.out.out;
     let signer = args.out.signer_for(Some(&args.manifest), &args.formats, console)?;
-    let previous = Previous::read(args.sandbox.previous.as_deref())?;
+    let previous = Previous::read(args.sandbox.previous_files())?;
     let mut built = args.manifest.build(Some(&args.tests), console)?;
     built.input.previous = previous;
     let mut packed = args.out.pack(&mut built, &args.formats, signer.as_ref(), console)?;

@@ -65,5 +65,5 @@ fn verify_finds_a_package_that_deletes_rocms_links() {
     lab.pack_tree("--format deb,rpm").succeeds();
     lab.rocpack("verify out --scenario beside-rocm").succeeds();
     lab.sh("dpkg-deb -R out/*.deb bare; rm bare/DEBIAN/p*; mkdir foreign; dpkg-deb --root-owner-group -b bare foreign");
-    lab.rocpack("verify foreign --scenario beside-rocm").exits(1).says("/opt/rocm/share");
+    lab.rocpack("verify foreign --scenario beside-rocm").exits(1).says("deletes ROCm's link /opt/rocm");
 }

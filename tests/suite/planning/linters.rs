@@ -82,7 +82,7 @@ fn so_it_is_with_the_example_stack() {
     lab.rocpack(&format!("pack '{}' --gpu-targets gfx90a {FOR_DISTRIBUTIONS}", manifest.display()))
         .env("GNUPGHOME", lab.path("gnupg"))
         .succeeds();
-    let without_ldconfig = ["library-without-ldconfig-postin", "library-without-ldconfig-postun"];
+    let without_ldconfig = ["library-without-ldconfig-postin", "postun-without-ldconfig"];
     assert_linters_find(&lab, &["dir-or-file-in-opt"], &without_ldconfig);
 }
 

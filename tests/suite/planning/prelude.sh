@@ -79,8 +79,8 @@ unchanged() { same "" "$(diff <(echo "$1") <(state))"; }
 use() {
   ours() { dpkg-query -W -f '${db:Status-Abbrev} ${Package}\n' 'widget*' | awk "/^$1/ { print \$2 }"; }
   if [[ $1 == deb ]]; then
-    install() { find "$1" -name '*.deb' | sort "${ORDER:--s}" | xargs dpkg -iB && ours rc | xargs -r dpkg -P; }
-    remove() { ours ii | xargs dpkg -r && ours rc | xargs -r dpkg -P; }
+    install() { find "$1" -name '*.deb' | sort "${ORDER:--s}" | xargs dpkg -iB && ours .c | xargs -r dpkg -P; }
+    remove() { ours ii | xargs dpkg -r && ours .c | xargs -r dpkg -P; }
   else
     rpm -q --quiet system || seed_rpm
     # dnf tests first.

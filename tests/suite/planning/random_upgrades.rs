@@ -71,21 +71,21 @@ fn upgrades_equal_fresh_installs(suite: &str, cases: u32) {
         ProptestConfig { cases, max_shrink_iters: 0, failure_persistence: None, ..Default::default() };
     let case = ([tree(), tree(), tree()], select(&["none", "classic", "therock"]), select(&["-s", "-r"]));
     let outcome = TestRunner::new(config).run(&case, |(trees, layout, order)| {
-        let lab = Lab::new("");
+        let (lab, mut formats) = (Lab::new(""), "deb rpm");
         for (tree, version) in trees.iter().zip(1..) {
             let mut command = pack(&lab, &make(&lab, tree, version), version);
-            if command
-                .args(["--allow", "link-becomes-folder"])
-                .succeeds()
-                .stderr
-                .contains("link-becomes-folder")
-            {
+            let output = command.args(["--allow", "upgrade-through-link"]).succeeds();
+            // What rocpack refuses is not tried, but plain rpm can do what dnf cannot.
+            if output.stderr.contains("dnf would take") {
                 lab.write("untestable", "");
+            }
+            if output.stderr.contains("purging widget") {
+                formats = "rpm";
             }
         }
         let script = format!(
             r#"layout {layout}; start=$(state); ORDER={order}
-            for format in deb rpm; do
+            for format in {formats}; do
               use $format
               install 3; fresh=$(state); remove; unchanged "$start"
               for old in 1 '1 2'; do

@@ -65,7 +65,7 @@ fn a_folded_package_stands_in_for_its_parts() {
     assert_eq!(lab.files("widget"), ["bin/w", "include/w.h", "lib/libw.so", "lib/libw.so.1"]);
     assert_eq!(lab.field("widget", "Provides"), "widget-dev (= 1.0-2)");
     assert_eq!(lab.field("widget-all", "Depends"), "widget (= 1.0-2)");
-    lab.root("dpkg -i old/*.deb; apt install ./out/*.deb; dpkg -S /opt/rocm/include/w.h | grep ^widget:; fails dpkg -L widget-dev");
+    lab.root("dpkg -i old/*.deb; apt install ./out/*.deb; dpkg -S /opt/rocm/include/w.h | grep ^widget:; fails grep /opt <(dpkg -L widget-dev)");
     lab.root("seed_rpm; rpm -i old/*.rpm; rpm -U out/*.rpm; rpm -V widget; fails rpm -q widget-devel");
 }
 

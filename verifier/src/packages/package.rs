@@ -47,6 +47,11 @@ pub struct TestPackage {
 }
 
 impl TestPackage {
+    /// Whether a `release.json` lists it, as it does rocpack's own packages.
+    pub fn is_indexed(&self) -> bool {
+        !self.released.is_empty()
+    }
+
     pub fn read(candidate: &Candidate, cache: &Cache, progress: &Progress) -> Result<Self> {
         let (file, record) = (&candidate.package, candidate.record.as_ref());
         let sha256 = sha256_of(&file.path)?;

@@ -27,6 +27,7 @@ impl<'a> JobPlanner<'a> {
                 jobs.push(self.together(*row, all, top));
             }
             jobs.extend(self.relocations(*row, all));
+            jobs.extend(self.beside_rocm(*row, all));
         }
         jobs.extend(not_yet_alone.iter().map(|package| self.alone(package, &sets)));
         jobs.extend(packages.iter().filter_map(|package| self.development(slice::from_ref(package))));

@@ -121,6 +121,11 @@ fn split_distro(text: &str) -> Result<(Option<Distro>, &str), String> {
 }
 
 impl SandboxArgs {
+    /// The previous release, unless it is in a repository.
+    pub fn previous_files(&self) -> Option<&std::path::Path> {
+        if let Some(PreviousRelease::Files(path)) = &self.previous { Some(path) } else { None }
+    }
+
     pub(super) fn options(&self, target: &Target) -> Result<Options> {
         let (prefix, provides) = (target.base_prefix.clone(), self.base_provides.clone());
         Ok(Options {

@@ -16,7 +16,7 @@ use rocpack_core::{Diagnostic, codes};
 use sandbox::SystemSource;
 use verifier::{GivenRoot, Input, Options, Repo, Report};
 
-pub use args::{SandboxArgs, Target};
+pub use args::{SandboxArgs, Target, existing};
 
 use super::console::Console;
 
