@@ -8,7 +8,7 @@ build=(build-essential git)
 demo=("${build[@]}" cmake ninja-build pkgconf zlib1g-dev python3-dev
       bubblewrap mmdebstrap fakechroot fakeroot uidmap debian-archive-keyring createrepo-c)
 peers=(rpm pigz zstd file patchelf podman runc)
-judges=(time libcap2-bin apt-utils dnf zypper strace gnupg lintian rpmlint xz-utils cpio libarchive-tools busybox dash zsh elfutils gdb chromium
+judges=(time libcap2-bin apt-utils dnf zypper strace rsync gnupg lintian rpmlint xz-utils cpio libarchive-tools busybox dash zsh elfutils gdb chromium
         llvm environment-modules python3-jsonschema python3-venv)
 subjects=(googletest mold gcc-multilib ccache sccache hipcc libamdhip64-dev librocrand1 libpopt0 libxml2)
 # What the gallery's projects build with. ROCm's runtime needs a clang older than 20.
@@ -73,8 +73,8 @@ if ((${#missing[@]})); then
 fi
 
 tools=$(realpath "$(dirname "$0")/..")/target/tools
-if [[ $1 == test* && ! -x $tools/python/bin/pyspdxtools ]]; then
-  echo "setup: installing spdx-tools from PyPI into $tools/python"
+if [[ $1 == test* ]] && ! "$tools/python/bin/python" -c 'import spdx_tools, in_toto_attestation' 2>/dev/null; then
+  echo "setup: installing spdx-tools and in-toto-attestation from PyPI into $tools/python"
   /usr/bin/python3 -m venv "$tools/python"
-  "$tools/python/bin/pip" install --quiet spdx-tools
+  "$tools/python/bin/pip" install --quiet spdx-tools in-toto-attestation
 fi

@@ -1,8 +1,13 @@
-# A GitHub Actions workflow that builds every cell of a manifest's [matrix] on a machine of its own, and
-# gathers the packages into one release. Copy it to .github/workflows/.
+# A GitHub Actions workflow that builds every cell of a manifest's [matrix] on a machine of its own, gathers
+# the packages into one release, publishes it, and verifies the published repository. Copy it to .github/workflows/.
 #
 # Set the repository variable BUILD_IMAGE to a container image that holds rocpack, your compilers and the base
 # ROCm. It needs the tag `latest`, and a tag for each distribution that the matrix names.
+#
+# To publish, the image also needs gpg, apt-ftparchive, createrepo_c, rsync and ssh. Set these in the environment `packages`:
+#   variables  SERVER (user@host:/folder), SERVER_HOST_KEY (its line of known_hosts), URL (where that folder is served),
+#              KEY (the signing key's fingerprint), PACKAGES (the names that users install)
+#   secrets    SIGNING_KEY (exported by gpg, without a passphrase), SSH_KEY
 name: Release
 
 on:
@@ -13,7 +18,7 @@ on:
 
 concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
-  cancel-in-progress: true
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 permissions:
   contents: read
@@ -100,3 +105,58 @@ jobs:
           name: release
           path: out/
           compression-level: 0
+
+  publish:
+    if: ${{ github.ref == 'refs/heads/main' }}
+    needs: merge
+    runs-on: ubuntu-latest
+    environment: packages
+    container:
+      image: ${{ vars.BUILD_IMAGE }}:latest
+      options: --privileged
+    env:
+      SERVER: ${{ vars.SERVER }}
+      URL: ${{ vars.URL }}
+      KEY: ${{ vars.KEY }}
+      PACKAGES: ${{ vars.PACKAGES }}
+      RSYNC_RSH: ssh -i ssh-key -o UserKnownHostsFile=known-hosts
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: release
+          path: out
+      - name: Set up the keys
+        env:
+          SIGNING_KEY: ${{ secrets.SIGNING_KEY }}
+          SSH_KEY: ${{ secrets.SSH_KEY }}
+          SERVER_HOST_KEY: ${{ vars.SERVER_HOST_KEY }}
+        run: |
+          gpg --batch --import <<<"$SIGNING_KEY"
+          gpg --batch --armor --export "$KEY" >key.asc
+          (umask 077; echo "$SSH_KEY" >ssh-key)
+          echo "$SERVER_HOST_KEY" >known-hosts
+      - name: Publish to the testing suite
+        run: |
+          # The indexes go up after the files that they name.
+          cat >upload.sh <<'EOF'
+          rsync -aH --exclude='*Release*' --exclude='repomd.xml*' --exclude='SHA256SUMS*' repo/ "$SERVER/"
+          rsync -aH --delay-updates --delete-after repo/ "$SERVER/"
+          EOF
+          rsync -aH "$SERVER/" repo/
+          rocpack merge out --out signed --sign "$KEY"
+          rocpack repo signed --out repo --suite testing --keep 10 --url "$URL" --sign "$KEY"
+          sh -e upload.sh
+      - name: Verify the published repository
+        run: |
+          read -ra packages <<<"$PACKAGES"
+          for index in repo/*/dists/testing/InRelease repo/*/testing/repodata; do
+            [[ -e $index ]] || continue
+            folder=$(cut -d/ -f2 <<<"$index")
+            if [[ $index == */InRelease ]]; then from="deb $URL/$folder testing main"; else from="rpm $URL/$folder/testing"; fi
+            if [[ $folder == apt || $folder == dnf ]]; then distro=; else distro=$folder; fi
+            rocpack verify --from "$from" --key key.asc ${distro:+--distro "$distro"} "${packages[@]}"
+          done
+      - name: Promote to the stable suite
+        run: |
+          rocpack repo signed --out repo --suite stable --sign "$KEY"
+          sh -e upload.sh

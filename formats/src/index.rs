@@ -116,6 +116,14 @@ impl Record {
         }
     }
 
+    /// The release without its distribution's suffix.
+    pub fn plain_release(&self) -> Option<&str> {
+        let release = self.version.release.as_deref()?;
+        let distro = self.distro.as_ref().and_then(|name| name.parse::<Distro>().ok());
+        let tag = distro.and_then(|distro| release.rfind(&distro.release_tag));
+        Some(tag.map_or(release, |start| &release[..start]))
+    }
+
     /// Refuses a `file` whose digest is not the recorded one.
     pub fn ensure_describes(&self, sha256: &str, file: &Path) -> Result<()> {
         let mismatch = || {

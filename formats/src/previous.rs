@@ -22,7 +22,7 @@ pub struct Previous {
 
 #[derive(Clone, Debug)]
 pub struct PreviousPackage {
-    path: PathBuf,
+    pub path: PathBuf,
     pub format: Format,
     pub metadata: Metadata,
     /// Its entry in the `release.json` beside it.

@@ -28,6 +28,7 @@ pub struct Staging {
     folder: TempDir,
     _folder_lock: Option<File>,
     destination: Destination,
+    sync_limit: u64,
     _signal_guard: SignalGuard,
 }
 
@@ -68,13 +69,24 @@ impl Staging {
         let folder = TempDir::with_prefix_in(PREFIX, &destination.path)
             .with_context(|| format!("cannot write into {}", destination.path.display()))?;
         let folder_lock = File::open(folder.path()).ok().filter(|file| file.try_lock().is_ok());
-        Ok(Self { folder, _folder_lock: folder_lock, destination, _signal_guard: signal_guard })
+        Ok(Self {
+            folder,
+            _folder_lock: folder_lock,
+            destination,
+            sync_limit: u64::MAX,
+            _signal_guard: signal_guard,
+        })
     }
 
     /// Lets other runs go on until this one commits. A run that stages in several folders would otherwise deadlock.
     pub fn shared(mut self) -> Self {
         self.destination.lock = None;
         self
+    }
+
+    /// [`commit`](Self::commit) will not wait for larger files to reach the disk, so a power cut can damage them.
+    pub fn syncing_up_to(self, bytes: u64) -> Self {
+        Self { sync_limit: bytes, ..self }
     }
 
     pub fn path(&self) -> &Path {
@@ -95,7 +107,7 @@ impl Staging {
         self.destination.lock(&())?;
         self.ensure_replaceable(files_in(self.path()).collect::<Result<Vec<_>>>()?, is_ours)?;
         ensure_fit(self.path(), &self.destination.path)?;
-        Transaction::of(&self.destination.path).commit(self.path(), removed)?;
+        Transaction::of(&self.destination.path).commit(self.path(), removed, self.sync_limit)?;
         self.destination.is_provisional = false;
         Ok(())
     }

@@ -40,9 +40,13 @@ impl<'a> Transaction<'a> {
     }
 
     /// Moves the files below `staged` into the destination, and takes the `removed` ones out of it.
-    pub fn commit(&self, staged: &Path, removed: &[PathBuf]) -> Result<()> {
+    pub fn commit(&self, staged: &Path, removed: &[PathBuf], sync_limit: u64) -> Result<()> {
         let added = files_in(staged).collect::<Result<Vec<_>>>()?;
-        added.iter().try_for_each(|name| sync(&staged.join(name)))?;
+        for file in added.iter().map(|name| staged.join(name)) {
+            if fs_err::metadata(&file)?.len() <= sync_limit {
+                sync(&file)?;
+            }
+        }
         fs_err::create_dir_all(&self.old)?;
         fs_err::rename(staged, &self.new)?;
 

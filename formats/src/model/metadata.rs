@@ -7,7 +7,7 @@ use std::fmt;
 use rocpack_core::TreePath;
 use serde::{Deserialize, Serialize};
 
-use super::{Format, Relation, RelationKind, Target};
+use super::{ChangelogEntry, Format, Relation, RelationKind, Target};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Metadata {
@@ -38,8 +38,8 @@ pub struct Metadata {
     pub capabilities: BTreeMap<TreePath, String>,
     /// Whether `rpm --prefix` may move it.
     pub relocatable: bool,
-    /// This version's entry in an RPM's changelog. A DEB's changelog is a file.
-    pub changelog: Option<String>,
+    /// Newest first. A DEB keeps it in a file, which reading its metadata does not open.
+    pub changelog: Vec<ChangelogEntry>,
     /// Further fields of a DEB's control file, such as `Build-Ids`.
     pub control_fields: BTreeMap<String, String>,
     /// Further members of a DEB's control archive, such as `shlibs` and `triggers`.

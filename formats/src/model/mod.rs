@@ -1,5 +1,6 @@
 //! The neutral package model: all that the writers know. It says nothing of CMake or ELF.
 
+mod changelog;
 mod checks;
 mod contents;
 mod format;
@@ -15,6 +16,7 @@ use std::collections::BTreeSet;
 use rocpack_core::{Diagnostic, Prefix};
 use serde::{Deserialize, Serialize};
 
+pub use changelog::{ChangelogEntry, one_line};
 pub use checks::{CacheValue, Check, Checks, CmakeProject, FindPackage, Fixture, Needed};
 pub use contents::{Binary, Body, Contents, Entry, EntryKind, Patch, PatchBytes, Role, Source};
 pub use format::{Codec, Compression, Format};

@@ -12,6 +12,10 @@ use super::{ledger, records};
 use crate::index;
 use crate::index::Index;
 
+/// Syncing large packages can take longer than making them. The synced records have their digests, by which `pack`
+/// finds one that a power cut has damaged, and `merge` and `repo` refuse it.
+const SYNC_LIMIT: u64 = 8 << 20;
+
 pub struct OutDir {
     path: PathBuf,
     staging: Staging,
@@ -23,7 +27,7 @@ impl OutDir {
     /// Makes and locks the folder, and clears what a killed run left in it.
     pub fn open(path: &Path, observer: &dyn Observer) -> Result<Self> {
         fs_err::create_dir_all(path)?;
-        let staging = Staging::exclusive(path, observer)?;
+        let staging = Staging::exclusive(path, observer)?.syncing_up_to(SYNC_LIMIT);
         let mut ledger = Ledger::read(path);
         ledger.retain(|name| path.join(name).exists());
         let index = Index::read(path)?;

@@ -5,13 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::inventory::total;
 use super::ledger::Ledger;
-use crate::distro::Distro;
 use crate::index::Record;
 
 /// Their file names. Packages that were split from one project go together, since they depend on each other.
 pub fn find(earlier: &BTreeMap<String, Record>, fresh: &[Record], ledger: &Ledger) -> BTreeSet<String> {
     let is_fresh = |name: &str| fresh.iter().any(|new| new.file_name == name);
-    // An archive's version has no release, so it speaks for a project only if no DEB or RPM does.
+    // An archive's version may have no release, so it speaks for a project only if no DEB or RPM does.
     let has_native = |project: &str| fresh.iter().any(|new| new.project == project && new.format.is_native());
     let speaks_of = |new: &Record, old: &Record| {
         new.format.is_native() || !old.format.is_native() || !has_native(&new.project)
@@ -47,20 +46,13 @@ fn contradicts(new: &Record, old: &Record, replaced: Option<&Record>) -> bool {
         is_alike && new.contents.get(package).is_some_and(|new| new != digest)
     };
     (&new.project, &new.version.upstream) == (&old.project, &old.version.upstream)
-        && agree(release(new), release(old))
+        && agree(new.plain_release(), old.plain_release())
         && agree(machine(new), machine(old))
         && old.contents.iter().any(differs)
 }
 
 fn agree(a: Option<&str>, b: Option<&str>) -> bool {
     a.zip(b).is_none_or(|(a, b)| a == b)
-}
-
-/// Without its distribution's suffix.
-fn release(record: &Record) -> Option<&str> {
-    let release = record.version.release.as_deref()?;
-    let distro = record.distro.as_ref().and_then(|name| name.parse::<Distro>().ok());
-    Some(distro.and_then(|distro| release.strip_suffix(&distro.release_tag)).unwrap_or(release))
 }
 
 /// In rpm's spelling. A package for any machine has none.

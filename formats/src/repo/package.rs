@@ -87,6 +87,7 @@ impl Published {
     pub(super) fn has_name_and_version_of(&self, other: &Self) -> bool {
         (&self.section.top_folder, self.format, &self.name, &self.architecture)
             == (&other.section.top_folder, other.format, &other.name, &other.architecture)
+            && (self.format.is_native() || self.file_name == other.file_name)
             && self.version.compare(&other.version, self.format).is_eq()
     }
 

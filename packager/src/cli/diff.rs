@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::console::Console;
 use crate::report::diff::{PackageDiff, Status};
-use crate::report::{Release, diff, text};
+use crate::report::{ReleaseFolder, diff, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 the same, 1 they differ, 2 one of them cannot be read.")]
@@ -40,12 +40,16 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
 
 fn compare(Args { old, new }: &Args, console: &Console) -> Result<Vec<PackageDiff>> {
     if (old.is_dir() && new.is_file()) || (old.is_file() && new.is_dir()) {
-        let cause = format!("of {} and {}, one is a folder and one a file", old.display(), new.display());
+        let cause = format!(
+            "cannot compare {} with {}, because only one of them is a folder",
+            old.display(),
+            new.display()
+        );
         Err(Diagnostic::new(codes::NO_PACKAGES, cause)
             .help("name two packages, or two folders of packages")
             .into())
     } else if old.is_dir() || new.is_dir() {
-        diff::releases(&Release::open(old)?, &Release::open(new)?, console)
+        diff::releases(&ReleaseFolder::open(old)?, &ReleaseFolder::open(new)?, console)
     } else {
         Ok(vec![diff::packages(old, new, console)?])
     }

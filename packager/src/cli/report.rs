@@ -7,7 +7,7 @@ use anyhow::Result;
 use rocpack_core::save;
 
 use super::console::Console;
-use crate::report::{Release, page};
+use crate::report::{ReleaseFolder, page};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,8 +23,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
-    let release = Release::open(&args.dir)?;
-    let previous = args.previous.as_deref().map(Release::open).transpose()?;
+    let release = ReleaseFolder::open(&args.dir)?;
+    let previous = args.previous.as_deref().map(ReleaseFolder::open).transpose()?;
     let path = save::destination(args.out.unwrap_or(args.dir), formats::output::REPORT);
     page::write(&release, previous.as_ref(), &path, console)?;
     let shown = path.display().to_string();

@@ -73,7 +73,7 @@ impl Probe {
             return Ok((blake3::hash(first), is_code.then(|| Code::read(first)).flatten()));
         }
         let no_room = |error| {
-            let cause = format!("cannot set a large binary aside to read it: {error}");
+            let cause = format!("cannot write a temporary copy of a large binary: {error}");
             failed(cause, "point TMPDIR at a folder with room for it")
         };
         let mut spool = is_code.then(tempfile::tempfile).transpose().map_err(no_room)?;

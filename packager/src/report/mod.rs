@@ -12,4 +12,4 @@ pub mod text;
 
 pub use code::Code;
 pub use inventory::{File, Inventory};
-pub use release::{Listed, Release, Set};
+pub use release::{Listed, ReleaseFolder, Set};

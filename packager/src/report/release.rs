@@ -15,7 +15,7 @@ use regex::Regex;
 use rocpack_core::error::Refusal;
 use rocpack_core::{Diagnostic, codes};
 
-pub struct Release {
+pub struct ReleaseFolder {
     /// Absolute.
     pub folder: PathBuf,
     /// Sorted by name, and never empty.
@@ -35,7 +35,7 @@ pub struct Listed {
     pub record: Option<Record>,
 }
 
-impl Release {
+impl ReleaseFolder {
     pub fn open(folder: &Path) -> Result<Self> {
         let paths = if folder.is_dir() { packages_in(folder)? } else { vec![] };
         if paths.is_empty() {

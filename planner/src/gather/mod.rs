@@ -1,6 +1,7 @@
 //! The first half of planning: everything that runs a program, writes a file or looks at this machine.
 
 mod base;
+pub mod changelog;
 pub mod environment;
 pub mod host;
 pub mod preflight;

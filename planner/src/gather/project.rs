@@ -14,7 +14,8 @@ use rocpack_core::install_tree::is_destdir;
 use rocpack_core::save::guard::resolve;
 use rocpack_core::{Detail, Diagnostic, Place, TreePath, codes};
 
-use super::environment;
+use super::changelog::Changelog;
+use super::{changelog, environment};
 use crate::plan::contents::conventional_role;
 use crate::{DEFAULT_WORK_DIR, Input, PackageSpec, Project, Stage, generate};
 
@@ -29,6 +30,7 @@ pub struct GatheredProject {
     /// The file that `license-file` names.
     pub license_file: Option<Entry>,
     pub license_text: Option<String>,
+    pub changelog: Changelog,
     /// The files of `[[project.package.file]]`, by package name.
     pub extra_files: HashMap<String, Vec<(TreePath, Entry)>>,
     /// The manifest's checks with their fixtures, by package name.
@@ -61,6 +63,7 @@ pub fn gather(project: &Project, input: &Input, findings: &mut Vec<Diagnostic>) 
         mtime: project.date.map_or_else(|| environment::mtime(project.source.as_deref(), newest), Ok)?,
         license_file: spec.license_file.as_ref().map(|file| read_named(file, project)).transpose()?,
         license_text,
+        changelog: changelog::read(project, input)?,
         extra_files,
         checks,
     })

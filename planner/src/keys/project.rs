@@ -21,7 +21,7 @@ pub struct ProjectSpec {
     pub license: Option<String>,
     /// The licence's text, which every package then holds.
     pub license_file: Option<PathBuf>,
-    /// What is new in this version, one change to a line.
+    /// The path of a Markdown or Debian changelog, or else what is new in this version, one change to a line.
     pub changelog: Option<String>,
     /// Outranks the version. Raise it only when version numbers go backwards.
     pub epoch: u32,

@@ -8,6 +8,7 @@ use components::split::{Layout, PackageId};
 use formats::model::Checks;
 use rocpack_core::Prefix;
 
+use crate::gather::changelog::Changelog;
 use crate::{Input, PackageSpec, Project, Settings, Upstream};
 
 pub struct Release<'a> {
@@ -27,6 +28,7 @@ pub struct ProjectFacts {
     pub version: Upstream,
     pub mtime: u64,
     pub license_text: Option<String>,
+    pub changelog: Changelog,
     /// The manifest's, by package name.
     pub checks: HashMap<String, Checks>,
     /// The package that stands for the project, as an unsplit one would.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::fixture::*;
-use crate::support::{Run, Scratch, checkout};
+use crate::support::{Run, Scratch, workflow_step};
 
 fn names(scratch: &Scratch) -> String {
     let matrix = rocpack(scratch, "matrix").succeeds().json();
@@ -34,14 +34,6 @@ exclude = [{ distro = 'debian-12' }, { gpu-targets = 'gfx94X' }]";
         "gpu-targets": "gfx90a:xnack+", "name-suffix": "-gfx90a-xnack+", "ship": false,
     });
     assert_eq!(outcome.json(), json!({ "include": [cell] }));
-}
-
-/// The script of a step of the example workflow.
-fn workflow_step(name: &str) -> String {
-    let workflow = fs_err::read_to_string(checkout("examples/ci/release.yml")).unwrap();
-    let step = workflow.split_once(&format!("- name: {name}\n")).unwrap().1;
-    let lines = step.split_once("run: |\n").unwrap().1.lines();
-    lines.map_while(|line| line.strip_prefix("          ")).collect::<Vec<_>>().join("\n")
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod base;
 mod beside_rocm;
+mod changelogs;
 mod copies;
 mod debug;
 mod dependencies;

@@ -106,7 +106,7 @@ fn trouble_is_told_from_a_difference() {
     for (arguments, cause) in [
         ("good.tgz cut.tgz", "cut short"),
         ("good.tgz missing.deb", "missing.deb"),
-        ("good.tgz empty", "one is a folder and one a file"),
+        ("good.tgz empty", "only one of them is a folder"),
         ("empty empty", "holds packages"),
     ] {
         scratch.rocpack(&format!("diff {arguments}")).exits(2).says(cause);

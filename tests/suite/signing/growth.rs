@@ -102,6 +102,11 @@ fn a_published_version_never_gets_other_bytes() {
         refused.says("already-published").says("kit_1.0-1_all.deb").says("kit-1.0-1.noarch.rpm");
     }
     assert_eq!(workshop.snapshot("repo"), before);
+
+    workshop.sh("rm -r 1.0");
+    workshop.release("1.0", "--release 2");
+    workshop.repo("1.0 --sign release@").succeeds();
+    workshop.sh("ls repo/archives/stable/{1.0,1.0-2}/kit-*.tar.gz");
 }
 
 #[test]

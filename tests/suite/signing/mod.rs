@@ -8,6 +8,7 @@ mod promotion;
 mod repositories;
 mod sbom;
 mod takeover;
+mod workflow;
 
 use std::process::Command;
 

@@ -6,7 +6,9 @@ use anyhow::Result;
 use rpm::{Dependency, DependencyFlags as Flags, IndexTag};
 
 use super::Headers;
-use crate::model::{Bound, Comparison, Hook, Metadata, Relation, RelationKind, Target, Version};
+use crate::model::{
+    Bound, ChangelogEntry, Comparison, Hook, Metadata, Relation, RelationKind, Target, Version,
+};
 
 const SCRIPTS: [(Hook, IndexTag); 6] = [
     (Hook::PreTransaction, IndexTag::RPMTAG_PRETRANS),
@@ -46,7 +48,9 @@ pub fn describe(headers: &Headers) -> Result<Metadata> {
         relations: relations(headers)?,
         scripts: SCRIPTS.into_iter().filter_map(script).collect(),
         relocatable: headers.header.entry_is_present(IndexTag::RPMTAG_PREFIXES),
-        changelog: headers.iter_changelog_entries()?.next().map(|entry| entry.description),
+        changelog: (headers.iter_changelog_entries()?)
+            .filter_map(|entry| ChangelogEntry::from_rpm(&entry.name, entry.timestamp, &entry.description))
+            .collect(),
         ..Metadata::default()
     })
 }

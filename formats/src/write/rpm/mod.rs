@@ -11,7 +11,7 @@ use rpm::{DigestAlgorithm, Header, IndexSignatureTag as Signature, IndexTag as T
 use sha2::{Digest, Sha256};
 
 use super::Package;
-use crate::model::{Entry, Hook, Metadata};
+use crate::model::{ChangelogEntry, Entry, Hook, Metadata};
 use crate::payload::archive::Dialect;
 use tags::Tags;
 
@@ -107,11 +107,9 @@ fn describe(package: &Package, tags: &mut Tags) -> Result<()> {
     // rpm converts the headers of packages that do not say which rpm they are for.
     tags.text(Tag::RPMTAG_RPMVERSION, "4.14.0");
     tags.texts(Tag::RPMTAG_PREFIXES, metadata.relocatable.then(|| artifact.prefix.to_string()));
-    if let Some(changes) = &metadata.changelog {
-        tags.numbers(Tag::RPMTAG_CHANGELOGTIME, [time]);
-        tags.texts(Tag::RPMTAG_CHANGELOGNAME, [format!("{} - {}", metadata.maintainer, metadata.version)]);
-        tags.texts(Tag::RPMTAG_CHANGELOGTEXT, [changes]);
-    }
+    tags.numbers(Tag::RPMTAG_CHANGELOGTIME, metadata.changelog.iter().map(|entry| entry.time));
+    tags.texts(Tag::RPMTAG_CHANGELOGNAME, metadata.changelog.iter().map(ChangelogEntry::rpm_heading));
+    tags.texts(Tag::RPMTAG_CHANGELOGTEXT, metadata.changelog.iter().map(ChangelogEntry::rpm_text));
     Ok(())
 }
 

@@ -22,7 +22,7 @@ pub use files::FileChange;
 pub use pairs::pair;
 pub use roots::Roots;
 
-use super::{Inventory, Release};
+use super::{Inventory, ReleaseFolder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -128,7 +128,11 @@ pub fn packages(old: &Path, new: &Path, observer: &dyn Observer) -> Result<Packa
     read_pair([Some(old), Some(new)], &progress_through([old, new], observer))
 }
 
-pub fn releases(old: &Release, new: &Release, observer: &dyn Observer) -> Result<Vec<PackageDiff>> {
+pub fn releases(
+    old: &ReleaseFolder,
+    new: &ReleaseFolder,
+    observer: &dyn Observer,
+) -> Result<Vec<PackageDiff>> {
     let progress = progress_through(old.packages.iter().chain(&new.packages), observer);
     let pairs = pair(old.packages.iter().collect(), new.packages.iter().collect());
     let compare =

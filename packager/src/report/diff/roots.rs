@@ -1,7 +1,7 @@
 //! Lines up two packages whose files lie below different folders.
 //!
 //! The same library is `/opt/rocm-7.0/lib/x` in a DEB, `lib/x` in our tarball and `x-1.0-Linux/lib/x` in
-//! CPack's. Few packages state their prefix, so the roots are those two folders that make most paths meet.
+//! CPack's. Few packages state their prefix, so the roots are those two folders below which most paths match.
 
 use std::cmp::Reverse;
 
@@ -17,7 +17,7 @@ const CANDIDATES: usize = 12;
 /// So many paths of a large package, evenly spread, stand for all of them.
 const SAMPLE: usize = 500;
 
-/// Both are empty where the paths meet as they are.
+/// Both are empty where the paths match as they are.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Roots {
     pub old: TreePath,

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::Opened;
 use crate::report::diff::{Change, FileChange, PackageDiff, Side, Status};
-use crate::report::{Inventory, Listed, Release, diff, text};
+use crate::report::{Inventory, Listed, ReleaseFolder, diff, text};
 
 /// Of each package. `rocpack diff` lists them all.
 const FILES_SHOWN: usize = 200;
@@ -44,7 +44,7 @@ struct Row {
     size: Option<String>,
 }
 
-pub fn since(previous: &Release, sample: &[Opened], observer: &dyn Observer) -> Result<Changes> {
+pub fn since(previous: &ReleaseFolder, sample: &[Opened], observer: &dyn Observer) -> Result<Changes> {
     let earlier = previous.sample();
     let progress = progress_through(&earlier, observer);
     let compare = |(old, new): (Option<&Listed>, Option<&Listed>)| {

@@ -6,7 +6,7 @@ use formats::model::{Relation, RelationKind};
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::report::{Listed, Release, Set};
+use crate::report::{Listed, ReleaseFolder, Set};
 
 #[derive(Serialize)]
 pub struct Graph<'a> {
@@ -31,7 +31,7 @@ struct Link<'a> {
     to: Vec<usize>,
 }
 
-pub fn all(release: &Release) -> Vec<Graph<'_>> {
+pub fn all(release: &ReleaseFolder) -> Vec<Graph<'_>> {
     let sets = release.sets().into_iter().filter(|(set, _)| set.format.is_native());
     sets.map(|(set, packages)| graph(&set, &packages)).collect()
 }

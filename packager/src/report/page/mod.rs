@@ -25,7 +25,7 @@ use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
 use rocpack_core::{Diagnostic, codes, save};
 
-use super::{Inventory, Listed, Release};
+use super::{Inventory, Listed, ReleaseFolder};
 
 macro_rules! assets {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("assets/", $name)))),*] };
@@ -36,7 +36,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "page.css" "drawings.css" "dom.js" "layers.js" "graph.js" "files.js" "treemap.js" "browser.js"
 ];
 
-/// A package of the release's [sample](Release::sample), with its files.
+/// A package of the release's [sample](ReleaseFolder::sample), with its files.
 struct Opened<'a> {
     listed: &'a Listed,
     inventory: Inventory,
@@ -44,8 +44,8 @@ struct Opened<'a> {
 
 /// Writes the page to `path`, whole or not at all. It replaces an earlier page, and no other file.
 pub fn write(
-    release: &Release,
-    previous: Option<&Release>,
+    release: &ReleaseFolder,
+    previous: Option<&ReleaseFolder>,
     path: &Path,
     observer: &dyn Observer,
 ) -> Result<()> {
@@ -61,7 +61,11 @@ fn ensure_replaceable(path: &Path) -> Result<()> {
     Err(Refusal::usage(Diagnostic::new(codes::NOT_OURS, cause)))
 }
 
-fn render(release: &Release, previous: Option<&Release>, observer: &dyn Observer) -> Result<String> {
+fn render(
+    release: &ReleaseFolder,
+    previous: Option<&ReleaseFolder>,
+    observer: &dyn Observer,
+) -> Result<String> {
     let verdicts = verifier::Report::read(&release.folder)?;
     let sample = open(release.sample(), observer)?;
     let changes = previous.map(|previous| changes::since(previous, &sample, observer)).transpose()?;

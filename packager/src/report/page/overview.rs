@@ -8,7 +8,7 @@ use serde::Serialize;
 use verifier::Report;
 
 use super::{Opened, verification};
-use crate::report::{Listed, Release};
+use crate::report::{Listed, ReleaseFolder};
 
 #[derive(Serialize)]
 pub struct Overview<'a> {
@@ -53,7 +53,7 @@ struct Row<'a> {
     verification: Option<Outcome>,
 }
 
-pub fn of<'a>(release: &'a Release, sample: &[Opened], verdicts: Option<&Report>) -> Overview<'a> {
+pub fn of<'a>(release: &'a ReleaseFolder, sample: &[Opened], verdicts: Option<&Report>) -> Overview<'a> {
     let records = || release.packages.iter().filter_map(|package| package.record.as_ref());
     let row = |package: &'a Listed| {
         let row = Row::from(package);
@@ -92,7 +92,7 @@ pub fn of<'a>(release: &'a Release, sample: &[Opened], verdicts: Option<&Report>
 }
 
 /// What the packages' names start with, else the folder's name.
-fn family_name(release: &Release) -> String {
+fn family_name(release: &ReleaseFolder) -> String {
     let first_words = release.packages.iter().filter_map(|package| package.name.split('-').next());
     match first_words.dedup().exactly_one() {
         Ok(word) => word.to_owned(),

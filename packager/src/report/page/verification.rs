@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use verifier::{Group, Overview, Report, Scenario, UnusedWaiver, Verdict};
 
-use crate::report::Release;
+use crate::report::ReleaseFolder;
 
 #[derive(Serialize)]
 pub struct Verification<'a> {
@@ -47,12 +47,12 @@ struct Remark<'a> {
     details: Vec<&'a String>,
 }
 
-pub fn of<'a>(report: &'a Report, release: &Release) -> Verification<'a> {
+pub fn of<'a>(report: &'a Report, release: &ReleaseFolder) -> Verification<'a> {
     let tables = report.groups.iter().map(|group| table(group, release)).collect();
     Verification { overview: report.overview(), tables, unused_waivers: &report.unused_waivers }
 }
 
-fn table<'a>(group: &'a Group, release: &Release) -> Table<'a> {
+fn table<'a>(group: &'a Group, release: &ReleaseFolder) -> Table<'a> {
     let scenarios = group.verdicts().map(|(_, verdict)| verdict.scenario).sorted().dedup().collect_vec();
     let row = |row: &'a verifier::Row| {
         let outcome = |scenario: &Scenario| {
@@ -80,7 +80,7 @@ fn table<'a>(group: &'a Group, release: &Release) -> Table<'a> {
     }
 }
 
-fn is_stale(row: &verifier::Row, release: &Release) -> bool {
+fn is_stale(row: &verifier::Row, release: &ReleaseFolder) -> bool {
     let Some(file_name) = &row.file_name else { return false };
     let Some(package) = release.packages.iter().find(|package| package.file_name == *file_name) else {
         return true;
@@ -90,7 +90,7 @@ fn is_stale(row: &verifier::Row, release: &Release) -> bool {
 }
 
 /// The worst outcome of the groups that tested this very file.
-pub fn outcome_of(report: &Report, release: &Release, file_name: &str) -> Option<Outcome> {
+pub fn outcome_of(report: &Report, release: &ReleaseFolder, file_name: &str) -> Option<Outcome> {
     let is_it = |row: &verifier::Row| row.file_name.as_deref() == Some(file_name) && !is_stale(row, release);
     verifier::worst(report.groups.iter().filter(|group| group.rows.iter().any(is_it)).map(Group::outcome))
 }

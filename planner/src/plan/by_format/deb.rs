@@ -48,7 +48,7 @@ fn complete(draft: &mut Draft) -> Result<()> {
 }
 
 fn add_documents(Draft { release, contents, metadata, extras, .. }: &mut Draft) -> Result<()> {
-    let (name, changelog) = (&metadata.name, debian_changelog(metadata, contents.mtime)?);
+    let (name, changelog) = (&metadata.name, debian_changelog(metadata)?);
     if release.input.policy.stays_in_prefix {
         let below = format!("share/doc/{name}/changelog.Debian.gz").parse()?;
         return extras.add_file(release.prefix().below_root().join(&below).as_str(), changelog);
@@ -93,17 +93,10 @@ fn lintian_overrides(contents: &Contents, Metadata { name, architecture, .. }: &
     (!lines.is_empty()).then(|| format!("# GPU code objects. The runtime needs their symbols.\n{lines}"))
 }
 
-fn debian_changelog(metadata: &Metadata, mtime: u64) -> Result<Vec<u8>> {
-    let Metadata { name, version, maintainer, .. } = metadata;
-    let changes = metadata
-        .changelog
-        .iter()
-        .flat_map(|text| text.lines())
-        .map(|line| format!("  * {}\n", line.trim_start_matches("- ")))
-        .join("");
-    let date = jiff::Timestamp::from_second(mtime.try_into()?)?.strftime("%a, %d %b %Y %H:%M:%S +0000");
+fn debian_changelog(metadata: &Metadata) -> Result<Vec<u8>> {
+    let text = metadata.changelog.iter().map(|entry| entry.to_debian(&metadata.name)).join("\n");
     let mut gzip = GzEncoder::new(Vec::new(), flate2::Compression::best());
-    write!(gzip, "{name} ({version}) unstable; urgency=medium\n\n{changes}\n -- {maintainer}  {date}\n")?;
+    gzip.write_all(text.as_bytes())?;
     Ok(gzip.finish()?)
 }
 

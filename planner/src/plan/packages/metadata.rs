@@ -1,9 +1,9 @@
 //! The prose of a package: what the manifest says, or a plain default.
 
 use components::split::PackageId;
-use formats::model::Metadata;
-use itertools::Itertools;
+use formats::model::{Metadata, one_line};
 
+use super::changelog;
 use crate::plan::by_format::NativeFormat;
 use crate::plan::release::{Release, Status};
 use crate::{Architecture, PackageSet};
@@ -38,26 +38,22 @@ pub fn describe(
         [&spec.description, &project.description].into_iter().flatten().find(|text| !text.trim().is_empty());
     let format = NativeFormat::of(set.format);
     let default_section = if is_debug { format.debug_section } else { format.section };
-    let changes = project
-        .changelog
-        .iter()
-        .flat_map(|text| text.lines())
-        .map(|line| one_line(line.trim().trim_start_matches(['-', '*'])));
-    let changes = changes.filter(|change| !change.is_empty()).map(|change| format!("- {change}")).join("\n");
+    let (version, maintainer) =
+        (release.version(release.packages[package].project, set), one_line(maintainer));
     Metadata {
         name: release.name(package, set),
-        version: release.version(release.packages[package].project, set),
+        changelog: changelog::of_package(facts, &version, &maintainer),
+        version,
         architecture: architecture.spelled(set.format).to_owned(),
         summary: line(&spec.summary, &None).unwrap_or(summary),
         description: written.map_or_else(|| default_description(release, package), |text| paragraphs(text)),
-        maintainer: one_line(maintainer),
+        maintainer,
         vendor: line(&settings.vendor, &None),
         homepage: line(&project.homepage, &settings.homepage),
         license: line(&project.license, &settings.license),
         license_text: facts.license_text.clone(),
         section: line(&spec.section, &None).unwrap_or(default_section.to_owned()),
         relocatable: !is_debug && !release.prefix().below_root().is_root(),
-        changelog: Some(if changes.is_empty() { format!("- Release {}.", facts.version) } else { changes }),
         ..Metadata::default()
     }
 }
@@ -70,10 +66,6 @@ fn default_description(release: &Release, package: PackageId) -> String {
         _ => "holds files of",
     };
     paragraphs(&format!("This package {what} {project} {version}, which installs in {}.", release.prefix()))
-}
-
-fn one_line(text: &str) -> String {
-    text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).join(" ")
 }
 
 /// Breaks long lines between words. Indented ones are shown as they are, so they stay whole.

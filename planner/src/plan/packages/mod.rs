@@ -1,6 +1,7 @@
 //! Each package's name, version, relations and scripts, and the output files that hold them.
 
 mod architecture;
+mod changelog;
 mod checks;
 mod declared;
 pub mod extras;

@@ -81,6 +81,7 @@ fn add_project(
         version,
         mtime: gathered.mtime,
         license_text: gathered.license_text.take(),
+        changelog: std::mem::take(&mut gathered.changelog),
         checks: std::mem::take(&mut gathered.checks),
         main: ids[main.unwrap_or(0)],
     });
