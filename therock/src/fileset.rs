@@ -4,23 +4,28 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use rocpack_core::allow::waive;
 use rocpack_core::error::Refusal;
 use rocpack_core::save::{Owner, Staging, guard};
-use rocpack_core::{Diagnostic, Severity, TreePath, codes};
+use rocpack_core::{Allow, Detail, Diagnostic, Severity, TreePath, codes};
 
 use super::glob::Filter;
 use super::stream::{FolderWriter, Found, Merge, Placement, walk};
 
-/// Whether a file that gets lost is an error.
+/// Which findings are errors.
 #[derive(Clone, Copy)]
-pub struct Strictness(pub bool);
+pub struct Strictness<'a> {
+    /// Whether warnings are.
+    pub is_strict: bool,
+    pub allow: &'a [Allow],
+}
 
-impl Strictness {
-    pub(super) fn judge(self, mut findings: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Refusal> {
-        if self.0 {
+impl Strictness<'_> {
+    pub(super) fn enforce(self, mut findings: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Refusal> {
+        if self.is_strict {
             findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
         }
-        Refusal::unless_blocking(findings)
+        Refusal::unless_blocking(waive(findings, self.allow))
     }
 }
 
@@ -30,11 +35,11 @@ pub struct Fileset {
     layers: BTreeMap<TreePath, Vec<Found>>,
 }
 
-pub struct Copying {
+pub struct CopyOptions<'a> {
     pub placement: Placement,
-    /// Whether what the destination held goes.
+    /// Whether to remove what the destination holds.
     pub replaces: bool,
-    pub strictness: Strictness,
+    pub strictness: Strictness<'a>,
 }
 
 impl Fileset {
@@ -55,9 +60,9 @@ impl Fileset {
     }
 
     /// Gives the findings, none of which blocks.
-    pub fn copy(mut self, destination: &Path, copying: &Copying) -> Result<Vec<Diagnostic>> {
+    pub fn copy(mut self, destination: &Path, options: &CopyOptions) -> Result<Vec<Diagnostic>> {
         let inputs_inside = self.leave_out(destination)?;
-        if copying.replaces {
+        if options.replaces {
             guard::ensure_holds_none(
                 destination,
                 self.basedirs.iter().map(PathBuf::as_path).chain([Path::new(".")]),
@@ -69,16 +74,16 @@ impl Fileset {
         }
         let layers = || self.layers.values().filter_map(|layers| layers.split_last());
         let pairs = layers().flat_map(|(top, hidden)| hidden.iter().map(move |hidden| (hidden, top)));
-        let findings = copying.strictness.judge(shadowed_files(pairs)?.into_iter().collect())?;
+        let findings = options.strictness.enforce(shadowed_files(pairs)?.into_iter().collect())?;
 
         let staging = Staging::inside(destination)?;
-        let mut merge = Merge::new(FolderWriter::new(staging.path(), copying.placement)?);
+        let mut merge = Merge::new(FolderWriter::new(staging.path(), options.placement)?);
         for (found, _) in layers() {
             merge.add_found(&found.source.to_string_lossy().into(), &TreePath::default(), found)?;
         }
         merge.finish()?.finish()?;
-        if copying.replaces {
-            staging.replace(&Anybody)?
+        if options.replaces {
+            staging.replace(&AnyOwner)?
         } else {
             staging.merge()?
         }
@@ -108,9 +113,9 @@ impl Fileset {
 }
 
 /// `copy` removes whatever its destination holds, as `fileset_tool.py` does.
-struct Anybody;
+struct AnyOwner;
 
-impl Owner for Anybody {
+impl Owner for AnyOwner {
     fn record(&self) -> Option<&str> {
         None
     }
@@ -127,7 +132,8 @@ pub(super) fn shadowed_files<'a>(
     let mut lines = Vec::new();
     for (lost, kept) in pairs {
         if !lost.is_same_as(kept)? {
-            lines.push(format!("{} gives way to {}", lost.source.display(), kept.source.display()));
+            let line = format!("{} is hidden by {}", lost.source.display(), kept.source.display());
+            lines.push(Detail::from(line).path(lost.path()));
         }
     }
     Ok(Diagnostic::new(

@@ -8,6 +8,7 @@
 
 mod archive;
 mod artifact;
+mod build_manifest;
 mod descriptor;
 mod dist;
 mod export;
@@ -21,9 +22,9 @@ mod stream;
 mod version;
 
 pub use archive::archive;
-pub use dist::{Dist, Family};
+pub use dist::{Dist, Family, TestTarballs};
 pub use export::export;
-pub use fileset::{Copying, Fileset, Strictness};
+pub use fileset::{CopyOptions, Fileset, Strictness};
 pub use flatten::{flatten, split_artifacts};
 pub use packages::{Packaged, Packaging};
 pub use slice::Slicing;

@@ -7,12 +7,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use itertools::Itertools;
 use rocpack_core::error::{Refusal, suggest};
 use rocpack_core::save::{Owner, Staging, guard};
-use rocpack_core::{Diagnostic, Place, Severity, TreePath, codes};
+use rocpack_core::{Detail, Diagnostic, Place, Severity, TreePath, codes};
 
 use super::artifact::Manifest;
-use super::descriptor::{Component, Descriptor};
+use super::descriptor::{Basedir, Component, Descriptor};
 use super::fileset::{Strictness, shadowed_files};
 use super::stream::{FolderWriter, Found, Merge, Placement, walk};
 
@@ -23,7 +24,7 @@ pub struct Slicing<'a> {
     pub artifact_name: &'a str,
     /// Components, and the folders that they replace.
     pub outputs: &'a [(String, PathBuf)],
-    pub strictness: Strictness,
+    pub strictness: Strictness<'a>,
 }
 
 /// The contents of the stage folders that exist.
@@ -32,7 +33,7 @@ type Stages<'a> = BTreeMap<&'a TreePath, Vec<Found>>;
 type Shares<'a> = HashMap<&'a str, Vec<(&'a TreePath, &'a Found)>>;
 
 /// An artifact folder, whether rocpack or `fileset_tool.py` wrote it: a manifest, and the stage folders that it lists.
-struct EarlierArtifact;
+pub(crate) struct EarlierArtifact;
 
 impl Owner for EarlierArtifact {
     fn record(&self) -> Option<&str> {
@@ -54,9 +55,13 @@ impl Slicing<'_> {
         self.check_outputs(&descriptor)?;
         let stages = self.read_stages(&descriptor)?;
         let shares = share_out(&descriptor, &stages);
-        let mut findings = missing_folders(&descriptor, &stages);
+        let mut findings = self.missing_folders(&descriptor, &stages);
+        if descriptor.components.iter().all(|component| component.basedirs.is_empty()) {
+            let empty = Diagnostic::new(codes::EMPTY_DESCRIPTOR, "it names no stage folder");
+            findings.push(empty.at(Place::file(self.descriptor.display())));
+        }
         findings.extend(self.lost_files(&descriptor, &stages, &shares)?);
-        let findings = self.strictness.judge(findings)?;
+        let findings = self.strictness.enforce(findings)?;
 
         let mut staged = Vec::new();
         for (component, (_, folder)) in wanted.into_iter().zip(self.outputs) {
@@ -93,6 +98,28 @@ impl Slicing<'_> {
         Ok(stages)
     }
 
+    /// A missing folder is an error if an output has files from it, since those would be lost.
+    fn missing_folders(&self, descriptor: &Descriptor, stages: &Stages) -> Vec<Diagnostic> {
+        let basedirs = descriptor.components.iter().flat_map(|component| &component.basedirs);
+        let missing = basedirs.filter(|basedir| !basedir.is_optional && !stages.contains_key(&basedir.path));
+        let findings = missing.unique_by(|basedir| &basedir.path).map(|Basedir { path, place, .. }| {
+            let cause = format!("the stage folder `{path}` does not exist");
+            let mut outputs = self.outputs.iter().map(|(_, folder)| folder);
+            let finding = match outputs
+                .find(|output| guard::files_in(&output.join(path)).any(|file| file.is_ok()))
+            {
+                Some(output) => {
+                    let cause = format!("{cause}, and {} would lose its files from there", output.display());
+                    let help = "build its subproject first, or remove that output";
+                    Diagnostic::new(codes::MISSING_FOLDER, cause).severity(Severity::Error).help(help)
+                }
+                None => Diagnostic::new(codes::MISSING_FOLDER, cause),
+            };
+            finding.at(place.clone())
+        });
+        findings.collect()
+    }
+
     fn lost_files(
         &self,
         descriptor: &Descriptor,
@@ -113,7 +140,7 @@ impl Slicing<'_> {
         let unclaimed = Diagnostic::new(codes::UNCLAIMED_FILE, "no component takes these files")
             .severity(Severity::Warning)
             .at(Place::file(self.descriptor.display()))
-            .details(unclaimed.iter().map(|found| found.source.display()))
+            .details(unclaimed.iter().map(|found| Detail::from(found.source.display()).path(found.path())))
             .help("include them in a component, or list them in options.unmatched_exclude")
             .if_any();
         let shadowed = shadowed_files(shadowed.into_iter().map(|found| (found, winners[found.path()])))?;
@@ -146,23 +173,6 @@ fn share_out<'a>(descriptor: &'a Descriptor, stages: &'a Stages) -> Shares<'a> {
         claims.insert(&component.name, claimed);
     }
     shares
-}
-
-fn missing_folders(descriptor: &Descriptor, stages: &Stages) -> Vec<Diagnostic> {
-    let mut reported = HashSet::new();
-    let basedirs = descriptor.components.iter().flat_map(|component| &component.basedirs);
-    basedirs
-        .filter(|basedir| {
-            !basedir.is_optional && !stages.contains_key(&basedir.path) && reported.insert(&basedir.path)
-        })
-        .map(|basedir| {
-            Diagnostic::new(
-                codes::MISSING_FOLDER,
-                format!("the stage folder `{}` does not exist", basedir.path),
-            )
-            .at(basedir.place.clone())
-        })
-        .collect()
 }
 
 fn write(component: &Component, shares: &Shares, folder: &Path) -> Result<Staging> {

@@ -76,6 +76,8 @@ pub fn debs_of_capability(capability: &str) -> Option<String> {
         Some(package)
     } else if let Some((_, choices)) = DEBIAN_NAMES.iter().find(|(name, _)| *name == capability) {
         Some((*choices).to_owned())
+    } else if capability.starts_with("perl(") {
+        Some("perl".to_owned())
     } else if let Some((_, program)) = capability.rsplit_once('/') {
         (!ESSENTIAL.contains(&program)).then(|| program.to_owned())
     } else if let Some(library) = capability.strip_suffix("-devel").or_else(|| pkg_config_module(capability))

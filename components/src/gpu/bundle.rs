@@ -17,7 +17,7 @@ pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const COMPRESSED_MAGIC: &[u8] = b"CCOB";
 
 /// A bundle has one entry for each target, and there are about sixty processors.
-const MAX_ENTRIES: u64 = 4096;
+pub(super) const MAX_ENTRIES: u64 = 4096;
 pub(super) const MAX_ID_BYTES: u64 = 1024;
 
 struct Bundle {
@@ -45,10 +45,23 @@ pub(super) fn read_all(mut window: Window) -> Result<Vec<Targets>, Unreadable> {
 /// The target in an ID such as `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+`; `None` for the host or another vendor.
 pub(super) fn target_of_id(id: &[u8]) -> Result<Option<GpuTarget>, Unreadable> {
     let id = String::from_utf8_lossy(id);
-    let Some((_, name)) = id.split_once("-amd-amdhsa") else { return Ok(None) };
+    let Some((head, name)) = id.split_once("-amd-amdhsa") else { return Ok(None) };
     // The triple's environment is empty, absent or "unknown", depending on the clang.
     let name = name.trim_start_matches("-unknown").trim_start_matches('-');
+    let name = match head.rsplit_once("amdgpu").filter(|_| name.is_empty() || name.starts_with(':')) {
+        Some((_, "")) => return Ok(None),
+        Some((_, version)) => processor_of_triple(version) + name,
+        None => name.to_owned(),
+    };
     name.parse().map(Some).map_err(|_| Unreadable::Target(id.to_string()))
+}
+
+/// Since LLVM 23 the triple can name the processor: `amdgpu11.70` is gfx1170, and `amdgpu11.7` is gfx11-7-generic.
+fn processor_of_triple(version: &str) -> String {
+    match version.split_once('.') {
+        Some((major, rest)) if rest.len() == 2 => format!("gfx{major}{rest}"),
+        _ => format!("gfx{}-generic", version.replace('.', "-")),
+    }
 }
 
 fn index(mut reader: impl Read) -> Result<Bundle, Unreadable> {
@@ -80,7 +93,7 @@ fn compressed(window: &Window) -> Result<Bundle, Unreadable> {
         1 => (None, number(&mut stream, 4)?),
         2 => (Some(number(&mut stream, 4)?), number(&mut stream, 4)?),
         3 => (Some(number(&mut stream, 8)?), number(&mut stream, 8)?),
-        _ => return Err(Unreadable::Unsupported("version of compressed bundles", version)),
+        _ => return Err(Unreadable::Unsupported("compressed bundle version", version)),
     };
     let _hash = number(&mut stream, 8)?;
 
@@ -97,11 +110,30 @@ fn compressed(window: &Window) -> Result<Bundle, Unreadable> {
     drop(plain);
     let length = total.unwrap_or(stream.stream_position()?);
     if needed > inflated || length == 0 {
-        return Err(Unreadable::CutShort);
+        return Err(Unreadable::Truncated);
     }
     Ok(Bundle { targets, length })
 }
 
 pub(super) fn limited(count: u64, limit: u64, what: &'static str) -> Result<u64, Unreadable> {
     if count <= limit { Ok(count) } else { Err(Unreadable::TooMany { limit, what }) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_processor_follows_the_triple_or_is_part_of_it() {
+        for (id, expected) in [
+            ("hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+", "gfx90a:xnack+"),
+            ("hip-amdgpu11.70-amd-amdhsa--gfx1170", "gfx1170"),
+            ("hip-amdgpu11.70-amd-amdhsa-", "gfx1170"),
+            ("amdgpu9.0a-amd-amdhsa-unknown-:xnack-", "gfx90a:xnack-"),
+            ("amdgpu12.5-amd-amdhsa", "gfx12-5-generic"),
+            ("amdgpu13-amd-amdhsa", "gfx13-generic"),
+        ] {
+            assert_eq!(target_of_id(id.as_bytes()).unwrap().unwrap().to_string(), expected);
+        }
+    }
 }

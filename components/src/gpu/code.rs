@@ -24,15 +24,15 @@ pub struct GpuCode {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Unreadable {
-    #[error("it is cut short")]
-    CutShort,
-    #[error("it holds something else where an offload bundle should begin")]
+    #[error("it is truncated")]
+    Truncated,
+    #[error("it has other data where an offload bundle should begin")]
     NoBundle,
-    #[error("{1} is not a known {0}")]
+    #[error("unknown {0} {1}")]
     Unsupported(&'static str, u64),
     #[error("it has more than {limit} {what}")]
     TooMany { limit: u64, what: &'static str },
-    #[error("{0:?} names no GPU target")]
+    #[error("unknown GPU target in {0:?}")]
     Target(String),
     #[error(transparent)]
     Object(#[from] object::Error),
@@ -42,7 +42,7 @@ pub enum Unreadable {
 
 impl From<io::Error> for Unreadable {
     fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::UnexpectedEof { Self::CutShort } else { Self::Io(error) }
+        if error.kind() == io::ErrorKind::UnexpectedEof { Self::Truncated } else { Self::Io(error) }
     }
 }
 

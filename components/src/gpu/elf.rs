@@ -60,7 +60,7 @@ fn for_each_section(
     if sections.is_empty() {
         return Ok(());
     }
-    let names = sections.get(header.shstrndx(LE, headers)? as usize).ok_or(Unreadable::CutShort)?;
+    let names = sections.get(header.shstrndx(LE, headers)? as usize).ok_or(Unreadable::Truncated)?;
     // One read for all names: an archive of C++ objects has hundreds of thousands of sections.
     let names = read_table(&file.part(names.sh_offset(LE), names.sh_size(LE))?)?;
     for section in sections.iter().filter(|section| section.sh_type(LE) != SHT_NOBITS) {
@@ -79,8 +79,9 @@ fn read_table(section: &Window) -> Result<Vec<u8>, Unreadable> {
 
 /// A processor that is newer than the table is known only by the name in the object's metadata.
 fn target_in_note(file: &Window, header: &FileHeader64<LE>) -> Result<GpuTarget, Unreadable> {
-    static ID: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("amdgcn-amd-amdhsa-[-:+0-9a-z]+").expect("a valid pattern"));
+    static ID: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("amd(gcn|gpu[.0-9a-f]*)-amd-amdhsa-[-:+0-9a-z]*").expect("a valid pattern")
+    });
     let mut target = None;
     for_each_section(file, header, |name, section| {
         if name == b".note"

@@ -33,6 +33,8 @@ pub struct Proof<'a> {
     pub rules: &'a Rules,
     pub prefix: &'a Prefix,
     pub table: &'a GpuTable,
+    /// Whether code for one mode of a GPU, such as `gfx942:xnack+`, is enough for that GPU.
+    pub accepts_any_mode: bool,
 }
 
 /// The files that hold GPU code, or may.
@@ -177,7 +179,11 @@ impl Proof<'_> {
 
     /// The wanted targets that none of `held` runs on, if there are any.
     fn missing(&self, held: &Targets) -> Option<String> {
-        let missing = names(self.wanted.iter().filter(|wanted| !self.table.covers(held, wanted)));
+        let is_covered = |wanted| {
+            self.table.covers(held, wanted)
+                || self.accepts_any_mode && held.iter().any(|code| self.table.serves(code, wanted))
+        };
+        let missing = names(self.wanted.iter().filter(|wanted| !is_covered(wanted)));
         (!missing.is_empty()).then_some(missing)
     }
 }

@@ -39,11 +39,12 @@ impl GpuTable {
 
     /// Whether a processor is in the table or could have come out since.
     ///
-    /// New ones extend a series (gfx1202), a generation (gfx1170) or the list of generations (gfx1300). A name
-    /// in a gap before a known one, such as gfx924, is a slip of the finger.
+    /// New ones extend a series (gfx1202), a generation (gfx1180) or the list of generations (gfx1400). A name
+    /// in a gap before a known one, such as gfx924, is a typo.
     pub(super) fn is_plausible(&self, processor: Processor) -> bool {
-        let Processor::Specific { major, minor, .. } = processor else { return true };
-        let first = |minor| Processor::Specific { major, minor, stepping: 0 };
+        let Processor::Specific { major, minor, stepping, .. } = processor else { return true };
+        let processor = Processor::Specific { major, minor, stepping, is_strict: false };
+        let first = |minor| Processor::Specific { major, minor, stepping: 0, is_strict: false };
         let any_between = |from, to| self.processors.range(from..to).next().is_some();
         let series_is_known = any_between(first(minor), first(minor + 1));
         let end = if series_is_known { first(minor + 1) } else { first(u8::MAX) };

@@ -12,9 +12,9 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 pub enum TargetError {
     #[error("the list of GPU targets is empty; name at least one, such as gfx942")]
     Empty,
-    #[error("`{typed}` is no GPU target or family; {}", advice(.suggestion.as_deref()))]
+    #[error("unknown GPU target `{typed}`; {}", advice(.suggestion.as_deref()))]
     Unknown { typed: String, suggestion: Option<String> },
-    #[error("`{0}` is no GPU feature; write xnack+, xnack-, sramecc+ or sramecc-, as in gfx90a:xnack+")]
+    #[error("unknown GPU feature `{0}`; write xnack+, xnack-, sramecc+ or sramecc-, as in gfx90a:xnack+")]
     BadFeature(String),
     #[error("{0} is given twice in one GPU target; list two targets, as in gfx90a:{0}+ gfx90a:{0}-")]
     RepeatedFeature(Feature),
@@ -34,8 +34,8 @@ fn advice(suggestion: Option<&str>) -> String {
 /// A processor's name without features. Older ones sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
 pub enum Processor {
-    /// `gfx90a` is 9, 0 and 10.
-    Specific { major: u8, minor: u8, stepping: u8 },
+    /// `gfx90a` is 9, 0 and 10. A name such as `gfx1250-strict` is a processor of its own.
+    Specific { major: u8, minor: u8, stepping: u8, is_strict: bool },
     /// `gfx11-generic` or `gfx10-3-generic`, whose code runs on several processors.
     Generic { major: u8, minor: Option<u8> },
     /// `amdgcnspirv`, which the runtime compiles when it is loaded.
@@ -47,14 +47,16 @@ impl FromStr for Processor {
 
     fn from_str(text: &str) -> Result<Self, TargetError> {
         static NAME: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new("^gfx([6-9]|1[0-9])(?:([0-9])([0-9a-f])|(?:-([0-9]))?-generic)$")
+            Regex::new("^gfx([6-9]|1[0-9])(?:([0-9])([0-9a-f])(?:-strict)?|(?:-([0-9]))?-generic)$")
                 .expect("a valid pattern")
         });
         let name = text.to_ascii_lowercase();
         let parts = NAME.captures(&name);
         let number = |group, radix| u8::from_str_radix(parts.as_ref()?.get(group)?.as_str(), radix).ok();
         match (number(1, 10), number(2, 10), number(3, 16)) {
-            (Some(major), Some(minor), Some(stepping)) => Ok(Self::Specific { major, minor, stepping }),
+            (Some(major), Some(minor), Some(stepping)) => {
+                Ok(Self::Specific { major, minor, stepping, is_strict: name.ends_with("-strict") })
+            }
             (Some(major), ..) => Ok(Self::Generic { major, minor: number(4, 10) }),
             _ if name == "amdgcnspirv" => Ok(Self::Spirv),
             _ => Err(TargetError::Unknown { typed: text.to_owned(), suggestion: None }),
@@ -65,7 +67,9 @@ impl FromStr for Processor {
 impl fmt::Display for Processor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Specific { major, minor, stepping } => write!(f, "gfx{major}{minor}{stepping:x}"),
+            Self::Specific { major, minor, stepping, is_strict } => {
+                write!(f, "gfx{major}{minor}{stepping:x}{}", if *is_strict { "-strict" } else { "" })
+            }
             Self::Generic { major, minor: Some(minor) } => write!(f, "gfx{major}-{minor}-generic"),
             Self::Generic { major, minor: None } => write!(f, "gfx{major}-generic"),
             Self::Spirv => f.write_str("amdgcnspirv"),

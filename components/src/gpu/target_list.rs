@@ -95,7 +95,7 @@ mod tests {
 
     #[test]
     fn generic_targets_and_ones_newer_than_the_table_are_accepted() {
-        let list = "gfx11-generic gfx10-3-generic gfx13-generic gfx1202 gfx1170 gfx960 gfx1310:xnack+";
+        let list = "gfx11-generic gfx10-3-generic gfx13-generic gfx1202 gfx1180 gfx960 gfx1250-strict gfx1410:xnack+";
         assert_eq!(parsed(list), list);
     }
 
@@ -110,10 +110,7 @@ mod tests {
             ("gfx94X-dgpu", "gfx94X-dcgpu"),
             ("gfx11-genric", "gfx11-generic"),
         ] {
-            assert_eq!(
-                parsed(typed),
-                format!("`{typed}` is no GPU target or family; did you mean `{meant}`?")
-            );
+            assert_eq!(parsed(typed), format!("unknown GPU target `{typed}`; did you mean `{meant}`?"));
         }
     }
 
@@ -121,7 +118,7 @@ mod tests {
     fn what_the_compiler_would_refuse_is_refused() {
         for (text, cause) in [
             (" ;", "is empty"),
-            ("gfx90a:xnack", "`xnack` is no GPU feature"),
+            ("gfx90a:xnack", "unknown GPU feature `xnack`"),
             ("gfx90a:xnack+:xnack-", "given twice"),
             ("gfx1030:xnack+", "gfx1030 has no xnack feature"),
             ("gfx90a gfx90a:xnack+", "cannot be built together"),

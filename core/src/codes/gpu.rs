@@ -20,8 +20,28 @@ codes! {
         "rebuild the file, or list it under `gpu.exempt`";
 
     GPU_CODE_PACKED: warning "gpu-code-packed",
-        "kpack has moved a file's GPU code, so its targets are unknown",
-        "check the tree before kpack splits it";
+        "kpack has moved a file's GPU code to archives that are not among the files",
+        "check the file together with its .kpack folder, or with its packages for each GPU";
+
+    GPU_CODE_NOT_FOUND: error "gpu-code-not-found",
+        "a file that kpack has split does not find its GPU code in the archives",
+        "keep the file at the depth at which it was split, and ship the archives of the same build";
+
+    CANNOT_SPLIT: failure "cannot-split",
+        "a file's GPU code cannot be moved into kpack archives",
+        "rebuild the file";
+
+    NO_CODE_TO_SPLIT: warning "no-code-to-split",
+        "there is no GPU code to split for a target, or none at all",
+        "check the GPU targets that the files were built for";
+
+    NEEDS_KPACK_RUNTIME: note "needs-kpack-runtime",
+        "packages with split GPU code need a HIP runtime that supports kpack",
+        "tell users to install such a runtime, as TheRock builds it";
+
+    RUNTIME_LACKS_KPACK: error "runtime-lacks-kpack",
+        "the HIP runtime does not support kpack, so it cannot load split GPU code",
+        "use a ROCm that TheRock built with kpack as the base, or do not split the GPU code";
 
     GPU_TARGET_EXTRA: warning "gpu-target-extra",
         "files hold code for GPUs that were not asked for",

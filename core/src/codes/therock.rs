@@ -7,6 +7,10 @@ codes! {
         "an artifact descriptor is wrong",
         "correct the line that the message shows";
 
+    EMPTY_DESCRIPTOR: warning "empty-descriptor",
+        "a descriptor names no stage folder, so its artifacts are empty",
+        "add a table such as [components.lib.\"PATH/stage\"]";
+
     UNKNOWN_COMPONENT: failure "unknown-component",
         "the descriptor has no such component",
         "correct the name";
@@ -55,6 +59,14 @@ codes! {
         "package.json is wrong",
         "correct the record that the message names";
 
+    MISSPELLED_KEY: error "misspelled-key",
+        "a key in package.json is close to a known key, and has no effect",
+        "correct its spelling and letter case";
+
+    BAD_OVERRIDES: failure "bad-overrides",
+        "rocpack-overrides.toml is invalid",
+        "correct the line that the message shows";
+
     NO_PACKAGE: failure "no-package",
         "a record that was asked for is unknown, or has no artifacts",
         "correct its name, or fetch its artifacts";
@@ -65,7 +77,7 @@ codes! {
 
     UNDECLARED_DEPENDENCY: warning "undeclared-dependency",
         "a dependency that the files need was added",
-        "add any that the records lack to their DEBDepends or RPMRequires";
+        "add it to the record's DEBDepends or RPMRequires, or to `omit-depends` in rocpack-overrides.toml";
 
     UNPACKAGED_ARTIFACT: warning "unpackaged-artifact",
         "no record takes the files of a stage folder",

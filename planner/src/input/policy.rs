@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use formats::model::{Hook, Relation, RelationKind};
+use rocpack_core::Allow;
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
@@ -10,6 +11,9 @@ pub struct Policy {
     pub keeps_working_run_paths: bool,
     /// Adds no file outside the prefix: a DEB's changelog goes inside, and it has no copyright file.
     pub stays_in_prefix: bool,
+    /// Does what debhelper and rpmbuild do unasked: it sets the modes of libraries, gives a DEB an ldconfig trigger,
+    /// and gives an RPM capabilities for private libraries and Perl modules.
+    pub follows_distro_tools: bool,
     pub replacements: Vec<Replacement>,
     /// The packages whose metadata another build system has laid down, by name.
     pub declared: BTreeMap<String, Declared>,
@@ -32,6 +36,8 @@ pub struct Declared {
     pub scripts: BTreeMap<Hook, String>,
     pub maintainer: Option<String>,
     pub vendor: Option<String>,
+    /// Findings that are accepted for this package's files only.
+    pub allow: Vec<Allow>,
     /// Its files count when dependencies are worked out, but it is not written.
     pub is_skipped: bool,
 }

@@ -90,6 +90,7 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
         artifacts.extend(of_set);
     }
 
+    let findings = packages::declared::waive_by_package(&release, findings);
     let findings = Refusal::unless_blocking(waive(findings, &settings.allow))?;
     Ok(Plan { contents: contents.into_values().collect(), artifacts, findings, build: None })
 }

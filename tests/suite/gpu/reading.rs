@@ -154,7 +154,7 @@ fn damage_gives_an_error_and_never_a_panic() {
         }
     }
     assert_eq!(read(&[&plain[..24], &[0xff; 8]].concat()), Err("it has more than 4096 entries".into()));
-    assert_eq!(read(b"CCOB\x09\0\0\0"), Err("9 is not a known version of compressed bundles".into()));
+    assert_eq!(read(b"CCOB\x09\0\0\0"), Err("unknown compressed bundle version 9".into()));
 
     let files = [plain, small, shop.bytes("bare"), shop.bytes("new.o"), shop.bytes("both.a")];
     let edits = prop::collection::vec((any::<prop::sample::Index>(), any::<bool>(), any::<u8>()), 1..8);

@@ -75,7 +75,7 @@ fn an_unreadable_container_is_no_pass() {
     shop.sh("bundle tree/share/kernels.hipfb gfx942; truncate -s -100 tree/share/kernels.hipfb");
     shop.pack("gfx942", "", 1)
         .says("share/kernels.hipfb")
-        .says("its GPU targets are unknown: it is cut short");
+        .says("its GPU targets are unknown: it is truncated");
 }
 
 #[test]

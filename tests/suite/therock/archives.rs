@@ -157,7 +157,7 @@ fn no_member_reaches_outside_the_destination() {
         ("manifest(); add('s/h', LNKTYPE, '../outside/victim')", "without `..`"),
         (
             "manifest(); add('s/l', SYMTYPE, '../../outside'); add('s/h', LNKTYPE, 's/l/victim')",
-            "no earlier file",
+            "not an earlier file",
         ),
         ("manifest(); add('s/pipe', FIFOTYPE)", "a device, pipe or socket"),
         ("manifest(); add('other/x')", "no folder that the manifest lists"),
@@ -173,4 +173,13 @@ fn no_member_reaches_outside_the_destination() {
     write_tar(&scratch, "manifest(); add('s/h')");
     scratch.rocpack("therock artifact-flatten hand.tar -o flat").succeeds();
     assert_eq!(scratch.read("outside/victim"), "intact");
+}
+
+#[test]
+fn flattening_an_archive_keeps_only_the_execute_bits() {
+    let scratch = Scratch::new();
+    let modes = sh(&scratch, "cd $(artifact a_run_generic); for mode in 444 700 775; do put ./$mode; chmod $mode $mode; done
+        cd ../..; tar -cf ../../a.tar artifact_manifest.txt sub/stage/*; therock artifact-flatten ../../a.tar -o flat
+        stat -c %a flat/*");
+    assert_eq!(words(&modes), "644 744 755");
 }

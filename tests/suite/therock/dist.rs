@@ -76,22 +76,23 @@ fn a_library_that_is_nowhere_blocks_the_tarball() {
         scratch.rocpack(&format!("therock dist --family gfx942 --version 7.1.0 {arguments}"))
     };
     for source in ["artifacts", "archives"] {
-        dist(source).exits(1).says("bin/tool needs libanswer.so").omits("libc.so.6");
+        dist(source).exits(1).says("bin/tool needs libanswer.so").omits("libc.so.6").omits("Writing");
         assert!(!scratch.path("out").exists());
     }
-    dist("archives --allow unresolved-library").succeeds().says("it says \"7.0.0\"");
+    dist("archives --allow unresolved-library:bin/other").exits(1);
+    dist("archives --allow unresolved-library:bin/tool").succeeds().says("it says \"7.0.0\"");
     sh(&scratch, "library $(artifact a_lib_generic)/lib/libanswer.so");
     dist("artifacts").succeeds().says("library-off-run-path");
 }
 
 #[test]
-fn gpu_code_must_cover_the_family_unless_kpack_has_moved_it() {
+fn gaps_in_the_gpu_code_are_warnings_and_one_mode_of_a_gpu_is_enough() {
     let scratch = Scratch::new();
     sh(
         &scratch,
         r#"stage=$(artifact a_lib_generic); clang=$(sh "$CHECKOUT/examples/profiler-stack/sdk/cmake/find-clang.sh")
         put ./fat.hip '__attribute__((device)) int x = 1;'
-        $clang -nogpulib -nogpuinc -fPIC --offload-arch={gfx906,gfx1010} -c fat.hip
+        $clang -nogpulib -nogpuinc -fPIC --offload-arch={gfx906:xnack-,gfx1010} -c fat.hip
         library $stage/lib/libfat.so fat.o
         library ./plain.so; put reference; objcopy --add-section .rocm_kpack_ref=reference plain.so $stage/lib/libsplit.so
         archive_all"#,
@@ -99,11 +100,11 @@ fn gpu_code_must_cover_the_family_unless_kpack_has_moved_it() {
     let dist =
         |family: &str| scratch.rocpack(&format!("therock dist archives --version 7.1.0 --family {family}"));
     dist("gfx101X-dgpu")
-        .exits(1)
+        .succeeds()
+        .says("warning[gpu-target-missing]")
         .says("lib/libfat.so")
         .says("no code for gfx1011, gfx1012")
         .omits("libsplit");
-    assert!(!scratch.path("out").exists());
     dist("gfx906").succeeds().says("lib/libfat.so: gfx1010").omits("warning");
 }
 
@@ -121,4 +122,23 @@ fn a_collision_or_a_damaged_archive_leaves_no_tarball() {
     sh(&scratch, "truncate -s -1 archives/blas_lib_gfx950.tar.zst");
     dist("").exits(1).says("wrong-hash");
     assert!(!scratch.path("out").exists());
+}
+
+#[test]
+fn the_command_line_of_therocks_workflow_writes_every_tarball() {
+    let scratch = Scratch::new();
+    let dist = "therock dist --run-id=1 --run-github-repo= --dist-amdgpu-families='gfx94X-dcgpu;gfx950-dcgpu' \
+        --platform=linux --package-version=7.1.0 --output-dir=out --include-test-tarballs";
+    scratch.rocpack(dist).exits(2).says("no-artifacts");
+    sh(
+        &scratch,
+        r#"for name in a_test_generic b_lib_gfx942 b_lib_gfx950; do put $(artifact $name)/$name; done
+        put $(artifact base_lib_generic)/share/therock/therock_manifest.json '{"flags": {"KPACK_SPLIT_ARTIFACTS": true}}'"#,
+    );
+    scratch.rocpack(dist).succeeds();
+    assert_eq!(
+        words(&sh(&scratch, "ls out | sed -n 's/therock-dist-linux-\\(.*\\)-7.1.0.tar.gz$/\\1/p'")),
+        "gfx94X-dcgpu gfx94X-dcgpu-tests gfx950-dcgpu gfx950-dcgpu-tests multiarch multiarch-tests"
+    );
+    sh(&scratch, "tar -tf out/*multiarch-tests*.gz").says("a_test_generic").says("gfx942").says("gfx950");
 }

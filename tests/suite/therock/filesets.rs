@@ -39,7 +39,7 @@ fn the_later_folder_wins_and_the_earlier_file_is_neither_changed_nor_lost_silent
     let scratch = two_trees();
     scratch.rocpack("therock copy out a b --strict").exits(1).says("shadowed-file");
     assert_eq!(files(&scratch, "out"), "stale");
-    scratch.rocpack("therock copy out a b").succeeds().says("a/bin/x gives way to");
+    scratch.rocpack("therock copy out a b").succeeds().says("a/bin/x is hidden by");
     assert_eq!(scratch.read("out/bin/x"), "new\n");
     sh(&scratch, "therock copy out a --no-remove-dest --always-copy");
     assert_eq!([scratch.read("out/bin/x"), scratch.read("b/bin/x")], ["old\n", "new\n"]);

@@ -2,6 +2,7 @@
 
 mod archives;
 mod dist;
+mod drop_in;
 mod filesets;
 mod packages;
 mod real_binaries;

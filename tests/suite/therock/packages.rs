@@ -3,10 +3,10 @@
 use super::{files, sh, words};
 use crate::support::{Root, Run, Scratch};
 
-const PACKAGES: &str =
+pub(super) const PACKAGES: &str =
     "therock packages --artifacts-dir artifacts --dest-dir out --rocm-version 7.1.2~20260101";
 
-fn with_runtime(script: &str) -> Scratch {
+pub(super) fn with_runtime(script: &str) -> Scratch {
     let scratch = Scratch::new();
     scratch.write("package.json", format!("\u{feff}{}", include_str!("package.json").replace('\n', "\r\n")));
     sh(
@@ -27,7 +27,7 @@ fn of_one_family() -> Scratch {
     )
 }
 
-fn split_by_kpack() -> Scratch {
+pub(super) fn split_by_kpack() -> Scratch {
     with_runtime(
         r#"put $run/share/therock/therock_manifest.json '{"flags": {"KPACK_SPLIT_ARTIFACTS": true}}'
         put $(artifact fft_dev_generic rocFFT)/include/fft.h
@@ -37,7 +37,7 @@ fn split_by_kpack() -> Scratch {
 }
 
 /// Each DEB's name and dependencies, with `amdrocm-` left out.
-fn dependencies(scratch: &Scratch) -> Vec<String> {
+pub(super) fn dependencies(scratch: &Scratch) -> Vec<String> {
     let listing = sh(
         scratch,
         r"for deb in out/*.deb; do dpkg-deb -W --showformat='${Package}: ${Depends}\n' $deb; done | sort",
@@ -201,7 +201,7 @@ fn wrong_requests_are_refused_with_their_cause() {
     for (arguments, cause) in [
         ("", "one run packages one family, not gfx942, gfx950"),
         ("--target gfx90a", "no artifact is for gfx90a"),
-        ("--target gfx492", "no GPU target"),
+        ("--target gfx492", "unknown GPU target"),
         ("--target gfx942 --pkg-names amdrocm-ftt", "did you mean `amdrocm-fft`?"),
         ("--target gfx942 --pkg-names amdrocm-unbuilt", "the artifacts of `amdrocm-unbuilt` are missing"),
         ("--target gfx942 --version-suffix a/b", "no version or release can"),

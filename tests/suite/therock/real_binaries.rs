@@ -64,7 +64,8 @@ fn debians_rocm_goes_from_stages_to_verified_packages() {
         therock copy merged build/*/*/stage --strict
         mkdir unpacked; tar -C unpacked -xf tarball/*.tar.gz; diff -r --no-dereference -x .info -x therock merged unpacked
         for format in deb rpm; do
-          therock packages --artifacts-dir archives --dest-dir packages --pkg-type $format --rocm-version 5.2.3 --version-suffix 1
+          therock packages --artifacts-dir archives --dest-dir packages --pkg-type $format --rocm-version 5.2.3 --version-suffix 1 \
+            --compression zstd
         done"#,
     );
     scratch.rocpack("verify packages").succeeds().says("amdrocm-base5.2");

@@ -108,7 +108,7 @@ fn what_is_left_behind_is_a_warning_or_with_strict_an_error() {
     let outcome = slice(&scratch, descriptor, "lib o").succeeds();
     outcome.says("build/a/bin/forgotten").omits("meant.txt");
     outcome.says("`absent` does not exist").says("artifact.toml:5").omits("`elsewhere`");
-    outcome.says("build/a/lib/x.so gives way to build/z/lib/x.so").omits("same.so");
+    outcome.says("build/a/lib/x.so is hidden by build/z/lib/x.so").omits("same.so");
     assert_eq!(scratch.read("o/artifact_manifest.txt"), "z\na\nabsent\nelsewhere\n");
     assert_eq!(files(&scratch, "o"), "artifact_manifest.txt z/lib/same.so z/lib/x.so");
 }
@@ -199,4 +199,15 @@ fn a_descriptor_from_windows_reads_as_any_other_unless_it_is_utf_16() {
     scratch.write("wide.toml", b"\xff\xfe[\0");
     let arguments = "therock artifact --root-dir build --descriptor wide.toml --artifact-name a lib o";
     scratch.rocpack(arguments).exits(2).says("save it as UTF-8");
+}
+
+#[test]
+fn an_empty_descriptor_or_a_lost_stage_folder_does_not_pass_for_an_artifact() {
+    let scratch = Scratch::new();
+    sh(&scratch, "put build/s/lib/x.so; put build/s/notes");
+    slice(&scratch, "", "--strict lib o").exits(1).says("empty-descriptor");
+    slice(&scratch, "[components.lib.s]", "--strict --allow unclaimed-file:notes lib o").succeeds();
+    sh(&scratch, "rm -r build/s");
+    slice(&scratch, "[components.lib.s]", "lib o").exits(1).says("missing-folder");
+    assert_eq!(files(&scratch, "o/s"), "lib/x.so");
 }

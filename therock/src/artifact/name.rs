@@ -67,7 +67,7 @@ impl Catalog {
             };
             if found.is_empty() {
                 return Err(Refusal::usage(
-                    Diagnostic::new(codes::NO_ARTIFACTS, "this is no artifact, and holds none")
+                    Diagnostic::new(codes::NO_ARTIFACTS, "this is not an artifact, and holds none")
                         .at(Place::file(path.display()))
                         .help("an artifact is a folder, .tar.zst or .tar.xz named like blas_lib_generic"),
                 ));

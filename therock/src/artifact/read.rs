@@ -92,7 +92,7 @@ fn visit_member(
         }
         other => other.clone(),
     };
-    let flattened = Member { path, kind, ..member.clone() };
+    let flattened = Member { path, kind, mode: flattened_mode(member), ..member.clone() };
     each(Item {
         origin: &origin(archive, basedir),
         stored: member,
@@ -138,14 +138,19 @@ impl<'a> Folder<'a> {
         for (basedir, contents) in self.manifest.basedirs.iter().zip(&self.contents) {
             let origin = &origin(self.path, basedir);
             for found in contents {
-                let member = Member { mtime, ..found.member.clone() };
-                let stored = &Member { path: basedir.join(&member.path), ..member.clone() };
+                let stored = &Member { path: basedir.join(found.path()), mtime, ..found.member.clone() };
+                let member = Member { mode: flattened_mode(stored), mtime, ..found.member.clone() };
                 each(Item { origin, stored, member, bytes: Bytes::OnDisk(found) })?;
                 progress.advance(found.member.size);
             }
         }
         Ok(())
     }
+}
+
+/// TheRock's flattening keeps only the execute bits.
+fn flattened_mode(member: &Member) -> u32 {
+    if member.kind == Kind::Directory { 0o755 } else { 0o644 | member.mode & 0o111 }
 }
 
 fn origin(artifact: &Path, basedir: &TreePath) -> Origin {

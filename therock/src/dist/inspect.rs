@@ -1,11 +1,10 @@
-//! Judges the members of a tarball on their way into it.
+//! Checks the members of a tarball before it is written.
 //!
-//! ELF headers and bundle indexes point all over their file. So a streamed binary is also copied into one
+//! ELF headers and bundle indexes point all over their file. So a streamed binary is copied into one
 //! nameless scratch file, which the next one overwrites.
 
 use std::fs::File;
-use std::io;
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::Result;
@@ -19,77 +18,85 @@ use rpath_fixer::ElfFacts;
 
 use super::Family;
 use super::layout::VERSION_FILE;
+use crate::build_manifest;
 use crate::linking::{Linking, Reach};
-use crate::stream::{Bytes, Sink, TarWriter, Tee};
+use crate::stream::{Bytes, Sink};
 use crate::version::RocmVersion;
 
 const HEAD_BYTES: u64 = 64;
 
 pub struct Inspector {
-    tar: TarWriter,
     scratch: File,
-    seen: Seen,
+    pub contents: Contents,
 }
 
-struct Seen {
+pub struct Contents {
     linking: Linking,
     gpu_code: Holders,
     broken: Vec<Detail>,
     version: Option<String>,
+    /// Whether the build's manifest says that kpack has split the artifacts.
+    pub is_split: bool,
 }
 
 impl Inspector {
-    pub fn new(tar: TarWriter, scratch_folder: &Path) -> Result<Self> {
+    pub fn new(scratch_folder: &Path) -> Result<Self> {
         let linking = Linking::new(&Prefix::default());
-        let seen = Seen { linking, gpu_code: Holders::new(), broken: vec![], version: None };
-        Ok(Self { tar, scratch: tempfile::tempfile_in(scratch_folder)?, seen })
-    }
-
-    pub fn finish(self, family: &Family, version: &RocmVersion) -> (TarWriter, Vec<Diagnostic>) {
-        let mut findings = self.seen.library_findings();
-        findings.extend(self.seen.version_finding(version));
-        findings.extend(self.seen.gpu_findings(family));
-        (self.tar, findings)
+        let contents =
+            Contents { linking, gpu_code: Holders::new(), broken: vec![], version: None, is_split: false };
+        Ok(Self { scratch: tempfile::tempfile_in(scratch_folder)?, contents })
     }
 
     fn put_stream(&mut self, member: &Member, stream: &mut dyn Read) -> Result<()> {
-        let head = self.seen.read_head(member, stream)?;
-        let mut whole = head.as_slice().chain(stream);
+        let head = self.contents.read_head(member, stream)?;
         if !is_code(&head) {
-            return self.tar.put(member, Bytes::Stream(&mut whole));
+            // The merge digests what is read, to compare files that have the same path.
+            return Bytes::Stream(stream).for_each_block(member.size, |_| Ok(()));
         }
         self.scratch.rewind()?;
-        self.tar.put(member, Bytes::Stream(&mut Tee { source: whole, copy: &self.scratch }))?;
+        Bytes::Stream(&mut head.chain(stream))
+            .for_each_block(member.size, |block| self.scratch.write_all(block))?;
         self.scratch.set_len(member.size)?;
-        self.seen.add_binary(&member.path, &self.scratch);
+        self.contents.add_binary(&member.path, &self.scratch);
         Ok(())
     }
 }
 
 impl Sink for Inspector {
-    fn put(&mut self, member: &Member, mut bytes: Bytes) -> Result<()> {
-        match (&member.kind, &mut bytes) {
-            (Kind::File, Bytes::Stream(stream)) => return self.put_stream(member, stream),
+    fn put(&mut self, member: &Member, bytes: Bytes) -> Result<()> {
+        match (&member.kind, bytes) {
+            (Kind::File, Bytes::Stream(stream)) => self.put_stream(member, stream)?,
             (Kind::File, Bytes::OnDisk(found)) => {
                 let mut file = fs_err::File::open(&found.source)?;
-                if is_code(&self.seen.read_head(member, &mut file)?) {
-                    self.seen.add_binary(&member.path, file.file());
+                if is_code(&self.contents.read_head(member, &mut file)?) {
+                    self.contents.add_binary(&member.path, file.file());
                 }
             }
-            (Kind::Symlink { target }, _) => self.seen.linking.add_symlink(&member.path, target),
-            (Kind::HardLink { target }, _) => self.seen.linking.add_hard_link(&member.path, target),
+            (Kind::Symlink { target }, _) => self.contents.linking.add_symlink(&member.path, target),
+            (Kind::HardLink { target }, _) => self.contents.linking.add_hard_link(&member.path, target),
             (Kind::Directory | Kind::Special, _) => {}
         }
-        self.tar.put(member, bytes)
+        Ok(())
     }
 }
 
-impl Seen {
-    fn read_head(&mut self, member: &Member, bytes: &mut dyn Read) -> io::Result<Vec<u8>> {
+impl Contents {
+    pub fn findings(&self, family: &Family, version: &RocmVersion) -> Vec<Diagnostic> {
+        let mut findings = self.library_findings();
+        findings.extend(self.version_finding(version));
+        findings.extend(self.gpu_findings(family));
+        findings
+    }
+
+    fn read_head(&mut self, member: &Member, bytes: &mut dyn Read) -> Result<Vec<u8>> {
         let mut head = Vec::with_capacity(HEAD_BYTES as usize);
         bytes.take(HEAD_BYTES).read_to_end(&mut head)?;
-        if member.path.as_str() == VERSION_FILE {
-            self.version = Some(String::from_utf8_lossy(&head).trim().to_owned());
+        match member.path.as_str() {
+            VERSION_FILE => self.version = Some(String::from_utf8_lossy(&head).trim().to_owned()),
+            build_manifest::PATH => {
+                self.is_split = build_manifest::enables_kpack(head.chain(bytes), member.path.as_ref())?;
+            }
+            _ => {}
         }
         Ok(head)
     }
@@ -146,23 +153,22 @@ impl Seen {
         Some(Diagnostic::new(codes::VERSION_DIFFERS, cause).at(Place::file(VERSION_FILE)))
     }
 
-    /// A family's tarball holds generic artifacts, which are built for every GPU, and files that kpack has split.
+    /// TheRock builds generic artifacts for every GPU, and sanitized code for one mode of each. It also leaves projects
+    /// and kernels out for the GPUs that cannot run them, so a gap is not an error.
     fn gpu_findings(&self, family: &Family) -> Vec<Diagnostic> {
         let root = "/".parse().expect("it is absolute");
-        let proof =
-            Proof { wanted: &family.targets, rules: &Rules::default(), prefix: &root, table: &tables::GPUS };
-        let reword = |finding: Diagnostic| match finding.code.parse().ok()? {
-            codes::GPU_CODE_PACKED => None,
-            // ROCm's libraries build some kernels only for the GPUs that have the instructions.
-            codes::GPU_TARGET_PARTIAL => {
-                Some(Diagnostic { severity: Severity::Warning, help: None, ..finding })
-            }
-            codes::GPU_TARGET_EXTRA => Some(Diagnostic { severity: Severity::Note, help: None, ..finding }),
-            code => {
-                let help =
-                    format!("rebuild it for {}; if this is meant, pass `--allow {}`", family.name, code.name);
-                Some(finding.help(help))
-            }
+        let (wanted, rules) = (&family.targets, &Rules::default());
+        let proof = Proof { wanted, rules, prefix: &root, table: &tables::GPUS, accepts_any_mode: true };
+        let reword = |finding: Diagnostic| {
+            let (severity, help) = match finding.code.parse().ok()? {
+                codes::GPU_CODE_PACKED => return None,
+                codes::GPU_CODE_UNREADABLE => {
+                    (Severity::Error, Some("build or fetch its artifact again".to_owned()))
+                }
+                codes::GPU_TARGET_EXTRA => (Severity::Note, None),
+                _ => (Severity::Warning, Some(format!("if it should work on {}, rebuild it", family.name))),
+            };
+            Some(Diagnostic { severity, help, ..finding })
         };
         proof.judge(&self.gpu_code).into_iter().filter_map(reword).collect()
     }

@@ -20,12 +20,12 @@ use crate::stream::{Bytes, Merge, Origin, Sink};
 pub type Visitor<'a> = dyn FnMut(&Origin, Member, Bytes) -> Result<()> + 'a;
 
 #[derive(Default)]
-pub struct Release {
+pub struct Overlay {
     pub tarballs: Vec<PathBuf>,
     replaces: Globs,
 }
 
-impl Release {
+impl Overlay {
     pub fn open(folder: &Path) -> Result<Self> {
         let mut records = Index::read(folder)?.unwrap_or_default().artifacts;
         records.retain(|record| record.format == Format::Tgz);
@@ -63,7 +63,7 @@ pub struct Layers<'a, S> {
 }
 
 impl<'a, S: Sink> Layers<'a, S> {
-    pub fn new(mut merge: Merge<S>, release: &'a Release, progress: &'a Progress) -> Result<Self> {
+    pub fn new(mut merge: Merge<S>, release: &'a Overlay, progress: &'a Progress) -> Result<Self> {
         let mut on_top = HashSet::new();
         for tarball in &release.tarballs {
             visit_tarball(tarball, progress, &mut |origin, member, bytes| {

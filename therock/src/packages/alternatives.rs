@@ -1,4 +1,4 @@
-//! The scripts that link `/opt/rocm` and `/usr/bin` to the newest installed ROCm.
+//! The scripts that link `/opt/rocm` and `/usr/bin` to an installed ROCm.
 //!
 //! A manifest's alternatives name files of their own package. These belong to metapackages, and name whatever
 //! other packages have installed by then, so the script decides.
@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use formats::model::{Format, Hook};
 use itertools::Itertools;
-use rocpack_core::{Diagnostic, codes};
+use rocpack_core::{Detail, Diagnostic, codes};
 
 use super::Packaging;
-use super::list::Record;
-use super::variants::{Cut, Variant};
+use super::list::PackageRecord;
+use super::variants::{Role, Variant};
 
 const FUNCTIONS: &str = include_str!("alternatives.sh");
 const CORE_PROGRAMS: &str = "rocprofv3 rocprofv3-avail rocpd hipcc hipconfig hipify-clang rocminfo amd-smi rocm-smi \
@@ -28,15 +28,17 @@ fn links_of(record: &str) -> Option<(bool, &'static str)> {
 }
 
 /// Reports the records that ask for scripts, and have none.
-pub fn unscripted<'a>(records: impl Iterator<Item = &'a Record>) -> Option<Diagnostic> {
+pub fn unscripted<'a>(records: impl Iterator<Item = &'a PackageRecord>) -> Option<Diagnostic> {
     let names = records.filter(|record| record.flag("Postinstall")).map(|record| &record.package);
     let names = names.filter(|name| links_of(name).is_none()).unique();
-    Diagnostic::new(codes::NO_SCRIPTS, "Postinstall has no effect on these records").details(names).if_any()
+    Diagnostic::new(codes::NO_SCRIPTS, "Postinstall has no effect on these records")
+        .details(names.map(|name| Detail::from(name).name(name)))
+        .if_any()
 }
 
 pub fn scripts(variant: &Variant, job: &Packaging) -> Result<BTreeMap<Hook, String>> {
     let (prefix, version) = (job.prefix(), job.version);
-    let has_scripts = variant.record.flag("Postinstall") && variant.cut != Cut::Unversioned;
+    let has_scripts = variant.record.flag("Postinstall") && variant.role != Role::Unversioned;
     let Some((links_folders, programs)) = links_of(&variant.record.package).filter(|_| has_scripts) else {
         return Ok(BTreeMap::new());
     };

@@ -25,7 +25,7 @@ remove_link() {
     update-alternatives --remove "$2" "$3" >/dev/null 2>&1 || :
 }
 
-# A higher version wins, and of two builds of one version, the one that was installed last.
+# The priority is TheRock's: the higher rank wins, and then the later installation.
 register() {
     priority=$((rank * 1000000 + ($(date +%s) - 1600000000) / 60))
     [ "$priority" -le 2147483647 ] || priority=2147483647

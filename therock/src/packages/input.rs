@@ -1,4 +1,4 @@
-//! What the planner is given: a project for each package, whose stages are the package's slices.
+//! What the planner is given: a project for each package, with that package's stage folders.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -12,16 +12,25 @@ use rocpack_core::error::bad_option;
 use walkdir::WalkDir;
 
 use super::Packaging;
+use super::overrides::Overrides;
 use super::variants::Variant;
 
-pub fn input(job: &Packaging, variants: &[Variant], policy: Policy, work_dir: &Path) -> Result<Input> {
-    let projects = variants.iter().map(|variant| project(job, variant));
+pub fn input(
+    job: &Packaging,
+    variants: &[Variant],
+    overrides: &Overrides,
+    policy: Policy,
+    work_dir: &Path,
+) -> Result<Input> {
+    let projects =
+        variants.iter().map(|variant| project(job, variant, omitted(variant, variants, overrides)));
     let settings = Settings {
         prefix: job.prefix(),
         release: Some(for_format(job.format, &job.release().unwrap_or_default())?),
         maintainer: variants.iter().find_map(|variant| variant.record.maintainer.clone()),
         formats: vec![job.format],
-        compression: job.compression,
+        compression: Some(job.compression()),
+        libraries: overrides.libraries.clone(),
         allow: job.allow.to_vec(),
         run_path_tag: (!job.keeps_runpath).then_some(RunPathTag::Rpath),
         ..Settings::default()
@@ -35,8 +44,16 @@ pub fn input(job: &Packaging, variants: &[Variant], policy: Policy, work_dir: &P
     })
 }
 
+/// The dependencies that `variant` must not get. The name of a record stands for all of its packages.
+fn omitted(variant: &Variant, variants: &[Variant], overrides: &Overrides) -> Vec<String> {
+    let mut names = overrides.of(&variant.record.package).omit_depends;
+    let siblings = variants.iter().filter(|other| names.iter().any(|name| *name == *other.record.package));
+    names.extend(siblings.map(|other| other.name.clone()).collect::<Vec<_>>());
+    names
+}
+
 fn folders<'a>(variant: &Variant<'a>) -> BTreeSet<&'a Path> {
-    variant.slices.iter().map(|slice| slice.folder.as_path()).filter(|folder| folder.exists()).collect()
+    variant.stages.iter().map(|stage| stage.folder.as_path()).filter(|folder| folder.exists()).collect()
 }
 
 /// It stops at the first file. What cannot be read counts as one, so that the planner reports it.
@@ -47,7 +64,7 @@ fn holds_a_file(folder: &Path) -> bool {
         .any(|found| !found.is_ok_and(|found| found.file_type().is_dir()))
 }
 
-fn project(job: &Packaging, variant: &Variant) -> Result<Project> {
+fn project(job: &Packaging, variant: &Variant, omit_depends: Vec<String>) -> Result<Project> {
     let record = variant.record;
     let has_files = folders(variant).into_iter().any(holds_a_file);
     let architecture = if job.format == Format::Deb { &record.architecture } else { &record.build_arch };
@@ -55,12 +72,13 @@ fn project(job: &Packaging, variant: &Variant) -> Result<Project> {
         name: variant
             .name
             .parse()
-            .map_err(|why| record.mistake("Package", why, "correct the name in package.json"))?,
+            .map_err(|why| record.invalid("Package", why, "correct the name in package.json"))?,
         architecture: architecture.as_deref().map(str::parse).transpose().map_err(|why| {
-            record.mistake("its architecture", why, "correct Architecture or BuildArch in package.json")
+            record.invalid("its architecture", why, "correct Architecture or BuildArch in package.json")
         })?,
         section: if job.format == Format::Deb { record.section.clone() } else { record.group.clone() },
         rest: has_files,
+        omit_depends,
         ..PackageSpec::default()
     };
     let spec = ProjectSpec {

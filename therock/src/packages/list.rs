@@ -1,4 +1,4 @@
-//! TheRock's `package.json`. Keys that have no effect on a package are passed over, as they are there.
+//! TheRock's `package.json`. Keys that have no effect on a package are ignored, as TheRock ignores them.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,16 +6,22 @@ use std::path::Path;
 use anyhow::Result;
 use formats::model::{Format, Relation, RelationKind};
 use planner::{PackageName, Spelled};
+use rocpack_core::diagnostic::closest;
 use rocpack_core::error::Refusal;
-use rocpack_core::{Diagnostic, Place, codes, text_file};
+use rocpack_core::{Detail, Diagnostic, Place, codes, text_file};
 use serde::Deserialize;
 use serde_json::Value;
 
 const TRUE_WORDS: [&str; 9] = ["1", "true", "t", "yes", "y", "on", "enable", "enabled", "found"];
+/// Keys that are read in any letter case.
+const FLAGS: [&str; 4] = ["Gfxarch", "Metapackage", "Postinstall", "DisablePackaging"];
+const KEYS: &str = "Artifactory Architecture BuildArch Description_Short Description_Long Maintainer Homepage License \
+    Vendor Section Group DEBDepends RPMRequires DEBRecommends RPMRecommends DEBSuggests RPMSuggests Provides \
+    Conflicts Replaces Obsoletes";
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-pub struct Record {
+pub struct PackageRecord {
     pub package: PackageName,
     #[serde(rename = "Description_Short")]
     pub summary: Option<String>,
@@ -30,7 +36,7 @@ pub struct Record {
     pub architecture: Option<String>,
     pub build_arch: Option<String>,
     #[serde(default)]
-    pub artifactory: Vec<Draw>,
+    pub artifactory: Vec<ArtifactUse>,
     /// Flags, whose keys have any letter case, and relations, whose keys depend on the format.
     #[serde(flatten)]
     others: BTreeMap<String, Value>,
@@ -38,7 +44,7 @@ pub struct Record {
 
 /// What a package takes of one artifact.
 #[derive(Debug, Deserialize)]
-pub struct Draw {
+pub struct ArtifactUse {
     #[serde(rename = "Artifact")]
     pub artifact: String,
     #[serde(rename = "Artifact_Gfxarch")]
@@ -54,10 +60,9 @@ pub struct Subproject {
     pub components: Vec<String>,
 }
 
-/// The records whose packaging is not disabled.
-pub fn load(path: &Path) -> Result<Vec<Record>> {
+pub fn load(path: &Path) -> Result<Vec<PackageRecord>> {
     let text = &text_file::read(path).map_err(Refusal::usage)?;
-    let mut records: Vec<Record> = serde_json::from_str(text).map_err(|error| {
+    serde_json::from_str(text).map_err(|error| {
         let lines_before: usize =
             text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at = lines_before + error.column().saturating_sub(1);
@@ -67,14 +72,24 @@ pub fn load(path: &Path) -> Result<Vec<Record>> {
                 .at(place)
                 .help("the file is a JSON list of records, each with a `Package`"),
         )
-    })?;
-    records.retain(|record| !record.flag("DisablePackaging"));
-    Ok(records)
+    })
 }
 
-impl Record {
+impl PackageRecord {
     pub fn flag(&self, key: &str) -> bool {
         self.others.iter().any(|(name, value)| name.eq_ignore_ascii_case(key) && is_true(value))
+    }
+
+    /// The keys that have no effect and look like one that has.
+    pub fn misspelled_keys(&self) -> impl Iterator<Item = Detail> {
+        let known = || KEYS.split_whitespace().chain(FLAGS);
+        let is_known = move |key: &&String| {
+            known().any(|name| name == *key) || FLAGS.iter().any(|flag| flag.eq_ignore_ascii_case(key))
+        };
+        self.others.keys().filter(move |key| !is_known(key)).filter_map(move |key| {
+            let line = format!("{}: `{key}`; did you mean `{}`?", self.package, closest(key, known())?);
+            Some(Detail::from(line).name(&self.package).name(key))
+        })
     }
 
     pub fn is_meta(&self) -> bool {
@@ -98,16 +113,16 @@ impl Record {
             }
         };
         parse_relations(self.others.get(key).unwrap_or(&Value::Null), format)
-            .map_err(|why| self.mistake(key, why, r#"write a list such as ["libc6", "zlib1g (>= 1.2)"]"#))
+            .map_err(|why| self.invalid(key, why, r#"write a list such as ["libc6", "zlib1g (>= 1.2)"]"#))
     }
 
-    pub fn mistake(&self, key: &str, why: impl std::fmt::Display, help: &str) -> anyhow::Error {
+    pub fn invalid(&self, key: &str, why: impl std::fmt::Display, help: &str) -> anyhow::Error {
         let wrong = Diagnostic::new(codes::BAD_PACKAGE_LIST, format!("{key}: {why}"));
         Refusal::usage(wrong.at(Place::package(&self.package)).help(help))
     }
 }
 
-impl Draw {
+impl ArtifactUse {
     /// Overrides the record's `Gfxarch`.
     pub fn is_per_gpu(&self) -> Option<bool> {
         self.per_gpu.as_ref().map(is_true)

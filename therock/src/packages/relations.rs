@@ -4,15 +4,18 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use formats::model::{Bound, Comparison, Format, Relation, RelationKind, Target};
+use planner::PackageSet;
 
-use super::list::Record;
-use super::variants::{Cut, Variant, spelled};
+use super::list::PackageRecord;
+use super::overrides::Overrides;
+use super::variants::{Role, Variant, in_format};
 
 pub type Relations = BTreeMap<RelationKind, Vec<Relation>>;
 
 pub struct Siblings<'a> {
-    pub records: &'a [Record],
+    pub records: &'a [PackageRecord],
     pub variants: &'a [Variant<'a>],
+    pub overrides: &'a Overrides,
     pub format: Format,
     /// With its release.
     pub version: String,
@@ -21,11 +24,11 @@ pub struct Siblings<'a> {
 impl Siblings<'_> {
     pub fn relations_of(&self, variant: &Variant) -> Result<Relations> {
         let mut relations = Relations::from([(RelationKind::Depends, self.depends(variant)?)]);
-        if variant.cut == Cut::Unversioned {
+        if variant.role == Role::Unversioned {
             for kind in [RelationKind::Provides, RelationKind::Conflicts, RelationKind::Replaces] {
                 let mut written = variant.record.relations(kind, self.format)?;
                 let targets = written.iter_mut().flat_map(|relation| &mut relation.0);
-                targets.for_each(|target| target.name = spelled(&target.name, self.format));
+                targets.for_each(|target| target.name = in_format(&target.name, self.format));
                 relations.insert(kind, written);
             }
         } else {
@@ -39,24 +42,38 @@ impl Siblings<'_> {
 
     /// A split record's dependencies are shared out: those that are split too go to the devices.
     fn depends(&self, variant: &Variant) -> Result<Vec<Relation>> {
-        let written = variant.record.relations(RelationKind::Depends, self.format)?;
-        let own = |is_wanted: fn(&Cut) -> bool| {
-            let parts = self.of_record(&variant.record.package).filter(|part| is_wanted(&part.cut));
+        let written = self.written_depends(variant.record)?;
+        let own = |is_wanted: fn(&Role) -> bool| {
+            let parts = self.of_record(&variant.record.package).filter(|part| is_wanted(&part.role));
             parts.map(|part| Relation(vec![self.target(variant, part, None)])).collect::<Vec<_>>()
         };
         let is_split = |relation: &Relation| {
-            relation.0.iter().any(|target| self.of_record(&target.name).any(|part| part.cut == Cut::Umbrella))
+            relation
+                .0
+                .iter()
+                .any(|target| self.of_record(&target.name).any(|part| part.role == Role::Umbrella))
         };
         let (split, plain) = written.iter().cloned().partition(is_split);
-        Ok(match variant.cut {
-            Cut::Unversioned => own(|cut| matches!(cut, Cut::Whole | Cut::Umbrella)),
-            Cut::Umbrella => own(|cut| matches!(cut, Cut::Host | Cut::Device(_))),
-            Cut::Host => self.resolve(variant, plain),
-            Cut::Device(_) if !variant.record.is_meta() => {
-                [own(|cut| *cut == Cut::Host), self.resolve(variant, split)].concat()
+        Ok(match variant.role {
+            Role::Unversioned => own(|role| matches!(role, Role::Whole | Role::Umbrella)),
+            Role::Umbrella => own(|role| matches!(role, Role::Host | Role::Device(_))),
+            Role::Host => self.resolve(variant, plain),
+            Role::Device(_) if !variant.record.is_meta() => {
+                [own(|role| *role == Role::Host), self.resolve(variant, split)].concat()
             }
-            Cut::Whole | Cut::Device(_) => self.resolve(variant, written),
+            Role::Whole | Role::Device(_) => self.resolve(variant, written),
         })
+    }
+
+    fn written_depends(&self, record: &PackageRecord) -> Result<Vec<Relation>> {
+        let overrides = self.overrides.of(&record.package);
+        let mut written = record.relations(RelationKind::Depends, self.format)?;
+        written.retain(|relation| {
+            relation.0.iter().all(|target| !overrides.omit_depends.contains(&target.name))
+        });
+        let added =
+            overrides.depends.iter().filter_map(|added| added.for_any_distro(PackageSet::of(self.format)));
+        Ok(written.into_iter().chain(added).collect())
     }
 
     /// Puts packages in the place of records, and drops what was not built.
@@ -67,7 +84,11 @@ impl Siblings<'_> {
             if !is_ours {
                 return Some(target);
             }
-            let part = self.of_record(&target.name).find(|part| serves(part, variant))?;
+            let parts = || self.of_record(&target.name);
+            // A record that has no package for any GPU is all in its host package.
+            let has_devices = parts().any(|part| matches!(part.role, Role::Device(_)));
+            let host = || parts().find(|part| part.role == Role::Host && !has_devices);
+            let part = parts().find(|part| serves(part, variant)).or_else(host)?;
             Some(self.target(variant, part, target.bound.clone()))
         };
         let resolved = written
@@ -81,7 +102,7 @@ impl Siblings<'_> {
     }
 
     fn target(&self, from: &Variant, to: &Variant, written: Option<Bound>) -> Target {
-        let pins = from.record.is_meta() || from.cut == Cut::Umbrella;
+        let pins = from.record.is_meta() || from.role == Role::Umbrella;
         let exact = pins.then(|| Bound { comparison: Comparison::Equal, version: self.version.clone() });
         Target { name: to.name.clone(), bound: exact.or(written) }
     }
@@ -89,11 +110,11 @@ impl Siblings<'_> {
 
 /// Whether `part` is what `dependent` means by its record. A host package comes before its umbrella.
 fn serves(part: &Variant, dependent: &Variant) -> bool {
-    match (&part.cut, &dependent.cut) {
-        (Cut::Whole, _) => true,
-        (Cut::Unversioned, _) => false,
-        (Cut::Device(_), _) | (_, Cut::Device(_)) => part.cut == dependent.cut,
-        (Cut::Host, _) => !dependent.record.is_meta() && dependent.cut != Cut::Umbrella,
-        (Cut::Umbrella, _) => true,
+    match (&part.role, &dependent.role) {
+        (Role::Whole, _) => true,
+        (Role::Unversioned, _) => false,
+        (Role::Device(_), _) | (_, Role::Device(_)) => part.role == dependent.role,
+        (Role::Host, _) => !dependent.record.is_meta() && dependent.role != Role::Umbrella,
+        (Role::Umbrella, _) => true,
     }
 }

@@ -45,7 +45,7 @@ pub fn choose(wanted: &[String], catalog: &Catalog) -> Result<Vec<String>> {
         let members: Vec<_> = members.iter().filter_map(|member| as_built(&member.to_string())).collect();
         match as_built(name) {
             None if !members.is_empty() => targets.extend(members),
-            spelled => targets.push(spelled.unwrap_or(name)),
+            built_name => targets.push(built_name.unwrap_or(name)),
         }
     }
     // The packages would silently lack every GPU library.

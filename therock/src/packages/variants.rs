@@ -2,18 +2,18 @@
 
 use formats::model::Format;
 
-use super::list::Record;
-use super::store::{Slice, Store};
+use super::Packaging;
+use super::list::PackageRecord;
+use super::store::{ArtifactStore, StageFolder};
 use super::targets::Gpus;
 use crate::artifact::GENERIC;
-use crate::version::RocmVersion;
 
 /// kpack splits their artifacts, although their records do not say so.
 const ALWAYS_SPLIT: [&str; 2] = ["amdrocm-rccl", "amdrocm-rccl-test"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Cut {
-    /// All of a record that is not split.
+pub enum Role {
+    /// All of a record that is not split by GPU.
     Whole,
     Host,
     Device(String),
@@ -24,40 +24,53 @@ pub enum Cut {
 }
 
 pub struct Variant<'a> {
-    pub record: &'a Record,
-    pub cut: Cut,
+    pub record: &'a PackageRecord,
+    pub role: Role,
     pub name: String,
-    pub slices: Vec<&'a Slice>,
+    pub stages: Vec<&'a StageFolder>,
 }
 
-pub struct Cutter<'a> {
-    pub store: &'a Store,
+pub struct VariantPlanner<'a> {
+    pub store: &'a ArtifactStore,
     pub gpus: &'a Gpus,
-    pub format: Format,
-    pub version: &'a RocmVersion,
-    /// Such as `-asan`.
-    pub variant_suffix: &'a str,
+    pub job: &'a Packaging<'a>,
 }
 
-impl<'a> Cutter<'a> {
+impl<'a> VariantPlanner<'a> {
     /// None at all, if the record's artifacts were not built.
-    pub fn variants(&self, record: &'a Record) -> Vec<Variant<'a>> {
-        let variant =
-            |cut| Variant { record, name: self.name(record, &cut), slices: self.slices(record, &cut), cut };
-        let is_built = |variant: &Variant| record.is_meta() || !variant.slices.is_empty();
-        let devices = self.device_targets(record).iter().map(|target| variant(Cut::Device(target.clone())));
-        let mut variants: Vec<_> = devices.filter(is_built).collect();
+    pub fn variants(&self, record: &'a PackageRecord) -> Vec<Variant<'a>> {
+        let variant = |role| Variant {
+            record,
+            name: self.name(record, &role),
+            stages: self.stages(record, &role),
+            role,
+        };
+        let is_built = |variant: &Variant| record.is_meta() || !variant.stages.is_empty();
+        let targets = self.device_targets(record);
+        let devices = || targets.iter().map(|target| variant(Role::Device(target.clone())));
+        let mut variants: Vec<_> = devices().filter(is_built).collect();
         if variants.is_empty() {
-            variants.extend(Some(variant(Cut::Whole)).filter(is_built));
-        } else {
-            variants.splice(..0, (!record.is_meta()).then(|| variant(Cut::Host)));
-            variants.push(variant(Cut::Umbrella));
+            if !is_built(&variant(Role::Whole)) {
+                return vec![];
+            }
+            if !targets.iter().any(|target| self.has_artifact_for(record, target)) {
+                return vec![variant(Role::Whole), variant(Role::Unversioned)];
+            }
+            // The GPU code of the artifact is another record's. TheRock splits this record all the same, and its
+            // packages must keep their names to upgrade those. It leaves out empty DEBs, but not empty RPMs.
+            variants.extend(devices().filter(|_| self.job.format == Format::Rpm));
         }
-        variants.extend((!variants.is_empty()).then(|| variant(Cut::Unversioned)));
+        variants.splice(..0, (!record.is_meta()).then(|| variant(Role::Host)));
+        variants.extend([variant(Role::Umbrella), variant(Role::Unversioned)]);
         variants
     }
 
-    fn device_targets(&self, record: &Record) -> &'a [String] {
+    fn has_artifact_for(&self, record: &PackageRecord, target: &str) -> bool {
+        let mut per_gpu = record.artifactory.iter().filter(|used| used.is_per_gpu() != Some(false));
+        per_gpu.any(|used| self.store.of_artifact(used, target).next().is_some())
+    }
+
+    fn device_targets(&self, record: &PackageRecord) -> &'a [String] {
         let is_headers = record.package.ends_with("-devel") && !record.is_meta();
         let is_per_gpu = record.flag("Gfxarch") || ALWAYS_SPLIT.contains(&record.package.as_str());
         match self.gpus {
@@ -66,38 +79,38 @@ impl<'a> Cutter<'a> {
         }
     }
 
-    fn slices(&self, record: &Record, cut: &Cut) -> Vec<&'a Slice> {
-        let target_of = |is_per_gpu: Option<bool>| match (cut, self.gpus) {
-            (Cut::Whole, Gpus::Family(Some(family))) if is_per_gpu.unwrap_or(record.flag("Gfxarch")) => {
+    fn stages(&self, record: &PackageRecord, role: &Role) -> Vec<&'a StageFolder> {
+        let target_of = |is_per_gpu: Option<bool>| match (role, self.gpus) {
+            (Role::Whole, Gpus::Family(Some(family))) if is_per_gpu.unwrap_or(record.flag("Gfxarch")) => {
                 Some(family.as_str())
             }
-            (Cut::Whole | Cut::Host, _) => Some(GENERIC),
-            (Cut::Device(target), _) if is_per_gpu != Some(false) => Some(target.as_str()),
+            (Role::Whole | Role::Host, _) => Some(GENERIC),
+            (Role::Device(target), _) if is_per_gpu != Some(false) => Some(target.as_str()),
             _ => None,
         };
-        let drawn = record
+        let selected = record
             .artifactory
             .iter()
-            .filter_map(|draw| Some(self.store.select(draw, target_of(draw.is_per_gpu())?)));
-        drawn.flatten().collect()
+            .filter_map(|used| Some(self.store.select(used, target_of(used.is_per_gpu())?)));
+        selected.flatten().collect()
     }
 
-    fn name(&self, record: &Record, cut: &Cut) -> String {
-        let host = if *cut == Cut::Host { "-host" } else { "" };
-        let series = if *cut == Cut::Unversioned { String::new() } else { self.version.series() };
-        let gpu = match (cut, self.gpus) {
-            (Cut::Device(target), _) => Some(target),
+    fn name(&self, record: &PackageRecord, role: &Role) -> String {
+        let host = if *role == Role::Host { "-host" } else { "" };
+        let series = if *role == Role::Unversioned { String::new() } else { self.job.version.series() };
+        let gpu = match (role, self.gpus) {
+            (Role::Device(target), _) => Some(target),
             (_, Gpus::Family(family)) if record.flag("Gfxarch") => family.as_ref(),
             _ => None,
         };
         let gpu = gpu.and_then(|gpu| gpu.split('-').next()).map(|gpu| format!("-{}", gpu.to_lowercase()));
-        let stem = spelled(&record.package, self.format);
-        format!("{stem}{host}{}{series}{}", self.variant_suffix, gpu.unwrap_or_default())
+        let stem = in_format(&record.package, self.job.format);
+        format!("{stem}{host}{}{series}{}", self.job.variant_suffix(), gpu.unwrap_or_default())
     }
 }
 
 /// Debian's `-dev` for `-devel`.
-pub fn spelled(name: &str, format: Format) -> String {
+pub fn in_format(name: &str, format: Format) -> String {
     match name.strip_suffix("-devel") {
         Some(stem) if format == Format::Deb => format!("{stem}-dev"),
         _ => name.to_owned(),

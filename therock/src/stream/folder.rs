@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use formats::read::{Kind, Member, Unpacker};
 use rayon::prelude::*;
-use rocpack_core::{interrupt, save};
+use rocpack_core::{TreePath, interrupt, save};
 
 use super::{Bytes, Sink};
 
@@ -48,6 +48,10 @@ impl Sink for FolderWriter {
             (_, Bytes::Stream(stream)) => self.unpacker.write(member, stream)?,
         }
         Ok(())
+    }
+
+    fn stored_at(&self, path: &TreePath) -> Option<PathBuf> {
+        Some(self.root.join(path))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -25,17 +26,17 @@ pub struct Merge<S> {
 
 struct Claim {
     origin: Origin,
-    holding: Holding,
+    contents: Contents,
 }
 
 #[derive(Clone)]
-enum Holding {
+enum Contents {
     Directory,
     Symlink(String),
     /// A stream passes only once, so it is digested on its way.
     Streamed(blake3::Hash),
     /// Read only if something else claims its path.
-    OnDisk(Rc<Found>),
+    OnDisk(Rc<Path>),
 }
 
 impl<S: Sink> Merge<S> {
@@ -64,16 +65,20 @@ impl<S: Sink> Merge<S> {
         }
         self.make_folder_for(origin, member)?;
         self.newest_mtime = self.newest_mtime.max(member.mtime);
-        let holding = match (&member.kind, bytes) {
+        let contents = match (&member.kind, bytes) {
             (Kind::File, Bytes::OnDisk(found)) => self.put_on_disk(member, found)?,
+            (Kind::File, bytes) if let Some(file) = self.sink.stored_at(&member.path) => {
+                self.sink.put(member, bytes)?;
+                Contents::OnDisk(file.into())
+            }
             (Kind::File, Bytes::Stream(stream)) => {
                 let mut digesting = Tee { source: stream, copy: blake3::Hasher::new() };
                 self.sink.put(member, Bytes::Stream(&mut digesting))?;
-                Holding::Streamed(digesting.copy.finalize())
+                Contents::Streamed(digesting.copy.finalize())
             }
-            (_, bytes) => self.put_bodiless(origin, member, bytes)?,
+            (_, bytes) => self.put_without_body(origin, member, bytes)?,
         };
-        self.claims.insert(member.path.clone(), Claim { origin: origin.clone(), holding });
+        self.claims.insert(member.path.clone(), Claim { origin: origin.clone(), contents });
         Ok(())
     }
 
@@ -96,7 +101,7 @@ impl<S: Sink> Merge<S> {
         Ok(self.sink)
     }
 
-    fn put_on_disk(&mut self, member: &Member, found: &Found) -> Result<Holding> {
+    fn put_on_disk(&mut self, member: &Member, found: &Found) -> Result<Contents> {
         let first_name = |group| self.first_names.entry(group).or_insert_with(|| member.path.clone()).clone();
         match found.link_group.map(first_name).filter(|first| *first != member.path) {
             Some(target) => {
@@ -105,32 +110,33 @@ impl<S: Sink> Merge<S> {
             }
             None => self.sink.put(member, Bytes::OnDisk(found))?,
         }
-        Ok(Holding::OnDisk(Rc::new(found.clone())))
+        Ok(Contents::OnDisk(found.source.as_path().into()))
     }
 
-    fn put_bodiless(&mut self, origin: &Origin, member: &Member, bytes: Bytes) -> Result<Holding> {
-        let holding = self.holding_of(origin, member, Bytes::Stream(&mut io::empty()))?;
+    fn put_without_body(&mut self, origin: &Origin, member: &Member, bytes: Bytes) -> Result<Contents> {
+        let contents = self.contents_of(origin, member, Bytes::Stream(&mut io::empty()))?;
         // A hard link to a symbolic link becomes a copy of it, so that no sink can link to what lies behind.
-        let kind = match &holding {
-            Holding::Symlink(target) => Kind::Symlink { target: target.clone() },
+        let kind = match &contents {
+            Contents::Symlink(target) => Kind::Symlink { target: target.clone() },
             _ => member.kind.clone(),
         };
         self.sink.put(&Member { kind, ..member.clone() }, bytes)?;
-        Ok(holding)
+        Ok(contents)
     }
 
-    fn holding_of(&self, origin: &Origin, member: &Member, bytes: Bytes) -> Result<Holding> {
+    fn contents_of(&self, origin: &Origin, member: &Member, bytes: Bytes) -> Result<Contents> {
         let path = &member.path;
         Ok(match &member.kind {
-            Kind::Directory => Holding::Directory,
-            Kind::Symlink { target } => Holding::Symlink(target.clone()),
-            Kind::File => Holding::Streamed(bytes.digest(member.size)?),
-            Kind::HardLink { target } => match self.claims.get(target).map(|claim| &claim.holding) {
-                None | Some(Holding::Directory) => {
-                    let cause = format!("`{path}` is a hard link to `{target}`, which is no earlier file");
+            Kind::Directory => Contents::Directory,
+            Kind::Symlink { target } => Contents::Symlink(target.clone()),
+            Kind::File => Contents::Streamed(bytes.digest(member.size)?),
+            Kind::HardLink { target } => match self.claims.get(target).map(|claim| &claim.contents) {
+                None | Some(Contents::Directory) => {
+                    let cause =
+                        format!("`{path}` is a hard link to `{target}`, which is not an earlier file");
                     return Err(unsafe_member(origin, cause));
                 }
-                Some(holding) => holding.clone(),
+                Some(contents) => contents.clone(),
             },
             Kind::Special => {
                 return Err(unsafe_member(origin, format!("`{path}` is a device, pipe or socket")));
@@ -141,7 +147,7 @@ impl<S: Sink> Merge<S> {
     fn make_folder_for(&mut self, origin: &Origin, child: &Member) -> Result<()> {
         let Some(folder) = child.path.ancestors().next() else { return Ok(()) };
         match self.claims.get(&folder) {
-            Some(Claim { holding: Holding::Directory, .. }) => Ok(()),
+            Some(Claim { contents: Contents::Directory, .. }) => Ok(()),
             Some(Claim { origin: owner, .. }) => {
                 let cause = format!("`{}` lies below `{folder}`, a link or file from {owner}", child.path);
                 Err(unsafe_member(origin, cause))
@@ -155,18 +161,18 @@ impl<S: Sink> Merge<S> {
     }
 
     fn compare(&mut self, origin: &Origin, member: &Member, bytes: Bytes) -> Result<()> {
-        let (first, second) = (&self.claims[&member.path], self.holding_of(origin, member, bytes)?);
-        let is_same = match (&first.holding, &second) {
-            (Holding::Directory, Holding::Directory) => true,
-            (Holding::Symlink(first), Holding::Symlink(second)) => first == second,
+        let (first, second) = (&self.claims[&member.path], self.contents_of(origin, member, bytes)?);
+        let is_same = match (&first.contents, &second) {
+            (Contents::Directory, Contents::Directory) => true,
+            (Contents::Symlink(first), Contents::Symlink(second)) => first == second,
             (first, second) => first.digest()?.zip(second.digest()?).is_some_and(|(a, b)| a == b),
         };
         if !is_same {
-            let cause = format!("{} and {origin} bring different contents to this path", first.origin);
+            let cause = format!("{} and {origin} have different contents at this path", first.origin);
             let collision = Diagnostic::new(codes::ARTIFACT_COLLISION, cause).at(Place::file(&member.path));
             self.collisions.push(collision);
             // What lies below the folder would have nowhere to go.
-            if matches!(second, Holding::Directory) {
+            if matches!(second, Contents::Directory) {
                 return Err(Refusal::Blocked(std::mem::take(&mut self.collisions)).into());
             }
         }
@@ -174,11 +180,13 @@ impl<S: Sink> Merge<S> {
     }
 }
 
-impl Holding {
+impl Contents {
     fn digest(&self) -> Result<Option<blake3::Hash>> {
         Ok(match self {
             Self::Streamed(digest) => Some(*digest),
-            Self::OnDisk(found) => Some(Bytes::OnDisk(found).digest(found.member.size)?),
+            Self::OnDisk(file) => {
+                Some(blake3::Hasher::new().update_reader(fs_err::File::open(&**file)?)?.finalize())
+            }
             Self::Directory | Self::Symlink(_) => None,
         })
     }

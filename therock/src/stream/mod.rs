@@ -10,6 +10,7 @@ mod walk;
 
 use std::io;
 use std::io::{Read, Write};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use formats::model::Body;
@@ -29,6 +30,11 @@ const BLOCK: u64 = 256 << 10;
 pub trait Sink {
     /// A member's folder, and a hard link's target, have been put before it.
     fn put(&mut self, member: &Member, bytes: Bytes) -> Result<()>;
+
+    /// Where the stream of the file at `path` can be read again once it has been put.
+    fn stored_at(&self, _path: &TreePath) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// A member's contents. A file on disk can be linked or passed over without being read.

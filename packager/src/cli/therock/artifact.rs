@@ -9,7 +9,7 @@ use rocpack_core::event::Observer;
 use rocpack_core::{Diagnostic, Place, Severity, codes};
 use therock::{Slicing, Strictness};
 
-use super::{lines, report};
+use super::{Waivers, lines, report};
 use crate::cli::console::Console;
 
 #[derive(clap::Args)]
@@ -23,9 +23,11 @@ pub struct SliceArgs {
     /// Selects the artifact's kpack files, .kpack/NAME_*
     #[arg(long, value_name = "NAME")]
     artifact_name: String,
-    /// Make it an error that a file is left out or a stage folder is missing
+    /// Fail if a file is left out or a stage folder is missing
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    waivers: Waivers,
     /// Components, each followed by the folder that it replaces
     #[arg(required = true, value_name = "COMPONENT OUTDIR")]
     outputs: Vec<PathBuf>,
@@ -48,7 +50,7 @@ impl SliceArgs {
             descriptor: &self.descriptor,
             artifact_name: &self.artifact_name,
             outputs: &outputs,
-            strictness: Strictness(self.strict),
+            strictness: Strictness { is_strict: self.strict, allow: &self.waivers.allow },
         };
         report(&slicing.run()?, console)
     }
@@ -65,7 +67,7 @@ pub struct ArchiveArgs {
     /// [default: zstd if FILE ends in .zst, else xz]
     #[arg(long, value_name = "TYPE")]
     compression_type: Option<ArchiveCodec>,
-    /// [default: 3 for zstd, 6 for xz]
+    /// [default: 1 for zstd, 6 for xz]
     #[arg(long, value_name = "N")]
     compression_level: Option<u32>,
     /// Write the archive's digest here

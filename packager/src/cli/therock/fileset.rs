@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use therock::{Copying, Fileset, Placement, Strictness};
+use therock::{CopyOptions, Fileset, Placement, Strictness};
 
-use super::{lines, report};
+use super::{Waivers, lines, report};
 use crate::cli::console::Console;
 
 #[derive(clap::Args)]
@@ -48,18 +48,20 @@ pub struct CopyArgs {
     /// Add to what DEST holds
     #[arg(long, overrides_with = "remove_dest")]
     no_remove_dest: bool,
-    /// Make it an error that one file hides a different one
+    /// Fail if one file hides a different one
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    waivers: Waivers,
 }
 
 impl CopyArgs {
     pub fn run(self, console: &Console) -> Result<()> {
-        let copying = Copying {
+        let options = CopyOptions {
             placement: if self.always_copy { Placement::Copy } else { Placement::Link },
             replaces: !self.no_remove_dest,
-            strictness: Strictness(self.strict),
+            strictness: Strictness { is_strict: self.strict, allow: &self.waivers.allow },
         };
-        report(&self.selection.select()?.copy(&self.destination, &copying)?, console)
+        report(&self.selection.select()?.copy(&self.destination, &options)?, console)
     }
 }

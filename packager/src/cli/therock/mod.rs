@@ -9,9 +9,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use formats::model::{Codec, Compression};
-use rocpack_core::Diagnostic;
 use rocpack_core::error::bad_option;
 use rocpack_core::event::Observer;
+use rocpack_core::{Allow, Diagnostic};
 
 use super::console::Console;
 
@@ -39,6 +39,13 @@ enum Command {
     Dist(dist::Args),
     /// Write the DEB or RPM packages that package.json describes
     Packages(packages::Args),
+}
+
+#[derive(clap::Args)]
+struct Waivers {
+    /// Let findings with this code pass; CODE:GLOB lets them pass for some files only
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    allow: Vec<Allow>,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {

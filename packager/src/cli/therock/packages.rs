@@ -4,13 +4,15 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use bytesize::ByteSize;
 use formats::model::{Compression, Format};
+use formats::payload::Resources;
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
-use rocpack_core::{Allow, Diagnostic, Prefix, codes};
+use rocpack_core::{Diagnostic, Prefix, codes};
 use therock::{Packaged, Packaging, RocmVersion};
 
-use super::{lines, words};
+use super::{Waivers, lines, words};
 use crate::cli::console::Console;
 
 /// As seen from TheRock's checkout, and from the script's own folder.
@@ -39,8 +41,8 @@ pub struct Args {
     /// The default one gains -X.Y; any other is used as it is
     #[arg(long, value_name = "DIR", default_value = Packaging::DEFAULT_PREFIX)]
     install_prefix: Prefix,
-    /// asan marks the names and the prefix
-    #[arg(long, value_name = "NAME", value_parser = ["release", "asan", ""], hide_possible_values = true)]
+    /// The build variant; only asan changes the names and the prefix
+    #[arg(long, value_name = "NAME")]
     build_variant: Option<String>,
     /// Keep DT_RUNPATH, which otherwise becomes DT_RPATH
     #[arg(long)]
@@ -57,12 +59,14 @@ pub struct Args {
     /// The list of packages [default: build_tools/packaging/linux/package.json, else package.json]
     #[arg(long, value_name = "FILE")]
     package_json: Option<PathBuf>,
-    /// zstd, gzip or xz, with an optional :LEVEL [default: zstd]
+    /// zstd, gzip or xz, with an optional :LEVEL, or small [default: small for DEB, zstd:9 for RPM]
     #[arg(long, value_name = "CODEC")]
     compression: Option<Compression>,
-    /// Let a finding pass as a warning
-    #[arg(long, value_name = "CODE", value_delimiter = ',')]
-    allow: Vec<Allow>,
+    /// Compress with fewer jobs if that is needed to stay within this much memory, such as 2GB
+    #[arg(long, value_name = "SIZE")]
+    max_memory: Option<ByteSize>,
+    #[command(flatten)]
+    waivers: Waivers,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -90,7 +94,8 @@ impl Args {
             is_split: self.enable_kpack,
             only: &self.pkg_names,
             compression: self.compression,
-            allow: &self.allow,
+            resources: Resources { cache: None, max_memory: self.max_memory.map(|size| size.as_u64()) },
+            allow: &self.waivers.allow,
         };
         let Packaged { packages, targets, findings } = packaging.write(console)?;
         console.findings(&findings);

@@ -25,7 +25,8 @@ fn complete(draft: &mut Draft) -> Result<()> {
     if let Some(shlibs) = shlibs(draft.needs, metadata) {
         metadata.control_files.insert("shlibs".into(), shlibs);
     }
-    if draft.runs_ldconfig {
+    let has_libraries = !draft.needs.provides.is_empty();
+    if draft.runs_ldconfig || (has_libraries && draft.release.input.policy.follows_distro_tools) {
         metadata.control_files.insert("triggers".into(), "activate-noawait ldconfig\n".into());
     }
     let name = metadata.name.clone();

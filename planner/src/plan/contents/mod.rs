@@ -17,7 +17,7 @@ use rocpack_core::TreePath;
 use rpath_fixer::ElfKind;
 
 use super::release::Release;
-use crate::{Replacement, Settings};
+use crate::{Input, Replacement};
 use run_paths::Edit;
 
 /// One body in one package, under one name or several hard-linked ones.
@@ -57,14 +57,15 @@ pub fn file_groups<'a>(release: &'a Release) -> Vec<FileGroup<'a>> {
     groups
 }
 
-fn binary(group: &FileGroup, settings: &Settings) -> Option<Binary> {
+fn binary(group: &FileGroup, input: &Input) -> Option<Binary> {
+    let is_for_distros = !input.settings.distros.is_empty() || input.policy.follows_distro_tools;
     let facts = group.entry.elf()?;
     // With an interpreter, or under a program's name, a library may also be meant to run.
     let is_only_loaded =
         facts.interpreter.is_none() && group.names.iter().all(|name| name.file_name().contains(".so"));
     match facts.kind {
         ElfKind::GpuCode => Some(Binary::GpuCode),
-        ElfKind::Library if is_only_loaded && !settings.distros.is_empty() => Some(Binary::DistroLibrary),
+        ElfKind::Library if is_only_loaded && is_for_distros => Some(Binary::DistroLibrary),
         _ => None,
     }
 }
@@ -96,7 +97,7 @@ pub fn of_packages(
     let mut folders = vec![HashSet::new(); release.packages.len()];
     for (group, edit) in files.iter().zip(edits) {
         let links = group.names[1..].iter().map(|&name| name.clone()).collect();
-        let (role, binary) = (group.role, binary(group, release.settings()));
+        let (role, binary) = (group.role, binary(group, release.input));
         let kind = EntryKind::File { body: body(group, edit, release)?, links, role, binary };
         entries[group.package].push(Entry { path: group.names[0].clone(), mode: group.entry.mode, kind });
     }

@@ -19,8 +19,14 @@ pub fn prove_targets(release: &Release) -> Vec<Diagnostic> {
     let findings = asked.flat_map(|(index, project)| {
         let own = release.layout.owned().filter(|&(.., package)| release.packages[package].project == index);
         let tree = own.map(|(path, entry, _)| (path.clone(), entry.clone())).collect();
-        Proof { wanted, rules: &project.spec.gpu, prefix: release.prefix(), table: &tables::GPUS }
-            .findings(&tree)
+        Proof {
+            wanted,
+            rules: &project.spec.gpu,
+            prefix: release.prefix(),
+            table: &tables::GPUS,
+            accepts_any_mode: false,
+        }
+        .findings(&tree)
     });
     findings.collect()
 }

@@ -5,9 +5,11 @@ use std::collections::{HashMap, HashSet};
 use components::tables::LIBRARIES;
 use formats::model::RelationKind::{Depends, Provides};
 use formats::model::{Format, Metadata, PackageSet, Relation};
-
 use itertools::Itertools;
+use rocpack_core::allow::waive;
+use rocpack_core::{Detail, Diagnostic, Place, Subject};
 
+use crate::plan::release::Release;
 use crate::{Declared, Policy};
 
 /// For each declared package, all the names that installing it asks for, directly or through the others.
@@ -55,4 +57,31 @@ pub fn apply(
     }
     metadata.relations.retain(|_, relations| !relations.is_empty());
     undeclared
+}
+
+/// Applies each declared package's own waivers to the findings about that package or its files.
+pub fn waive_by_package(release: &Release, mut findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let layout = &release.layout;
+    for (name, declared) in release.input.policy.declared.iter().filter(|(_, it)| !it.allow.is_empty()) {
+        let owned = layout.owned().filter(|&(.., package)| layout.name(package) == name);
+        let own: HashSet<_> = owned.map(|(path, ..)| layout.show(path)).chain([name.clone()]).collect();
+        let is_own = |detail: &Detail| {
+            detail.subjects.iter().any(|(Subject::Path(text) | Subject::Name(text))| own.contains(text))
+        };
+        let waive_own = |finding: Diagnostic| {
+            if let Some(Place::File { path: place } | Place::Package { name: place }) = &finding.place
+                && own.contains(place)
+            {
+                return waive(vec![finding], &declared.allow);
+            }
+            let (ours, theirs): (Vec<_>, Vec<_>) = finding.details.iter().cloned().partition(is_own);
+            let ours = Vec::from_iter(finding.clone().details(ours).if_any());
+            match waive(ours.clone(), &declared.allow) {
+                waived if waived == ours => vec![finding],
+                waived => finding.details(theirs).if_any().into_iter().chain(waived).collect(),
+            }
+        };
+        findings = findings.into_iter().flat_map(waive_own).collect();
+    }
+    findings
 }

@@ -3,13 +3,14 @@
 mod architecture;
 mod changelog;
 mod checks;
-mod declared;
+pub mod declared;
 pub mod extras;
 mod libraries;
 mod links;
 mod metadata;
 mod naming;
 pub mod relations;
+mod rpmbuild;
 mod scripts;
 pub mod snippet;
 pub mod user_script;
@@ -19,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use components::deps::Needs;
 use components::split::PackageId;
-use formats::model::{Artifact, Checks, Compression, Contents, Libraries, Metadata, Version};
+use formats::model::{Artifact, Checks, Compression, Contents, Format, Libraries, Metadata, Version};
 use itertools::Itertools;
 use rocpack_core::{Detail, Diagnostic, codes};
 
@@ -31,6 +32,7 @@ use crate::gather::preflight;
 use crate::{Architecture, PackageSet};
 use extras::Extras;
 use relations::Relater;
+use rpmbuild::Capabilities;
 
 const NO_MAINTAINER: &str = "Unnamed Maintainer <maintainer@example.org>";
 
@@ -95,6 +97,9 @@ impl<'a> ArtifactPlanner<'a> {
         let of_distro = || Some(Compression::from(*set.distro?.codecs.first()?));
         let compression = release.settings().compression.or_else(of_distro).unwrap_or_default();
         let closures = declared::closures(policy);
+        let capabilities =
+            (policy.follows_distro_tools && set.format == Format::Rpm).then(|| Capabilities::find(release));
+        let capabilities = capabilities.transpose()?;
         let (mut artifacts, mut undeclared) = (Vec::new(), Vec::new());
         for (package, name) in release.written().zip(&names) {
             let declared = policy.declared.get(name);
@@ -105,6 +110,9 @@ impl<'a> ArtifactPlanner<'a> {
             if let Some(declared) = declared {
                 let added =
                     declared::apply(&mut draft.metadata, declared, &closures[name.as_str()], set.format);
+                if let Some(capabilities) = &capabilities {
+                    capabilities.add(&mut draft.metadata, package, &closures[name.as_str()]);
+                }
                 undeclared.extend(
                     added.iter().map(|added| Detail::from(format!("{name} needs {added}")).name(name)),
                 );
