@@ -101,12 +101,12 @@ fn is_rpmbuilds_own(name: &str, relation: &str, theirs: &Facts) -> bool {
     matches(r"^(rpmlib|rtld)\(", relation) || relation.starts_with(&format!("{name}(")) || is_self_provided()
 }
 
-/// Our script runs the project's as one quoted word. rpmbuild has turned each `%%` of theirs into `%`.
+/// Our script holds the project's, line for line. rpmbuild has turned each `%%` of theirs into `%`.
 fn runs(ours: Option<&String>, theirs: &str) -> bool {
     let lines = |text: &str| {
         let lines = text.lines().map(|line| line.trim().replace("%%", "%")).filter(|line| !line.is_empty());
         lines.collect::<Vec<_>>()
     };
-    let words = ours.and_then(|script| shlex::split(script)).unwrap_or_default();
-    words.iter().any(|word| lines(word) == lines(theirs))
+    let (ours, theirs) = (ours.map(|script| lines(script)).unwrap_or_default(), lines(theirs));
+    theirs.is_empty() || ours.windows(theirs.len()).any(|window| window == theirs)
 }

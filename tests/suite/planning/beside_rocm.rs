@@ -9,9 +9,9 @@ fn two_versions(keys: &str) -> Lab {
         "script tree/bin/w '#!/bin/sh\\necho works'; put tree/lib/w/a; put tree/share/w/w.conf; put hook :",
     );
     let manifest = widget_package(&format!("config-files = ['share/w/w.conf']\n{keys}"));
-    lab.pack(&manifest, "--format deb,rpm --out 1").succeeds();
+    lab.pack(&manifest, "--format deb,rpm --compression gzip --out 1").succeeds();
     lab.sh("rm -r tree/lib");
-    lab.pack(&manifest, "--format deb,rpm --out 2 --release 2").succeeds();
+    lab.pack(&manifest, "--format deb,rpm --compression gzip --out 2 --release 2").succeeds();
     lab
 }
 

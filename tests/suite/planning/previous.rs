@@ -5,11 +5,11 @@ use std::process::Command;
 use super::lab::{Lab, widget, widget_package};
 use crate::support::{Root, Run};
 
-/// Packs `tree` into the folder `VERSION`, after the version before it.
+/// Packs `tree` into the folder `VERSION`, after the version before it. Debian 11 cannot unpack zstd.
 pub fn pack(lab: &Lab, manifest: &str, version: usize) -> Command {
     let previous = if version > 1 { format!("--previous {}", version - 1) } else { String::new() };
     let manifest = manifest.replace("\"1.0\"", &format!("\"{version}\""));
-    let mut command = lab.pack(&manifest, &format!("--format deb,rpm --out {version} {previous}"));
+    let mut command = lab.pack(&manifest, &format!("--format deb,rpm --compression gzip --out {version} {previous}"));
     command.env("SOURCE_DATE_EPOCH", (1_600_000_000 + version).to_string());
     command
 }

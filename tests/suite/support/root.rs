@@ -37,7 +37,7 @@ impl Root {
             .arg(scratch.path(""))
             .args(["/work", "--chdir", "/work", "bash", "-euo", "pipefail", "-c", script])
             .env_clear()
-            .envs([("PATH", "/usr/sbin:/usr/bin"), ("HOME", "/root"), ("LC_ALL", "C.UTF-8")])
+            .envs([("PATH", "/usr/sbin:/usr/bin:/sbin:/bin"), ("HOME", "/root"), ("LC_ALL", "C.UTF-8")])
             .env("DEBIAN_FRONTEND", "noninteractive")
             .succeeds()
     }
