@@ -79,7 +79,16 @@ unchanged() { same "" "$(diff <(echo "$1") <(state))"; }
 use() {
   ours() { dpkg-query -W -f '${db:Status-Abbrev} ${Package}\n' 'widget*' | awk "/^$1/ { print \$2 }"; }
   if [[ $1 == deb ]]; then
-    install() { find "$1" -name '*.deb' | sort "${ORDER:--s}" | xargs dpkg -iB && ours .c | xargs -r dpkg -P; }
+    unpack() { find "$1" -name '*.deb' | sort "${ORDER:--s}" | xargs dpkg -iB 2>&1 | tee /tmp/dpkg.log; }
+    install() {
+      # Where dpkg declines to replace a package, apt removes that first.
+      unpack "$1" || {
+        grep -q 'conflicting packages' /tmp/dpkg.log
+        sed -n 's/.* conflicts with \([^ ]*\).*/\1/p' /tmp/dpkg.log | sort -u | xargs dpkg -r --force-depends
+        unpack "$1"
+      }
+      ours .c | xargs -r dpkg -P
+    }
     remove() { ours ii | xargs dpkg -r && ours .c | xargs -r dpkg -P; }
   else
     rpm -q --quiet system || seed_rpm

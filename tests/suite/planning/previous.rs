@@ -9,7 +9,8 @@ use crate::support::{Root, Run};
 pub fn pack(lab: &Lab, manifest: &str, version: usize) -> Command {
     let previous = if version > 1 { format!("--previous {}", version - 1) } else { String::new() };
     let manifest = manifest.replace("\"1.0\"", &format!("\"{version}\""));
-    let mut command = lab.pack(&manifest, &format!("--format deb,rpm --compression gzip --out {version} {previous}"));
+    let mut command =
+        lab.pack(&manifest, &format!("--format deb,rpm --compression gzip --out {version} {previous}"));
     command.env("SOURCE_DATE_EPOCH", (1_600_000_000 + version).to_string());
     command
 }

@@ -35,6 +35,9 @@ pub fn prepare(
     }
     // The scripts name every package whose files they may have to move.
     let kept: Vec<_> = artifacts.iter().flat_map(|artifact| artifact.history.clone()).collect();
+    if set.format == Format::Deb {
+        kept.iter().for_each(|former| relations::remove_before_unpacking(artifacts, former, &present));
+    }
     findings.extend(match set.format {
         Format::Deb => collisions::under_dpkg(artifacts, &kept, &present),
         _ => collisions::under_dnf(&kept, &present),

@@ -1,7 +1,7 @@
 //! The relations that let files move between packages, and that retire a package.
 
 use formats::model::RelationKind::{Breaks, Conflicts, Depends, Recommends, Replaces};
-use formats::model::{Artifact, Comparison, Format, FormerPackage, Relation, RelationKind};
+use formats::model::{Artifact, Comparison, Format, FormerPackage, PathType, Relation, RelationKind};
 use itertools::Itertools;
 
 use super::history::Predecessor;
@@ -33,6 +33,21 @@ pub fn take_over(artifacts: &mut [Artifact], former: &FormerPackage, present: &P
         }
     }
     heirs
+}
+
+/// dpkg removes a replaced package after it has unpacked the new one, and fails for good if one of the old folders
+/// is a file by then. With a conflict alone, dpkg refuses to begin, and apt removes the old package first.
+pub fn remove_before_unpacking(artifacts: &mut [Artifact], former: &FormerPackage, present: &Present) {
+    if position(artifacts, &former.name).is_some() {
+        return;
+    }
+    let folders = former.paths.iter().filter(|(_, was)| **was == PathType::Folder);
+    let now = folders.filter_map(|(path, _)| present.get(path));
+    for file in now.filter(|now| matches!(now.kind, PathType::File | PathType::Config)) {
+        let relations = &mut artifacts[file.owners[0]].metadata.relations;
+        relations.entry(Replaces).or_default().retain(|relation| relation.0[0].name != former.name);
+        relations.retain(|_, relations| !relations.is_empty());
+    }
 }
 
 /// A package that gives files to a new one recommends it, so that a plain upgrade does not lose them.

@@ -1,10 +1,12 @@
 //! Maintainer scripts. dpkg and rpm call them in different orders and with different arguments, so each opens
 //! by working out `ROCPACK_ACTION` (install, upgrade, remove, purge) and `ROCPACK_PREFIX`.
 
+mod alternatives;
+mod python;
+
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use components::deps::version_numbers;
 use components::split::PackageId;
 use components::tables::LIBRARIES;
 use formats::model::{Contents, Format, Hook, Relation};
@@ -13,9 +15,9 @@ use rocpack_core::TreePath;
 
 use super::extras;
 use super::user_script::{UserScript, installed_word, quoted};
+use crate::PackageSet;
 use crate::plan::contents::capabilities;
 use crate::plan::release::Release;
-use crate::{Alternative, PackageSet};
 
 #[derive(Default)]
 pub struct Scripts {
@@ -133,74 +135,6 @@ impl Writer<'_> {
         self.tools.push(Relation::on("/sbin/ldconfig"));
     }
 
-    /// The old version always withdraws its entry, since the new one may have another or none. Only an entry
-    /// that the administrator chose by hand stays through an upgrade, because the choice would go with it.
-    fn add_alternative(&mut self, alternative: &Alternative) -> Result<()> {
-        let prefix = self.release.prefix();
-        let generic = alternative.link.installed(prefix);
-        let name = quoted(alternative.name());
-        let (link, path) = (self.word(&generic), self.word(&alternative.path.installed(prefix)));
-        let priority = alternative.priority.map_or_else(|| self.priority_of_version(), i64::from);
-        let install = format!("update-alternatives --install {link} {name} {path} {priority}");
-        self.add(Hook::PostInstall, &install);
-        self.add(
-            Hook::PreRemove,
-            format!(
-                "if [ \"$ROCPACK_ACTION\" = remove ] || [ \"$(readlink /etc/alternatives/{name})\" != {path} ] ||\n  \
-                 ! LC_ALL=C update-alternatives --display {name} | grep -q ' - .*manual'; then\n  \
-                 update-alternatives --remove {name} {path} || true\nfi"
-            ),
-        );
-        // rpm runs the old version's removal after the new one's installation. dpkg has the tool in itself.
-        if self.is_rpm() {
-            self.own_links(generic, alternative.name())?;
-            self.add(Hook::PostTransaction, install);
-            // The rpm distributions ask for it here, where it also covers `rpm -e --nopreun`.
-            let remove = format!("update-alternatives --remove {name} {path} 2>/dev/null");
-            self.add(Hook::PostRemove, format!("[ \"$ROCPACK_ACTION\" != remove ] || {remove} || true"));
-            self.tools.extend(["/usr/sbin/update-alternatives", "coreutils", "grep"].map(Relation::on));
-        }
-        Ok(())
-    }
-
-    /// Lists an alternative's two links as the RPM's own. rpm then no longer erases what an older package had in
-    /// the place of `generic`, and update-alternatives replaces neither a file nor a folder. So the scripts do.
-    fn own_links(&mut self, generic: TreePath, name: &str) -> Result<()> {
-        let link = self.word(&generic);
-        let packaged = format!("files=$(rpm -qfl --noghost --noconfig {link} 2>/dev/null)");
-        let is_packaged = format!("printf '%s\\n' \"$files\" | grep -Fqx {link}");
-        self.add(
-            Hook::PreInstall,
-            format!(
-                "if [ -f {link} ] && [ ! -L {link} ] && {packaged} &&\n  {is_packaged}; then\n  \
-                 ln -f {link} {link}.rocpack-old\nfi"
-            ),
-        );
-        self.add(
-            Hook::PostTransaction,
-            format!(
-                "if [ {link} -ef {link}.rocpack-old ] && {packaged}; then\n  {is_packaged} || rm -f {link}\nfi\n\
-                 rm -f {link}.rocpack-old\nrmdir {link} 2>/dev/null || true"
-            ),
-        );
-        // update-alternatives writes absolute targets, so rpm never takes its links for the listed ones.
-        let choice: TreePath = format!("etc/alternatives/{name}").parse()?;
-        for link in [generic, choice.clone()] {
-            let target = format!("{}{choice}", "../".repeat(link.as_str().matches('/').count()));
-            self.links.insert(link, target);
-        }
-        Ok(())
-    }
-
-    /// Makes the newest of several installed versions the default: 7.2.4 gives 70204.
-    fn priority_of_version(&self) -> i64 {
-        let version = self.release.facts_of(self.package).version.to_string();
-        let numbers = version_numbers(version.split(['~', '+']).next().unwrap_or_default());
-        let part =
-            |index: usize, limit: u64| numbers.get(index).map_or(0, |&number| number.min(limit) as i64);
-        part(0, 200_000) * 10_000 + part(1, 99) * 100 + part(2, 99)
-    }
-
     /// Only Depends makes apt add a package in every upgrade, and that would undo the split. So an upgrade that
     /// takes files away says where they are now.
     fn add_split_notices(&mut self) {
@@ -225,38 +159,6 @@ impl Writer<'_> {
                      echo '{name}: some of its files have moved to {child}; install that to keep them' >&2\nfi"
                 ),
             );
-        }
-    }
-
-    /// Python run as root leaves caches beside the modules, which would keep their folders from being removed.
-    fn add_python_cleanup(&mut self, contents: &Contents) {
-        let names = contents.entries.iter().flat_map(|entry| entry.names());
-        let modules = names.filter(|path| path.as_str().ends_with(".py")).unique_by(|path| path.folder());
-        let (mut made, mut beside_shipped) = (vec![], vec![]);
-        for module in modules {
-            let Ok(cache) = format!("{}/__pycache__", module.folder()).parse() else { continue };
-            let tree = &self.release.layout.tree;
-            let mut owners = tree.below(&cache).filter_map(|(_, entry)| entry.package);
-            if tree.get(cache.as_str()).is_none() {
-                made.push(self.word(&cache));
-            } else if owners.all(|owner| owner == self.package) {
-                beside_shipped.push(self.word(module));
-            }
-        }
-        self.add_removal_loop("cache", &made, r#"[ ! -d "$cache" ] || rm -rf "$cache""#);
-        // All that is shipped has the module's time. In an upgrade rpm has put the new files there by now.
-        self.add_removal_loop(
-            "module",
-            &beside_shipped,
-            r#"[ "$ROCPACK_ACTION" = remove ] || break
-  for cache in "${module%/*}"/__pycache__/*.pyc; do [ ! "$cache" -nt "$module" ] || rm -f "$cache"; done"#,
-        );
-    }
-
-    fn add_removal_loop(&mut self, variable: &str, words: &[String], body: &str) {
-        if !words.is_empty() {
-            let words = words.join(" \\\n  ");
-            self.add(Hook::PreRemove, format!("for {variable} in \\\n  {words}\ndo\n  {body}\ndone"));
         }
     }
 
