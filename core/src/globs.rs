@@ -1,10 +1,12 @@
 //! Patterns of installed paths.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
-use globset::{Candidate, Glob, GlobBuilder, GlobSet};
+use globset::{Glob, GlobBuilder, GlobSet};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
@@ -31,7 +33,7 @@ impl Globs {
             let stem = pattern.trim_start_matches("./").trim_end_matches("/**").trim_end_matches('/');
             if stem.is_empty() || stem.split('/').any(|name| name == "..") {
                 return Err(format!(
-                    "`{pattern}` is no glob of installed files; write one such as `include/**`"
+                    "`{pattern}` is not a glob of installed files; write one such as `include/**`"
                 ));
             }
             stems.push(stem);
@@ -69,7 +71,7 @@ impl Globs {
 
 #[derive(Clone, Debug, Default)]
 struct Matcher {
-    literals: HashSet<PathBuf>,
+    literals: BTreeSet<OsString>,
     sets: Vec<GlobSet>,
 }
 
@@ -82,7 +84,7 @@ impl Matcher {
             GlobSet::new(globs).map_err(|error| error.to_string())
         });
         Ok(Self {
-            literals: literals.into_iter().map(PathBuf::from).collect(),
+            literals: literals.into_iter().map(OsString::from).collect(),
             sets: sets.collect::<Result<_, _>>()?,
         })
     }
@@ -93,10 +95,11 @@ impl Matcher {
 
     /// Whether `path`, or a folder that holds it, matches.
     fn matches(&self, path: &Path) -> bool {
-        path.ancestors().take_while(|path| !path.as_os_str().is_empty()).any(|path| {
-            let candidate = Candidate::new(path);
-            self.literals.contains(path) || self.sets.iter().any(|set| set.is_match_candidate(&candidate))
-        })
+        let bytes = path.as_os_str().as_bytes();
+        let ends = (1..bytes.len()).filter(|&end| bytes[end] == b'/').chain([bytes.len()]);
+        ends.map(|end| OsStr::from_bytes(&bytes[..end]))
+            .filter(|path| !path.is_empty())
+            .any(|path| self.literals.contains(path) || self.sets.iter().any(|set| set.is_match(path)))
     }
 }
 

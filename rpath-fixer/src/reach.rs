@@ -20,7 +20,7 @@ impl Resolver {
         let mut paths = entries.map(|rest| folder_of(path).join(rest).join(soname));
         if paths.any(|path| self.library_at(&path, facts.machine).is_some()) {
             Reach::OnRunPath
-        } else if self.candidates(soname, facts.machine).is_empty() {
+        } else if !self.has(soname, facts.machine) {
             Reach::NotInTree
         } else {
             Reach::OffRunPath

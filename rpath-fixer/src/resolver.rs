@@ -128,13 +128,20 @@ impl Resolver {
     /// any; the release's before the base's. Among equals, the first on its present run path, then in a
     /// standard folder, then the nearest.
     pub fn resolve(&self, soname: &str, dependent: Dependent) -> Option<Found<'_>> {
-        let mut candidates = self.candidates(soname, dependent.facts.machine);
+        let machine = dependent.facts.machine;
+        let searched = if self.has_several(soname) { self.searched(dependent) } else { vec![] };
+        // No other copy can beat this one, and a tree may have hundreds.
+        let mut on_path =
+            searched.iter().filter_map(|folder| self.found(self.node(&folder.join(soname))?, machine));
+        if let Some(found) = on_path.find(|found| found.owner == dependent.owner) {
+            return Some(found);
+        }
+        let mut candidates = self.candidates(soname, machine);
         candidates
             .retain(|found| !(self.is_private(found, dependent) && self.is_link_time_only(found, dependent)));
         if candidates.len() < 2 {
             return candidates.pop();
         }
-        let searched = self.searched(dependent);
         candidates.into_iter().min_by_key(|found| {
             let folder = folder_of(found.path);
             let is_foreign = found.owner != dependent.owner;
@@ -181,17 +188,20 @@ impl Resolver {
 
     /// Every copy of `soname` for `machine`, in the order in which they were added.
     pub fn candidates(&self, soname: &str, machine: Machine) -> Vec<Found<'_>> {
-        let named =
-            self.by_name.get(OsStr::new(soname)).into_iter().flatten().map(|&index| &self.nodes[index]);
-        named
-            .filter_map(|node| {
-                Some(Found {
-                    path: &node.path,
-                    owner: &node.owner,
-                    file: self.library_at(&node.path, machine)?,
-                })
-            })
-            .collect()
+        self.named(soname).filter_map(|node| self.found(node, machine)).collect()
+    }
+
+    /// Whether there is any copy of `soname` for `machine`.
+    pub fn has(&self, soname: &str, machine: Machine) -> bool {
+        self.named(soname).any(|node| self.found(node, machine).is_some())
+    }
+
+    fn named(&self, name: &str) -> impl Iterator<Item = &Node> + use<'_> {
+        self.by_name.get(OsStr::new(name)).into_iter().flatten().map(|&index| &self.nodes[index])
+    }
+
+    fn found<'a>(&'a self, node: &'a Node, machine: Machine) -> Option<Found<'a>> {
+        Some(Found { path: &node.path, owner: &node.owner, file: self.library_at(&node.path, machine)? })
     }
 
     /// The library for `machine` that opening `path` gives.

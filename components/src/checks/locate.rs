@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rocpack_core::TreePath;
 use rpath_fixer::{is_system_path, normalize, relative_path};
 
-use super::{Mount, Subject};
+use super::{CheckedTree, Mount};
 use crate::scan::{Entry, Node, Tree};
 
 /// Where the system's packages keep their files, and nobody builds.
@@ -26,29 +26,29 @@ pub enum Location {
 }
 
 pub struct Locator<'a> {
-    subject: Subject<'a>,
+    checked: CheckedTree<'a>,
     /// The links of the release, once repaired, and of the base.
     links: Tree,
 }
 
 impl<'a> Deref for Locator<'a> {
-    type Target = Subject<'a>;
+    type Target = CheckedTree<'a>;
 
-    fn deref(&self) -> &Subject<'a> {
-        &self.subject
+    fn deref(&self) -> &CheckedTree<'a> {
+        &self.checked
     }
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(subject: Subject<'a>) -> Self {
-        let plain = Self { subject, links: Tree::default() };
-        let of_base = subject.base.iter().filter(|(path, _)| subject.tree.get(path.as_str()).is_none());
-        let links = of_base.chain(subject.tree.iter()).filter_map(|(path, entry)| {
+    pub fn new(checked: CheckedTree<'a>) -> Self {
+        let plain = Self { checked, links: Tree::default() };
+        let of_base = checked.base.iter().filter(|(path, _)| checked.tree.get(path.as_str()).is_none());
+        let links = of_base.chain(checked.tree.iter()).filter_map(|(path, entry)| {
             let target = entry.link_target()?;
             let node = Node::Symlink(plain.better_target(path, target).unwrap_or_else(|| target.to_owned()));
             Some((path.clone(), Entry { node, ..*entry }))
         });
-        Self { subject, links: links.collect() }
+        Self { checked, links: links.collect() }
     }
 
     pub fn locate(&self, absolute: &str) -> Location {

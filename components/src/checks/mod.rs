@@ -40,7 +40,7 @@ const EXAMINERS: [Examiner; 7] = [
 
 /// What is checked. Both trees are keyed by installed path.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct CheckedTree<'a> {
     pub tree: &'a Tree,
     /// Files that will be on the user's machine, and are not checked themselves.
     pub base: &'a Tree,
@@ -70,23 +70,23 @@ impl Mount {
 }
 
 /// For a tree that is about to be packed.
-pub fn run(subject: &Subject) -> Report {
-    examine(subject, &EXAMINERS)
+pub fn run(checked: &CheckedTree) -> Report {
+    examine(checked, &EXAMINERS)
 }
 
 /// For the contents of finished packages, whose run paths are final and in which nothing will be repaired.
-pub fn run_on_shipped(subject: &Subject) -> Vec<Diagnostic> {
-    let mut findings = examine(subject, &[&EXAMINERS[..], &[programs::examine_run_paths]].concat()).findings;
-    let is_grave =
+pub fn run_on_shipped(checked: &CheckedTree) -> Vec<Diagnostic> {
+    let mut findings = examine(checked, &[&EXAMINERS[..], &[programs::examine_run_paths]].concat()).findings;
+    let is_unrepaired =
         |finding: &Diagnostic| finding.is(codes::WORLD_WRITABLE) || finding.is(codes::STRICT_UMASK);
-    for finding in findings.iter_mut().filter(|finding| is_grave(finding)) {
+    for finding in findings.iter_mut().filter(|finding| is_unrepaired(finding)) {
         finding.severity = Severity::Error;
     }
     findings
 }
 
-fn examine(subject: &Subject, examiners: &[Examiner]) -> Report {
-    let locator = Locator::new(*subject);
+fn examine(checked: &CheckedTree, examiners: &[Examiner]) -> Report {
+    let locator = Locator::new(*checked);
     let mut hits = Hits::default();
     examiners.iter().for_each(|examine| examine(&locator, &mut hits));
     hits.into_report()

@@ -87,7 +87,7 @@ impl<'a> Linkage<'a> {
     }
 
     /// Whether `found` is somebody else's private copy of a system library, which `dependent` was not linked with.
-    fn is_strangers_copy(&self, soname: &str, found: &Found, dependent: Dependent) -> bool {
+    fn is_private_to_another_project(&self, soname: &str, found: &Found, dependent: Dependent) -> bool {
         let Some(library) = self.system.and_then(|table| table.system(soname)) else { return false };
         let mut versions = dependent.facts.version_needs.get(soname).into_iter().flatten();
         found.owner != dependent.owner
@@ -130,7 +130,7 @@ impl<'a> Linkage<'a> {
         let found = self
             .resolver
             .resolve(soname, dependent)
-            .filter(|found| !self.is_strangers_copy(soname, found, dependent));
+            .filter(|found| !self.is_private_to_another_project(soname, found, dependent));
         let Some(found) = found else { return self.library_at((*self.outside.get(soname)?).clone(), facts) };
         let is_base = *found.owner == Owner::Base;
         let installed =

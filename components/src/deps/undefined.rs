@@ -103,7 +103,7 @@ fn loaded_with<'a>(
     Some(loaded.split_off(1))
 }
 
-/// The symbols that the module must find, less the interpreter's. `None` if it is no module after all.
+/// The symbols that the module must find, less the interpreter's. `None` if it is not a module after all.
 fn wanted_symbols(path: &TreePath, entry: &Entry) -> Option<Vec<String>> {
     let symbols = read(entry)?;
     let is_module = is_tagged(path) || symbols.defined.iter().any(|name| name.starts_with("PyInit_"));

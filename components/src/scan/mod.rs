@@ -1,7 +1,7 @@
 //! Reads an install tree once, into a value that every later step works on.
 //!
 //! The walk reads the first bytes of each file, ELF headers and small CMake and pkg-config files, and no other
-//! bodies. What no package can hold (devices, sockets, illegal names) is refused here, all of it at once.
+//! contents. What no package can hold (devices, sockets, illegal names) is refused here, all of it at once.
 
 mod content;
 mod tree;

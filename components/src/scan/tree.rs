@@ -20,7 +20,7 @@ const MAX_LINKS: usize = 40;
 /// A larger file is data, or a script that carries an archive.
 const MAX_INTERPRETED_BYTES: u64 = 1 << 20;
 
-/// Entries by their installed path below `/`. Every folder that leads to an entry is one too, bar the root.
+/// Entries by their installed path below `/`. Every folder that leads to an entry is one too, except the root.
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
     entries: BTreeMap<TreePath, Entry>,

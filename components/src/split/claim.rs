@@ -52,7 +52,7 @@ impl Claim<'_> {
 
 impl Layout {
     /// Places a project's files. What is unclaimed or claimed twice is left out, and reported.
-    pub fn share_out(&mut self, stages: Vec<Staged>, claims: &[Claim]) -> Vec<Diagnostic> {
+    pub fn assign_files(&mut self, stages: Vec<Staged>, claims: &[Claim]) -> Vec<Diagnostic> {
         let (components, trees): (Vec<_>, Vec<_>) =
             stages.into_iter().map(|stage| (stage.component, stage.tree)).unzip();
         let candidates = self.overlay(components.iter().map(Option::as_deref).zip(trees));

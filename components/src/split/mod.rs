@@ -1,4 +1,4 @@
-//! Shares the files of a release out among its packages.
+//! Divides the files of a release among its packages.
 //!
 //! A component's claim beats a glob's, and a glob's beats `rest`. Nothing is settled by order: a file that
 //! no package claims, or that two claim equally, is an error.

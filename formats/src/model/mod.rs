@@ -24,7 +24,7 @@ pub use history::{FormerPackage, PathType};
 pub use metadata::{Hook, Metadata, Version};
 pub use relation::{Bound, Comparison, Relation, RelationKind, Target};
 pub use scenario::Scenario;
-pub use set::PackageSet;
+pub use set::PackageGraph;
 pub use waiver::{Reason, Scope, Waiver};
 
 /// Everything that `pack` would write.

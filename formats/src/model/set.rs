@@ -9,13 +9,13 @@ use itertools::Itertools;
 use super::{Metadata, Relation, RelationKind};
 
 /// A package is known by its position in the list that the set was made from.
-pub struct PackageSet<'a> {
+pub struct PackageGraph<'a> {
     packages: Vec<&'a Metadata>,
     /// For each name: the package that is called so, and then those that provide it.
     providers: HashMap<&'a str, Vec<usize>>,
 }
 
-impl<'a> PackageSet<'a> {
+impl<'a> PackageGraph<'a> {
     pub fn new(packages: impl IntoIterator<Item = &'a Metadata>) -> Self {
         let packages = packages.into_iter().collect_vec();
         let numbered = || packages.iter().copied().enumerate();
@@ -127,7 +127,7 @@ mod tests {
             package("core7", &[(Provides, "libcore.so.1"), (Conflicts, "core")]),
             package("tool7", &[(Depends, "libcore.so.1"), (Depends, "core7"), (Depends, "libc6")]),
         ];
-        let set = PackageSet::new(&packages);
+        let set = PackageGraph::new(&packages);
         assert_eq!(set.closure([2]), [2, 1]);
         assert_eq!(set.installable_groups(), [vec![0], vec![1, 2]]);
         assert_eq!(set.outside_needs(), [&Relation::on("libc6")].into());
@@ -136,7 +136,7 @@ mod tests {
     #[test]
     fn a_file_meets_a_requirement_and_a_cycle_ends() {
         let packages = [package("a", &[(Depends, "/usr/bin/b")]), package("b", &[(Depends, "a")])];
-        let set = PackageSet::new(&packages).with_files(|id, path| (id, path) == (1, "usr/bin/b"));
+        let set = PackageGraph::new(&packages).with_files(|id, path| (id, path) == (1, "usr/bin/b"));
         assert_eq!(set.closure([0]), [0, 1]);
     }
 }

@@ -57,7 +57,7 @@ enum Output {
     Rpm,
     Tgz,
     Stgz,
-    // TheRock's artifact archives, which are cut from the plan of the TGZ.
+    // TheRock's artifact archives, which are made from the plan of the TGZ.
     Artifact,
 }
 

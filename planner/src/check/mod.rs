@@ -14,7 +14,7 @@ use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
 use rocpack_core::{Diagnostic, Prefix};
 
-pub use sets::{Set, sets};
+pub use sets::{InstallSet, sets};
 pub use shipped::packages;
 
 use crate::{Base, Input, Project, ProjectSpec, Settings, Stage};

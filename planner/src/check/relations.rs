@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use components::deps::Needs;
 use components::split::{Layout, PackageId};
 use components::tables::LIBRARIES;
-use formats::model::PackageSet;
+use formats::model::PackageGraph;
 use rocpack_core::{Detail, Diagnostic, codes};
 use rpath_fixer::Machine;
 
-use super::Set;
+use super::InstallSet;
 
-pub fn findings(set: &Set, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> {
-    let relations = PackageSet::new(set.packages.iter().map(|package| &package.metadata));
+pub fn findings(set: &InstallSet, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> {
+    let relations = PackageGraph::new(set.packages.iter().map(|package| &package.metadata));
     let (mut unresolved, mut packages, mut libraries) = (vec![], vec![], vec![]);
     for (package, needs) in needs.iter().enumerate() {
         let name = layout.name(package);
@@ -54,7 +54,7 @@ struct Closure<'a> {
 }
 
 impl<'a> Closure<'a> {
-    fn of(package: PackageId, set: &'a Set, relations: &PackageSet) -> Self {
+    fn of(package: PackageId, set: &'a InstallSet, relations: &PackageGraph) -> Self {
         let packages: BTreeSet<_> = relations.closure([package]).into_iter().collect();
         let needs = packages.iter().flat_map(|id| set.packages[*id].metadata.needs());
         let names = needs.flat_map(|need| &need.0).map(|target| target.name.as_str()).collect();

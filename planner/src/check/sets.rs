@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rocpack_core::Prefix;
 
 /// Packages of one format and one distribution, none of which excludes another.
-pub struct Set {
+pub struct InstallSet {
     pub format: Format,
     pub distro: Option<String>,
     /// As the release's index or the packages state it.
@@ -19,15 +19,15 @@ pub struct Set {
     pub packages: Vec<Package>,
 }
 
-pub fn sets(paths: &[PathBuf]) -> Result<Vec<Set>> {
+pub fn sets(paths: &[PathBuf]) -> Result<Vec<InstallSet>> {
     let records = records(paths)?;
-    let mut sets: Vec<Set> = Vec::new();
+    let mut sets: Vec<InstallSet> = Vec::new();
     for path in paths.iter().unique() {
         let package = Package::open(path)?;
         let record = records.get(path);
         let distro = record.and_then(|record| record.distro.clone());
         let prefix = record.map(|record| record.prefix.clone()).or_else(|| package.prefix.clone());
-        let fits = |set: &&mut Set| {
+        let fits = |set: &&mut InstallSet| {
             (set.format, &set.distro) == (package.format, &distro)
                 && !set.packages.iter().any(|other| are_rivals(&package, other))
         };
@@ -36,7 +36,7 @@ pub fn sets(paths: &[PathBuf]) -> Result<Vec<Set>> {
                 set.prefix = set.prefix.take().or(prefix);
                 set.packages.push(package);
             }
-            None => sets.push(Set { format: package.format, distro, prefix, packages: vec![package] }),
+            None => sets.push(InstallSet { format: package.format, distro, prefix, packages: vec![package] }),
         }
     }
     Ok(sets)

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use components::checks::Subject;
+use components::checks::CheckedTree;
 use components::deps::Linkage;
 use components::scan::Tree;
 use components::split::Layout;
@@ -15,11 +15,11 @@ use rocpack_core::event::{Observer, Progress};
 use rocpack_core::install_tree::{likely_prefix, unwrapped};
 use rocpack_core::{Detail, Diagnostic, Prefix, TreePath, codes};
 
-use super::{Options, Set, relations};
+use super::{InstallSet, Options, relations};
 
 /// `scratch` is an empty folder with room for the packages' contents.
 pub fn packages(
-    set: &Set,
+    set: &InstallSet,
     options: &Options,
     scratch: &Path,
     observer: &dyn Observer,
@@ -83,12 +83,12 @@ fn scan(folder: &Path, format: Format, prefix: &Prefix, members: &[Member]) -> R
 }
 
 /// A tarball's paths do not tell.
-fn guess_prefix(set: &Set, members: &[Vec<Member>]) -> Prefix {
+fn guess_prefix(set: &InstallSet, members: &[Vec<Member>]) -> Prefix {
     let files = members.iter().flatten().filter(|member| member.kind != Kind::Directory);
     likely_prefix(files.map(|member| &member.path)).filter(|_| set.format.is_native()).unwrap_or_default()
 }
 
-fn member_findings(set: &Set, members: &[Vec<Member>]) -> Vec<Diagnostic> {
+fn member_findings(set: &InstallSet, members: &[Vec<Member>]) -> Vec<Diagnostic> {
     let hits = |is_hit: fn(&Member) -> bool| {
         let named = set.packages.iter().zip(members).flat_map(|(package, members)| {
             let show = |member: &Member| {
@@ -106,11 +106,11 @@ fn member_findings(set: &Set, members: &[Vec<Member>]) -> Vec<Diagnostic> {
         .collect()
 }
 
-fn tree_findings(set: &Set, layout: &Layout, base: &Tree, options: &Options) -> Vec<Diagnostic> {
+fn tree_findings(set: &InstallSet, layout: &Layout, base: &Tree, options: &Options) -> Vec<Diagnostic> {
     let prefix = &layout.prefix;
-    let subject =
-        Subject { tree: &layout.tree, base, prefix, mounts: &[], build_folders: &[], setuid: &|_| false };
-    let mut findings = checks::run_on_shipped(&subject);
+    let checked =
+        CheckedTree { tree: &layout.tree, base, prefix, mounts: &[], build_folders: &[], setuid: &|_| false };
+    let mut findings = checks::run_on_shipped(&checked);
     let names: Vec<_> = set.packages.iter().map(|package| package.metadata.name.as_str()).collect();
     let linkage = Linkage::new(layout, &names, base, prefix).with_final_run_paths();
     let (needs, linkage_findings) = deps::derive(&linkage);

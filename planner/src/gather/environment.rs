@@ -20,7 +20,7 @@ pub fn source_date_epoch() -> Result<Option<u64>> {
     // An RPM stores times in 32 bits.
     let seconds = text.parse::<u32>().map_err(|_| {
         let cause =
-            format!("SOURCE_DATE_EPOCH is {text:?}, which is no time between 1970 and 2106 in seconds");
+            format!("SOURCE_DATE_EPOCH is {text:?}, which is not a time between 1970 and 2106 in seconds");
         Refusal::usage(Diagnostic::new(codes::BAD_DATE, cause))
     })?;
     Ok(Some(seconds.into()))

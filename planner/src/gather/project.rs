@@ -114,14 +114,14 @@ fn generated(project: &Project, stages: &[Staged], input: &Input) -> Result<Opti
     }
     let tree = stages.iter().flat_map(|stage| stage.tree.clone()).collect();
     let summary = spec.summary.as_deref().unwrap_or(&spec.name);
-    let subject = generate::Subject {
+    let staged = generate::StagedProject {
         name: &spec.name,
         version: &project.version,
         summary,
         prefix: &input.settings.prefix,
         tree: &tree,
     };
-    let files = generate::files(&spec.generate, &subject)?.into_iter().map(|file| {
+    let files = generate::files(&spec.generate, &staged)?.into_iter().map(|file| {
         let entry = Entry::generated(file.path.file_name(), file.text.into_bytes());
         (file.path, entry)
     });

@@ -1,10 +1,10 @@
 //! Writes the CMake config, pkg-config file, modulefile and setup-env.sh of a project that ships none.
 //!
-//! It is pure: a tree goes in and texts come out. [`Layout`] is what the tree offers, and each file is a template
+//! It is pure: a tree goes in and texts come out. [`TemplateContext`] is what the tree offers, and each file is a template
 //! over it. Every file finds the prefix from its own place, so all of them survive relocation.
 
+mod context;
 mod keys;
-mod layout;
 
 use components::scan::Tree;
 use minijinja::Environment;
@@ -14,10 +14,10 @@ use rocpack_core::{Diagnostic, Prefix, TreePath, codes};
 
 pub use keys::{Kind, Spec};
 
-use layout::Layout;
+use context::TemplateContext;
 
 /// The project that the files describe.
-pub struct Subject<'a> {
+pub struct StagedProject<'a> {
     pub name: &'a str,
     pub version: &'a str,
     pub summary: &'a str,
@@ -34,26 +34,29 @@ pub struct Generated {
 }
 
 /// The files that `spec` asks for, less those of a kind that the project ships itself.
-pub fn files(spec: &Spec, subject: &Subject) -> Result<Vec<Generated>, Diagnostic> {
+pub fn files(spec: &Spec, project: &StagedProject) -> Result<Vec<Generated>, Diagnostic> {
     if spec.files.is_empty() {
         return Ok(vec![]);
     }
-    let layout = Layout::of(spec, subject)?;
+    let context = TemplateContext::of(spec, project)?;
     let kinds =
-        Kind::ALL.into_iter().filter(|kind| spec.files.contains(kind) && !layout.shipped.contains(kind));
+        Kind::ALL.into_iter().filter(|kind| spec.files.contains(kind) && !context.shipped.contains(kind));
     kinds
-        .flat_map(|kind| templates(kind, &layout))
+        .flat_map(|kind| templates(kind, &context))
         .map(|(path, template)| {
             let path = path.parse().map_err(|error| {
                 Diagnostic::new(codes::BAD_GENERATE, format!("{error}"))
                     .help("give the names under `generate` without `..` or a leading slash")
             })?;
-            Ok(Generated { path: subject.prefix.below_root().join(&path), text: render(template, &layout) })
+            Ok(Generated { path: project.prefix.below_root().join(&path), text: render(template, &context) })
         })
         .collect()
 }
 
-fn templates(kind: Kind, Layout { name, version, .. }: &Layout) -> Vec<(String, &'static str)> {
+fn templates(
+    kind: Kind,
+    TemplateContext { name, version, .. }: &TemplateContext,
+) -> Vec<(String, &'static str)> {
     // CMake looks for `<lower-case name>-config.cmake`, in a folder whose case does not matter.
     let config = format!("lib/cmake/{name}/{}-config", name.to_lowercase());
     match kind {
@@ -73,12 +76,12 @@ fn templates(kind: Kind, Layout { name, version, .. }: &Layout) -> Vec<(String, 
     }
 }
 
-fn render(template: &str, layout: &Layout) -> String {
+fn render(template: &str, context: &TemplateContext) -> String {
     let syntax = SyntaxConfig::builder().trim_blocks(true).keep_trailing_newline(true).build();
     let mut environment = Environment::new();
     environment.set_syntax(syntax.expect("the delimiters are the default ones"));
     environment.add_filter("backslashed", backslashed);
-    environment.render_str(template, Serde(layout)).expect("the embedded templates are valid")
+    environment.render_str(template, Serde(context)).expect("the embedded templates are valid")
 }
 
 /// Puts a backslash before each of the `special` characters.

@@ -46,6 +46,6 @@ impl FromStr for Mode {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let mode = u32::from_str_radix(text, 8).ok().filter(|mode| *mode <= 0o7777);
-        mode.map(Self).ok_or_else(|| format!("{text:?} is no mode; write it in octal, such as \"0644\""))
+        mode.map(Self).ok_or_else(|| format!("{text:?} is not a mode; write it in octal, such as \"0644\""))
     }
 }

@@ -63,7 +63,7 @@ fn target(text: &str, format: Option<Format>) -> Result<Target, String> {
         None => (text, None),
     };
     if !name.chars().all(|c| c.is_ascii_graphic() && !"<>=".contains(c)) {
-        return Err(format!("{text:?} is no relation; write `name`, `name >= 1.2` or `one | other`"));
+        return Err(format!("{text:?} is not a relation; write `name`, `name >= 1.2` or `one | other`"));
     }
     let is_capability = name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '/');
     match format {
@@ -84,7 +84,7 @@ fn bound(operator: &str, version: &str, format: Option<Format>) -> Result<Bound,
         "=" | "==" => Comparison::Equal,
         ">=" => Comparison::AtLeast,
         ">" | ">>" => Comparison::Greater,
-        _ => return Err(format!("`{operator}` is no comparison; use <, <=, =, >= or >")),
+        _ => return Err(format!("`{operator}` is not a comparison; use <, <=, =, >= or >")),
     };
     if format != Some(Format::Rpm) && version.contains(['_', '^']) {
         return Err(format!("a DEB cannot name the version `{version}`; give it under the key `rpm`"));

@@ -82,7 +82,7 @@ fn selector(key: &str) -> Result<(&'static str, Option<Format>), String> {
     let known = key.parse().map_or(key, |distro: Distro| distro.name());
     selectors().find(|(name, _)| name.eq_ignore_ascii_case(known)).ok_or_else(|| {
         let advice = did_you_mean(key, selectors().map(|(name, _)| name));
-        format!("`{key}` is no format or distribution; {}", advice.as_deref().unwrap_or(SELECTORS))
+        format!("`{key}` is not a format or distribution; {}", advice.as_deref().unwrap_or(SELECTORS))
     })
 }
 

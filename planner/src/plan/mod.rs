@@ -50,7 +50,7 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
     let sets = package_set::chosen(settings)?;
 
     let mut release = Release::new(input, mounts, build_folders);
-    split::share_out(&mut release, projects, &mut findings)?;
+    split::assign_files(&mut release, projects, &mut findings)?;
     let bases = Bases::merge(bases, input, &release.layout.tree);
 
     findings.extend(inspect::check_and_repair(&mut release, &bases));

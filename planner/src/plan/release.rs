@@ -99,7 +99,7 @@ impl<'a> Release<'a> {
         (0..self.packages.len()).filter(is_written)
     }
 
-    /// A project's written packages, bar those with debug files.
+    /// A project's written packages, except those with debug files.
     pub fn shipped_by(&self, project: usize) -> impl Iterator<Item = PackageId> {
         self.written().filter(move |&package| {
             self.packages[package].project == project && self.packages[package].status == Status::Shipped

@@ -144,7 +144,7 @@ impl Fixer<'_> {
         let entries = facts.run_path_entries().iter();
         entries.filter(|entry| Path::new(entry).starts_with(self.resolver.prefix())).filter_map(|entry| {
             let library = facts.needed.iter().find(|name| {
-                self.resolver.candidates(name, facts.machine).is_empty()
+                !self.resolver.has(name, facts.machine)
                     && is_library_on_host(&Path::new(entry).join(name), facts.machine)
             })?;
             Some((entry, library))

@@ -1,9 +1,9 @@
-//! Packages under test that belong together. [`PackageSet`] knows how they relate.
+//! Packages under test that belong together. [`PackageGraph`] knows how they relate.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use formats::model::{PackageSet, Relation};
+use formats::model::{PackageGraph, Relation};
 use rocpack_core::Prefix;
 
 use super::TestPackage;
@@ -124,9 +124,9 @@ impl Packages {
         self.iter().map(|package| format!("{}={}", package.name(), package.metadata.version)).collect()
     }
 
-    fn relations(&self) -> PackageSet<'_> {
+    fn relations(&self) -> PackageGraph<'_> {
         let has_file = |id: usize, path: &str| self[id].files().any(|file| file.as_str() == path);
-        PackageSet::new(self.iter().map(|package| &package.metadata)).with_files(has_file)
+        PackageGraph::new(self.iter().map(|package| &package.metadata)).with_files(has_file)
     }
 
     fn pick(&self, positions: Vec<usize>) -> Self {

@@ -1,4 +1,4 @@
-//! Cuts CMake code into commands and arguments (cmake-language(7)). It accepts anything.
+//! Splits CMake code into commands and arguments (cmake-language(7)). It accepts anything.
 
 use std::ops::Range;
 

@@ -41,7 +41,7 @@ struct Passage {
 }
 
 pub fn examine(locator: &Locator, hits: &mut Hits) {
-    let seen_from_afar = seen_from_afar(locator);
+    let linked_from_elsewhere = linked_from_elsewhere(locator);
     for (path, entry) in locator.tree.iter() {
         let Some(Content::Text(text)) = entry.content() else { continue };
         let mut file = TextFile { locator, path, text, line: 1, counted: 0 };
@@ -55,7 +55,7 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
         };
         let mut edits = Vec::new();
         for mut passage in passages {
-            passage.here = passage.here.filter(|_| !seen_from_afar.contains(path));
+            passage.here = passage.here.filter(|_| !linked_from_elsewhere.contains(path));
             for mention in paths::mentions(locator, text, &passage) {
                 edits.extend(file.judge(&mention, passage.here, hits).map(|new| (mention.span, new)));
             }
@@ -72,7 +72,7 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
 }
 
 /// Files that a link in another folder leads to. Their own folder is not what a reader of the link sees.
-fn seen_from_afar(locator: &Locator) -> HashSet<TreePath> {
+fn linked_from_elsewhere(locator: &Locator) -> HashSet<TreePath> {
     let links = locator.tree.iter().filter(|(_, entry)| entry.link_target().is_some());
     links.filter_map(|(link, _)| locator.resolve(link).filter(|end| end.parent() != link.parent())).collect()
 }

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use rocpack_core::Prefix;
 
-use crate::checks::{Mount, Report, Subject, run};
+use crate::checks::{CheckedTree, Mount, Report, run};
 use crate::scan::{Entry, Tree};
 
 fn check(name: &str, text: &[u8]) -> Report {
@@ -9,7 +9,7 @@ fn check(name: &str, text: &[u8]) -> Report {
     let tree = &Tree::from_iter([(format!("opt/rocm/lib/x/{name}").parse().unwrap(), entry)]);
     let prefix = &Prefix::default();
     let mounts = &[Mount { folder: "/my stage".into(), installed: prefix.below_root().clone() }];
-    run(&Subject { tree, base: &Tree::default(), prefix, mounts, build_folders: &[], setuid: &|_| false })
+    run(&CheckedTree { tree, base: &Tree::default(), prefix, mounts, build_folders: &[], setuid: &|_| false })
 }
 
 fn repaired(name: &str, text: &[u8]) -> Option<Vec<u8>> {

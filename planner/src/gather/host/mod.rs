@@ -106,7 +106,7 @@ fn template((soname, machine): &Library, of_host: Option<&String>) -> Option<Tem
 fn config_packages(trees: &[&Tree], bases: &[&Tree], settings: &Settings) -> HashMap<Config, String> {
     let unknown = missing_configs(trees, bases, &settings.prefix).into_par_iter().filter(|config| {
         let key = config.to_string();
-        // A distribution's build of a part of ROCm is no stand-in for a base that was not given.
+        // A distribution's build of a part of ROCm is no substitute for a base that was not given.
         let is_rocm = LIBRARIES.rocm_config(config).or(LIBRARIES.rocm_package(&key)).is_some();
         !is_rocm && !settings.libraries.contains_key(&key) && LIBRARIES.development(config).is_none()
     });

@@ -106,7 +106,7 @@ fn installed_file<'a>(
     let mut facts = linkage.as_installed(facts);
     // The run path must not lead to a copy that the package's dependencies pass over for the system's.
     let is_passed_over = |soname: &str| {
-        !linkage.resolver.candidates(soname, machine).is_empty()
+        linkage.resolver.has(soname, machine)
             && linkage.provider(soname, group.names[0], &facts, group.package).is_none()
     };
     facts.needed = facts.needed.iter().filter(|soname| !is_passed_over(soname)).cloned().collect();

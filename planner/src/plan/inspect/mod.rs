@@ -3,7 +3,7 @@
 pub mod gpu_code;
 
 use components::checks;
-use components::checks::Subject;
+use components::checks::CheckedTree;
 use components::tables::LAYOUT;
 use rocpack_core::{Detail, Diagnostic, TreePath, codes};
 
@@ -30,7 +30,7 @@ pub fn check_and_repair(release: &mut Release, bases: &Bases) -> Vec<Diagnostic>
         specs.any(|spec| spec.setuid.matches_installed(path, prefix))
     };
     let (mounts, build_folders) = (&release.mounts, &release.build_folders);
-    let report = checks::run(&Subject {
+    let report = checks::run(&CheckedTree {
         tree: &layout.tree,
         base: &bases.tree,
         prefix,

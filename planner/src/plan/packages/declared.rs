@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use components::tables::LIBRARIES;
 use formats::model::RelationKind::{Depends, Provides};
-use formats::model::{Format, Metadata, PackageSet, Relation};
+use formats::model::{Format, Metadata, PackageGraph, Relation};
 use itertools::Itertools;
 use rocpack_core::allow::waive;
 use rocpack_core::{Detail, Diagnostic, Place, Subject};
@@ -21,7 +21,7 @@ pub fn closures(policy: &Policy) -> HashMap<&str, HashSet<&str>> {
         ..Metadata::default()
     });
     let metadata = metadata.collect_vec();
-    let packages = PackageSet::new(&metadata);
+    let packages = PackageGraph::new(&metadata);
     let closure = |id| {
         let depends =
             packages.closure([id]).into_iter().filter_map(|id| declared[id].1.relations.get(&Depends));

@@ -41,7 +41,7 @@ impl<'a> Relater<'a> {
         self.add(Depends, self.less_omitted(common));
         for (kind, relations) in release.specs(package).flat_map(|spec| spec.relations()) {
             // Versions that install side by side cannot all stand in for another package, so the plain name does.
-            if self.set.names_version.is_none() || !is_about_standing_in(kind) {
+            if self.set.names_version.is_none() || !is_about_replacing(kind) {
                 self.add(kind, self.written(kind, relations));
             }
         }
@@ -112,7 +112,7 @@ impl<'a> Relater<'a> {
 
     fn written(&self, kind: RelationKind, relations: &Relations) -> Vec<Relation> {
         let chosen = relations.iter().filter_map(|relation| relation.for_any_distro(self.set));
-        if is_about_standing_in(kind) {
+        if is_about_replacing(kind) {
             let targets = chosen.flat_map(|relation| relation.0);
             let own_name = |name: &str| self.release.find(name).map(|other| self.name(other));
             return targets
@@ -187,7 +187,7 @@ impl<'a> Relater<'a> {
             self.add(Breaks, [broken.clone()]);
             replaced.push(broken);
         }
-        // rpm needs no leave to move a file, and Obsoletes would remove the other package.
+        // rpm needs no permission to move a file, and Obsoletes would remove the other package.
         if self.set.format == Format::Deb {
             self.add(Replaces, replaced.into_iter().unique_by(|relation| relation.0[0].name.clone()));
         } else {
@@ -217,7 +217,7 @@ impl<'a> Relater<'a> {
         self.release.find(self.release.packages[package].spec.split_from.as_ref()?)
     }
 
-    /// A package stands in for those that are folded into it, and ousts their older versions.
+    /// A package stands in for those that are folded into it, and replaces their older versions.
     fn add_folded(&mut self) {
         let version = self.version(self.package);
         for folded in self.release.parts(self.package).skip(1) {
@@ -252,7 +252,7 @@ impl<'a> Relater<'a> {
     }
 }
 
-fn is_about_standing_in(kind: RelationKind) -> bool {
+fn is_about_replacing(kind: RelationKind) -> bool {
     matches!(kind, Provides | Conflicts | Breaks | Replaces)
 }
 

@@ -1,4 +1,4 @@
-//! Shares each project's files out among its packages.
+//! Divides each project's files among its packages.
 
 mod convention;
 pub mod debug;
@@ -15,7 +15,7 @@ use super::release::{ProjectFacts, Release, Status};
 use crate::gather::{GatheredProject, preflight};
 use crate::{PackageSpec, Upstream};
 
-pub fn share_out(
+pub fn assign_files(
     release: &mut Release,
     mut projects: Vec<GatheredProject>,
     findings: &mut Vec<Diagnostic>,
@@ -67,7 +67,7 @@ fn add_project(
         .filter(|(_, spec)| spec.claims_files())
         .map(|(&id, spec)| claim(id, spec))
         .collect();
-    findings.extend(release.layout.share_out(stages, &claims));
+    findings.extend(release.layout.assign_files(stages, &claims));
     if spec.split {
         convention::absorb_fileless(&mut release.layout, &ids);
     }

@@ -200,11 +200,7 @@ impl<'a> Loader<'a> {
             let path = folder.join(name);
             let copy = match path.strip_prefix(resolver.prefix()) {
                 Ok(below) => resolver.prefix().join(resolver.library_at(below, machine)?),
-                Err(_)
-                    if resolver.candidates(name, machine).is_empty() && (rule.is_library)(&path, machine) =>
-                {
-                    path
-                }
+                Err(_) if !resolver.has(name, machine) && (rule.is_library)(&path, machine) => path,
                 Err(_) => return None,
             };
             Some(copy.into())

@@ -8,11 +8,11 @@ use rpath_fixer::ElfKind;
 use serde::Serialize;
 
 use super::keys::{Compatibility, Requirement, Word};
-use super::{Kind, Spec, Subject};
+use super::{Kind, Spec, StagedProject};
 
 /// All paths are below the prefix.
 #[derive(Serialize)]
-pub(super) struct Layout<'a> {
+pub(super) struct TemplateContext<'a> {
     pub name: String,
     pub version: String,
     /// The kinds of file that the project has already.
@@ -42,24 +42,24 @@ struct Library {
     is_shared: bool,
 }
 
-impl<'a> Layout<'a> {
-    pub fn of(spec: &'a Spec, subject: &Subject) -> Result<Self, Diagnostic> {
-        let name = spec.name.as_ref().map_or(subject.name, Word::as_str);
+impl<'a> TemplateContext<'a> {
+    pub fn of(spec: &'a Spec, project: &StagedProject) -> Result<Self, Diagnostic> {
+        let name = spec.name.as_ref().map_or(project.name, Word::as_str);
         if name.contains(['/', ':', '~']) {
             return Err(refusal(
-                subject,
+                project,
                 format!("`{name}` cannot name a CMake package: drop its / : and ~"),
             ));
         }
-        let version: Word = subject.version.parse().map_err(|why| refusal(subject, why))?;
-        let shipped: Vec<_> = Kind::ALL.into_iter().filter(|&kind| subject.ships(kind, name)).collect();
+        let version: Word = project.version.parse().map_err(|why| refusal(project, why))?;
+        let shipped: Vec<_> = Kind::ALL.into_iter().filter(|&kind| project.ships(kind, name)).collect();
         let is_for_linking = spec.files.iter().any(|kind| matches!(kind, Kind::Cmake | Kind::PkgConfig));
         let variable = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         Ok(Self {
             name: name.to_owned(),
             numbers: leading_numbers(version.as_str()),
             version: version.as_str().to_owned(),
-            summary: subject.summary.split_whitespace().collect::<Vec<_>>().join(" "),
+            summary: project.summary.split_whitespace().collect::<Vec<_>>().join(" "),
             variable: if name.starts_with(|c: char| c.is_ascii_digit()) {
                 format!("_{variable}")
             } else {
@@ -67,10 +67,10 @@ impl<'a> Layout<'a> {
             },
             compatibility: spec.compatibility,
             requires: &spec.requires,
-            libraries: if is_for_linking { libraries(&spec.libraries, subject)? } else { vec![] },
-            include: include_folders(spec, subject)?,
-            search_paths: search_paths(spec, subject),
-            has_versioned_python: subject.paths().any(|(path, _)| {
+            libraries: if is_for_linking { libraries(&spec.libraries, project)? } else { vec![] },
+            include: include_folders(spec, project)?,
+            search_paths: search_paths(spec, project),
+            has_versioned_python: project.paths().any(|(path, _)| {
                 path.as_str().starts_with("lib/python3.") && path.file_name() == "site-packages"
             }),
             shipped,
@@ -78,7 +78,7 @@ impl<'a> Layout<'a> {
     }
 }
 
-impl Subject<'_> {
+impl StagedProject<'_> {
     /// The entries below the prefix, by their paths from there.
     fn paths(&self) -> impl Iterator<Item = (TreePath, &Entry)> {
         let prefix = self.prefix.below_root();
@@ -101,14 +101,14 @@ impl Subject<'_> {
 }
 
 /// One for each name: a shared library before a static one, and `libx.so` before `libx.so.1`.
-fn libraries(globs: &Globs, subject: &Subject) -> Result<Vec<Library>, Diagnostic> {
+fn libraries(globs: &Globs, project: &StagedProject) -> Result<Vec<Library>, Diagnostic> {
     let is_wanted = |path: &TreePath| match globs.is_empty() {
         true => path.parent().is_some_and(|folder| matches!(folder.as_str(), "lib" | "lib64")),
         false => globs.matches(path),
     };
     let mut by_name: BTreeMap<String, Library> = BTreeMap::new();
-    for (path, _) in subject.paths().filter(|(path, _)| is_wanted(path)) {
-        let Some(library) = library_at(&path, subject).map_err(|why| refusal(subject, why))? else {
+    for (path, _) in project.paths().filter(|(path, _)| is_wanted(path)) {
+        let Some(library) = library_at(&path, project).map_err(|why| refusal(project, why))? else {
             continue;
         };
         let rank = |library: &Library| (!library.is_shared, library.file.as_str().len());
@@ -118,14 +118,14 @@ fn libraries(globs: &Globs, subject: &Subject) -> Result<Vec<Library>, Diagnosti
     }
     if by_name.is_empty() && !globs.is_empty() {
         let patterns = globs.patterns().join(", ");
-        return Err(refusal(subject, format!("`generate.libraries` matches no library: {patterns}")));
+        return Err(refusal(project, format!("`generate.libraries` matches no library: {patterns}")));
     }
     Ok(by_name.into_values().collect())
 }
 
-fn library_at(path: &TreePath, subject: &Subject) -> Result<Option<Library>, String> {
+fn library_at(path: &TreePath, project: &StagedProject) -> Result<Option<Library>, String> {
     let Some(file) = path.file_name().strip_prefix("lib") else { return Ok(None) };
-    let (name, soname, is_shared) = match subject.follow(path.as_str()).and_then(Entry::content) {
+    let (name, soname, is_shared) = match project.follow(path.as_str()).and_then(Entry::content) {
         Some(Content::Elf(facts)) if facts.kind == ElfKind::Library => {
             (file.rsplit_once(".so").map(|(name, _)| name), facts.soname.as_deref(), true)
         }
@@ -142,23 +142,23 @@ fn library_at(path: &TreePath, subject: &Subject) -> Result<Option<Library>, Str
     }))
 }
 
-fn include_folders(spec: &Spec, subject: &Subject) -> Result<Vec<Word>, Diagnostic> {
-    let exists = |folder: &Word| subject.follow(folder.as_str()).is_some_and(Entry::is_directory);
+fn include_folders(spec: &Spec, project: &StagedProject) -> Result<Vec<Word>, Diagnostic> {
+    let exists = |folder: &Word| project.follow(folder.as_str()).is_some_and(Entry::is_directory);
     let Some(folders) = &spec.include else {
         return Ok("include".parse().into_iter().filter(exists).collect());
     };
     match folders.iter().find(|folder| !exists(folder)) {
         Some(folder) => Err(refusal(
-            subject,
+            project,
             format!("`generate.include` names `{}`, which is not installed", folder.as_str()),
         )),
         None => Ok(folders.clone()),
     }
 }
 
-fn search_paths(spec: &Spec, subject: &Subject) -> Vec<(&'static str, &'static str)> {
+fn search_paths(spec: &Spec, project: &StagedProject) -> Vec<(&'static str, &'static str)> {
     let will_exist = |folder| {
-        subject.follow(folder).is_some()
+        project.follow(folder).is_some()
             || (folder == "lib/pkgconfig" && spec.files.contains(&Kind::PkgConfig))
     };
     let all = [
@@ -181,8 +181,8 @@ fn leading_numbers(version: &str) -> Vec<u64> {
     numbers
 }
 
-fn refusal(subject: &Subject, cause: String) -> Diagnostic {
+fn refusal(project: &StagedProject, cause: String) -> Diagnostic {
     Diagnostic::new(codes::BAD_GENERATE, cause)
-        .at(Place::package(subject.name))
+        .at(Place::package(project.name))
         .help("set `name`, `libraries` or `include` in the project's `generate` table")
 }
