@@ -79,7 +79,7 @@ fn every_kind_of_relation_reaches_both_formats() {
 fn an_illegal_value_is_refused_at_its_line() {
     let lab = Lab::new("put tree/a");
     for (key, cause) in [
-        ("depends = ['cmake => 3']", "is no comparison"),
+        ("depends = ['cmake => 3']", "is not a comparison"),
         ("depends = [{ rmp = 'cmake' }]", "did you mean `rpm`"),
         ("conflicts = ['aa | bb']", "only dependencies can use"),
         ("provides = ['aa >= 1']", "provides one version"),

@@ -105,8 +105,11 @@ fn judge(
         opened
     };
     let mut left = opened(repaired.unwrap_or(text));
-    let is_unshipped =
-        |target: &String| matches!(locator.locate(target), Location::Staged(end) if !locator.holds(&end));
+    let is_unshipped = |target: &String| match locator.locate(target) {
+        // A shipped link may end among the system's files.
+        Location::Staged(end) => locator.tree.get(end.as_str()).is_none() && !locator.holds(&end),
+        _ => false,
+    };
     left.extend(repaired.iter().flat_map(|_| opened(text)).filter(is_unshipped));
     let mut faults: Vec<_> =
         left.iter().map(|target| (codes::HOST_PATH, Detail::about(&shown, target))).collect();
