@@ -1,4 +1,4 @@
-//! The first half of planning: everything that runs a program, writes a file or looks at this machine.
+//! The first half of planning: the scan, and everything that runs a program or writes a file.
 
 mod base;
 pub mod changelog;

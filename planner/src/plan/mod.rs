@@ -1,7 +1,8 @@
 //! The second half of planning: from what was gathered to a [`Plan`].
 //!
-//! It runs no program, writes no file and knows nothing of this machine. All that it reads is the parts of scanned
-//! files that would be too large to gather, such as symbol tables and GPU code.
+//! It runs no program and writes no file. It reads the parts of scanned files that would be too large to gather, such
+//! as symbol tables, and the user's scripts. Its one look at this machine is the run-path rule's test of whether an
+//! entry outside the prefix leads anywhere.
 
 mod base;
 mod by_format;
