@@ -1,4 +1,5 @@
 fn main() {
     // `include_dir!` notices a changed file, but not a new one.
     println!("cargo::rerun-if-changed=manifests");
+    println!("cargo::rerun-if-changed=scripts");
 }

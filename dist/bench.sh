@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Times rocpack beside its peers, and prints Markdown tables. Only ratios within one run mean anything.
 #
-#   bench.sh [SUITE...]     small medium large cargo_deb many commands rpath therock stack (default: all)
+#   bench.sh [SUITE...]     small medium large cargo_deb many commands rpath therock stack builds (default: all)
 #
 # RUNS (default 3) is how often each job runs; the fastest counts. Peers that take minutes run once, and
 # CPack with its defaults runs on the large tree only if LARGE_CPACK is set.
@@ -197,7 +197,9 @@ suite_stack() {
   RUNS=2 before=: row 'rocpack verify' 'podman, a fresh container for each scenario' rocpack verify "$out/packages"
 }
 
-(($#)) || set -- small medium large cargo_deb many commands rpath therock stack
+suite_builds() { dist/bench-builds.sh "$(command -v rocpack)"; }
+
+(($#)) || set -- small medium large cargo_deb many commands rpath therock stack builds
 echo "$(rocpack --version), $(nproc) cores of$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
 for suite; do
   declare -F "suite_$suite" >/dev/null || { echo "bench: no suite named $suite" >&2; exit 2; }

@@ -4,6 +4,7 @@
 //! the shell scripts in `scripts/`, go into a [`Session`], and each comes out as a [`StepResult`].
 
 pub mod cache;
+pub mod confine;
 pub mod engine;
 mod manager;
 mod memory;

@@ -18,13 +18,34 @@ use crate::{Sandbox, Step, engine, network};
 
 /// For a host that is neither Debian nor Ubuntu.
 const FALLBACK_SUITE: &str = "bookworm";
+const SUITES: [(&str, &str); 5] = [
+    ("debian-12", "bookworm"),
+    ("debian-13", "trixie"),
+    ("ubuntu-22.04", "jammy"),
+    ("ubuntu-24.04", "noble"),
+    ("ubuntu-26.04", "resolute"),
+];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum SystemSource {
     LikeHost,
+    /// Another release of the host's distribution, by its code name.
+    Suite(&'static str),
     Image(String),
     /// A tar archive or a folder.
     Rootfs(PathBuf),
+}
+
+impl SystemSource {
+    /// mmdebstrap can make the releases of the host's own family, whose mirror and keys the host has.
+    pub fn of_distro(distro: Distro) -> Self {
+        let suite = SUITES.iter().find(|(name, _)| *name == distro.name()).map(|(_, suite)| *suite);
+        match suite.filter(|_| os_release("ID").as_deref() == Some(distro.family())) {
+            _ if Some(distro) == host_distro() => Self::LikeHost,
+            Some(suite) if which::which("mmdebstrap").is_ok() => Self::Suite(suite),
+            _ => Self::Image(distro.image.clone()),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -40,7 +61,8 @@ impl System {
         let root = match source {
             SystemSource::Image(image) => sandbox.engine.pull(image)?,
             SystemSource::LikeHost if sandbox.is_host() => Root::new(Key::of("host")),
-            SystemSource::LikeHost => like_host(sandbox, observer)?,
+            SystemSource::LikeHost => like_host(sandbox, None, observer)?,
+            SystemSource::Suite(suite) => like_host(sandbox, Some(suite), observer)?,
             SystemSource::Rootfs(path) => rootfs(sandbox, path, observer)?,
         };
         engine::prove(&*sandbox.engine, &root, &sandbox.cache.scratch()?.join("log"))?;
@@ -86,10 +108,12 @@ fn rootfs(sandbox: &Sandbox, path: &Path, observer: &dyn Observer) -> Result<Roo
     })
 }
 
-fn like_host(sandbox: &Sandbox, observer: &dyn Observer) -> Result<Root> {
+fn like_host(sandbox: &Sandbox, suite: Option<&str>, observer: &dyn Observer) -> Result<Root> {
     let family = os_release("ID").filter(|id| id == "debian" || id == "ubuntu");
-    let suite = family.and(os_release("VERSION_CODENAME")).unwrap_or(FALLBACK_SUITE.to_owned());
-    let mirror = network::mirror(&suite);
+    let own = family.and(os_release("VERSION_CODENAME")).unwrap_or(FALLBACK_SUITE.to_owned());
+    let suite = suite.unwrap_or(&own).to_owned();
+    let of_suite = |line: &String| line.replace(&format!(" {own}"), &format!(" {suite}"));
+    let mirror: Vec<_> = network::mirror(&own).iter().map(of_suite).collect();
     let key = Key::of(("mmdebstrap", &suite, &mirror));
     import(sandbox, key, &format!("{suite}, from mmdebstrap"), |scratch| {
         let cache = sandbox.cache.folder().display();
@@ -136,6 +160,7 @@ impl fmt::Display for SystemSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::LikeHost => f.write_str("a system like the host's"),
+            Self::Suite(suite) => f.write_str(suite),
             Self::Image(name) => f.write_str(name),
             Self::Rootfs(path) => path.display().fmt(f),
         }

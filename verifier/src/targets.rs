@@ -84,7 +84,7 @@ impl<'a> Targets<'a> {
         let Some(foreign) = distro.filter(|distro| !is_host && Some(*distro) != host_distro()) else {
             return self.open(&SystemSource::LikeHost, distro).map(Ok);
         };
-        let image = SystemSource::Image(foreign.image.clone());
+        let image = SystemSource::of_distro(foreign);
         // An engine that was asked for by name has no substitute.
         self.options.engine.map(|kind| self.sandbox(kind)).transpose()?;
         self.open(&image, distro).map(Ok).or_else(|error| {

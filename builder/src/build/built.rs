@@ -1,11 +1,12 @@
 //! Turns a workspace's projects into the planner's input.
 
 use anyhow::Result;
+use formats::build_record::BuildRecord;
 use rocpack_core::error::Refusal;
 use rocpack_core::event::Observer;
 use rocpack_core::{Diagnostic, Place, codes};
 
-use super::{Base, Goal, Outcome, Request, WorkFolder, Workspace};
+use super::{Base, Goal, Outcome, Request, WorkFolder, Workspace, record};
 use crate::manifest::{Origin, Project};
 
 /// What the planner needs. Its stages are safe from other runs for as long as it lives.
@@ -16,13 +17,18 @@ pub struct Built {
     pub tested: Vec<String>,
     pub findings: Vec<Diagnostic>,
     pub work: Option<WorkFolder>,
+    /// Less what only the command line knows. A finished tree has none.
+    pub record: Option<BuildRecord>,
 }
 
 impl Workspace {
     /// Builds for a request that stages every project.
     pub fn into_built(self, request: &Request, observer: &dyn Observer) -> Result<Built> {
         self.check_shippable(request.goal)?;
-        let Outcome { projects: reports, mut findings } = self.build(request, observer)?;
+        let outcome = self.build(request, observer)?;
+        let record =
+            (request.goal != Goal::AsStaged).then(|| record::of(&self, request, &outcome)).transpose()?;
+        let Outcome { projects: reports, mut findings, .. } = outcome;
         let base_prefix = self.release.base_prefix();
         let mut input = planner::Input {
             settings: self.release.settings.clone(),
@@ -33,9 +39,10 @@ impl Workspace {
         };
         for (project, report) in self.projects.iter().zip(&reports) {
             if let Origin::CMake(_) = project.origin {
-                input.views.push(project.folders.view());
+                input.views.push(project.folders.sysroot());
                 input.build_folders.push(project.folders.build());
                 input.build_folders.push(project.folders.stage());
+                input.build_folders.push(project.folders.source_copy());
             }
             input.build_folders.push(project.origin.folder().to_owned());
             if project.ships {
@@ -43,6 +50,7 @@ impl Workspace {
                     report.version.clone().expect("a shipped project has one once it is configured");
                 input.projects.push(planner::Project {
                     version,
+                    date: record::date(project, report)?,
                     stages: report.stages.clone(),
                     ..for_planner(project)
                 });
@@ -59,7 +67,7 @@ impl Workspace {
         let passed = reports.iter().filter(|report| report.tests.is_some());
         let tested = passed.map(|report| report.name.clone()).collect();
         findings.extend(reports.into_iter().flat_map(|report| report.findings));
-        Ok(Built { input, tested, findings, work: Some(self.work) })
+        Ok(Built { input, tested, findings, work: Some(self.work), record })
     }
 
     /// Has the planner find what it can before anything is built, and gives its findings their lines.
@@ -105,7 +113,7 @@ impl Workspace {
     }
 }
 
-/// The planner's view of a project, without the version and the stages, which come from the build.
+/// A project as the planner takes it, without the version and the stages, which come from the build.
 fn for_planner(project: &Project) -> planner::Project {
     planner::Project {
         spec: project.spec.clone(),

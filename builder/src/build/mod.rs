@@ -1,40 +1,26 @@
 //! Configures, compiles, tests and stages a manifest's projects, and hands the planner its input.
 //!
-//! Each project builds against a view of its own: the base and the stages of the projects that it comes
-//! after. Each step records a digest of what it was done with, and is done again only when that changes.
-//! Projects run side by side, and their steps draw on one pool of job slots.
+//! Each project builds against a sysroot of its own: the base and the stages of the projects that it comes after.
+//! `schedule` runs projects side by side, `pipeline` takes one through its `steps`, `runner` confines and traces
+//! their commands, and `rerun` decides from those traces what can be skipped.
 
 mod base;
 mod built;
-mod cache;
-mod cmake_inputs;
-mod compile;
-mod configure;
-mod coverage;
-mod ctest;
-mod dashboard;
-mod digest;
+mod cmake;
 mod doctor;
-mod environment;
-mod expectations;
-mod foreign;
-mod install_script;
-mod job;
-mod leftovers;
-mod log;
-mod options;
-mod own_folders;
+mod jobserver;
+mod pipeline;
+mod record;
 mod report;
 mod request;
-mod sanitizers;
+mod rerun;
+mod runner;
 mod schedule;
 mod shared;
-mod slots;
-mod snapshot;
-mod stage;
-mod state;
+mod sources;
+mod steps;
+mod sysroot;
 mod tools;
-mod view;
 mod work_folder;
 
 use anyhow::Result;
@@ -45,14 +31,15 @@ use rocpack_core::{Diagnostic, codes};
 
 pub use base::{Base, unpacked};
 pub use built::Built;
-pub use cache::Cache;
-pub use ctest::TestReport;
-pub use dashboard::{Dashboard, Model};
+pub use cmake::cache::Cache;
+pub use cmake::install_script::InstallScripts;
+pub use cmake::options::GPU_TARGET_OPTIONS;
 pub use doctor::{Diagnosis, Scope};
-pub use install_script::InstallScripts;
-pub use options::GPU_TARGET_OPTIONS;
 pub use report::{Outcome, Report};
-pub use request::{Goal, Request, Step};
+pub use request::{Goal, Isolation, Request, Step};
+pub use runner::environment::recorded_names as recorded_variables;
+pub use steps::dashboard::{Dashboard, Model};
+pub use steps::test::TestReport;
 pub use work_folder::WorkFolder;
 
 use crate::manifest::{Origin, Project, Release};
@@ -77,7 +64,7 @@ impl Workspace {
         self.preflight()?;
         observer.findings(&findings);
         let shared = Shared::new(self, request, observer)?;
-        let _umask = environment::Umask::standard();
+        let _umask = runner::environment::Umask::standard();
         let outcome = schedule::run_all(&shared);
         let is_idle =
             outcome.as_ref().is_ok_and(|reports| reports.iter().all(|report| report.ran.is_empty()));
@@ -90,7 +77,7 @@ impl Workspace {
             let cause = format!("`{}` selects no test in any project", request.ctest_args.join(" "));
             return Err(Diagnostic::new(codes::NO_TESTS, cause).help("check the arguments after --").into());
         }
-        Ok(Outcome { projects: reports, findings })
+        Ok(Outcome { projects: reports, findings, confinement: shared.confinement, base: shared.base })
     }
 
     pub fn check_work_folder(&self) -> Result<(), Diagnostic> {

@@ -1,12 +1,13 @@
 //! What a run hands back of each project.
 
 use planner::Stage;
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, Fingerprint};
+use sandbox::confine::Confinement;
 use serde::Serialize;
 
 use super::Step;
-use super::ctest::TestReport;
-use super::snapshot::Snapshot;
+use super::TestReport;
+use crate::manifest::Project;
 
 #[derive(Debug, Serialize)]
 pub struct Outcome {
@@ -14,6 +15,10 @@ pub struct Outcome {
     pub projects: Vec<Report>,
     /// What was found before any of them was built.
     pub findings: Vec<Diagnostic>,
+    pub confinement: Confinement,
+    /// The fingerprint of the base's files.
+    #[serde(skip)]
+    pub(super) base: Option<Fingerprint>,
 }
 
 /// What a run has left of a project.
@@ -31,8 +36,17 @@ pub struct Report {
     #[serde(serialize_with = "folders")]
     pub stages: Vec<Stage>,
     pub findings: Vec<Diagnostic>,
+    /// The fingerprint of the staged files.
     #[serde(skip)]
-    pub(super) installed: Snapshot,
+    pub(super) installed: Option<Fingerprint>,
+    /// Whether its steps could reach the network.
+    pub network: bool,
+}
+
+impl Report {
+    pub(super) fn of(project: &Project) -> Self {
+        Self { name: project.name.clone(), version: project.version.clone(), ..Self::default() }
+    }
 }
 
 fn folders<S: serde::Serializer>(stages: &[Stage], serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,9 +1,12 @@
 //! What a run is asked to do.
 
 use super::Dashboard;
-use crate::manifest::Project;
+use super::cmake::options::with_test_options;
+use crate::manifest::{Dependency, Project};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Step {
     Configure,
@@ -53,6 +56,17 @@ pub struct Request {
     pub gpu: Option<String>,
     pub ctest_args: Vec<String>,
     pub dashboard: Option<Dashboard>,
+    pub isolation: Isolation,
+}
+
+/// How builds are kept apart from the machine and the network.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Isolation {
+    /// By default, the best that works here.
+    pub method: Option<sandbox::confine::Method>,
+    pub offline: bool,
+    /// The machine is the system of `--build-in`, where a project has the network only if it declares downloads.
+    pub is_clean_system: bool,
 }
 
 impl Request {
@@ -68,6 +82,29 @@ impl Request {
         projects.iter().any(|later| self.wants(later) && later.upstream.contains(&position))
     }
 
+    /// Whether the manifest says that `project` downloads something, with the options of this run.
+    pub fn downloads(&self, project: &Project) -> bool {
+        let options = with_test_options(project, self.builds_tests_of(project));
+        project.recipe.downloads.iter().any(|download| download.condition.holds(&options))
+    }
+
+    /// Those that apply to this run, and that none of `projects` supplies.
+    pub(crate) fn build_depends<'a>(
+        &self,
+        project: &'a Project,
+        projects: &[Project],
+    ) -> Vec<&'a Dependency> {
+        let options = with_test_options(project, self.builds_tests_of(project));
+        let is_built =
+            |it: &Dependency| project.upstream.iter().any(|&at| projects[at].name == it.supplier());
+        project
+            .recipe
+            .build_depends
+            .iter()
+            .filter(|it| it.condition.holds(&options) && !is_built(it))
+            .collect()
+    }
+
     pub(super) fn builds_tests_of(&self, project: &Project) -> bool {
         self.builds_tests && self.wants(project) && project.recipe.test.run != Some(false)
     }
@@ -79,6 +116,14 @@ impl Request {
 
 impl From<Goal> for Request {
     fn from(goal: Goal) -> Self {
-        Self { goal, only: vec![], builds_tests: false, gpu: None, ctest_args: vec![], dashboard: None }
+        Self {
+            goal,
+            only: vec![],
+            builds_tests: false,
+            gpu: None,
+            ctest_args: vec![],
+            dashboard: None,
+            isolation: Isolation::default(),
+        }
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use rocpack_core::error::{Refusal, UNFORESEEN, diagnostics, failed};
 
 use super::shared::Shared;
-use super::{Report, job};
+use super::{Report, pipeline};
 
 /// A failure stops the projects that come after it, and no others.
 pub fn run_all(shared: &Shared<'_>) -> Result<Vec<Report>> {
@@ -16,7 +16,7 @@ pub fn run_all(shared: &Shared<'_>) -> Result<Vec<Report>> {
         let earlier =
             projects[position].upstream.iter().map(|&at| results[at].wait().as_ref().ok()?.as_ref());
         match (shared.request.goal_of(projects, position), earlier.collect::<Option<Vec<_>>>()) {
-            (Some(goal), Some(upstream)) => job::run(shared, position, goal, &upstream).map(Some),
+            (Some(goal), Some(upstream)) => pipeline::run(shared, position, goal, &upstream).map(Some),
             _ => Ok(None),
         }
     };

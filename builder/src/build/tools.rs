@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use rocpack_core::Diagnostic;
 use rocpack_core::process::require;
 
-use super::digest::Digest;
 use crate::manifest::{Generator, NO_LAUNCHER, Recipe};
 
 pub struct Tools {
@@ -13,8 +12,6 @@ pub struct Tools {
     pub ctest: PathBuf,
     pub generator: Generator,
     pub launcher: Option<PathBuf>,
-    /// Changes with CMake, and with the compilers that it would choose by itself.
-    pub identity: Digest,
 }
 
 /// The finding, and the package that has the program. Its name is the same in every distribution.
@@ -46,12 +43,6 @@ impl Tools {
             None if std::env::var_os("CMAKE_CXX_COMPILER_LAUNCHER").is_some() => None,
             None => which::which("ccache").or_else(|_| which::which("sccache")).ok(),
         };
-        let compilers = [("CC", "cc"), ("CXX", "c++")].map(|(variable, usual)| {
-            let command = std::env::var(variable).unwrap_or_default();
-            which::which(command.split_whitespace().next().unwrap_or(usual)).ok()
-        });
-        let programs = compilers.iter().flatten().chain([&cmake]);
-        let identity = Digest::of(&programs.map(|program| Digest::of_identity(program)).collect::<Vec<_>>());
-        Ok(Self { cmake, ctest, generator, launcher, identity })
+        Ok(Self { cmake, ctest, generator, launcher })
     }
 }

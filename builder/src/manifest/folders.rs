@@ -11,7 +11,7 @@ impl Folders {
     }
 
     /// The base and the stages that the project builds against, merged.
-    pub fn view(&self) -> PathBuf {
+    pub fn sysroot(&self) -> PathBuf {
         self.0.join("view")
     }
 
@@ -23,6 +23,36 @@ impl Folders {
     /// Each step's output, the tests' results and the sanitizers' reports.
     pub fn logs(&self) -> PathBuf {
         self.0.join("logs")
+    }
+
+    /// The copy of the sources that a project which writes into them is built in.
+    pub fn source_copy(&self) -> PathBuf {
+        self.0.join("source")
+    }
+
+    /// A step's TMPDIR.
+    pub fn temporary(&self) -> PathBuf {
+        self.0.join("tmp")
+    }
+
+    /// rocpack's own CMake code.
+    pub fn project_include(&self) -> PathBuf {
+        self.0.join("prefix-map.cmake")
+    }
+
+    /// A file whose text tells the compiler cache which compilers are used.
+    pub fn compiler_key(&self) -> PathBuf {
+        self.0.join("compiler-key")
+    }
+
+    /// What the running step has used so far.
+    pub fn trace(&self) -> PathBuf {
+        self.0.join("trace")
+    }
+
+    /// The digests of the files that the steps have used.
+    pub fn hashes(&self) -> PathBuf {
+        self.0.join("hashes")
     }
 
     /// What the finished steps were done with.

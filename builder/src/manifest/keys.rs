@@ -86,6 +86,8 @@ pub struct Recipe {
     /// What the project fetches while it is built.
     #[schemars(with = "Vec<NameOr<Download>>")]
     pub downloads: Vec<Download>,
+    /// Folders outside the work folder that the build may write to, such as a download cache.
+    pub writable: Vec<PathBuf>,
     /// Features that the build must turn out to have.
     pub expect: Vec<Expectation>,
     pub test: Tests,

@@ -15,6 +15,7 @@ mod options;
 mod order;
 mod project;
 mod recipe;
+mod revision;
 mod schema;
 mod scope;
 mod sources;
@@ -22,6 +23,7 @@ mod tree;
 mod variants;
 mod version;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -38,6 +40,7 @@ pub use needs::{Dependency, Expectation, Version};
 pub use options::{Define, Options};
 pub use project::{Origin, Project};
 pub use recipe::NO_LAUNCHER;
+pub use revision::{Revision, checkout_of};
 pub use schema::schema;
 pub use scope::PROGRAM_FOLDERS;
 pub use version::{is_in_cmake as has_cmake_version, missing as no_version, read as read_version};
@@ -61,6 +64,17 @@ pub struct Selection {
     pub with: Vec<String>,
     pub defines: Vec<Define>,
     pub source_root: Option<PathBuf>,
+    /// Where projects' sources are, whatever the manifest says. `--build-in` mounts them elsewhere.
+    pub moved: BTreeMap<String, MovedSource>,
+    /// What git would say of them, where there is no git to ask.
+    pub revisions: BTreeMap<String, Revision>,
+}
+
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct MovedSource {
+    pub folder: PathBuf,
+    /// See [`Project::root`].
+    pub root: PathBuf,
 }
 
 /// `[release]`, as the chosen variants leave it.
@@ -114,6 +128,22 @@ pub fn load(path: Option<&Path>) -> Result<Manifest> {
 impl Manifest {
     pub fn release(&self, selection: &Selection) -> Result<Release> {
         self.resolve_release(selection).map_err(Refusal::usage)
+    }
+
+    /// The files that it was read from, the named one first. Embedded ones are left out.
+    pub fn paths(&self) -> Vec<&Path> {
+        self.sources.files().map(|file| &*file.identity).filter(|path| path.is_absolute()).collect()
+    }
+
+    /// Whether the named manifest is an embedded one.
+    pub fn is_embedded(&self) -> bool {
+        self.sources.files().next().is_some_and(|file| file.identity.is_relative())
+    }
+
+    /// The environment variables that its values read.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        let uses = self.sources.files().flat_map(|file| file.text.split("${env:").skip(1));
+        uses.filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next())
     }
 
     fn resolve_release(&self, selection: &Selection) -> Result<Release, Diagnostic> {

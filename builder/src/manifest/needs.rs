@@ -1,6 +1,6 @@
 //! The keys that say what a build needs before it starts, and what must be true of it afterwards.
 
-use planner::{PackageName, Varying};
+use planner::{PackageName, PackageSet, Varying};
 use rocpack_core::Globs;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -57,6 +57,20 @@ pub struct Dependency {
     pub optional: bool,
     #[serde(flatten)]
     pub condition: Condition,
+}
+
+impl Dependency {
+    /// `None` where the manifest says that this distribution has no such package.
+    pub fn package_in(&self, set: PackageSet) -> Option<String> {
+        self.package
+            .choice(set)
+            .map_or_else(|| Some(self.name.clone()), |chosen| chosen.map(ToString::to_string))
+    }
+
+    /// The project that would make the package needless.
+    pub fn supplier(&self) -> &str {
+        self.project.as_ref().unwrap_or(&self.name)
+    }
 }
 
 /// A git submodule that the build uses.

@@ -10,7 +10,7 @@ use rocpack_core::{Diagnostic, Place, codes};
 use super::keys::{ProjectKeys, Recipe};
 use super::scope::{ProjectScope, Scope};
 use super::tree::Value;
-use super::{Folders, Manifest, Release, Selection, schema, tree, version};
+use super::{Folders, Manifest, Release, Revision, Selection, checkout_of, schema, tree, version};
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -19,6 +19,9 @@ pub struct Project {
     pub place: Place,
     package_places: BTreeMap<String, Place>,
     pub origin: Origin,
+    /// The source root or the manifest's folder if that holds the sources, and otherwise the source folder.
+    pub root: PathBuf,
+    pub revision: Option<Revision>,
     /// `None` leaves it to CMake.
     pub version: Option<String>,
     /// The positions of all projects that it builds against, directly or not, in ascending order.
@@ -46,6 +49,12 @@ impl Project {
     pub fn variable(&self, name: &str) -> Option<String> {
         let written = self.recipe.env.get(name).map(|value| value.0.clone());
         written.or_else(|| std::env::var(name).ok()).filter(|value| !value.is_empty())
+    }
+
+    /// The outermost folder that its sources belong to: its root, or the top of their git checkout.
+    pub fn checkout(&self) -> &Path {
+        let top = checkout_of(self.origin.folder());
+        top.filter(|top| self.root.starts_with(top)).unwrap_or(&self.root)
     }
 
     /// Where the manifest defines this project's package of that name, or this project.
@@ -139,7 +148,7 @@ impl<'a> Resolver<'a> {
         let defined_at = table.get_ref().get("name").unwrap_or(&table).span();
         let folders = Folders(self.work_dir.join("builds").join(self.release.variant_name()).join(name));
         let mut scope = Scope::outside_projects(sources, self.selection);
-        let origin = self.origin(&mut table, &scope)?;
+        let origin = self.origin(name, &mut table, &scope)?;
         let has_sources = scope.absent.borrow().is_empty();
         scope.project = Some(ProjectScope {
             prefix: &self.release.settings.prefix,
@@ -173,6 +182,10 @@ impl<'a> Resolver<'a> {
         let names = packages.clone().filter_map(tree::name);
         let package_places = names.map(|name| (name.to_string(), sources.place(name.span()))).collect();
         let components = packages.flat_map(|package| tree::strings(package.get_ref().get("components")));
+        let root = self.selection.source_root.as_deref().unwrap_or(sources.folder(defined_at.clone()));
+        let root = self.selection.moved.get(name).map_or(root, |moved| &moved.root);
+        let root = root.canonicalize().ok().filter(|root| origin.folder().starts_with(root));
+        let root = root.unwrap_or_else(|| origin.folder().to_owned());
         Ok(Project {
             name: name.to_owned(),
             place: sources.place(defined_at.clone()),
@@ -184,13 +197,18 @@ impl<'a> Resolver<'a> {
             recipe,
             spec: sources.deserialize(table)?,
             manifest_dir: sources.folder(defined_at).to_owned(),
+            root,
+            revision: self.selection.revisions.get(name).cloned().or_else(|| match &origin {
+                Origin::CMake(source) => Revision::of(source),
+                Origin::Tree(_) => None,
+            }),
             origin: origin.clone(),
             folders: folders.clone(),
             absent: scope.absent.take(),
         })
     }
 
-    fn origin(&self, table: &mut Value, scope: &Scope<'_>) -> Result<Origin, Diagnostic> {
+    fn origin(&self, name: &str, table: &mut Value, scope: &Scope<'_>) -> Result<Origin, Diagnostic> {
         let sources = &self.manifest.sources;
         let (source, built) = (scope.take(table, "source")?, scope.take(table, "tree")?);
         // Across manifests the later key wins, so that a user can put a tree in a source's place.
@@ -211,7 +229,8 @@ impl<'a> Resolver<'a> {
         let mut written = written.expect("the outline is checked");
         sources.anchor(&mut written, self.selection.source_root.as_deref().filter(|_| !is_tree));
         let missing = |cause| sources.error(written.span(), codes::MISSING_SOURCE, cause);
-        let folder: PathBuf = sources.deserialize(written.clone())?;
+        let moved = self.selection.moved.get(name).map(|moved| Ok(moved.folder.clone()));
+        let folder: PathBuf = moved.unwrap_or_else(|| sources.deserialize(written.clone()))?;
         let finding = match folder.canonicalize() {
             Ok(real) if is_tree && real.is_dir() => return Ok(Origin::Tree(real)),
             Ok(real) if real.join("CMakeLists.txt").is_file() => return Ok(Origin::CMake(real)),

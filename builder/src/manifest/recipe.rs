@@ -15,7 +15,7 @@ use super::tree::Value;
 
 pub const NO_LAUNCHER: &str = "none";
 
-/// `has_upstream` tells that a program in the view may be yet to be built.
+/// `has_upstream` tells that a program in the sysroot may be yet to be built.
 pub fn resolve(mut table: Value, scope: &mut Scope<'_>, has_upstream: bool) -> Result<Recipe, Diagnostic> {
     let sources = scope.sources;
     // PATH decides which compiler a name means, and the compiler what `${compiler-file:…}` does.
@@ -40,6 +40,9 @@ pub fn resolve(mut table: Value, scope: &mut Scope<'_>, has_upstream: bool) -> R
     if let Some(files) = tree::get_mut(&mut table, "suppressions").and_then(tree::table_mut) {
         files.iter_mut().for_each(|(_, file)| sources.anchor(file, None));
     }
+    if let Some(folders) = tree::get_mut(&mut table, "writable") {
+        tree::children_mut(folders).into_iter().for_each(|folder| sources.anchor(folder, None));
+    }
     let mut recipe: Recipe = sources.deserialize(table.clone())?;
     if let Some(number) = scope.project().patch_number.clone() {
         recipe.env.entry(PATCH_VARIABLE.to_owned()).or_insert(Text(number));
@@ -55,7 +58,7 @@ fn locate(program: &mut Value, scope: &Scope<'_>, has_upstream: bool) -> Result<
     }
     let name: String = scope.sources.deserialize(program.clone())?;
     let project = scope.project();
-    if name != NO_LAUNCHER && !(has_upstream && Path::new(&name).starts_with(project.folders.view())) {
+    if name != NO_LAUNCHER && !(has_upstream && Path::new(&name).starts_with(project.folders.sysroot())) {
         let path = scope.tool(project.which(&name), program.span()).unwrap_or(name.into());
         tree::set_text(program, path.to_string_lossy().into_owned());
     }

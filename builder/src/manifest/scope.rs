@@ -37,7 +37,7 @@ pub struct ProjectScope<'a> {
     pub patch_number: Option<String>,
     pub source: &'a Path,
     pub folders: &'a Folders,
-    /// The view is made later, so the base stands in for it.
+    /// The sysroot is made later, so the base stands in for it.
     pub base: Option<&'a Path>,
     pub search_path: Option<OsString>,
     /// The C++ compiler, once it is known.
@@ -136,7 +136,7 @@ impl<'a> Scope<'a> {
             }
             Variable::Source => project()?.source.into(),
             Variable::Build => project()?.folders.build(),
-            Variable::Base => project()?.folders.view(),
+            Variable::Base => project()?.folders.sysroot(),
             Variable::Which(name) => self.tool(project()?.which(name), span).unwrap_or(name.into()),
             Variable::CompilerFile(name) => {
                 let compiler = project()?.compiler.as_ref().ok_or_else(too_early)?;
@@ -160,7 +160,7 @@ impl ProjectScope<'_> {
         let path =
             std::env::join_paths(in_base.chain(self.search_path.iter().flat_map(std::env::split_paths)));
         let found = which::which_in(self.in_base(Path::new(name)), path.ok(), self.source);
-        found.map(|program| self.in_view(&program)).map_err(|_| Mistake {
+        found.map(|program| self.in_sysroot(&program)).map_err(|_| Mistake {
             cause: format!("there is no program `{name}`"),
             help: "install it, add its folder to PATH, or name the ROCm that has it with --base".to_owned(),
         })
@@ -172,7 +172,7 @@ impl ProjectScope<'_> {
         // A compiler that lacks the file prints the bare name.
         let path = PathBuf::from(String::from_utf8_lossy(&printed).trim());
         match path.canonicalize() {
-            Ok(real) if path.is_absolute() => Ok(self.in_view(&real)),
+            Ok(real) if path.is_absolute() => Ok(self.in_sysroot(&real)),
             _ => Err(Mistake {
                 cause: format!("the compiler {compiler} has no file `{name}`"),
                 help: "check the name, and install the compiler's package that holds it".to_owned(),
@@ -192,14 +192,14 @@ impl ProjectScope<'_> {
     }
 
     fn in_base(&self, path: &Path) -> PathBuf {
-        match (self.base, path.strip_prefix(self.folders.view())) {
+        match (self.base, path.strip_prefix(self.folders.sysroot())) {
             (Some(base), Ok(below)) => base.join(below),
             _ => path.to_owned(),
         }
     }
 
-    fn in_view(&self, path: &Path) -> PathBuf {
+    fn in_sysroot(&self, path: &Path) -> PathBuf {
         let below = self.base.and_then(|base| path.strip_prefix(base).ok());
-        below.map_or_else(|| path.to_owned(), |below| self.folders.view().join(below))
+        below.map_or_else(|| path.to_owned(), |below| self.folders.sysroot().join(below))
     }
 }

@@ -98,6 +98,10 @@ impl Sources {
         Ok(Spanned::new(span, moved))
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.files.iter()
+    }
+
     pub fn deserialize<T: DeserializeOwned>(&self, value: Value) -> Result<T, Diagnostic> {
         let whole = value.span();
         T::deserialize(value.into_deserializer()).map_err(|error: toml::de::Error| {

@@ -25,7 +25,7 @@ codes! {
 
     WRITE_OUTSIDE: error "write-outside",
         "a build step tried to write outside the work folder",
-        "have the project write into its build folder, and install below $ENV{DESTDIR}";
+        "have the project write into its build folder, and install below $ENV{DESTDIR}; or list the folder under `writable` in the manifest";
 
     OFFLINE: error "offline",
         "a build step tried to download something while the network was off",

@@ -24,7 +24,7 @@ pub use stamp::Stamp;
 const CLOCK_TICK: Duration = Duration::from_millis(12);
 
 /// The first 128 bits of a BLAKE3 digest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerializeDisplay, DeserializeFromStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr)]
 pub struct Fingerprint(u128);
 
 impl Fingerprint {
@@ -57,6 +57,10 @@ impl Fingerprint {
         let wait = settled.duration_since(SystemTime::now()).unwrap_or_default();
         std::thread::sleep(wait.min(Duration::from_secs(1)));
         Ok(Self::of(&files))
+    }
+
+    pub fn as_u64(self) -> u64 {
+        self.0 as u64
     }
 
     fn of_inode(path: &Path, file: &Metadata) -> Self {
@@ -103,7 +107,7 @@ impl Hasher for Collector {
     }
 
     fn finish(&self) -> u64 {
-        Fingerprint::of_bytes(&self.0).0 as u64
+        Fingerprint::of_bytes(&self.0).as_u64()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
+use builder::clean_room::Handover;
 use rocpack_core::Diagnostic;
 use rocpack_core::event::{Event, Observer};
 use serde::Serialize;
@@ -81,6 +82,7 @@ impl Console {
     }
 
     fn say(&self, line: &str) {
+        let line = Handover::received().translate(line);
         // With standard error closed there is nobody left to tell.
         let _ = self.meter.suspend(|| writeln!(anstream::stderr(), "{line}"));
     }

@@ -1,6 +1,7 @@
 //! The command line: one module to a command, each with its `Args` and its `run`.
 
 mod build;
+mod build_in;
 mod cache;
 mod check;
 mod console;
@@ -19,11 +20,13 @@ mod options;
 mod pack;
 mod paths;
 mod plan;
+mod rebuild;
 mod release;
 mod repo;
 mod report;
 mod source;
 mod therock;
+mod typed;
 mod usage;
 mod verify;
 
@@ -65,6 +68,8 @@ enum Command {
     Build(build::Args),
     /// Write packages, first building what is not yet staged
     Pack(pack::Args),
+    /// Build a release again from its record, and compare the bytes
+    Rebuild(rebuild::Args),
     /// Show what pack would write
     Plan(plan::Args),
     /// Report findings for a tree, or for anybody's packages
@@ -105,6 +110,9 @@ pub fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
+    if let Some(status) = sandbox::confine::supervise_if_asked() {
+        return status;
+    }
     let matches = match command().try_get_matches() {
         Ok(matches) => matches,
         Err(error) => return usage::refuse(&error),
@@ -125,6 +133,7 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args, console),
         Command::Build(args) => build::run(args, console),
         Command::Pack(args) => pack::run(args, console),
+        Command::Rebuild(args) => rebuild::run(args, console),
         Command::Plan(args) => plan::run(args, console),
         Command::Merge(args) => merge::run(args, console),
         Command::Check(args) => check::run(args, console),
@@ -145,6 +154,10 @@ fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
 }
 
 fn fail(error: &anyhow::Error, console: &Console) -> ExitCode {
+    if let Some(build_in::Reported { status, findings }) = error.downcast_ref() {
+        console.failure(findings);
+        return ExitCode::from(*status);
+    }
     let diagnostics = if interrupt::is_requested() {
         vec![Diagnostic::new(codes::INTERRUPTED, "stopped by a signal")]
     } else {

@@ -4,18 +4,22 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use builder::build::Built;
+use builder::build::{Built, Goal, Step};
+use builder::clean_room::Handover;
 use formats::index::Index;
 use formats::model::Format;
 use formats::output;
 use formats::output::Written;
 use formats::signer::Signer;
 use indicatif::HumanBytes;
+use rocpack_core::error::bad_option;
 use serde::Serialize;
 
+use super::build_in::{self, BuildInArgs, Done};
 use super::console::Console;
 use super::options::{ManifestArgs, ResourceArgs};
 use super::plan::{FormatArgs, PreviousArgs};
+use super::rebuild;
 use super::source::SourceArgs;
 
 #[derive(clap::Args)]
@@ -28,6 +32,8 @@ pub struct Args {
     out: OutArgs,
     #[command(flatten)]
     previous: PreviousArgs,
+    #[command(flatten)]
+    place: BuildInArgs,
 }
 
 #[derive(clap::Args)]
@@ -53,9 +59,21 @@ pub struct Packed {
 pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     let signer = args.out.signer_for(args.source.manifest(), &args.formats, console)?;
     let previous = args.previous.read()?;
-    let mut built = args.source.build(console)?;
-    built.input.previous = previous;
-    let packed = args.out.pack(&mut built, &args.formats, signer.as_ref(), console)?;
+    let packed = match (&args.place.build_in, args.source.manifest()) {
+        (Some(_), None) => {
+            return Err(bad_option("--build-in", "a tree is built already; leave out one of the two"));
+        }
+        (Some(place), Some(manifest)) => {
+            args.formats.ensure_mergeable()?;
+            let done = build_in::run(place, manifest, &["pack"], &Goal::UpTo(Step::Stage).into(), console)?;
+            args.out.collect(&done, manifest, signer.as_ref(), console)?
+        }
+        (None, manifest) => {
+            let mut built = args.source.build(console)?;
+            built.input.previous = previous;
+            args.out.pack(&mut built, manifest, &args.formats, signer.as_ref(), console)?
+        }
+    };
     console.result(&packed, || packed.listing(&args.out.out))?;
     Ok(ExitCode::SUCCESS)
 }
@@ -83,9 +101,39 @@ impl OutArgs {
         Ok(signer)
     }
 
+    /// Brings together what the systems of `--build-in` have packed. Signing keys stay on this machine.
+    pub fn collect(
+        &self,
+        done: &Done,
+        manifest: &ManifestArgs,
+        signer: Option<&Signer>,
+        console: &Console,
+    ) -> Result<Packed> {
+        let mut folders = vec![];
+        for (_, folder) in &done.results {
+            let Some(mut index) = Index::read(folder)? else { continue };
+            for record in &mut index.builds {
+                rebuild::complete(record, &self.out, &manifest.variables()?)?;
+            }
+            fs_err::write(folder.join(formats::index::FILE_NAME), serde_json::to_vec(&index)?)?;
+            folders.push(folder.clone());
+        }
+        let earlier = Index::read(&self.out)?.unwrap_or_default().artifacts;
+        let written =
+            output::merge(&folders, &self.out, signer, console)?.into_iter().map(|record| Written {
+                unchanged: earlier
+                    .iter()
+                    .any(|it| (&it.file_name, &it.sha256) == (&record.file_name, &record.sha256)),
+                record,
+            });
+        let findings = serde_json::from_value(done.joined()["findings"].take())?;
+        Ok(Packed { artifacts: written.collect(), therock_artifacts: vec![], findings })
+    }
+
     pub fn pack(
         &self,
         built: &mut Built,
+        manifest: Option<&ManifestArgs>,
         formats: &FormatArgs,
         signer: Option<&Signer>,
         console: &Console,
@@ -97,7 +145,13 @@ impl OutArgs {
         } else {
             vec![]
         };
-        plan.artifacts.retain(|artifact| formats.wants(artifact));
+        let skips_archives = Handover::received().skips_archives;
+        plan.artifacts
+            .retain(|artifact| formats.wants(artifact) && !(skips_archives && artifact.distro.is_none()));
+        plan.build = built.record.take();
+        if let Some((record, manifest)) = plan.build.as_mut().zip(manifest) {
+            rebuild::complete(record, &self.out, &manifest.variables()?)?;
+        }
         let work_dir = &built.input.work_dir;
         let resources =
             self.resources.resources(built.input.ensure_outside(work_dir).is_ok().then_some(work_dir));

@@ -70,6 +70,12 @@ impl FormatArgs {
         self.format.is_empty() || self.format.contains(&Output::Rpm)
     }
 
+    /// What is built in another system comes back through its index, which does not list TheRock's artifacts.
+    pub fn ensure_mergeable(&self) -> Result<()> {
+        let refusal = || rocpack_core::error::bad_option("--build-in", "it cannot write --format artifact");
+        if self.wants_therock_artifacts() { Err(refusal()) } else { Ok(()) }
+    }
+
     /// Whether a planned artifact is to be written.
     pub fn wants(&self, artifact: &Artifact) -> bool {
         artifact.format != Format::Tgz

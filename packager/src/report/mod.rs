@@ -7,6 +7,7 @@ mod code;
 pub mod diff;
 mod inventory;
 pub mod page;
+pub mod rebuild;
 mod release;
 pub mod text;
 

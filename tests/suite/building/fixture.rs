@@ -58,6 +58,13 @@ pub fn widget(scratch: &Scratch, keys: &str) {
     manifest(scratch, &format!("[[project]]\nname = 'widget'\n{keys}\n"));
 }
 
+/// The manifest's keys that let every project leave marks for the test to read.
+pub const WRITABLE: &str = "[build]\nwritable = ['.']";
+
+/// Waits up to a minute for a condition.
+pub const UNTIL: &str =
+    r#"until_true() { for _ in $(seq 1200); do eval "$1" && return; sleep 0.05; done; false; }"#;
+
 /// rocpack, with a compiler cache of the test's own.
 pub fn rocpack(scratch: &Scratch, arguments: &str) -> Command {
     let mut command = scratch.rocpack(arguments);

@@ -79,7 +79,7 @@ fn an_embedded_manifest_is_chosen_or_extended_by_name() {
 #[test]
 fn optional_projects_are_built_only_when_named() {
     let scratch = Scratch::new();
-    script_project(&scratch, "widget", &showing(""));
+    script_project(&scratch, "widget", "find_file(EXTRA share/seen)");
     script_project(&scratch, "first", "");
     widget(
         &scratch,

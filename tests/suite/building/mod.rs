@@ -2,6 +2,8 @@
 
 mod bad_manifests;
 mod base;
+mod clean_room;
+mod confinement;
 mod dashboard;
 mod doctor;
 mod features;
@@ -11,6 +13,8 @@ mod logs;
 mod manifests;
 mod matrix;
 mod packing;
+mod random_edits;
+mod reproducing;
 mod reruns;
 mod staging;
 mod testing;

@@ -39,7 +39,7 @@ fn plan_runs_nothing_and_tells_when_the_stage_is_behind() {
     rocpack(&scratch, "plan").exits(1).says("widget is not staged");
     build(&scratch, "");
     rocpack(&scratch, "plan").succeeds().says("widget_1.2.3-1").omits("stale-stage");
-    scratch.write("widget/new", "");
+    scratch.sh("echo >>widget/CMakeLists.txt");
     rocpack(&scratch, "plan").succeeds().says("stale-stage").omits("Configuring");
     rocpack(&scratch, "plan --prefix /opt/other").exits(1).says("widget is not staged");
 }

@@ -15,7 +15,7 @@ fn a_change_reaches_the_projects_that_come_after_it_and_no_others() {
     assert_eq!(steps(&build(&scratch, "")), "low:; high:");
 
     scratch.sh("echo '// A comment.' >>low/low.c");
-    assert_eq!(steps(&build(&scratch, "")), "low: build stage; high:");
+    assert_eq!(steps(&build(&scratch, "")), "low: build; high:");
 
     scratch.sh("sed -i 's/LOW, low()/LOW, low() + 4/' high/high.c");
     assert_eq!(steps(&build(&scratch, "")), "low:; high: build test stage");
@@ -116,7 +116,7 @@ fn make_reruns_as_exactly_as_ninja() {
     low_and_high(&scratch);
     manifest(&scratch, &(scratch.read("rocpack.toml") + "[build]\ngenerator = 'make'"));
     build(&scratch, "");
-    assert_eq!(steps(&build(&scratch, "")), "low: build; high: build");
+    assert_eq!(steps(&build(&scratch, "")), "low:; high:");
     scratch.sh("sed -i s/1/3/ low/low.[ch]");
     build(&scratch, "");
     assert_eq!(run_high(&scratch), "3 3");
@@ -130,4 +130,65 @@ fn the_work_folder_may_lie_among_the_sources() {
     build(&scratch, "widget --work-dir widget/work");
     assert_eq!(steps(&build(&scratch, "widget --work-dir widget/work")), "widget:");
     rocpack(&scratch, "build widget --work-dir widget").exits(2).says("would mix its files");
+}
+
+/// Replaces `from` by `to` in a file, and keeps its size, its date and its inode.
+fn forge(file: &str, from: char, to: char) -> String {
+    format!("cp -p {file} before; tr {from} {to} <before >{file}; touch -r before {file}; rm before")
+}
+
+#[test]
+fn other_bytes_with_the_same_size_and_date_are_never_shipped_as_unchanged() {
+    let scratch = Scratch::new();
+    c_project(
+        &scratch,
+        "widget",
+        "add_executable(widget main.c)\ninstall(TARGETS widget)
+target_include_directories(widget PRIVATE $ENV{ROCM_PATH}/include)",
+    );
+    scratch.write("widget/main.c", "#include <base.h>\nint main(void) { return BASE + DRIVER; }");
+    scratch.write("base/include/base.h", "#define BASE 1\n");
+    scratch.write("driver", "#!/bin/sh\nexec gcc -DDRIVER=10 \"$@\"\n");
+    scratch.sh("chmod +x driver; touch -d 2020-01-01 widget/main.c base/include/base.h");
+    widget(&scratch, "cc = './driver'\nenv.CCACHE_SLOPPINESS = 'include_file_ctime'");
+    let tar = "tar cf base.tar --mtime=2020-01-01 base; touch -d 2020-01-01 base.tar";
+    for (edit, base, status) in [
+        (":".to_owned(), "base", 11),
+        (forge("base/include/base.h", '1', '2'), "base", 12),
+        (forge("driver", '1', '2'), "base", 22),
+        (tar.to_owned(), "base.tar", 22),
+        (forge("base/include/base.h", '2', '3') + ";" + tar, "base.tar", 23),
+    ] {
+        scratch.sh(&edit);
+        rocpack(&scratch, &format!("pack --strip --format tgz --base {base}")).succeeds();
+        scratch.sh(&format!(
+            "rm -rf x; mkdir x; tar xf out/*.tar.gz -C x; $(find x -type f -name widget) || [ $? = {status} ]"
+        ));
+    }
+}
+
+#[test]
+fn tests_run_again_when_a_script_outside_the_sources_changes() {
+    let scratch = Scratch::new();
+    script_project(&scratch, "widget", "add_test(NAME outside COMMAND sh ${CMAKE_SOURCE_DIR}/../test.sh)");
+    widget(&scratch, "");
+    scratch.write("test.sh", "exit 0");
+    build(&scratch, "");
+    assert_eq!(steps(&build(&scratch, "")), "widget:");
+    scratch.sh(&forge("test.sh", '0', '1'));
+    rocpack(&scratch, "build").exits(1).says("error[test-failed]");
+}
+
+#[test]
+fn what_a_built_program_generates_follows_its_source_though_no_rule_says_so() {
+    let scratch = Scratch::new();
+    let body = "add_executable(generate main.c)\nadd_custom_command(OUTPUT seen COMMAND generate >seen)
+add_custom_target(all-seen ALL DEPENDS seen)\ninstall(FILES ${CMAKE_BINARY_DIR}/seen DESTINATION share)";
+    c_project(&scratch, "widget", body);
+    widget(&scratch, "");
+    for text in ["old", "new"] {
+        scratch
+            .write("widget/main.c", format!("#include <stdio.h>\nint main(void) {{ printf(\"{text}\"); }}"));
+        assert_eq!(seen(&build(&scratch, "")), text);
+    }
 }

@@ -30,7 +30,7 @@ fn filters_choose_the_tests() {
         ("test.run = false", "", ""),
     ] {
         scratch.write("ran", "");
-        widget(&scratch, keys);
+        widget(&scratch, &format!("{keys}\n{WRITABLE}"));
         build(&scratch, arguments);
         assert_eq!(scratch.sh("sort ran | xargs").stdout.trim(), ran, "{keys} {arguments}");
     }
@@ -44,7 +44,7 @@ fn a_filter_that_selects_nothing_or_cannot_be_read_fails() {
     rocpack(&scratch, "build").exits(1).says("`-E .` selects none of the tests of widget");
     widget(&scratch, "test.exclude = '*scratch'");
     rocpack(&scratch, "build").exits(2).says("ctest cannot read a pattern");
-    widget(&scratch, "");
+    widget(&scratch, WRITABLE);
     rocpack(&scratch, "build -- -R nothing").exits(1).says("selects no test in any project");
     rocpack(&scratch, "build -- --no-such-option -R nothing").exits(1);
 
@@ -78,10 +78,17 @@ fn files_that_the_tests_leave_behind_fail_the_run() {
     script_project(&scratch, "widget", r#"add_test(NAME leaves COMMAND sh -c "mkdir -p a/b; touch $LEFT")"#);
     scratch.write("tmp/buffered-of-another", "");
     let keys = |left| {
-        format!("test.leftovers = ['${{source-root}}/tmp/buffered*', '**/*.core']\ntest.env.LEFT = '{left}'")
+        format!(
+            "test.leftovers = ['${{source-root}}/tmp/buffered*', '**/*.core', '/tmp/private*']\ntest.env.LEFT = '{left}'\n{WRITABLE}"
+        )
     };
-    widget(&scratch, &keys("${source-root}/tmp/buffered-1 a/b/1.core"));
-    rocpack(&scratch, "build").exits(1).says("tmp/buffered-1").says("a/b/1.core").omits("another");
+    widget(&scratch, &keys("${source-root}/tmp/buffered-1 a/b/1.core /tmp/private-1"));
+    rocpack(&scratch, "build")
+        .exits(1)
+        .says("tmp/buffered-1")
+        .says("a/b/1.core")
+        .says("/tmp/private-1")
+        .omits("another");
     widget(&scratch, &keys("harmless"));
     build(&scratch, "");
 }

@@ -26,7 +26,7 @@ fn ccache_is_used_unless_the_manifest_declines() {
     widget(&scratch, "");
     build(&scratch, "");
     build(&scratch, "-D UNUSED=1");
-    scratch.sh("CCACHE_DIR=ccache ccache --print-stats").says("direct_cache_hit\t1");
+    scratch.sh("CCACHE_DIR=ccache ccache --print-stats").says("preprocessed_cache_hit\t1");
 }
 
 #[test]

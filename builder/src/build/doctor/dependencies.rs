@@ -7,7 +7,7 @@ use rocpack_core::{Detail, Diagnostic, Severity, codes};
 
 use super::host::Host;
 use super::search::Search;
-use super::{Subject, python, toolchain};
+use super::{PlannedBuild, python, toolchain};
 use crate::manifest::{Dependency, Version};
 
 pub struct Missing(Vec<Gap>);
@@ -24,20 +24,20 @@ struct Gap {
 }
 
 impl Missing {
-    pub fn build_dependencies(subjects: &[Subject<'_>], host: &Host) -> Self {
+    pub fn build_dependencies(builds: &[PlannedBuild<'_>], host: &Host) -> Self {
         let mut gaps = vec![];
-        for subject in subjects {
-            let compilers = toolchain::missing_compilers(subject);
+        for planned in builds {
+            let compilers = toolchain::missing_compilers(planned);
             gaps.extend(
-                compilers.iter().map(|(compiler, why)| Gap::new(subject, compiler, host, why.clone())),
+                compilers.iter().map(|(compiler, why)| Gap::new(planned, compiler, host, why.clone())),
             );
             gaps.extend(
-                subject
+                planned
                     .project
                     .recipe
                     .build_depends
                     .iter()
-                    .flat_map(|it| gaps_of(subject, &subject.search, it, host)),
+                    .flat_map(|it| gaps_of(planned, &planned.search, it, host)),
             );
         }
         let doubtful = gaps.iter().filter(|gap| gap.trusts_package).flat_map(|gap| gap.package.as_deref());
@@ -48,16 +48,16 @@ impl Missing {
         Self(gaps)
     }
 
-    pub fn base_dependencies(subjects: &[Subject<'_>], host: &Host, has_base: bool) -> Self {
+    pub fn base_dependencies(builds: &[PlannedBuild<'_>], host: &Host, has_base: bool) -> Self {
         let mut gaps = vec![];
-        for subject in subjects {
-            let view = has_base.then(|| subject.search.in_view_only());
-            for dependency in &subject.project.recipe.base_depends {
-                let lacking = gaps_of(subject, view.as_ref().unwrap_or(&subject.search), dependency, host);
+        for planned in builds {
+            let sysroot = has_base.then(|| planned.search.in_sysroot_only());
+            for dependency in &planned.project.recipe.base_depends {
+                let lacking = gaps_of(planned, sysroot.as_ref().unwrap_or(&planned.search), dependency, host);
                 // The distribution's own copy would let the build go through, though perhaps not as meant.
-                if lacking.is_empty() || !gaps_of(subject, &subject.search, dependency, host).is_empty() {
+                if lacking.is_empty() || !gaps_of(planned, &planned.search, dependency, host).is_empty() {
                     gaps.extend(lacking);
-                } else if subject.wants_warnings {
+                } else if planned.wants_warnings {
                     gaps.extend(lacking.into_iter().map(|gap| Gap {
                         severity: Severity::Warning,
                         why: format!("{}, so this machine's own copy will be used", gap.why),
@@ -123,11 +123,11 @@ impl Missing {
 }
 
 impl Gap {
-    fn new(subject: &Subject<'_>, dependency: &Dependency, host: &Host, why: String) -> Self {
-        let is_certain = !dependency.optional && subject.search.is_complete;
+    fn new(planned: &PlannedBuild<'_>, dependency: &Dependency, host: &Host, why: String) -> Self {
+        let is_certain = !dependency.optional && planned.search.is_complete;
         Self {
             name: dependency.name.clone(),
-            project: subject.project.name.clone(),
+            project: planned.project.name.clone(),
             package: host.package_of(dependency),
             why,
             severity: if is_certain { Severity::Error } else { Severity::Warning },
@@ -136,15 +136,14 @@ impl Gap {
     }
 }
 
-fn gaps_of(subject: &Subject<'_>, search: &Search, dependency: &Dependency, host: &Host) -> Vec<Gap> {
-    let supplier = dependency.project.as_ref().unwrap_or(&dependency.name);
-    if !dependency.condition.holds(&subject.options) || subject.upstream.contains(&supplier.as_str()) {
+fn gaps_of(planned: &PlannedBuild<'_>, search: &Search, dependency: &Dependency, host: &Host) -> Vec<Gap> {
+    if !dependency.condition.holds(&planned.options) || planned.upstream.contains(&dependency.supplier()) {
         return vec![];
     }
-    let gap = |why| Gap::new(subject, dependency, host, why);
+    let gap = |why| Gap::new(planned, dependency, host, why);
     let mut gaps = match (&dependency.python_versions, signs(search, dependency).as_slice()) {
         (Some(option), _) => {
-            let versions = python::without_headers(subject.options.get(option).unwrap_or_default(), search);
+            let versions = python::without_headers(planned.options.get(option).unwrap_or_default(), search);
             let of_version = |version: String| {
                 let (gap, program) =
                     (gap(format!("no Python {version} with its headers")), format!("python{version}"));
@@ -174,7 +173,7 @@ fn gaps_of(subject: &Subject<'_>, search: &Search, dependency: &Dependency, host
             vec![Gap { trusts_package: dependency.version.is_none(), ..gap(why) }]
         }
     };
-    gaps.retain(|gap| subject.wants_warnings || gap.severity == Severity::Error);
+    gaps.retain(|gap| planned.wants_warnings || gap.severity == Severity::Error);
     gaps
 }
 

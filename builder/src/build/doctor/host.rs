@@ -1,6 +1,6 @@
 //! This machine's package manager: what it has installed, and how to install more.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::{Command, Stdio};
 
 use formats::distro::Distro;
@@ -20,6 +20,8 @@ const INSTALLERS: [(&str, Format, Option<&str>); 4] = [
 pub struct Host {
     installer: Option<&'static str>,
     set: PackageSet,
+    /// What the system calls itself.
+    pub name: String,
 }
 
 impl Host {
@@ -38,22 +40,34 @@ impl Host {
         let related = || Distro::all().filter(|distro| Some(distro.family()) == family).last();
         let distro = named.filter(|distro| distro.format == format).or_else(related);
         Self {
+            name: field("PRETTY_NAME=").to_owned(),
             installer: chosen.map(|(program, ..)| program),
             set: PackageSet { distro, ..PackageSet::of(format) },
         }
     }
 
-    /// `None` where the manifest says that this distribution has no such package.
     pub fn package_of(&self, dependency: &Dependency) -> Option<String> {
-        match dependency.package.choice(self.set) {
-            Some(chosen) => chosen.map(ToString::to_string),
-            None => Some(dependency.name.clone()),
-        }
+        dependency.package_in(self.set)
     }
 
     pub fn install_command(&self, packages: &[String]) -> Option<String> {
         let installer = self.installer.filter(|_| !packages.is_empty())?;
         shlex::try_join([installer, "install"].into_iter().chain(packages.iter().map(String::as_str))).ok()
+    }
+
+    /// Every installed package, with its version.
+    pub fn versions(&self) -> BTreeMap<String, String> {
+        let (program, arguments) = match self.set.format {
+            Format::Deb => {
+                ("dpkg-query", ["--show", "--showformat=${db:Status-Status} ${Package} ${Version}\n"])
+            }
+            _ => ("rpm", ["-qa", "--queryformat=installed %{NAME} %{EVR}\n"]),
+        };
+        let listing =
+            rocpack_core::process::output(Command::new(program).args(arguments)).unwrap_or_default();
+        let listing = String::from_utf8_lossy(&listing);
+        let pairs = listing.lines().filter_map(|line| line.strip_prefix("installed ")?.split_once(' '));
+        pairs.map(|(name, version)| (name.to_owned(), version.to_owned())).collect()
     }
 
     /// Those of `packages` that are installed, or that an installed package provides.

@@ -4,7 +4,7 @@
 //! build needs something, and it is in none of the places where CMake could be made to look.
 
 mod dependencies;
-mod host;
+pub(super) mod host;
 mod python;
 mod search;
 mod submodules;
@@ -17,7 +17,8 @@ use rocpack_core::error::Refusal;
 use rocpack_core::{Diagnostic, codes};
 use serde::Serialize;
 
-use super::{Request, Workspace, options};
+use super::cmake::options;
+use super::{Request, Workspace};
 use crate::manifest::{Options, Origin, Project};
 use dependencies::Missing;
 use host::Host;
@@ -53,7 +54,7 @@ pub enum Scope {
 }
 
 /// A project that CMake builds, as this run will configure it.
-struct Subject<'a> {
+struct PlannedBuild<'a> {
     project: &'a Project,
     options: Options,
     search: Search,
@@ -64,24 +65,23 @@ struct Subject<'a> {
 
 impl Workspace {
     pub fn diagnose(&self, request: &Request, scope: Scope) -> Diagnosis {
-        let subjects = self.subjects(request, scope);
+        let builds = self.builds(request, scope);
         let host = Host::detect();
-        let (tools, tool_packages): (Vec<_>, Vec<_>) =
-            toolchain::missing_tools(&subjects).into_iter().unzip();
+        let (tools, tool_packages): (Vec<_>, Vec<_>) = toolchain::missing_tools(&builds).into_iter().unzip();
         let absent = self.absent().into_iter().chain(tools).collect_vec();
 
-        let on_host = Missing::build_dependencies(&subjects, &host);
+        let on_host = Missing::build_dependencies(&builds, &host);
         let packages =
             tool_packages.into_iter().map(str::to_owned).chain(on_host.packages()).unique().collect_vec();
         let install = host.install_command(&packages);
-        let mut findings = submodules::findings(&subjects);
+        let mut findings = submodules::findings(&builds);
         findings.extend(
-            Missing::base_dependencies(&subjects, &host, self.base.is_some())
+            Missing::base_dependencies(&builds, &host, self.base.is_some())
                 .of_base(self.release.base.as_deref()),
         );
         findings.extend(on_host.of_host(install.as_deref()));
-        findings.extend(toolchain::outdated_cmake(&subjects));
-        findings.extend(downloads(&subjects));
+        findings.extend(toolchain::outdated_cmake(&builds));
+        findings.extend(downloads(&builds));
 
         let is_usage_error = !absent.is_empty();
         let findings = absent.into_iter().chain(waive(findings, &self.release.settings.allow)).collect();
@@ -94,15 +94,15 @@ impl Workspace {
         all.unique_by(|finding| &finding.cause).cloned().collect()
     }
 
-    fn subjects(&self, request: &Request, scope: Scope) -> Vec<Subject<'_>> {
+    fn builds(&self, request: &Request, scope: Scope) -> Vec<PlannedBuild<'_>> {
         let built = self.projects.iter().enumerate().filter(|(position, project)| {
             matches!(project.origin, Origin::CMake(_)) && request.goal_of(&self.projects, *position).is_some()
         });
-        let subjects = built.map(|(_, project)| {
+        let builds = built.map(|(_, project)| {
             let options = options::with_test_options(project, request.builds_tests_of(project));
             // CMake writes this file only once it has configured without an error.
             let is_configured = project.folders.build().join("cmake_install.cmake").exists();
-            Subject {
+            PlannedBuild {
                 search: Search::new(self, project),
                 upstream: project.upstream.iter().map(|&at| self.projects[at].name.as_str()).collect(),
                 wants_warnings: scope == Scope::Everything || !is_configured,
@@ -110,21 +110,21 @@ impl Workspace {
                 options,
             }
         });
-        subjects.collect()
+        builds.collect()
     }
 }
 
-fn downloads(subjects: &[Subject<'_>]) -> Option<Diagnostic> {
-    let lines = subjects.iter().filter(|subject| subject.wants_warnings).filter_map(|subject| {
+fn downloads(builds: &[PlannedBuild<'_>]) -> Option<Diagnostic> {
+    let lines = builds.iter().filter(|planned| planned.wants_warnings).filter_map(|planned| {
         let chosen =
-            subject.project.recipe.downloads.iter().filter(|it| it.condition.holds(&subject.options));
+            planned.project.recipe.downloads.iter().filter(|it| it.condition.holds(&planned.options));
         let mut names = chosen.map(|download| match &download.url {
             Some(url) => format!("{} ({url})", download.name),
             None => download.name.clone(),
         });
         Some(names.join(", "))
             .filter(|names| !names.is_empty())
-            .map(|names| format!("{}: {names}", subject.project.name))
+            .map(|names| format!("{}: {names}", planned.project.name))
     });
     Diagnostic::new(codes::DOWNLOADS, "the build will download files").details(lines).if_any()
 }

@@ -9,7 +9,9 @@ use itertools::Itertools;
 use regex::Regex;
 use rocpack_core::Prefix;
 
-use crate::build::{Workspace, environment, foreign};
+use crate::build::Workspace;
+use crate::build::runner::environment;
+use crate::build::steps::foreign;
 use crate::manifest::{Origin, Project, Version};
 
 const SYSTEM_PREFIXES: [&str; 4] = ["/usr/local", "/usr", "/", "/opt"];
@@ -27,8 +29,8 @@ static PKG_CONFIG_VERSION: LazyLock<Regex> =
 pub struct Search {
     /// Prefixes, and folders that were named for what they hold themselves.
     roots: Vec<PathBuf>,
-    /// How many of the first of them make up the view.
-    in_view: usize,
+    /// How many of the first of them make up the sysroot.
+    in_sysroot: usize,
     library_folders: OnceCell<Vec<PathBuf>>,
     /// False where a toolchain file or a sysroot may lead anywhere.
     pub is_complete: bool,
@@ -42,7 +44,8 @@ impl Search {
             Origin::Tree(tree) => Some(tree.as_path()),
             Origin::CMake(_) => None,
         });
-        let in_view = base.into_iter().chain(trees).flat_map(environment::prefixes_in).unique().collect_vec();
+        let in_sysroot =
+            base.into_iter().chain(trees).flat_map(environment::prefixes_in).unique().collect_vec();
 
         let ambient = std::env::vars_os().filter_map(|(name, value)| {
             let name = name.to_str()?;
@@ -55,8 +58,8 @@ impl Search {
         let written = written
             .chain([&recipe.cc, &recipe.cxx].into_iter().flatten().chain(&recipe.flags).map(|it| &**it));
         let named = written.map(str::to_owned).chain(ambient).flat_map(|text| paths_in(&text));
-        // The view may not be made yet, or be out of date.
-        let named = named.filter_map(|path| match path.strip_prefix(project.folders.view()) {
+        // The sysroot may not be made yet, or be out of date.
+        let named = named.filter_map(|path| match path.strip_prefix(project.folders.sysroot()) {
             Ok(below) => Some(base?.join(below)),
             Err(_) => Some(path),
         });
@@ -70,8 +73,8 @@ impl Search {
         let others = others.filter(|root| root.is_dir() && !foreign::is_barred(root, workspace));
         let is_set = |name| recipe.options.get(name).is_some() || project.variable(name).is_some();
         Self {
-            in_view: in_view.len(),
-            roots: in_view.into_iter().chain(others).unique().collect(),
+            in_sysroot: in_sysroot.len(),
+            roots: in_sysroot.into_iter().chain(others).unique().collect(),
             library_folders: OnceCell::new(),
             is_complete: !["CMAKE_TOOLCHAIN_FILE", "CMAKE_SYSROOT", "CMAKE_FIND_ROOT_PATH"]
                 .into_iter()
@@ -79,8 +82,8 @@ impl Search {
         }
     }
 
-    pub fn in_view_only(&self) -> Self {
-        Self { roots: self.roots[..self.in_view].to_vec(), library_folders: OnceCell::new(), ..*self }
+    pub fn in_sysroot_only(&self) -> Self {
+        Self { roots: self.roots[..self.in_sysroot].to_vec(), library_folders: OnceCell::new(), ..*self }
     }
 
     pub fn has_header(&self, name: &str) -> bool {

@@ -6,36 +6,36 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use rocpack_core::{Diagnostic, Severity, codes, text_file};
 
-use super::Subject;
+use super::PlannedBuild;
 
 /// One that the manifest does not list may be one that the chosen options never use, so it only gets a warning.
-pub fn findings(subjects: &[Subject<'_>]) -> Vec<Diagnostic> {
+pub fn findings(builds: &[PlannedBuild<'_>]) -> Vec<Diagnostic> {
     let mut findings = vec![];
-    for subject in subjects {
-        let (source, listed) = (subject.project.origin.folder(), &subject.project.recipe.submodules);
+    for planned in builds {
+        let (source, listed) = (planned.project.origin.folder(), &planned.project.recipe.submodules);
         let entry = |path: &Path| listed.iter().find(|it| path.starts_with(source.join(&it.name)));
         let severity = |path: &Path| match entry(path) {
-            Some(entry) if !entry.condition.holds(&subject.options) => None,
+            Some(entry) if !entry.condition.holds(&planned.options) => None,
             Some(entry) if !entry.optional && path == source.join(&entry.name) => Some(Severity::Error),
-            _ => subject.wants_warnings.then_some(Severity::Warning),
+            _ => planned.wants_warnings.then_some(Severity::Warning),
         };
         let required = listed.iter().filter(|it| !it.optional).map(|it| source.join(&it.name));
         let paths = registered_below(source).into_iter().chain(required).unique();
         let empty = paths.filter(|path| source.is_dir() && is_empty(path)).collect_vec();
         for wanted in [Severity::Error, Severity::Warning] {
             let paths = empty.iter().filter(|path| severity(path) == Some(wanted));
-            findings.extend(finding(subject, wanted, paths).if_any());
+            findings.extend(finding(planned, wanted, paths).if_any());
         }
     }
     findings
 }
 
 fn finding<'a>(
-    subject: &Subject<'_>,
+    planned: &PlannedBuild<'_>,
     severity: Severity,
     paths: impl Iterator<Item = &'a PathBuf>,
 ) -> Diagnostic {
-    let source = subject.project.origin.folder();
+    let source = planned.project.origin.folder();
     let paths = paths.map(|path| path.strip_prefix(source).unwrap_or(path).display());
     let folder = source.to_string_lossy();
     // The folder covers the submodules of submodules too, which git would not know by their paths.
@@ -51,7 +51,7 @@ fn finding<'a>(
     }
     Diagnostic::new(
         codes::MISSING_SUBMODULE,
-        format!("submodules of {} are not checked out", subject.project.name),
+        format!("submodules of {} are not checked out", planned.project.name),
     )
     .severity(severity)
     .details(paths)

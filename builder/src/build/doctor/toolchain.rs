@@ -8,7 +8,7 @@ use planner::Varying;
 use regex::Regex;
 use rocpack_core::{Diagnostic, codes, process};
 
-use super::Subject;
+use super::PlannedBuild;
 use crate::build::tools::{MissingTool, Tools};
 use crate::manifest::{Dependency, Version};
 
@@ -50,14 +50,14 @@ static TEXT_OR_COMMENT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Each with its package.
-pub fn missing_tools(subjects: &[Subject<'_>]) -> Vec<MissingTool> {
-    let missing = subjects.iter().filter_map(|subject| Tools::find(&subject.project.recipe).err());
+pub fn missing_tools(builds: &[PlannedBuild<'_>]) -> Vec<MissingTool> {
+    let missing = builds.iter().filter_map(|planned| Tools::find(&planned.project.recipe).err());
     missing.flatten().unique_by(|(_, package)| *package).collect()
 }
 
 /// Each with what was looked for. Compilers that the manifest names have been looked for already.
-pub fn missing_compilers(subject: &Subject<'_>) -> Vec<(Dependency, String)> {
-    let (project, code) = (subject.project, code(subject));
+pub fn missing_compilers(planned: &PlannedBuild<'_>) -> Vec<(Dependency, String)> {
+    let (project, code) = (planned.project, code(planned));
     let enabled = languages(&code);
     let missing =
         LANGUAGES.iter().zip([&project.recipe.cc, &project.recipe.cxx]).filter_map(|(language, named)| {
@@ -65,7 +65,7 @@ pub fn missing_compilers(subject: &Subject<'_>) -> Vec<(Dependency, String)> {
             if !enabled.contains(&language.name) || named.is_some() || code.contains(&option) {
                 return None;
             }
-            let given = subject
+            let given = planned
                 .options
                 .get(&option)
                 .map(str::to_owned)
@@ -76,8 +76,8 @@ pub fn missing_compilers(subject: &Subject<'_>) -> Vec<(Dependency, String)> {
                 None => language.programs.to_vec(),
             };
             let is_there = |name: &&str| {
-                std::path::Path::new(name).starts_with(project.folders.view())
-                    || subject.search.programs(name).next().is_some()
+                std::path::Path::new(name).starts_with(project.folders.sysroot())
+                    || planned.search.programs(name).next().is_some()
             };
             if candidates.iter().any(is_there) {
                 return None;
@@ -96,9 +96,9 @@ pub fn missing_compilers(subject: &Subject<'_>) -> Vec<(Dependency, String)> {
     missing.collect()
 }
 
-pub fn outdated_cmake(subjects: &[Subject<'_>]) -> Option<Diagnostic> {
-    let minimums = subjects.iter().filter(|subject| subject.wants_warnings).filter_map(|subject| {
-        Some((&subject.project.name, Version::leading(&MINIMUM.captures(&code(subject))?[1])?))
+pub fn outdated_cmake(builds: &[PlannedBuild<'_>]) -> Option<Diagnostic> {
+    let minimums = builds.iter().filter(|planned| planned.wants_warnings).filter_map(|planned| {
+        Some((&planned.project.name, Version::leading(&MINIMUM.captures(&code(planned))?[1])?))
     });
     let minimums = Some(minimums.collect_vec()).filter(|minimums| !minimums.is_empty())?;
     let answer = process::output(Command::new("cmake").arg("--version")).ok()?;
@@ -110,8 +110,8 @@ pub fn outdated_cmake(subjects: &[Subject<'_>]) -> Option<Diagnostic> {
 }
 
 /// The top CMakeLists.txt, without its comments. Quoted text stays only where it is one word.
-fn code(subject: &Subject<'_>) -> String {
-    let bytes = std::fs::read(subject.project.origin.folder().join("CMakeLists.txt")).unwrap_or_default();
+fn code(planned: &PlannedBuild<'_>) -> String {
+    let bytes = std::fs::read(planned.project.origin.folder().join("CMakeLists.txt")).unwrap_or_default();
     without_prose(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))
 }
 

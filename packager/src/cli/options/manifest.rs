@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use builder::build::{Base, Built, Goal, Step, Workspace};
+use builder::build::{Base, Built, Goal, Isolation, Request, Step, WorkFolder, Workspace};
+use builder::clean_room::Handover;
 use builder::manifest;
-use builder::manifest::{Define, Selection};
+use builder::manifest::{Define, Manifest, Project, Release, Selection};
+
+use sandbox::confine::Method;
 
 use super::{SettingsArgs, TestArgs};
 use crate::cli::console::Console;
@@ -28,6 +31,12 @@ pub struct ManifestArgs {
     /// A CMake cache entry, for one project or for all
     #[arg(short = 'D', value_name = "[PROJECT:]KEY=VALUE", help_heading = "Building")]
     define: Vec<Define>,
+    /// Turn the network off for every build step
+    #[arg(long, help_heading = "Building")]
+    pub offline: bool,
+    /// What keeps builds from writing outside the work folder [default: the first that works here]
+    #[arg(long, value_name = "METHOD", ignore_case = true, help_heading = "Building")]
+    confinement: Option<Method>,
     #[command(flatten)]
     pub settings: SettingsArgs,
 }
@@ -36,13 +45,22 @@ impl ManifestArgs {
     /// Builds what is out of date, with the tests that `tests` asks for, or with none.
     pub fn build(&self, tests: Option<&TestArgs>, console: &Console) -> Result<Built> {
         let workspace = self.open(console)?;
-        let request = tests.map_or(Goal::UpTo(Step::Stage).into(), |tests| tests.request(&workspace));
-        workspace.into_built(&request, console)
+        let request = tests.map_or(Goal::UpTo(Step::Stage).into(), |tests| tests.request(&workspace.release));
+        workspace.into_built(&self.isolated(request), console)
     }
 
     /// What is staged already. Nothing is run.
     pub fn staged(&self, console: &Console) -> Result<Built> {
-        self.open(console)?.into_built(&Goal::AsStaged.into(), console)
+        self.open(console)?.into_built(&self.isolated(Goal::AsStaged.into()), console)
+    }
+
+    pub fn isolated(&self, request: Request) -> Request {
+        let isolation = Isolation {
+            method: self.confinement,
+            offline: self.offline,
+            is_clean_system: Handover::received().is_clean_room,
+        };
+        Request { isolation, ..request }
     }
 
     /// The base as it was given: a folder or a tarball.
@@ -57,7 +75,26 @@ impl ManifestArgs {
             with: self.with.clone(),
             defines: self.define.clone(),
             source_root: self.source_root.as_ref().map(std::path::absolute).transpose()?,
+            moved: Handover::received().moved.clone(),
+            revisions: Handover::received().revisions.clone(),
         })
+    }
+
+    /// The environment variables that the manifest reads.
+    pub fn variables(&self) -> Result<Vec<String>> {
+        Ok(manifest::load(self.manifest.as_deref())?.variables().map(str::to_owned).collect())
+    }
+
+    /// As [`Self::open`], for a build elsewhere, which opens the base itself.
+    pub fn resolve_without_base(
+        &self,
+        console: &Console,
+    ) -> Result<(Manifest, Release, Vec<Project>, WorkFolder)> {
+        let (manifest, selection) = (manifest::load(self.manifest.as_deref())?, self.selection()?);
+        let mut release = manifest.release(&selection)?;
+        let work = self.settings.lock(&mut release, console)?;
+        let projects = manifest.projects(&selection, &release, work.path(), None)?;
+        Ok((manifest, release, projects, work))
     }
 
     /// Resolves the manifest, and locks the work folder.

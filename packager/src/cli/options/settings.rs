@@ -92,12 +92,17 @@ impl SettingsArgs {
         release: &mut Release,
         console: &Console,
     ) -> Result<(WorkFolder, Option<Base>)> {
-        self.override_settings(release)?;
-        release.base_prefix = self.base_prefix.clone().or(release.base_prefix.take());
-        let work = WorkFolder::lock(&self.work_dir, console)?;
-        release.base = self.base.clone().or(release.base.take());
+        let work = self.lock(release, console)?;
         let base = release.base.as_ref().map(|path| Base::open(path, &work, console)).transpose()?;
         Ok((work, base))
+    }
+
+    /// Overrides `release`, and locks the work folder.
+    pub(super) fn lock(&self, release: &mut Release, console: &Console) -> Result<WorkFolder> {
+        self.override_settings(release)?;
+        release.base_prefix = self.base_prefix.clone().or(release.base_prefix.take());
+        release.base = self.base.clone().or(release.base.take());
+        WorkFolder::lock(&self.work_dir, console)
     }
 
     fn override_settings(&self, Release { settings, names_prefix, .. }: &mut Release) -> Result<()> {

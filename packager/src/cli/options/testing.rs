@@ -1,6 +1,7 @@
 //! The options for ctest and CDash.
 
-use builder::build::{Dashboard, Goal, Model, Request, Step, Workspace};
+use builder::build::{Dashboard, Goal, Model, Request, Step};
+use builder::manifest::Release;
 
 /// Whether and how the projects' own tests run.
 #[derive(clap::Args)]
@@ -36,11 +37,11 @@ pub struct TestArgs {
 }
 
 impl TestArgs {
-    pub fn request(&self, workspace: &Workspace) -> Request {
+    pub fn request(&self, release: &Release) -> Request {
         let dashboard = self.cdash.clone().map(|url| Dashboard {
             url,
             site: self.cdash_site.clone(),
-            name: self.cdash_name.clone().unwrap_or(workspace.release.variant_name().to_owned()),
+            name: self.cdash_name.clone().unwrap_or(release.variant_name().to_owned()),
             model: self.cdash_model,
         });
         let goal = if self.no_test { Goal::UpTo(Step::Stage) } else { Goal::Tested };

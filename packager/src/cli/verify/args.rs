@@ -18,6 +18,9 @@ use crate::cli::cache::gigabytes;
 /// What `release` knows already from the manifest and its options.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Target {
+    /// The systems of `--build-in`, which the packages are verified in unless others are named.
+    #[arg(skip)]
+    pub built_in: Vec<GivenRoot>,
     /// The rest of ROCm, as a tarball or a folder to install in the root
     #[arg(long, value_name = "DIR_OR_TARBALL", value_parser = existing)]
     pub base: Option<PathBuf>,
@@ -130,7 +133,10 @@ impl SandboxArgs {
         let (prefix, provides) = (target.base_prefix.clone(), self.base_provides.clone());
         Ok(Options {
             engine: self.engine,
-            roots: [&self.rootfs[..], &self.images].concat(),
+            roots: match [&self.rootfs[..], &self.images].concat() {
+                none if none.is_empty() => target.built_in.clone(),
+                given => given,
+            },
             distros: target.distros.clone(),
             formats: vec![],
             policy: Policy {

@@ -6,6 +6,7 @@
 mod facts;
 mod files;
 mod pairs;
+mod parts;
 mod roots;
 
 use std::path::Path;
@@ -20,6 +21,7 @@ use serde::Serialize;
 pub use facts::Change;
 pub use files::FileChange;
 pub use pairs::pair;
+pub use parts::locate;
 pub use roots::Roots;
 
 use super::{Inventory, ReleaseFolder};
@@ -90,6 +92,9 @@ pub struct PackageDiff {
     /// Of metadata, relations, sonames and GPU targets.
     pub changes: Vec<Change>,
     pub files: Vec<FileChange>,
+    /// Why two packages that install the same files have other bytes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
 }
 
 impl PackageDiff {
@@ -103,6 +108,7 @@ impl PackageDiff {
             roots: Roots::default(),
             changes: vec![],
             files: vec![],
+            encoding: None,
         };
         if let Some((old, new)) = old.zip(new) {
             diff.compare(old, new);
@@ -120,6 +126,7 @@ impl PackageDiff {
         self.files = files::compare(old, new, &self.roots, self.scope);
         if self.changes.is_empty() && self.files.is_empty() {
             self.status = Status::Same;
+            self.encoding = parts::of_encoding(old, new);
         }
     }
 }

@@ -15,9 +15,10 @@ pub fn package_diff(diff: &PackageDiff) -> String {
     package_lines(diff, None).into_iter().chain(verdict).join("\n")
 }
 
-/// Packages that are the same are only counted.
+/// Packages that are the same are only counted, unless their bytes differ.
 pub fn release_diff(diffs: &[PackageDiff]) -> String {
-    let differing = diffs.iter().enumerate().filter(|(_, diff)| diff.status != Status::Same);
+    let differing =
+        diffs.iter().enumerate().filter(|(_, diff)| diff.status != Status::Same || diff.encoding.is_some());
     let blocks = differing.map(|(index, diff)| {
         // One package's formats mostly change in the same way.
         let twin = diffs[..index].iter().find(|earlier| earlier.files == diff.files);
@@ -62,7 +63,7 @@ pub fn caveats(diff: &PackageDiff) -> impl Iterator<Item = String> {
             .map(|root| if root.is_root() { "the top".to_owned() } else { format!("{root}/") });
         format!("Paths start at {old} in the old package, and at {new} in the new one.")
     });
-    scope.map(str::to_owned).into_iter().chain(roots)
+    scope.map(str::to_owned).into_iter().chain(roots).chain(diff.encoding.clone())
 }
 
 fn file_lines(files: &[FileChange]) -> Vec<String> {
