@@ -10,6 +10,9 @@ use rocpack_core::process;
 use super::supervisor::Orders;
 use super::{Confinement, Method, Policy, TMP, Trace, namespaces, supervisor};
 
+/// bubblewrap fails before the command starts if an entry of /tmp vanishes while it is being mounted.
+const MOST_STARTS: usize = 5;
+
 pub struct Enclosure {
     confinement: Confinement,
     policy: Policy,
@@ -91,8 +94,16 @@ impl Enclosure {
     pub fn run(&self, command: &Command, log: &Path) -> Result<bool> {
         let mut log = fs_err::File::options().create(true).append(true).open(log)?.into_file();
         writeln!(log, "$ {}", process::show(command))?;
-        let mut wrapped = self.wrap(command)?;
-        wrapped.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        Ok(process::run(&mut wrapped, None)?.success())
+        let (logged, traced) = (log.metadata()?.len(), fs_err::metadata(&self.trace)?.len());
+        for _ in 0..MOST_STARTS {
+            log.set_len(logged)?;
+            let mut wrapped = self.wrap(command)?;
+            wrapped.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+            let exit = process::run(&mut wrapped, None)?;
+            if fs_err::metadata(&self.trace)?.len() > traced {
+                return Ok(exit.success());
+            }
+        }
+        Ok(false)
     }
 }

@@ -68,8 +68,11 @@ impl Trace {
 pub(super) struct Recorder(File);
 
 impl Recorder {
+    /// An empty entry shows that the supervisor has started.
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self(fs_err::File::options().append(true).open(path)?.into_file()))
+        let mut file = fs_err::File::options().append(true).open(path)?;
+        file.write_all(&[0])?;
+        Ok(Self(file.into_file()))
     }
 
     pub fn access(&self, access: Access, path: &Path) {
