@@ -37,7 +37,7 @@ impl Host {
         let chosen = present.min_by_key(|(_, format, _)| (*format == Format::Deb) != is_debian);
         let (format, family) = chosen.map_or((Format::Deb, None), |(_, format, family)| (format, family));
         let named = format!("{}-{}", field("ID="), field("VERSION_ID=")).parse::<Distro>().ok();
-        let related = || Distro::all().filter(|distro| Some(distro.family()) == family).last();
+        let related = || Distro::all().rfind(|distro| Some(distro.family()) == family);
         let distro = named.filter(|distro| distro.format == format).or_else(related);
         Self {
             name: field("PRETTY_NAME=").to_owned(),

@@ -64,10 +64,9 @@ fn save_and_restore(artifact: &mut Artifact, folders: &[TreePath]) {
         (Hook::PreRemove, include_str!("save.sh"), include_str!("save.lua")),
         (Hook::PostRemove, include_str!("restore.sh"), include_str!("restore.lua")),
     ] {
-        if scripts.contains_key(&hook) {
-            snippet::prepend(scripts, hook, &snippet::render(shell, in_shell.clone()));
-        } else {
-            scripts.insert(hook, snippet::render(lua, in_lua.clone()));
+        match scripts.get(&hook) {
+            Some(_) => snippet::prepend(scripts, hook, &snippet::render(shell, in_shell.clone())),
+            None => drop(scripts.insert(hook, snippet::render(lua, in_lua.clone()))),
         }
     }
 }
