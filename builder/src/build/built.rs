@@ -103,9 +103,7 @@ impl Workspace {
                 Err(Refusal::usage(
                     Diagnostic::new(codes::UNSHIPPABLE_VARIANT, "this variant is not to be packaged")
                         .at(place.clone())
-                        .help(format!(
-                            "use `rocpack build`, or make test packages with --allow unshippable-variant"
-                        )),
+                        .help("use `rocpack build`, or make test packages with --allow unshippable-variant"),
                 ))
             }
             _ => Ok(()),

@@ -68,7 +68,7 @@ impl Target {
             Manager::Zypper => &["sles"],
         };
         let fits = |distro: &Distro| families.contains(&distro.family());
-        let related = || Distro::all().filter(fits).last().filter(|_| manager != Manager::Apt);
+        let related = || Distro::all().rfind(fits).filter(|_| manager != Manager::Apt);
         self.own.or_else(|| self.distros.iter().copied().find(fits)).or_else(related)
     }
 }

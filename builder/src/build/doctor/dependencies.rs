@@ -75,9 +75,7 @@ impl Missing {
 
     pub fn of_host(&self, install: Option<&str>) -> Vec<Diagnostic> {
         let install = install.map_or("install them".to_owned(), |command| format!("as root, run: {command}"));
-        let elsewhere = format!(
-            "if they are elsewhere, add that folder to CMAKE_PREFIX_PATH, or pass --allow missing-build-dependency"
-        );
+        let elsewhere = "if they are elsewhere, add that folder to CMAKE_PREFIX_PATH, or pass --allow missing-build-dependency";
         let findings = [
             Diagnostic::new(codes::MISSING_BUILD_DEPENDENCY, "build dependencies are missing")
                 .details(self.lines(Severity::Error))
