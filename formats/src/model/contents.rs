@@ -142,7 +142,7 @@ pub enum Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Binary {
-    /// A shared library that is cut for distributions. Those with DEBs forbid it to be executable, and those
+    /// A shared library that is packaged for a distribution. Those with DEBs forbid it to be executable, and those
     /// with RPMs demand it.
     DistroLibrary,
     /// Linters take it for a library of the host unless they are told.

@@ -1,19 +1,16 @@
 //! The files of each package with their digests, for the bill of materials.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, btree_map};
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rocpack_core::{TreePath, interrupt};
-use sha1::{Digest as _, Sha1};
-use sha2::{Digest as _, Sha256};
+use rocpack_core::TreePath;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::index::{Index, Record};
-use crate::model::{Artifact, Body, Contents, Entry, EntryKind, Plan};
+use crate::model::{Artifact, Contents, Entry, EntryKind, Plan};
 use crate::payload;
-
-const WINDOW: u64 = 256 << 10;
+use crate::payload::{Digests, Wanted};
 
 /// By the package's SHA-256.
 pub type Inventories = HashMap<String, Vec<PackagedFile>>;
@@ -33,9 +30,10 @@ pub struct FileDigests {
 }
 
 /// Adds the inventory of each artifact of `plan`, and fills in the `contents` of its record. The files of a package
-/// that `earlier` and `inventories` already describe are not read.
+/// that `earlier` and `inventories` already describe are not read, nor are the contents that `digests` has.
 pub fn complete(
     plan: &Plan,
+    mut digests: BTreeMap<usize, Vec<Digests>>,
     records: &mut [Record],
     earlier: &Index,
     inventories: &mut Inventories,
@@ -49,9 +47,11 @@ pub fn complete(
             None => unknown.push((artifact, record)),
         }
     }
-    let wanted: BTreeSet<_> = unknown.iter().flat_map(|(artifact, _)| artifact.contents.clone()).collect();
-    let read = |index: usize| Ok((index, digest_files(&plan.contents[index].entries)?));
-    let digests: BTreeMap<_, _> = wanted.into_par_iter().map(read).collect::<Result<_>>()?;
+    for &index in unknown.iter().flat_map(|(artifact, _)| &artifact.contents) {
+        if let btree_map::Entry::Vacant(missing) = digests.entry(index) {
+            missing.insert(digest_files(&plan.contents[index].entries)?);
+        }
+    }
     for (artifact, record) in unknown {
         let mut files = list(artifact, &artifact.extras, &digest_files(&artifact.extras)?);
         for &index in &artifact.contents {
@@ -64,41 +64,31 @@ pub fn complete(
     Ok(())
 }
 
-/// One for each entry that is a file.
-fn digest_files(entries: &[Entry]) -> Result<Vec<Option<FileDigests>>> {
-    entries.par_iter().with_max_len(16).map(|entry| entry.body().map(digest).transpose()).collect()
+/// One for each entry.
+fn digest_files(entries: &[Entry]) -> Result<Vec<Digests>> {
+    let digest = |entry| payload::digest_entry(entries, entry, Wanted::ALL_BUT_MD5);
+    (0..entries.len()).into_par_iter().with_max_len(16).map(digest).collect()
 }
 
-fn digest(body: &Body) -> Result<FileDigests> {
-    let (mut sha1, mut sha256) = (Sha1::new(), Sha256::new());
-    let mut buffer = vec![0; body.size.min(WINDOW) as usize];
-    for offset in (0..body.size).step_by(WINDOW as usize) {
-        interrupt::check()?;
-        let window = &mut buffer[..(body.size - offset).min(WINDOW) as usize];
-        payload::read(body, offset, window)?;
-        sha1.update(&window);
-        sha256.update(&window);
-    }
-    Ok(FileDigests { sha1: sha1.finalize().into(), sha256: sha256.finalize().into() })
-}
-
-fn list(artifact: &Artifact, entries: &[Entry], digests: &[Option<FileDigests>]) -> Vec<PackagedFile> {
+fn list(artifact: &Artifact, entries: &[Entry], digests: &[Digests]) -> Vec<PackagedFile> {
     let root = if artifact.format.is_native() { &TreePath::default() } else { artifact.prefix.below_root() };
-    let files = entries.iter().zip(digests).filter_map(|(entry, digests)| Some((entry, (*digests)?)));
-    let names = files.flat_map(|(entry, digests)| entry.names().map(move |name| (name, digests)));
+    let files = entries.iter().zip(digests).filter(|(entry, _)| entry.body().is_some());
+    let names = files.flat_map(|(entry, &Digests { sha1, sha256, .. })| {
+        entry.names().map(move |name| (name, FileDigests { sha1, sha256 }))
+    });
     names
         .filter_map(|(name, digests)| Some(PackagedFile { path: name.strip_prefix(root)?, digests }))
         .collect()
 }
 
 /// A digest of names, modes, link targets and bytes. It is a sum, so that those of several packages can be added.
-fn summarize(contents: &Contents, digests: &[Option<FileDigests>]) -> String {
+fn summarize(contents: &Contents, digests: &[Digests]) -> String {
     let mut sum = 0_u128;
     for (entry, digests) in contents.entries.iter().zip(digests) {
-        let bytes = match (&entry.kind, digests) {
-            (EntryKind::Symlink { target }, _) => target.as_bytes(),
-            (_, Some(digests)) => &digests.sha256,
-            _ => continue,
+        let bytes = match &entry.kind {
+            EntryKind::Symlink { target } => target.as_bytes(),
+            EntryKind::File { .. } => &digests.sha256,
+            EntryKind::Directory { .. } => continue,
         };
         for name in entry.names() {
             let hash = xxh3_128(&[name.as_str().as_bytes(), &[0], &entry.mode.to_le_bytes(), bytes].concat());

@@ -68,14 +68,14 @@ pub fn write(plan: &Plan, options: &Options, observer: &dyn Observer) -> Result<
 
     let mut records = Vec::new();
     for (index, artifact) in plan.artifacts.iter().enumerate() {
-        let receipt: &Receipt = kept.get(&index).unwrap_or_else(|| &made[&index]);
+        let receipt: &Receipt = kept.get(&index).unwrap_or_else(|| &made.receipts[&index]);
         let tests =
             if options.tested.contains(&artifact.project) { Outcome::Passed } else { Outcome::NotRun };
         records.push(Record::new(artifact, receipt.size, receipt.sha256.clone(), tests));
         out.ledger.note(&artifact.file_name, receipt.clone());
     }
     let mut inventories = sbom::inventories_in(out.path());
-    inventory::complete(plan, &mut records, &out.index, &mut inventories)?;
+    inventory::complete(plan, made.digests, &mut records, &out.index, &mut inventories)?;
     let build = plan.build.clone().map(|build| BuildRecord { files: files.clone(), ..build });
     out.index.note_builds(&files, build);
     out.index.findings = plan.findings.clone();

@@ -1,17 +1,16 @@
 //! Shares the chunks of all packages among the workers, and gathers what they make.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use anyhow::Result;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 use rocpack_core::Fingerprint;
 use rocpack_core::event::Observer;
 
 use super::archive::Dialect;
 use super::codec::Checksum;
-use super::digests::{Digests, Wanted};
+use super::digests::Wanted;
 use super::in_order::InOrder;
 use super::layout::Layout;
 use super::request::{Compressed, Request, Stream, StreamKind};
@@ -24,6 +23,8 @@ use crate::model::Contents;
 pub struct Pass<'a> {
     pub contents: &'a Contents,
     pub streams: Vec<&'a StreamKind>,
+    /// The first pass of a request digests the files.
+    pub digests: Option<Wanted>,
     layout: Layout,
     /// The key of the request.
     request: usize,
@@ -47,44 +48,36 @@ pub fn compress(
         .map(|(pass, done, checksums)| pass.gather(done, checksums.finish(), store))
         .collect::<Result<_>>()?;
 
-    let mut answers = BTreeMap::new();
-    for (pass, Compressed { streams, fingerprint }) in passes.iter().zip(gathered) {
-        let position =
-            |kind: &&StreamKind| requests[&pass.request].streams.iter().position(|known| known == *kind);
-        let (_, all) = answers.entry(pass.request).or_insert((fingerprint, BTreeMap::new()));
-        all.extend(pass.streams.iter().map(position).zip(streams));
+    let mut answers = BTreeMap::<_, Compressed>::new();
+    for (pass, mut compressed) in passes.iter().zip(gathered) {
+        match answers.get_mut(&pass.request) {
+            Some(first) => first.streams.append(&mut compressed.streams),
+            None => drop(answers.insert(pass.request, compressed)),
+        }
     }
-    let answer = |(key, (fingerprint, streams)): (_, (_, BTreeMap<_, _>))| {
-        (key, Compressed { streams: streams.into_values().collect(), fingerprint })
-    };
-    Ok(answers.into_iter().map(answer).collect())
+    Ok(answers)
 }
 
 impl<'a> Pass<'a> {
-    fn all_of(key: usize, request: &'a Request) -> Vec<Self> {
+    fn all_of(key: usize, Request { contents, streams }: &'a Request) -> Vec<Self> {
+        let has_deb = streams.iter().any(|stream| stream.dialect == Dialect::Deb);
+        let mut digests = Some(if has_deb { Wanted::ALL } else { Wanted::ALL_BUT_MD5 });
         let mut passes = Vec::<Self>::new();
-        for stream in &request.streams {
+        for stream in streams {
             let layout = Layout::of(stream.compression);
             // A long-range chunk is too large to hold twice, as a second archive would need.
             match passes.iter_mut().find(|pass| pass.layout == layout && layout != Layout::LONG_RANGE) {
                 Some(pass) => pass.streams.push(stream),
                 None => passes.push(Self {
-                    contents: request.contents,
+                    contents,
                     streams: vec![stream],
+                    digests: digests.take(),
                     layout,
                     request: key,
                 }),
             }
         }
         passes
-    }
-
-    pub fn wanted_digests(&self) -> Wanted {
-        let any = |wants: fn(&Dialect) -> bool| self.streams.iter().any(|stream| wants(&stream.dialect));
-        Wanted {
-            md5: any(|dialect| *dialect == Dialect::Deb),
-            sha256: any(|dialect| matches!(dialect, Dialect::Rpm | Dialect::LargeRpm { .. })),
-        }
     }
 
     fn tasks(&self) -> (Vec<Task<'_>>, InOrder<Vec<Checksum>>) {
@@ -100,7 +93,7 @@ impl<'a> Pass<'a> {
     }
 
     fn gather(&self, done: Vec<Done>, checksums: Vec<Checksum>, store: &Store) -> Result<Compressed> {
-        let (entries, wanted) = (self.contents.entries.as_slice(), self.wanted_digests());
+        let entries = self.contents.entries.as_slice();
         let mut runs = vec![vec![]; self.streams.len()];
         let (mut known, mut blocks) = (vec![None; entries.len()], vec![vec![]; entries.len()]);
         for chunk in done {
@@ -108,24 +101,17 @@ impl<'a> Pass<'a> {
             chunk.digests.into_iter().for_each(|(entry, digests)| known[entry] = Some(digests));
             chunk.fingerprints.into_iter().for_each(|(entry, block)| blocks[entry].push(block));
         }
-        let digests_of = |entry: usize| {
-            if self.layout.is_sliced(&entries[entry]) && !wanted.is_none() {
-                return file_digests::of_sliced_file(
-                    (entries, entry),
-                    &blocks[entry],
-                    known[entry],
-                    wanted,
-                    store,
-                );
+        let digests_of = |entry: usize| match self.digests {
+            Some(wanted) if self.layout.is_sliced(&entries[entry]) => {
+                file_digests::of_sliced_file((entries, entry), &blocks[entry], known[entry], wanted, store)
             }
-            Ok(known[entry].unwrap_or_default())
+            _ => Ok(known[entry].unwrap_or_default()),
         };
-        let digests: Vec<Digests> =
-            (0..entries.len()).into_par_iter().map(digests_of).collect::<Result<_>>()?;
-        let digests = Arc::from(digests);
-        let stream = |(runs, checksum)| Stream { runs, checksum, digests: Arc::clone(&digests) };
+        let stream =
+            |(kind, runs, checksum): (&&StreamKind, _, _)| Stream { kind: (*kind).clone(), runs, checksum };
         Ok(Compressed {
-            streams: runs.into_iter().zip(checksums).map(stream).collect(),
+            streams: izip!(&self.streams, runs, checksums).map(stream).collect(),
+            digests: (0..entries.len()).into_par_iter().map(digests_of).collect::<Result<_>>()?,
             fingerprint: Fingerprint::of(&blocks.concat()),
         })
     }

@@ -1,4 +1,4 @@
-//! The MD5 and SHA-256 of packaged files. They cost ten times as much as a fingerprint, so the store keeps them too.
+//! The digests of packaged files. They cost ten times as much as a fingerprint, so the store keeps them too.
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -14,7 +14,7 @@ use crate::model::Entry;
 /// are left to [`of_sliced_file`] if the store may have them.
 pub fn of_chunk(chunk: &Chunk, wanted: Wanted, store: &Store) -> Result<Vec<(usize, Digests)>> {
     let (Some(first), Some(last)) = (chunk.blocks.first(), chunk.blocks.last()) else { return Ok(vec![]) };
-    if first.bytes.start > 0 || wanted.is_none() {
+    if first.bytes.start > 0 {
         return Ok(vec![]);
     }
     let size = chunk.entries[last.entry].body_size();
@@ -52,7 +52,8 @@ pub fn of_sliced_file(
     Ok(remembered(store, Fingerprint::of(&("sliced file", wanted, blocks)), digest)?[0])
 }
 
-fn read(entries: &[Entry], entry: usize, wanted: Wanted) -> Result<Digests> {
+/// Reads a file by itself.
+pub fn read(entries: &[Entry], entry: usize, wanted: Wanted) -> Result<Digests> {
     let (mut digester, mut buffer) = (Digester::new(wanted), Vec::new());
     for block in blocks_of(entries, entry) {
         buffer.resize(block.size() as usize, 0);

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io;
 use std::io::{BufWriter, Write};
 
+use rustix::fs::FallocateFlags;
+
 use super::codec;
 use super::codec::{Checksum, Framing};
 use super::digests::Hashing;
@@ -59,6 +61,9 @@ impl Payload {
 
     /// Writes the payload within a format's frame, and gives the SHA-256 of it all, which another core works out.
     pub fn save(&self, outer: &Frame, mut file: File) -> io::Result<String> {
+        // Only a hint. With the blocks reserved, ext4 writes faster, and does not wait for the disk on a rename.
+        let size = self.size() + (outer.head.len() + outer.tail.len()) as u64;
+        let _ = rustix::fs::fallocate(&file, FallocateFlags::empty(), 0, size);
         let (saved, sha256) =
             rayon::join(|| self.write_within(outer, &mut file), || self.sha256_within(outer));
         saved.and(sha256)

@@ -30,6 +30,7 @@ pub use cache::Cache;
 pub use chunk::fingerprint;
 pub use compress::compress;
 pub use digests::{Digester, Digests, Hashing, Wanted, sha256_of};
+pub use file_digests::read as digest_entry;
 pub use framed::{Frame, Payload};
 pub use request::{Compressed, Request, Stream, StreamKind};
 pub use store::Store;

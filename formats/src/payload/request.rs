@@ -1,7 +1,5 @@
 //! What the formats ask of one package's files, and what they get.
 
-use std::sync::Arc;
-
 use rocpack_core::Fingerprint;
 
 use super::archive::Dialect;
@@ -26,26 +24,31 @@ impl<'a> Request<'a> {
         Self { contents, streams: vec![] }
     }
 
-    /// Asks for a stream, unless somebody has already, and gives its position.
-    pub fn add(&mut self, kind: StreamKind) -> usize {
-        self.streams.iter().position(|known| *known == kind).unwrap_or_else(|| {
-            self.streams.push(kind);
-            self.streams.len() - 1
-        })
+    /// Asks for a stream, unless somebody has already.
+    pub fn add(&mut self, kind: &StreamKind) {
+        if !self.streams.contains(kind) {
+            self.streams.push(kind.clone());
+        }
     }
 }
 
 pub struct Compressed {
-    /// In the order of the request.
-    pub streams: Vec<Stream>,
+    pub(super) streams: Vec<Stream>,
+    /// One for each entry.
+    pub digests: Vec<Digests>,
     /// Of the bodies of all entries, as [`fingerprint`](super::fingerprint) gives it.
     pub fingerprint: Fingerprint,
 }
 
+impl Compressed {
+    pub fn stream(&self, kind: &StreamKind) -> &Stream {
+        self.streams.iter().find(|stream| stream.kind == *kind).expect("every stream was requested")
+    }
+}
+
 /// The runs of an archive that still lacks its end.
 pub struct Stream {
+    pub(super) kind: StreamKind,
     pub(super) runs: Vec<Run>,
     pub(super) checksum: Checksum,
-    /// One for each entry, with the digest that the archive's format needs.
-    pub digests: Arc<[Digests]>,
 }

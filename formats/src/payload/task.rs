@@ -74,7 +74,7 @@ impl Task<'_> {
             }
         });
         let (digests, runs) = rayon::join(
-            || file_digests::of_chunk(&chunk, self.pass.wanted_digests(), store),
+            || self.pass.digests.map_or(Ok(vec![]), |wanted| file_digests::of_chunk(&chunk, wanted, store)),
             || compress(&inputs, in_place, store),
         );
         Ok(Done {

@@ -33,7 +33,7 @@ impl Read for Body<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let outcome = match self.bytes.read(buffer) {
             Ok(0) if !buffer.is_empty() && self.bytes.limit() > 0 => {
-                Err(io::Error::other(format!("the archive is cut short inside `{}`", self.member.path)))
+                Err(io::Error::other(format!("the archive is truncated inside `{}`", self.member.path)))
             }
             outcome => outcome,
         };

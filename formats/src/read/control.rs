@@ -39,7 +39,8 @@ pub fn parse(text: &str) -> Result<Metadata> {
     Ok(metadata)
 }
 
-/// A line that begins with a blank continues the field before it.
+/// A line that begins with a blank continues the field before it. The deb822 crates would drop all of its
+/// indentation, which in a description marks text that must be shown as it is.
 fn fields(text: &str) -> Result<Vec<(&str, String)>> {
     let mut fields: Vec<(&str, String)> = Vec::new();
     for line in text.lines().filter(|line| !line.trim().is_empty()) {

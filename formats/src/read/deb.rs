@@ -45,7 +45,7 @@ pub fn visit(payload: &Extent, digests: &Digests, visitor: &mut Visitor) -> Resu
     tar::visit(payload, &mut |member: Member, bytes: &mut dyn Read| {
         let listed = digests.get_key_value(&member.path).filter(|_| member.kind == Kind::File);
         let Some((path, expected)) = listed else { return visitor(member, bytes) };
-        let mut bytes = Digesting::new(bytes, Wanted { md5: true, sha256: false });
+        let mut bytes = Digesting::new(bytes, Wanted::MD5);
         visitor(member, &mut bytes)?;
         ensure!(bytes.finish()?.md5 == *expected, "`{path}` does not match its checksum in md5sums");
         Ok(())
@@ -56,13 +56,13 @@ pub fn visit(payload: &Extent, digests: &Digests, visitor: &mut Visitor) -> Resu
 fn tarball(file: &Extent, stem: &str) -> Result<Extent> {
     let cache = ReadCache::new(fs_err::File::open(file.path())?);
     for member in ArchiveFile::parse(&cache)?.members().take(AR_MEMBERS) {
-        let member = member.context("the file is damaged or cut short")?;
+        let member = member.context("the file is damaged or truncated")?;
         if member.name().starts_with(stem.as_bytes()) {
             let (start, len) = member.file_range();
             return file.part(start, len);
         }
     }
-    anyhow::bail!("it has no {stem}: the file is cut short, or is not a DEB")
+    anyhow::bail!("it has no {stem}: the file is truncated, or is not a DEB")
 }
 
 fn control_texts(archive: &Extent) -> Result<BTreeMap<String, String>> {

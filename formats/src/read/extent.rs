@@ -46,7 +46,7 @@ impl Extent {
     }
 
     pub fn part(&self, start: u64, len: u64) -> Result<Self> {
-        ensure!(start.saturating_add(len) <= self.len, "the file is cut short");
+        ensure!(start.saturating_add(len) <= self.len, "the file is truncated");
         Ok(Self { path: self.path.clone(), start: self.start + start, len, reached: Arc::default() })
     }
 

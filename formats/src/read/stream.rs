@@ -57,7 +57,7 @@ impl ReadAhead {
                 let outcome = source.by_ref().take(CHUNK as u64).read_to_end(&mut chunk);
                 let is_last = !matches!(outcome, Ok(CHUNK));
                 let outcome = outcome.map(|_| chunk).map_err(|error| {
-                    io::Error::other(format!("the compressed data is damaged or cut short ({error})"))
+                    io::Error::other(format!("the compressed data is damaged or truncated ({error})"))
                 });
                 if sender.send(outcome).is_err() || is_last {
                     break;

@@ -112,7 +112,7 @@ impl Meter {
         let bytes = self.header.take().unwrap_or(0);
         limits::within(bytes, limits::HEADER, "bytes in one member's header")?;
         self.charge_header(bytes)?;
-        ensure!(!self.at_end.get(), "the archive is cut short");
+        ensure!(!self.at_end.get(), "the archive is truncated");
         Ok(outcome?)
     }
 

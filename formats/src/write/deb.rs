@@ -7,7 +7,7 @@ use std::io::Write;
 use anyhow::{Result, bail, ensure};
 use rocpack_core::error::failed;
 
-use super::Package;
+use super::Assembly;
 use crate::model::{Body, Codec, Entry, EntryKind, Hook, RelationKind, Role};
 use crate::payload::archive::{Dialect, Member};
 use crate::payload::{Frame, ParallelWriter};
@@ -15,7 +15,7 @@ use crate::payload::{Frame, ParallelWriter};
 /// `ar` gives a member's size ten decimal digits.
 const LARGEST_MEMBER: u64 = 9_999_999_999;
 
-pub fn frame(package: &Package) -> Result<Frame> {
+pub fn frame(package: &Assembly) -> Result<Frame> {
     let data_size = package.payload.size();
     ensure!(
         data_size <= LARGEST_MEMBER,
@@ -45,7 +45,7 @@ pub fn frame(package: &Package) -> Result<Frame> {
     Ok(Frame { head, tail: padding(data_size) })
 }
 
-fn control_archive(package: &Package) -> Result<Vec<u8>> {
+fn control_archive(package: &Assembly) -> Result<Vec<u8>> {
     let metadata = &package.artifact.metadata;
     let (md5sums, conffiles) = file_lists(package);
     let mut members = BTreeMap::from([
@@ -72,7 +72,7 @@ fn control_archive(package: &Package) -> Result<Vec<u8>> {
 }
 
 /// The texts of `md5sums` and `conffiles`. dpkg keeps the digests of config files itself.
-fn file_lists(package: &Package) -> (String, String) {
+fn file_lists(package: &Assembly) -> (String, String) {
     let (mut md5sums, mut conffiles) = (String::new(), String::new());
     for (Member { entry, .. }, digests) in
         package.files.iter().filter(|(file, _)| file.entry.body().is_some())
@@ -87,7 +87,7 @@ fn file_lists(package: &Package) -> (String, String) {
     (md5sums, conffiles)
 }
 
-fn control_file(package: &Package) -> Result<String> {
+fn control_file(package: &Assembly) -> Result<String> {
     let metadata = &package.artifact.metadata;
     // As dpkg-gencontrol counts it: whole KiB for each file or link, and one for each folder.
     let installed_size: u64 =

@@ -17,7 +17,7 @@ use crate::payload::{Digests, Frame, Payload};
 use crate::signer::Signer;
 
 /// An artifact whose files have been read.
-pub struct Package<'a> {
+pub struct Assembly<'a> {
     pub artifact: &'a Artifact,
     pub files: Vec<(Member<'a>, Digests)>,
     pub payload: Payload,
@@ -25,7 +25,7 @@ pub struct Package<'a> {
 }
 
 /// What a format puts before and after the payload.
-pub fn frame(package: &Package) -> Result<Frame> {
+pub fn frame(package: &Assembly) -> Result<Frame> {
     let head_only = |head| Frame { head, tail: vec![] };
     match package.artifact.format {
         Format::Deb => deb::frame(package),

@@ -3,14 +3,14 @@
 use anyhow::{Context, Result};
 use rocpack_core::error::Advise;
 
-use super::Package;
+use super::Assembly;
 use crate::model::Format;
 
 const INSTALLER: &str = include_str!("stgz.sh");
 /// The installer has defaults between these lines, so that shellcheck can read it as it stands.
 const VALUES: (&str, &str) = ("# values begin\n", "# values end\n");
 
-pub fn head(package: &Package) -> Result<Vec<u8>> {
+pub fn head(package: &Assembly) -> Result<Vec<u8>> {
     let (artifact, metadata) = (package.artifact, &package.artifact.metadata);
     let (opening, rest) = INSTALLER.split_once(VALUES.0).expect("the installer has its markers");
     let (_, program) = rest.split_once(VALUES.1).expect("the installer has its markers");

@@ -1,4 +1,4 @@
-//! Files that are cut short, altered or built to exhaust their reader.
+//! Files that are truncated, altered or built to exhaust their reader.
 
 use std::io::Write;
 use std::path::Path;
@@ -62,11 +62,11 @@ proptest! {
 }
 
 #[test]
-fn a_plain_tar_that_ends_between_members_is_cut_short() {
-    assert_refused(&header(EntryType::Regular, "a", "", 0), "cut short");
+fn a_plain_tar_that_ends_between_members_is_truncated() {
+    assert_refused(&header(EntryType::Regular, "a", "", 0), "truncated");
     assert_refused(
         &[header(EntryType::Regular, "a", "", 9), b"abc".to_vec()].concat(),
-        "cut short inside `a`",
+        "truncated inside `a`",
     );
 }
 

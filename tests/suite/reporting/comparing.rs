@@ -104,7 +104,7 @@ fn trouble_is_told_from_a_difference() {
     let scratch = Scratch::new();
     scratch.sh("mkdir empty; seq 9999 > text; tar -czf good.tgz text; head -c 3000 good.tgz > cut.tgz");
     for (arguments, cause) in [
-        ("good.tgz cut.tgz", "cut short"),
+        ("good.tgz cut.tgz", "truncated"),
         ("good.tgz missing.deb", "missing.deb"),
         ("good.tgz empty", "only one of them is a folder"),
         ("empty empty", "holds packages"),

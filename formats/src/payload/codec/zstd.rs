@@ -66,7 +66,19 @@ pub fn memory(level: u32, raw_size: u64) -> u64 {
 }
 
 pub fn encode(level: u32, raw: &[u8], out: &mut dyn Write) -> io::Result<()> {
-    Encoder::new()?.blocks_without_repeat_offsets(&parameters(level), raw, out)
+    let mut parameters = parameters(level);
+    if level == 1 && is_mostly_text(raw) {
+        // On source code a deeper search costs hardly more time, and saves a tenth.
+        parameters.extend([(Parameter::ZSTD_c_compressionLevel, 5), (Parameter::ZSTD_c_searchLog, 2)]);
+    }
+    Encoder::new()?.blocks_without_repeat_offsets(&parameters, raw, out)
+}
+
+/// Judges by a sample. Zeros say nothing, since tar pads with them.
+fn is_mostly_text(raw: &[u8]) -> bool {
+    let sample = || raw.iter().step_by(1021).filter(|&&byte| byte != 0);
+    sample().filter(|byte| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace()).count() * 5
+        < sample().count()
 }
 
 /// The magic number; a checksum but no content size; a window no larger than needed, as decoders allocate it.

@@ -107,6 +107,6 @@ fn skip_padding(archive: &mut dyn Read, size: u64) -> Result<()> {
 fn read(archive: &mut dyn Read, count: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(count as usize);
     archive.take(count).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 == count, "the payload is cut short");
+    ensure!(bytes.len() as u64 == count, "the payload is truncated");
     Ok(bytes)
 }

@@ -30,7 +30,7 @@ fn checked_size(rest: &Extent) -> Result<u64> {
     limits::within(store_size, limits::METADATA, "bytes in its header")?;
     let size = tags * RECORD + store_size;
     let bytes = rest.part(RECORD, size)?.head(size)?;
-    let (index, store) = bytes.split_at_checked((tags * RECORD) as usize).context("the file is cut short")?;
+    let (index, store) = bytes.split_at_checked((tags * RECORD) as usize).context("the file is truncated")?;
 
     // Values do not overlap, so together they fit the store. That bounds the work of parsing them.
     let mut unclaimed = store.len();

@@ -30,10 +30,8 @@ pub fn open(file: Extent) -> Result<Package> {
 pub fn visit(payload: &Extent, headers: &Headers, visitor: &mut Visitor) -> Result<()> {
     // rpm has recorded this digest since 4.14. Before that, the compression's own checksum stands alone.
     if let Ok(expected) = headers.header.get_entry_data_as_string(IndexTag::RPMTAG_PAYLOADSHA256) {
-        let actual = hex::encode(
-            Digesting::new(payload.reader()?, Wanted { md5: false, sha256: true }).finish()?.sha256,
-        );
-        ensure!(actual == expected, "the payload does not match its SHA-256: it is damaged or cut short");
+        let actual = hex::encode(Digesting::new(payload.reader()?, Wanted::SHA256).finish()?.sha256);
+        ensure!(actual == expected, "the payload does not match its SHA-256: it is damaged or truncated");
     }
     let mut archive = ReadAhead::new(stream::decompress(payload.reader()?)?);
     cpio::visit(&mut archive, &files::list(headers)?, visitor)?;

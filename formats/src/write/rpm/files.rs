@@ -7,7 +7,7 @@ use rocpack_core::TreePath;
 use rpm::{DigestAlgorithm, FileFlags, IndexData, IndexTag as Tag};
 
 use super::tags::Tags;
-use super::{Package, is_large};
+use super::{Assembly, is_large};
 use crate::model::{Binary, Entry, EntryKind, Role};
 use crate::payload::Digests;
 
@@ -24,7 +24,7 @@ struct Row<'a> {
     flags: FileFlags,
 }
 
-pub fn add(package: &Package, tags: &mut Tags) -> Result<()> {
+pub fn add(package: &Assembly, tags: &mut Tags) -> Result<()> {
     let link = |(path, target): (&TreePath, &String)| Entry {
         path: path.clone(),
         mode: 0o777,

@@ -10,7 +10,7 @@ use anyhow::Result;
 use rpm::{DigestAlgorithm, Header, IndexSignatureTag as Signature, IndexTag as Tag, Lead, PackageMetadata};
 use sha2::{Digest, Sha256};
 
-use super::Package;
+use super::Assembly;
 use crate::model::{ChangelogEntry, Entry, Hook, Metadata};
 use crate::payload::archive::Dialect;
 use tags::Tags;
@@ -31,7 +31,7 @@ fn is_large(entry: &Entry) -> bool {
     entry.body_size() >= u64::from(u32::MAX)
 }
 
-pub fn head(package: &Package) -> Result<Vec<u8>> {
+pub fn head(package: &Assembly) -> Result<Vec<u8>> {
     let metadata = &package.artifact.metadata;
     let mut headers = PackageMetadata {
         lead: Lead::new(&format!("{}-{}", metadata.name, metadata.version)),
@@ -45,7 +45,7 @@ pub fn head(package: &Package) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn signature(package: &Package, header: &[u8]) -> Result<Tags> {
+fn signature(package: &Assembly, header: &[u8]) -> Result<Tags> {
     let mut tags = Tags::default();
     tags.text(Signature::RPMSIGTAG_SHA256, hex::encode(Sha256::digest(header)));
     tags.size(
@@ -64,7 +64,7 @@ fn signature(package: &Package, header: &[u8]) -> Result<Tags> {
     Ok(tags)
 }
 
-fn header(package: &Package) -> Result<Tags> {
+fn header(package: &Assembly) -> Result<Tags> {
     let mut tags = Tags::default();
     describe(package, &mut tags)?;
     add_scripts(package, &mut tags);
@@ -80,7 +80,7 @@ fn header(package: &Package) -> Result<Tags> {
     Ok(tags)
 }
 
-fn describe(package: &Package, tags: &mut Tags) -> Result<()> {
+fn describe(package: &Assembly, tags: &mut Tags) -> Result<()> {
     let (artifact, metadata) = (package.artifact, &package.artifact.metadata);
     let (name, version) = (&metadata.name, &metadata.version.upstream);
     let release = metadata.version.release.as_deref().unwrap_or("1");
@@ -113,7 +113,7 @@ fn describe(package: &Package, tags: &mut Tags) -> Result<()> {
     Ok(())
 }
 
-fn add_scripts(package: &Package, tags: &mut Tags) {
+fn add_scripts(package: &Assembly, tags: &mut Tags) {
     for (hook, script) in &package.artifact.metadata.scripts {
         let (text, interpreter) = match hook {
             Hook::PreTransaction => (Tag::RPMTAG_PRETRANS, Tag::RPMTAG_PRETRANSPROG),

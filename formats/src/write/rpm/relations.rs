@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rpm::{DependencyFlags as Flags, IndexTag as Tag};
 
 use super::tags::Tags;
-use super::{Package, is_large};
+use super::{Assembly, is_large};
 use crate::model::{Bound, Codec, Comparison, Hook, Metadata, Relation, RelationKind as Kind, Target};
 
 const SHELL: &str = "/bin/sh";
@@ -15,7 +15,7 @@ const LUA: &str = "<lua>";
 /// Name, version and flags. rpm searches these lists by bisection, so they must be sorted.
 type Row = (String, String, u32);
 
-pub fn add(package: &Package, tags: &mut Tags) {
+pub fn add(package: &Assembly, tags: &mut Tags) {
     let metadata = &package.artifact.metadata;
     let mut lists: BTreeMap<Kind, BTreeSet<Row>> = BTreeMap::new();
     for (&kind, relations) in &metadata.relations {
@@ -113,7 +113,7 @@ fn interpreters(metadata: &Metadata) -> impl Iterator<Item = Row> {
 }
 
 /// With these, an rpm that is too old refuses the package by name instead of misreading it.
-fn needed_features<'a>(package: &Package, rows: impl Iterator<Item = &'a Row> + Clone) -> Vec<Row> {
+fn needed_features<'a>(package: &Assembly, rows: impl Iterator<Item = &'a Row> + Clone) -> Vec<Row> {
     let codec = package.artifact.compression.codec();
     let mentions =
         |mark| rows.clone().any(|(name, version, _)| name.contains(mark) || version.contains(mark));
