@@ -3,7 +3,7 @@
 #
 #   bench-builds.sh ROCPACK
 #
-# RUNS (default 3) is how often each job runs; the fastest counts. CPU seconds vary less than the clock on a busy machine.
+# RUNS (default 3) is how often each job runs; the fastest counts. Run it on an idle machine.
 set -euo pipefail
 rocpack=$(realpath "${1:?usage: bench-builds.sh ROCPACK}")
 repo=$(realpath "$(dirname "$0")/..")
@@ -19,13 +19,13 @@ row() {
   shift 2
   for ((run = 0; run < ${RUNS:-3}; run++)); do
     $before
-    /usr/bin/time -f '%e %U %S' -a -o times "$@" &>log || { cat log >&2; exit 1; }
+    /usr/bin/time -f %e -a -o times "$@" &>log || { cat log >&2; exit 1; }
   done
-  sort -n times | awk -v label="$label" 'NR == 1 { printf "| %s | %.2f | %.2f |\n", label, $1, $2 + $3 }'
+  sort -n times | awk -v label="$label" 'NR == 1 { printf "| %s | %.2f |\n", label, $1 }'
   rm times
 }
 
-printf '\n### Builds\n\n| Job | Seconds | CPU seconds |\n|---|--:|--:|\n'
+printf '\n### Builds\n\n| Job | Seconds |\n|---|--:|\n'
 
 printf '[[project]]\nname = "googletest"\nsource = "/usr/src/googletest"\nversion = "1"\noptions.BUILD_GMOCK = false\n' >googletest.toml
 row 'googletest, cold, by CMake alone' 'rm -rf work' bash -ec "
