@@ -1,6 +1,6 @@
 //! Scans an install tree, splits it into packages, derives their dependencies and reports findings.
 //!
-//! Nothing here prints, writes a file or runs a program.
+//! Nothing here prints or runs a program, and only [`gpu::kpack`] writes files.
 
 pub mod checks;
 pub mod deps;

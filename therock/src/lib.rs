@@ -1,7 +1,7 @@
 //! A front end for TheRock's files: descriptors, artifacts, the distribution tarball and `package.json`.
 //!
 //! ```text
-//! stage folders ─slice─▶ artifact folders ─archive─▶ archives ─▶ flatten, dist, packages
+//! stage folders ─slice─▶ artifact folders ─split─▶ more of them ─archive─▶ archives ─▶ flatten, dist, packages
 //! ```
 //!
 //! Artifacts and tarballs are streamed, through `stream`. Native packages go through the planner.
@@ -18,6 +18,7 @@ mod glob;
 mod linking;
 mod packages;
 mod slice;
+mod split;
 mod stream;
 mod version;
 
@@ -28,5 +29,6 @@ pub use fileset::{CopyOptions, Fileset, Strictness};
 pub use flatten::{flatten, split_artifacts};
 pub use packages::{Packaged, Packaging};
 pub use slice::Slicing;
+pub use split::{SplitInput, Splitting};
 pub use stream::{Archive, Placement};
 pub use version::RocmVersion;

@@ -1,4 +1,4 @@
-//! Clang offload bundles. Only their indexes are read, and a compressed one is inflated no further.
+//! Clang offload bundles. Only their indexes are read here, and a compressed one is inflated no further.
 //!
 //! ```text
 //! plain       magic, u64 count, then for each entry: u64 offset, u64 size, u64 length, ID
@@ -8,7 +8,7 @@
 //! The two sizes have 32 bits in version 2 and 64 in version 3. Version 1 is version 2 without the total size.
 
 use std::io;
-use std::io::{BufReader, Read, Seek};
+use std::io::{BufRead, BufReader, Read, Seek};
 
 use super::window::{Window, number};
 use super::{GpuTarget, Targets, Unreadable};
@@ -20,9 +20,52 @@ const COMPRESSED_MAGIC: &[u8] = b"CCOB";
 pub(super) const MAX_ENTRIES: u64 = 4096;
 pub(super) const MAX_ID_BYTES: u64 = 1024;
 
-struct Bundle {
-    targets: Targets,
+pub(super) struct Bundle {
+    /// Where it starts in the window that it was read from.
+    pub offset: u64,
     length: u64,
+    /// Those that hold anything.
+    pub entries: Vec<BundleEntry>,
+    pub compression: Option<Compression>,
+}
+
+pub(super) struct BundleEntry {
+    pub id: String,
+    /// `None` for the host, and for another vendor's GPU.
+    pub target: Option<GpuTarget>,
+    /// From the start of the plain bundle.
+    pub offset: u64,
+    pub size: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Compression {
+    method: u64,
+    header_length: u64,
+    pub inflated_size: u64,
+    /// The first eight bytes of the plain bundle's MD5.
+    pub hash: u64,
+}
+
+impl Bundle {
+    pub fn targets(&self) -> Targets {
+        self.entries.iter().filter_map(|entry| entry.target.clone()).collect()
+    }
+}
+
+impl Compression {
+    /// The plain bundle. `stream` is just past the header.
+    fn decoder<'a>(self, stream: impl BufRead + 'a) -> Result<Box<dyn Read + 'a>, Unreadable> {
+        Ok(match self.method {
+            0 => Box::new(flate2::bufread::ZlibDecoder::new(stream)),
+            1 => Box::new(zstd::Decoder::with_buffer(stream)?.single_frame()),
+            method => return Err(Unreadable::Unsupported("compression method", method)),
+        })
+    }
+
+    pub fn inflate<'a>(self, bundle: &Window<'a>) -> Result<Box<dyn Read + 'a>, Unreadable> {
+        self.decoder(BufReader::with_capacity(128 << 10, bundle.after(self.header_length)?))
+    }
 }
 
 /// Whether a file that begins with `head` is a bundle, plain or compressed.
@@ -30,14 +73,14 @@ pub fn is_bundle(head: &[u8]) -> bool {
     head.starts_with(MAGIC) || head.starts_with(COMPRESSED_MAGIC)
 }
 
-/// The targets of each bundle in `window`. The linker lays one for each source file behind the other.
-pub(super) fn read_all(mut window: Window) -> Result<Vec<Targets>, Unreadable> {
-    let mut bundles = vec![];
+/// The bundles in `section`. The linker lays one for each source file behind the other.
+pub(super) fn read_all(section: Window) -> Result<Vec<Bundle>, Unreadable> {
+    let (mut bundles, mut window) = (vec![], section.clone());
     while let Some(rest) = window.after_padding()? {
         let is_compressed = rest.head(4)? == COMPRESSED_MAGIC;
         let bundle = if is_compressed { compressed(&rest)? } else { index(BufReader::new(rest.clone()))? };
         window = rest.after(bundle.length)?;
-        bundles.push(bundle.targets);
+        bundles.push(Bundle { offset: section.len() - rest.len(), ..bundle });
     }
     Ok(bundles)
 }
@@ -70,19 +113,22 @@ fn index(mut reader: impl Read) -> Result<Bundle, Unreadable> {
     if magic != MAGIC {
         return Err(Unreadable::NoBundle);
     }
-    let mut bundle = Bundle { targets: Targets::new(), length: MAGIC.len() as u64 + 8 };
-    let mut code_end = 0;
+    let (mut entries, mut index_end, mut code_end) = (Vec::new(), MAGIC.len() as u64 + 8, 0);
     for _ in 0..limited(number(&mut reader, 8)?, MAX_ENTRIES, "entries")? {
         let (offset, size) = (number(&mut reader, 8)?, number(&mut reader, 8)?);
         let mut id = vec![0; limited(number(&mut reader, 8)?, MAX_ID_BYTES, "bytes in an ID")? as usize];
         reader.read_exact(&mut id)?;
-        bundle.length += 24 + id.len() as u64;
+        index_end += 24 + id.len() as u64;
         code_end = offset.saturating_add(size).max(code_end);
         if size > 0 {
-            bundle.targets.extend(target_of_id(&id)?);
+            let target = target_of_id(&id)?;
+            entries.push(BundleEntry { id: String::from_utf8_lossy(&id).into(), target, offset, size });
         }
     }
-    Ok(Bundle { length: bundle.length.max(code_end), ..bundle })
+    if entries.iter().any(|entry| entry.offset < index_end) {
+        return Err(Unreadable::Damaged("an entry of a bundle overlaps its index"));
+    }
+    Ok(Bundle { offset: 0, length: index_end.max(code_end), entries, compression: None })
 }
 
 fn compressed(window: &Window) -> Result<Bundle, Unreadable> {
@@ -95,24 +141,22 @@ fn compressed(window: &Window) -> Result<Bundle, Unreadable> {
         3 => (Some(number(&mut stream, 8)?), number(&mut stream, 8)?),
         _ => return Err(Unreadable::Unsupported("compressed bundle version", version)),
     };
-    let _hash = number(&mut stream, 8)?;
+    let hash = number(&mut stream, 8)?;
+    let compression =
+        Compression { method, header_length: stream.stream_position()?, inflated_size: inflated, hash };
 
-    let mut plain: Box<dyn Read> = match method {
-        0 => Box::new(flate2::bufread::ZlibDecoder::new(&mut stream)),
-        1 => Box::new(zstd::Decoder::with_buffer(&mut stream)?.single_frame()),
-        _ => return Err(Unreadable::Unsupported("compression method", method)),
-    };
-    let Bundle { targets, length: needed } = index(&mut plain)?;
+    let mut plain = compression.decoder(&mut stream)?;
+    let bundle = index(&mut plain)?;
     if total.is_none() {
         // Only the end of the stream tells where the next bundle begins.
         io::copy(&mut plain.by_ref().take(inflated), &mut io::sink())?;
     }
     drop(plain);
     let length = total.unwrap_or(stream.stream_position()?);
-    if needed > inflated || length == 0 {
+    if bundle.length > inflated || length == 0 {
         return Err(Unreadable::Truncated);
     }
-    Ok(Bundle { targets, length })
+    Ok(Bundle { length, compression: Some(compression), ..bundle })
 }
 
 pub(super) fn limited(count: u64, limit: u64, what: &'static str) -> Result<u64, Unreadable> {

@@ -7,8 +7,10 @@ use object::ReadCache;
 use object::read::archive::ArchiveFile;
 use rpath_fixer::ReadAt;
 
+use super::bundle::Bundle;
+use super::kpack::{ArchiveIndex, KpackFile};
 use super::window::Window;
-use super::{GpuTable, GpuTarget, bundle, elf};
+use super::{GpuTable, GpuTarget, bundle, elf, kpack};
 
 pub type Targets = BTreeSet<GpuTarget>;
 
@@ -18,8 +20,8 @@ pub struct GpuCode {
     pub linked: BTreeMap<Targets, usize>,
     /// The code that a program loads by name, and of which there is often one file for each target.
     pub standalone: Targets,
-    /// Whether kpack has moved the code to another file.
-    pub is_elsewhere: bool,
+    /// Set for a binary whose code kpack has moved, and for an archive that holds such code.
+    pub kpack: Option<KpackFile>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -28,6 +30,10 @@ pub enum Unreadable {
     Truncated,
     #[error("it has other data where an offload bundle should begin")]
     NoBundle,
+    #[error("{0}")]
+    Damaged(&'static str),
+    #[error("its kpack data is invalid: {0}")]
+    Kpack(#[from] rmp_serde::decode::Error),
     #[error("unknown {0} {1}")]
     Unsupported(&'static str, u64),
     #[error("it has more than {limit} {what}")]
@@ -64,7 +70,8 @@ impl GpuCode {
 
     /// Every target that any part of the file is for.
     pub fn targets(&self) -> Targets {
-        self.linked.keys().flatten().chain(&self.standalone).cloned().collect()
+        let archived = self.kpack.iter().flat_map(KpackFile::targets);
+        self.linked.keys().flatten().chain(&self.standalone).chain(archived).cloned().collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -82,7 +89,9 @@ impl GpuCode {
         if head.starts_with(&object::elf::ELFMAG) {
             elf::read_into(self, &window, table)?;
         } else if bundle::is_bundle(&head) {
-            self.standalone.extend(bundle::read_all(window)?.into_iter().flatten());
+            self.standalone.extend(bundle::read_all(window)?.iter().flat_map(Bundle::targets));
+        } else if kpack::is_archive(&head) {
+            self.kpack = Some(KpackFile::Archive(ArchiveIndex::read(&window)?.into()));
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian as LE, ReadCache};
 use regex::bytes::Regex;
 
+use super::kpack::{KpackFile, Reference};
 use super::window::Window;
 use super::{Feature, GpuCode, GpuTable, GpuTarget, Targets, Unreadable, bundle, offloading};
 
@@ -32,17 +33,26 @@ pub(super) fn read_into(code: &mut GpuCode, file: &Window, table: &GpuTable) -> 
     }
     // With -fgpu-rdc an object has a section for each target, whose name is the bundle's magic and an ID.
     let mut relocatable = Targets::new();
+    let (mut reference, mut wrappers) = (None, vec![]);
     for_each_section(file, header, |name, section| {
         match name {
-            b".hip_fatbin" => bundle::read_all(section)?.into_iter().for_each(|unit| code.add_linked(unit)),
+            b".hip_fatbin" => {
+                bundle::read_all(section)?.iter().for_each(|unit| code.add_linked(unit.targets()))
+            }
             b".llvm.offloading" => code.add_linked(offloading::read_section(section)?),
-            b".rocm_kpack_ref" => code.is_elsewhere = true,
+            b".hipFatBinSegment" => wrappers = read_table(&section)?,
+            b".rocm_kpack_ref" => reference = Some(read_table(&section)?),
             _ if name.starts_with(bundle::MAGIC) => relocatable.extend(bundle::target_of_id(name)?),
             _ => {}
         }
         Ok(())
     })?;
     code.add_linked(relocatable);
+    if let Some(reference) = reference.filter(|_| !wrappers.is_empty()) {
+        // A small section may keep its code, but the runtime no longer looks there.
+        code.linked.clear();
+        code.kpack = Some(KpackFile::Binary(Reference::read(&reference, &wrappers)?));
+    }
     Ok(())
 }
 
@@ -73,7 +83,7 @@ fn for_each_section(
     Ok(())
 }
 
-fn read_table(section: &Window) -> Result<Vec<u8>, Unreadable> {
+pub(super) fn read_table(section: &Window) -> Result<Vec<u8>, Unreadable> {
     Ok(section.head(bundle::limited(section.len(), MAX_TABLE_BYTES, "bytes in a table")?)?)
 }
 

@@ -2,11 +2,13 @@
 //!
 //! A [`GpuTarget`] is any well-formed target ID. A [`GpuTable`] knows which ones exist, and turns the lists
 //! that users type into targets. [`GpuCode`] is read from a file, and a [`Proof`] compares a tree with a list.
+//! [`kpack`] moves GPU code out of binaries into an archive for each target, and finds it there again.
 
 mod bundle;
 mod code;
 mod coverage;
 mod elf;
+pub mod kpack;
 mod list;
 mod offloading;
 mod proof;

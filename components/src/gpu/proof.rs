@@ -6,12 +6,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use rocpack_core::{Detail, Diagnostic, Globs, Place, Prefix, TreePath, codes};
 use rpath_fixer::ElfKind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::kpack::{KpackFile, KpackFiles, Reference};
 use super::{GpuCode, GpuTable, GpuTarget, Targets, Unreadable};
 use crate::scan::{Content, File, Tree};
 
@@ -24,8 +26,14 @@ const MISSING_HELP: &str = "make the build use its GPU targets (`gpu-target-opti
 pub struct Rules {
     /// Files that must hold GPU code. The standalone files that one glob matches must cover the targets.
     pub required: Globs,
-    /// Files whose GPU code is not judged, such as fixtures for one GPU.
+    /// Files whose GPU code is neither checked nor split, such as fixtures for one GPU.
     pub exempt: Globs,
+}
+
+impl Rules {
+    pub fn exempt_files<'t>(&self, tree: &'t Tree, prefix: &Prefix) -> BTreeSet<&'t TreePath> {
+        files_matching(tree, &self.exempt, prefix)
+    }
 }
 
 pub struct Proof<'a> {
@@ -41,35 +49,37 @@ pub struct Proof<'a> {
 pub type Holders = BTreeMap<TreePath, Result<GpuCode, Unreadable>>;
 
 impl Proof<'_> {
-    /// Judges one project's files. If nothing is wanted or required, none of them is opened.
+    /// Checks one project's files. If nothing is wanted or required, none of them is opened.
     pub fn findings(&self, tree: &Tree) -> Vec<Diagnostic> {
         if self.wanted.is_empty() && self.rules.required.is_empty() {
             return vec![];
         }
-        let exempt = self.files_matching(tree, &self.rules.exempt);
+        let exempt = self.rules.exempt_files(tree, self.prefix);
         let holders = self.read(tree, &exempt);
-        let mut findings = self.judge(&holders);
-        let is_set_complete = self.judge_set(&holders, "", |_| true).is_none();
+        let mut findings = self.check(&holders);
+        let is_set_complete = self.check_set(&holders, "", |_| true).is_none();
         // Each pattern compiled as one of the list, so none fails alone.
         for glob in self.rules.required.patterns().iter().flat_map(|pattern| Globs::new([pattern])) {
-            let files = self.files_matching(tree, &glob);
+            let files = files_matching(tree, &glob, self.prefix);
             let pattern = glob.patterns().concat();
-            findings.extend(self.judge_required(&pattern, &files, |path| {
+            findings.extend(self.check_required(&pattern, &files, |path| {
                 exempt.contains(path) || holders.contains_key(path)
             }));
             if is_set_complete {
                 findings.extend(
-                    self.judge_set(&holders, &format!(" in `{pattern}`"), |path| files.contains(path)),
+                    self.check_set(&holders, &format!(" in `{pattern}`"), |path| files.contains(path)),
                 );
             }
         }
         findings
     }
 
-    /// Judges code that has been read already, as from a stream. The rules play no part.
-    pub fn judge(&self, holders: &Holders) -> Vec<Diagnostic> {
-        let files = holders.iter().filter_map(|(path, code)| self.judge_file(path, code));
-        files.chain(self.judge_set(holders, "", |_| true)).chain(self.extras(holders)).collect()
+    /// Checks code that has been read already, as from a stream. The rules play no part.
+    pub fn check(&self, holders: &Holders) -> Vec<Diagnostic> {
+        let kpack = readable(holders).filter_map(|(path, code)| Some((path.clone(), code.kpack.clone()?)));
+        let kpack = KpackFiles(kpack.collect());
+        let files = holders.iter().filter_map(|(path, code)| self.check_file(path, code, &kpack));
+        files.chain(self.check_set(holders, "", |_| true)).chain(self.extras(holders)).collect()
     }
 
     fn read(&self, tree: &Tree, exempt: &BTreeSet<&TreePath>) -> Holders {
@@ -83,22 +93,17 @@ impl Proof<'_> {
         codes.filter(|(_, code)| !code.as_ref().is_ok_and(GpuCode::is_empty)).collect()
     }
 
-    /// A link stands for its file, so that `lib/libx.so` goes on matching when the version changes.
-    fn files_matching<'t>(&self, tree: &'t Tree, globs: &Globs) -> BTreeSet<&'t TreePath> {
-        tree.iter()
-            .filter(|(path, _)| globs.matches_installed(path, self.prefix))
-            .filter_map(|(path, _)| tree.follow(path.as_str()))
-            .filter_map(|(path, entry)| entry.file().and(Some(path)))
-            .collect()
-    }
-
-    fn judge_file(&self, path: &TreePath, code: &Result<GpuCode, Unreadable>) -> Option<Diagnostic> {
+    fn check_file(
+        &self,
+        path: &TreePath,
+        code: &Result<GpuCode, Unreadable>,
+        kpack: &KpackFiles,
+    ) -> Option<Diagnostic> {
         let finding = match code {
-            Ok(code) if code.is_elsewhere && code.linked.is_empty() => Diagnostic::new(
-                codes::GPU_CODE_PACKED,
-                "its GPU targets are unknown: kpack has moved its code",
-            ),
-            Ok(code) => self.judge_linked(&code.linked)?,
+            Ok(GpuCode { kpack: Some(KpackFile::Binary(reference)), .. }) => {
+                self.check_split(reference, kpack.follow(path, reference))?
+            }
+            Ok(code) => self.check_linked(&code.linked)?,
             Err(why) => {
                 Diagnostic::new(codes::GPU_CODE_UNREADABLE, format!("its GPU targets are unknown: {why}"))
             }
@@ -106,7 +111,23 @@ impl Proof<'_> {
         Some(finding.at(Place::file(self.prefix.show(path))))
     }
 
-    fn judge_linked(&self, units: &BTreeMap<Targets, usize>) -> Option<Diagnostic> {
+    /// `found` has the targets for which each wrapper finds code.
+    fn check_split(&self, reference: &Reference, found: Vec<Targets>) -> Option<Diagnostic> {
+        let searched = reference.search_paths.join(", ");
+        if !reference.can_be_followed() {
+            let cause = format!("its GPU targets are unknown: they are listed in {searched}");
+            return Some(Diagnostic::new(codes::GPU_CODE_PACKED, cause));
+        }
+        if found.iter().all(Targets::is_empty) {
+            let cause = format!("it finds no code for {} in {searched}", self.missing(&Targets::new())?);
+            return Some(
+                Diagnostic::new(codes::GPU_TARGET_MISSING, cause).help(codes::GPU_CODE_NOT_FOUND.help),
+            );
+        }
+        self.check_linked(&found.into_iter().counts().into_iter().collect())
+    }
+
+    fn check_linked(&self, units: &BTreeMap<Targets, usize>) -> Option<Diagnostic> {
         let held: Targets = units.keys().flatten().cloned().collect();
         if !held.is_empty()
             && let Some(missing) = self.missing(&held)
@@ -126,8 +147,8 @@ impl Proof<'_> {
         .if_any()
     }
 
-    /// Judges together the standalone code of the files that `belongs` accepts.
-    fn judge_set(
+    /// Checks together the standalone code of the files that `belongs` accepts.
+    fn check_set(
         &self,
         holders: &Holders,
         which: &str,
@@ -145,7 +166,7 @@ impl Proof<'_> {
         Some(finding.at(Place::file(self.prefix.show(first))))
     }
 
-    fn judge_required(
+    fn check_required(
         &self,
         pattern: &str,
         files: &BTreeSet<&TreePath>,
@@ -188,10 +209,19 @@ impl Proof<'_> {
     }
 }
 
+/// A link stands for its file, so that `lib/libx.so` goes on matching when the version changes.
+fn files_matching<'t>(tree: &'t Tree, globs: &Globs, prefix: &Prefix) -> BTreeSet<&'t TreePath> {
+    tree.iter()
+        .filter(|(path, _)| globs.matches_installed(path, prefix))
+        .filter_map(|(path, _)| tree.follow(path.as_str()))
+        .filter_map(|(path, entry)| entry.file().and(Some(path)))
+        .collect()
+}
+
 fn may_hold_code(content: &Content) -> bool {
     match content {
         Content::Elf(facts) => facts.kind != ElfKind::Debug,
-        Content::Archive(_) | Content::OffloadBundle => true,
+        Content::Archive(_) | Content::OffloadBundle | Content::KpackArchive => true,
         _ => false,
     }
 }

@@ -9,7 +9,7 @@ use object::read::archive::ArchiveFile;
 use object::{ReadCache, ReadRef, archive, elf};
 use rpath_fixer::{ElfFacts, Machine};
 
-use crate::gpu::is_bundle;
+use crate::gpu::{is_bundle, kpack};
 
 /// As much of a `#!` line as Linux reads.
 const HEAD_BYTES: u64 = 256;
@@ -25,6 +25,8 @@ pub enum Content {
     Archive(Option<Machine>),
     /// A clang offload bundle, plain or compressed.
     OffloadBundle,
+    /// GPU code that kpack has moved out of binaries.
+    KpackArchive,
     Script(Shebang),
     /// A whole `.pc` or `.cmake` file.
     Text(Vec<u8>),
@@ -72,6 +74,7 @@ impl Content {
             _ if head.contains_str("PRIVATE KEY-----") => Self::PrivateKey,
             _ if head.starts_with(&archive::MAGIC) => Self::Archive(archive_machine(file)),
             _ if is_bundle(&head) => Self::OffloadBundle,
+            _ if kpack::is_archive(&head) => Self::KpackArchive,
             _ => Self::Data,
         })
     }
@@ -81,9 +84,12 @@ pub(super) fn is_config(name: &str) -> bool {
     name.ends_with(".pc") || name.ends_with(".cmake")
 }
 
-/// Whether a file that begins with `head` is an ELF file, a static library or an offload bundle.
+/// Whether a file that begins with `head` is an ELF file, a static library or a container of GPU code.
 pub fn is_code(head: &[u8]) -> bool {
-    head.starts_with(&elf::ELFMAG) || head.starts_with(&archive::MAGIC) || is_bundle(head)
+    head.starts_with(&elf::ELFMAG)
+        || head.starts_with(&archive::MAGIC)
+        || is_bundle(head)
+        || kpack::is_archive(head)
 }
 
 fn archive_machine(file: &File) -> Option<Machine> {

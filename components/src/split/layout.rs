@@ -28,6 +28,10 @@ impl Layout {
         self.names.len() - 1
     }
 
+    pub fn rename(&mut self, package: PackageId, name: &str) {
+        name.clone_into(&mut self.names[package]);
+    }
+
     pub fn package_count(&self) -> usize {
         self.names.len()
     }

@@ -29,7 +29,7 @@ codes! {
 
     CANNOT_SPLIT: failure "cannot-split",
         "a file's GPU code cannot be moved into kpack archives",
-        "rebuild the file";
+        "rebuild the file; in a release, a file under `gpu.exempt` keeps its code";
 
     NO_CODE_TO_SPLIT: warning "no-code-to-split",
         "there is no GPU code to split for a target, or none at all",

@@ -33,7 +33,7 @@ target_link_libraries(toyprof-rocpd PRIVATE ZLIB::ZLIB)
 add_sdk_library(demangle runtime lib/llvm/lib)
 
 add_sdk_library(sdk runtime lib)
-target_link_libraries(toyprof-sdk PRIVATE toyprof::register toyprof::rocpd toyprof::demangle)
+target_link_libraries(toyprof-sdk PRIVATE toyprof::register toyprof::rocpd toyprof::demangle ${CMAKE_DL_LIBS})
 target_compile_definitions(toyprof-sdk PRIVATE VERSION="${PROJECT_VERSION}")
 embed_kernels(toyprof-sdk src/kernels.hip)
 

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::io::{Read, Write};
 
 use anyhow::Result;
+use components::gpu::kpack::KpackFile;
 use components::gpu::{GpuCode, GpuTarget};
 use components::scan::is_code;
 use components::tables;
@@ -17,17 +18,23 @@ use serde::Serialize;
 /// The most of a file that is in memory at once.
 const BLOCK: u64 = 16 << 20;
 
-#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Code {
     pub elf: Option<Elf>,
+    /// For a binary that kpack has split, those that it finds in the archives of the same package.
     pub gpu_targets: BTreeSet<GpuTarget>,
+    /// Where such a binary looks for its archives.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kpack_search_paths: Vec<String>,
+    #[serde(skip)]
+    pub kpack: Option<KpackFile>,
     /// Why the file cannot be read as what its first bytes say it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Elf {
     pub kind: ElfKind,
@@ -54,7 +61,11 @@ impl Code {
 
     fn fill(&mut self, bytes: &(impl ReadAt + ?Sized)) -> Result<()> {
         self.elf = ElfFacts::read(bytes)?.map(Elf::from);
-        self.gpu_targets = GpuCode::read(bytes, &tables::GPUS)?.targets();
+        let code = GpuCode::read(bytes, &tables::GPUS)?;
+        if let Some(KpackFile::Binary(reference)) = &code.kpack {
+            self.kpack_search_paths.clone_from(&reference.search_paths);
+        }
+        (self.gpu_targets, self.kpack) = (code.targets(), code.kpack);
         Ok(())
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use components::gpu::GpuTarget;
+use components::gpu::kpack::{KpackFile, KpackFiles};
 use formats::model::{Format, Metadata};
 use formats::read::{Kind, Member, Package};
 use rocpack_core::event::Progress;
@@ -118,5 +119,17 @@ fn read_files(package: &Package, progress: &Progress) -> Result<Vec<File>> {
         files.insert(member.path.clone(), file);
         Ok(())
     })?;
+    follow_kpack_references(&mut files);
     Ok(files.into_values().collect())
+}
+
+fn follow_kpack_references(files: &mut BTreeMap<TreePath, File>) {
+    let kpack =
+        files.iter().filter_map(|(path, file)| Some((path.clone(), file.code.as_ref()?.kpack.clone()?)));
+    let kpack = KpackFiles(kpack.collect());
+    for (path, file) in files {
+        if let (Some(KpackFile::Binary(reference)), Some(code)) = (kpack.0.get(path), &mut file.code) {
+            Arc::make_mut(code).gpu_targets = kpack.follow(path, reference).into_iter().flatten().collect();
+        }
+    }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use components::checks::CheckedTree;
 use components::deps::Linkage;
+use components::gpu::kpack::KpackFiles;
 use components::scan::Tree;
 use components::split::Layout;
 use components::{checks, deps};
@@ -111,6 +112,7 @@ fn tree_findings(set: &InstallSet, layout: &Layout, base: &Tree, options: &Optio
     let checked =
         CheckedTree { tree: &layout.tree, base, prefix, mounts: &[], build_folders: &[], setuid: &|_| false };
     let mut findings = checks::run_on_shipped(&checked);
+    findings.extend(KpackFiles::in_tree(&layout.tree).findings(prefix));
     let names: Vec<_> = set.packages.iter().map(|package| package.metadata.name.as_str()).collect();
     let linkage = Linkage::new(layout, &names, base, prefix).with_final_run_paths();
     let (needs, linkage_findings) = deps::derive(&linkage);

@@ -1,12 +1,14 @@
 //! The first half of planning: the scan, and everything that runs a program or writes a file.
 
 mod base;
+mod cache;
 pub mod changelog;
 pub mod environment;
 pub mod host;
 pub mod preflight;
 mod previous;
 mod project;
+mod split_gpu;
 mod strip;
 
 use std::collections::HashMap;
@@ -23,6 +25,7 @@ use rocpack_core::{Diagnostic, TreePath};
 use rpath_fixer::normalize;
 
 pub use project::GatheredProject;
+pub use split_gpu::GpuArchive;
 pub use strip::Stripped;
 
 use crate::{BasePackages, Input};
@@ -63,6 +66,7 @@ pub fn gather(input: &Input, observer: &dyn Observer) -> Result<Gathered> {
     }
     let bases: Vec<_> =
         input.bases.iter().enumerate().map(|(index, it)| base::scan(it, index == 0, input)).try_collect()?;
+    findings.extend(split_gpu::split(&mut projects, &bases, input, observer)?);
     let extra_files = projects.iter().flat_map(|project| project.extra_files.values().flatten());
     let extra_files: Tree = extra_files.cloned().collect();
     let stages = projects.iter().flat_map(|project| &project.stages);

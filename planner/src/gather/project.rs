@@ -15,7 +15,7 @@ use rocpack_core::save::guard::resolve;
 use rocpack_core::{Detail, Diagnostic, Place, TreePath, codes};
 
 use super::changelog::Changelog;
-use super::{changelog, environment};
+use super::{GpuArchive, changelog, environment};
 use crate::plan::contents::conventional_role;
 use crate::{DEFAULT_WORK_DIR, Input, PackageSpec, Project, Stage, generate};
 
@@ -35,6 +35,8 @@ pub struct GatheredProject {
     pub extra_files: HashMap<String, Vec<(TreePath, Entry)>>,
     /// The manifest's checks with their fixtures, by package name.
     pub checks: HashMap<String, Checks>,
+    /// The GPU code that `split-gpu` has moved out of the stages' binaries.
+    pub gpu_archives: Vec<GpuArchive>,
 }
 
 pub fn gather(project: &Project, input: &Input, findings: &mut Vec<Diagnostic>) -> Result<GatheredProject> {
@@ -66,6 +68,7 @@ pub fn gather(project: &Project, input: &Input, findings: &mut Vec<Diagnostic>) 
         changelog: changelog::read(project, input)?,
         extra_files,
         checks,
+        gpu_archives: vec![],
     })
 }
 

@@ -13,9 +13,10 @@ use rayon::prelude::*;
 use rocpack_core::error::Advise;
 use rocpack_core::event::Observer;
 use rocpack_core::text::count;
-use rocpack_core::{Fingerprint, interrupt, process};
+use rocpack_core::{Fingerprint, process};
 use rpath_fixer::{ElfFacts, ElfKind, main_machine};
 
+use super::cache::made_from;
 use crate::Input;
 
 const STRIPPED: &str = "stripped";
@@ -49,7 +50,6 @@ pub fn strip(trees: &[&Tree], input: &Input, observer: &dyn Observer) -> Result<
     let objcopy = process::require(&objcopy, "split off debug information", "binutils")?;
     observer.step("Stripping", &count(jobs.len(), "file"));
     let cache = input.work_dir.join("debug");
-    fs_err::create_dir_all(&cache)?;
     let copies = jobs.par_iter().map(|(_, names)| {
         let (file, facts) = names[0];
         let stripped = strip_file(file, keeps_debug(facts), &objcopy, &cache)?;
@@ -58,22 +58,14 @@ pub fn strip(trees: &[&Tree], input: &Input, observer: &dyn Observer) -> Result<
     Ok(copies.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
-/// The cache has a folder for each source path, and in it one for the file's present state.
 fn strip_file(file: &File, keeps_debug: bool, objcopy: &Path, cache: &Path) -> Result<Stripped> {
-    interrupt::check()?;
     let source = std::path::absolute(&file.source)?;
-    let home = cache.join(Fingerprint::of(&source).to_string());
-    let inputs = (Fingerprint::of_contents(&source)?, Fingerprint::of_metadata(objcopy)?, keeps_debug);
-    let folder = home.join(Fingerprint::of(&inputs).to_string());
     let debug_name = PathBuf::from(format!("./{}.debug", source.file_name().unwrap_or_default().display()));
-    if !folder.exists() {
-        let partial = tempfile::tempdir_in(cache)?;
+    let folder = made_from(cache, &source, (Fingerprint::of_metadata(objcopy)?, keeps_debug), |folder| {
         let run = |options: &[&str], output: &Path| {
-            process::output(
-                Command::new(objcopy).current_dir(&partial).args(options).arg(&source).arg(output),
-            )
-            .with_context(|| format!("cannot strip {}", source.display()))
-            .advise("set OBJCOPY to an objcopy that supports this file")
+            process::output(Command::new(objcopy).current_dir(folder).args(options).arg(&source).arg(output))
+                .with_context(|| format!("cannot strip {}", source.display()))
+                .advise("set OBJCOPY to an objcopy that supports this file")
         };
         let link = format!("--add-gnu-debuglink={}", debug_name.display());
         if keeps_debug {
@@ -82,12 +74,8 @@ fn strip_file(file: &File, keeps_debug: bool, objcopy: &Path, cache: &Path) -> R
         } else {
             run(&["--strip-unneeded"], Path::new(STRIPPED))?;
         }
-        if home.exists() {
-            fs_err::remove_dir_all(&home)?;
-        }
-        fs_err::create_dir_all(&home)?;
-        fs_err::rename(partial.keep(), &folder)?;
-    }
+        Ok(())
+    })?;
     Ok(Stripped {
         file: Entry::read_file(&folder.join(STRIPPED))?,
         debug: keeps_debug.then(|| Entry::read_file(&folder.join(debug_name))).transpose()?,

@@ -38,6 +38,8 @@ pub struct Settings {
     /// Whether the command line gave the targets. A manifest's list may be a default for many projects.
     #[serde(skip)]
     pub expects_gpu_code: bool,
+    /// Moves GPU code into a package for each GPU. The packages then need a HIP runtime that supports kpack.
+    pub split_gpu: bool,
     /// Codes of findings that do not block.
     pub allow: Vec<Allow>,
     /// Ends every package's name, such as `-asan` or `7.1`.

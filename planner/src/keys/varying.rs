@@ -41,6 +41,12 @@ impl<T> Varying<T> {
         Self([(DEFAULT, Some(value))].into())
     }
 
+    /// Changes every value. `default` stands in wherever there is none.
+    pub(crate) fn map_or(&self, default: &T, change: impl Fn(&T) -> T) -> Self {
+        let values = [(&DEFAULT, &None)].into_iter().chain(&self.0);
+        Self(values.map(|(&key, value)| (key, Some(change(value.as_ref().unwrap_or(default))))).collect())
+    }
+
     pub fn values(&self) -> impl Iterator<Item = &T> {
         self.0.values().flatten()
     }

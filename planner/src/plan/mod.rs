@@ -68,6 +68,7 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
         .preferring_system(&tables::LIBRARIES);
     let (mut needs, linkage_findings) = deps::derive(&linkage);
     findings.extend(linkage_findings);
+    split::gpu::add_needs(&release, &mut needs);
     findings.extend(bundled::withdraw(&release, &host, &mut needs));
     let external = External::look_up(layout, &needs, &bases, &host, settings, &mut findings)?;
     findings.extend(deps::undefined_in_modules(layout, &bases.tree, &host.files));

@@ -1,6 +1,6 @@
 //! The release as the planner's steps share it: its packages, and the files that each holds.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use components::checks::Mount;
@@ -8,6 +8,7 @@ use components::split::{Layout, PackageId};
 use formats::model::Checks;
 use rocpack_core::Prefix;
 
+use super::split::gpu::GpuPackages;
 use crate::gather::changelog::Changelog;
 use crate::{Input, PackageSpec, Project, Settings, Upstream};
 
@@ -18,6 +19,8 @@ pub struct Release<'a> {
     pub packages: Vec<PlannedPackage>,
     /// In the order of the input's.
     pub projects: Vec<ProjectFacts>,
+    /// By the package that keeps the host code.
+    pub gpu_packages: BTreeMap<PackageId, GpuPackages>,
     /// The folders of the build machine that stand for installed ones.
     pub mounts: Vec<Mount>,
     /// Absolute. They must reach no package.
@@ -57,7 +60,15 @@ pub enum Status {
 impl<'a> Release<'a> {
     pub fn new(input: &'a Input, mounts: Vec<Mount>, build_folders: Vec<PathBuf>) -> Self {
         let layout = Layout::new(input.settings.prefix.clone());
-        Self { input, layout, packages: vec![], projects: vec![], mounts, build_folders }
+        Self {
+            input,
+            layout,
+            packages: vec![],
+            projects: vec![],
+            gpu_packages: BTreeMap::new(),
+            mounts,
+            build_folders,
+        }
     }
 
     pub fn settings(&self) -> &'a Settings {

@@ -125,3 +125,13 @@ fn an_older_clang_is_given_the_targets_that_it_knows() {
     outcome.says("does not know gfx942 gfx950 gfx1201");
     assert_eq!(outcome.stdout, "gfx906 gfx908 gfx90a gfx1030 gfx1100 gfx1101 gfx1102\n");
 }
+
+#[test]
+fn slow_the_stack_is_verified_with_its_gpu_code_split() {
+    let scratch = Scratch::new();
+    scratch.rocpack(&format!("release {} --gpu-targets gfx906,gfx90a --split-gpu", manifest())).succeeds();
+    assert!(verified_files(&scratch).contains(&"toyprof-sdk-gfx90a_1.1.0-1_amd64.deb".to_owned()));
+    let install =
+        "apt-get install -y $(ls ./out/*.deb | grep -v -e gfx906 -e sdk_) >&2; /opt/rocm/bin/toyprof gpus";
+    assert_eq!(Root::sh(&scratch, install).stdout, "gfx90a\n");
+}

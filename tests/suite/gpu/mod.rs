@@ -2,6 +2,8 @@
 
 mod reading;
 mod releasing;
+mod split_packages;
+mod splitting;
 
 use crate::support::{Outcome, Scratch, checkout};
 
@@ -20,6 +22,9 @@ bundle() { object "$@" --cuda-device-only; }
 code_object() { bundle "$@" --no-gpu-bundle-output; }
 # Takes an output and objects. There is no HIP runtime to register the code with.
 library() { mkdir -p "$(dirname "$1")"; cc -shared -o "$@"; }
+# Takes an output, objects and further flags. The program prints what each wrapper gives the runtime.
+program() { mkdir -p "$(dirname "$1")"; cc -o "$@" "$HERE/hip_stub.c" -xc - <<<'int main(void) {}'; }
+read_kpack() { /usr/bin/python3 "$HERE/read_kpack.py" "$@"; }
 "#;
 
 impl Workshop {
@@ -32,6 +37,11 @@ impl Workshop {
     #[track_caller]
     fn sh(&self, script: &str) -> Outcome {
         let find_clang = checkout("examples/profiler-stack/sdk/cmake/find-clang.sh");
-        self.0.sh(&format!("FIND_CLANG='{}'\n{TOOLS}\n{script}", find_clang.display()))
+        let here = checkout("tests/suite/gpu");
+        self.0.sh(&format!(
+            "FIND_CLANG='{}' HERE='{}'\n{TOOLS}\n{script}",
+            find_clang.display(),
+            here.display()
+        ))
     }
 }

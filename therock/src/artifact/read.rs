@@ -121,6 +121,12 @@ impl<'a> Folder<'a> {
         Ok(Self { path, manifest, contents })
     }
 
+    /// All that it holds, each with its stage folder.
+    pub fn into_files(self) -> impl Iterator<Item = (TreePath, Found)> {
+        let stages = self.manifest.basedirs.into_iter().zip(self.contents);
+        stages.flat_map(|(stage, files)| files.into_iter().map(move |found| (stage.clone(), found)))
+    }
+
     /// The time of its newest file. Those of folders, links and the manifest only say when it was sliced.
     pub fn mtime(&self) -> u64 {
         let files = self.contents.iter().flatten().filter(|found| found.member.kind == Kind::File);

@@ -170,6 +170,6 @@ impl Contents {
             };
             Some(Diagnostic { severity, help, ..finding })
         };
-        proof.judge(&self.gpu_code).into_iter().filter_map(reword).collect()
+        proof.check(&self.gpu_code).into_iter().filter_map(reword).collect()
     }
 }

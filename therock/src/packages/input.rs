@@ -8,6 +8,7 @@ use formats::model::Format;
 use planner::{
     Input, PackageSpec, Policy, Project, ProjectSpec, RunPathTag, Settings, Spelled, Stage, Varying,
 };
+use rocpack_core::codes;
 use rocpack_core::error::bad_option;
 use walkdir::WalkDir;
 
@@ -31,7 +32,8 @@ pub fn input(
         formats: vec![job.format],
         compression: Some(job.compression()),
         libraries: overrides.libraries.clone(),
-        allow: job.allow.to_vec(),
+        // TheRock leaves some libraries out for some GPUs, so the archives of a run may have nothing of one.
+        allow: job.allow.iter().cloned().chain(codes::GPU_CODE_NOT_FOUND.name.parse()).collect(),
         run_path_tag: (!job.keeps_runpath).then_some(RunPathTag::Rpath),
         ..Settings::default()
     };

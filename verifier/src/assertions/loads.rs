@@ -9,7 +9,7 @@ use rocpack_core::TreePath;
 use sandbox::{Step, zero_terminated};
 
 use super::trace::Traces;
-use super::{Findings, Placement, needs_a_base};
+use super::{Findings, Placement, gpu_code, needs_a_base};
 use crate::names;
 use crate::packages::{Packages, TestPackage};
 
@@ -34,6 +34,8 @@ pub struct Loads {
     /// What is installed with it, and where.
     pub closure: Vec<(Arc<TestPackage>, Placement)>,
     pub placement: Placement,
+    /// All installed packages that have split binaries or their archives, and where.
+    pub with_kpack_files: Vec<(Arc<TestPackage>, Placement)>,
     /// In a stand-in, rpm and dnf have brought libraries along, so finding one proves nothing.
     pub must_declare: bool,
     pub has_rest_of_rocm: bool,
@@ -60,7 +62,7 @@ impl Loads {
 
     pub fn evaluate(&self, result: &str) -> Findings {
         let (traces, expected) = (Traces::parse(result), self.expected());
-        let mut findings = Findings::default();
+        let mut findings = gpu_code::check(&self.package, &self.with_kpack_files);
         let for_absent_pythons = self.for_absent_pythons(&traces);
         for (path, facts) in
             self.package.binaries.iter().filter(|(path, _)| !for_absent_pythons.contains(path))

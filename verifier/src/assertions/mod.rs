@@ -3,6 +3,7 @@
 mod access;
 mod consumer;
 mod files;
+mod gpu_code;
 mod loads;
 mod losses;
 mod removal;

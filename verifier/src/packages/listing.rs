@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{Read, Seek};
 
 use anyhow::Result;
+use components::gpu::kpack::{self, KpackFile};
 use formats::read::{Kind, Member, Package, file_size};
 use rocpack_core::TreePath;
 use rocpack_core::event::Progress;
@@ -21,6 +22,8 @@ pub struct Listing {
     pub members: Vec<Member>,
     /// The programs and libraries that this machine's loader must be able to load.
     pub binaries: BTreeMap<TreePath, Binary>,
+    /// Its split binaries and their archives.
+    pub kpack_files: BTreeMap<TreePath, KpackFile>,
     /// The processor that most of its programs are for, if it is not this machine's.
     pub foreign_machine: Option<String>,
     /// The text of its pip requirements files.
@@ -88,13 +91,19 @@ impl Reader {
         let is_requirements = name.contains("requirements") && name.ends_with(".txt");
         let (mut head, mut digest) = (Vec::new(), blake3::Hasher::new());
         body.take(if is_requirements { REQUIREMENTS_LIMIT } else { 256 }).read_to_end(&mut head)?;
-        if head.starts_with(b"\x7fELF") {
+        if head.starts_with(b"\x7fELF") || kpack::is_archive(&head) {
             self.spool.set_len(0).and_then(|()| self.spool.rewind())?;
             std::io::copy(
                 &mut std::io::BufReader::with_capacity(256 << 10, head.chain(body)),
                 &mut self.spool,
             )?;
-            self.elf_files.extend(loadable(member, &self.spool).map(|facts| (path, facts)));
+            let facts = loadable(member, &self.spool);
+            if kpack::is_archive(&head) || facts.as_ref().is_some_and(|facts| facts.has_kpack_ref) {
+                self.listing
+                    .kpack_files
+                    .extend(KpackFile::read(&self.spool).map(|file| (path.clone(), file)));
+            }
+            self.elf_files.extend(facts.map(|facts| (path, facts)));
             self.spool.rewind()?;
             return Ok(digest.update_reader(&self.spool)?.finalize());
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use components::gpu::kpack::KpackFile;
 use formats::model::{Checks, Format, Metadata, RelationKind};
 use formats::payload::sha256_of;
 use formats::read::{Kind, Member};
@@ -32,6 +33,8 @@ pub struct TestPackage {
     pub members: Vec<Member>,
     /// The programs and libraries that this machine's loader must be able to load.
     pub binaries: BTreeMap<TreePath, Binary>,
+    /// Its split binaries and their archives.
+    pub kpack_files: BTreeMap<TreePath, KpackFile>,
     /// The text of its pip requirements files.
     pub requirements: BTreeMap<TreePath, String>,
     /// The program that each executable script names, with `env` seen through.
@@ -75,6 +78,7 @@ impl TestPackage {
             wrapper: TreePath::default(),
             members: listing.members,
             binaries: listing.binaries,
+            kpack_files: listing.kpack_files,
             requirements: listing.requirements,
             interpreters: listing.interpreters,
             skipped: processor.map(|name| Skip::because(Obstacle::Hardware, format!("it is for {name}"))),
@@ -135,6 +139,8 @@ impl TestPackage {
         self.members.retain_mut(|member| inner(&member.path).map(|path| member.path = path).is_some());
         self.binaries =
             self.binaries.iter().filter_map(|(path, facts)| Some((inner(path)?, facts.clone()))).collect();
+        self.kpack_files =
+            self.kpack_files.iter().filter_map(|(path, file)| Some((inner(path)?, file.clone()))).collect();
         self.wrapper = wrapper;
     }
 

@@ -198,6 +198,9 @@ impl JobBuilder<'_> {
                 package: package.clone(),
                 closure: closure.iter().map(|other| (other.clone(), self.placement(other))).collect(),
                 placement: self.placement(package),
+                with_kpack_files: (self.installed.iter().filter(|other| !other.kpack_files.is_empty()))
+                    .map(|other| (other.clone(), self.placement(other)))
+                    .collect(),
                 must_declare: self.env.is_stand_in(),
                 has_rest_of_rocm: self.env.has_rest_of_rocm(),
             };

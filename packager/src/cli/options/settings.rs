@@ -53,6 +53,9 @@ pub struct SettingsArgs {
     /// Of DEB and RPM: zstd, gzip or xz, or `small` for the smallest packages [default: zstd]
     #[arg(long, value_name = "CODEC[:LEVEL]", help_heading = "Packages")]
     compression: Option<Compression>,
+    /// Move GPU code into a package for each GPU; this needs a HIP runtime that supports kpack
+    #[arg(long, help_heading = "Packages")]
+    split_gpu: bool,
     /// Move debug information into dbgsym and debuginfo packages
     #[arg(long, help_heading = "Packages")]
     debug_packages: bool,
@@ -129,6 +132,7 @@ impl SettingsArgs {
         replace(&mut settings.fold, self.fold.as_ref());
         settings.run_path_tag = self.run_path_tag.or(settings.run_path_tag);
         settings.debug_packages |= self.debug_packages;
+        settings.split_gpu |= self.split_gpu;
         settings.strip |= self.strip;
         settings.allow.extend(self.allow.iter().cloned());
         Ok(())

@@ -4,6 +4,7 @@ mod artifact;
 mod dist;
 mod fileset;
 mod packages;
+mod split;
 
 use std::process::ExitCode;
 
@@ -29,6 +30,8 @@ enum Command {
     ArtifactArchive(artifact::ArchiveArgs),
     /// Merge artifact folders and archives into one install tree
     ArtifactFlatten(artifact::FlattenArgs),
+    /// Split an artifact into one for the host and one for each GPU target, as kpack does
+    Split(split::Args),
     /// Merge the folders that kpack has split artifacts into
     ArtifactFlattenSplit(artifact::FlattenSplitArgs),
     /// Print the paths that match
@@ -54,6 +57,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
         Command::ArtifactArchive(args) => args.run(console),
         Command::ArtifactFlatten(args) => args.run(console),
         Command::ArtifactFlattenSplit(args) => args.run(console),
+        Command::Split(args) => args.run(console),
         Command::List(args) => args.list(console),
         Command::Copy(args) => args.run(console),
         Command::Dist(args) => args.run(console),

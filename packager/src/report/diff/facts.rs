@@ -134,6 +134,7 @@ pub fn of_file(file: &File, scope: Scope) -> Facts {
         facts.set("needs", &elf.needed);
     }
     facts.set("GPU target", file.gpu_targets());
+    facts.set("kpack search path", file.code.iter().flat_map(|code| &code.kpack_search_paths));
     facts
 }
 

@@ -64,7 +64,9 @@ fn scripts(package: &Inventory, detail: Detail) -> Vec<String> {
 }
 
 fn binary(package: &Inventory, file: &File) -> Vec<String> {
-    let Some(Code { elf, gpu_targets, fault }) = file.code.as_deref() else { return vec![] };
+    let Some(Code { elf, gpu_targets, kpack_search_paths, fault, .. }) = file.code.as_deref() else {
+        return vec![];
+    };
     let mut title = format!("  {}", package.show(&file.member.path));
     let mut rows = Vec::new();
     if let Some(elf) = elf {
@@ -74,6 +76,7 @@ fn binary(package: &Inventory, file: &File) -> Vec<String> {
         rows.extend(elf.run_path.iter().map(|run_path| row(&run_path.tag.to_string(), run_path)));
     }
     rows.push(row("GPU targets", wrapped(gpu_targets)));
+    rows.extend(kpack_search_paths.iter().map(|path| row("GPU code in", path)));
     rows.extend(fault.iter().map(|fault| row("damaged", fault)));
     std::iter::once(title).chain(labelled(6, &rows)).collect()
 }

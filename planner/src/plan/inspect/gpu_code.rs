@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use components::gpu::kpack::KpackFiles;
 use components::gpu::{GpuCode, Proof};
 use components::scan::{Content, Entry, File};
 use components::split::PackageId;
@@ -28,7 +29,10 @@ pub fn prove_targets(release: &Release) -> Vec<Diagnostic> {
         }
         .findings(&tree)
     });
-    findings.collect()
+    // With no targets to prove, split binaries must still find their archives, whichever project ships those.
+    let of_split =
+        wanted.is_empty().then(|| KpackFiles::in_tree(&release.layout.tree).findings(release.prefix()));
+    findings.chain(of_split.into_iter().flatten()).collect()
 }
 
 /// `held` is what [`targets_held`] gives.
@@ -54,7 +58,7 @@ pub fn targets_held(release: &Release) -> Vec<BTreeSet<String>> {
             facts.kind == ElfKind::GpuCode || (facts.fatbin.is_some() && facts.kind != ElfKind::Debug)
         }
         Content::Archive(_) => !release.settings().gpu_targets.is_empty(),
-        content => matches!(content, Content::OffloadBundle),
+        content => matches!(content, Content::OffloadBundle | Content::KpackArchive),
     };
     let files = release.layout.owned().filter_map(|(_, entry, package)| Some((package, entry.file()?)));
     let candidates: Vec<(PackageId, &File)> = files.filter(|(_, file)| may_hold_code(file)).collect();

@@ -52,6 +52,7 @@ impl<'a> Relater<'a> {
                 Relation(relation.0.into_iter().map(|target| self.with_base_suffix(target)).collect())
             });
             self.add(Depends, self.less_omitted(siblings.chain(outside).collect()));
+            self.add_choice_of_gpus();
             self.add_provided_sonames(needs);
             self.add_takeovers();
             self.add_folded();
@@ -146,6 +147,27 @@ impl<'a> Relater<'a> {
             target.name += &self.release.base_suffix(self.set);
         }
         target
+    }
+
+    /// A package that needs a host package needs GPU code for it too: for every GPU, unless the user has chosen one.
+    fn add_choice_of_gpus(&mut self) {
+        let split = &self.release.gpu_packages;
+        if split
+            .iter()
+            .any(|(&host, packages)| host == self.package || packages.choices().contains(&self.package))
+        {
+            return;
+        }
+        for (&host, packages) in split {
+            let mut targets =
+                self.relations.get(&Depends).into_iter().flatten().flat_map(|relation| &relation.0);
+            if targets.any(|target| target.name == self.name(host)) {
+                let choices = packages.choices().map(|choice| Relation::on(self.name(choice)));
+                self.add(Depends, [Relation::any(choices)]);
+                // dnf goes by this, and not by the order of the choices.
+                self.add(RelationKind::Suggests, [Relation::on(self.name(packages.metapackage))]);
+            }
+        }
     }
 
     fn add_provided_sonames(&mut self, needs: &Needs) {

@@ -2,6 +2,7 @@
 
 mod convention;
 pub mod debug;
+pub mod gpu;
 
 use anyhow::Result;
 use components::scan::Entry;
@@ -25,6 +26,7 @@ pub fn assign_files(
     }
     preflight::refuse_duplicates(release.packages.iter().map(|package| package.spec.name.as_str()))?;
     fold(release);
+    gpu::add_packages(release, projects.iter_mut().flat_map(|project| project.gpu_archives.drain(..)));
     let is_contested = findings.iter().any(|finding| finding.is(codes::CLAIMED_TWICE));
     for (index, project) in projects.into_iter().enumerate() {
         add_manifest_files(release, index, project)?;
