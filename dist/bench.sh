@@ -15,6 +15,7 @@
 #   many         Trees of 20,000 and 200,000 small files
 #   rpath        rpath-fixer against patchelf
 #   therock      TheRock's archive commands against tar
+#   kpack        Splitting, slicing and flattening artifacts, on the small and the large tree
 #   stack        Building and verifying the example stack
 #   builds       What confinement, tracing and --build-in cost
 #   commands     The other commands, on a Rust toolchain
@@ -31,7 +32,7 @@ for file in dist/bench/*.sh; do
   source "$file"
 done
 
-(($#)) || set -- pack verify zstd xz piuparts memory formats cpack cargo_deb many rpath therock stack builds commands
+(($#)) || set -- pack verify zstd xz piuparts memory formats cpack cargo_deb many rpath therock kpack stack builds commands
 for suite; do
   declare -F "suite_$suite" >/dev/null || { echo "bench: there is no suite named $suite" >&2; exit 2; }
 done

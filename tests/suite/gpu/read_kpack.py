@@ -1,9 +1,10 @@
 """Compares a split binary with its original, using none of rocpack's code.
 
-    read_kpack.py ORIGINAL SPLIT
+    read_kpack.py ORIGINAL SPLIT [BUNDLER]
 
 Each wrapper of SPLIT must find, as the HIP runtime would look for it, exactly the code that clang-offload-bundler
-gets from the same wrapper's bundle in ORIGINAL. Prints the targets of each wrapper.
+gets from the same wrapper's bundle in ORIGINAL. Prints the targets of each wrapper. A new bundler refuses the host
+entry of an old bundle, so another can be named.
 """
 
 import functools
@@ -38,6 +39,7 @@ class Elf:
         _, offset, size = self.sections.get(name, (0, 0, 0))
         return self.data[offset : offset + size]
 
+    @functools.cache
     def wrappers(self):
         """Each wrapper's magic, the address that it points to, and its number."""
         relocations = struct.iter_unpack("<QQQ", self.section(".rela.dyn"))
@@ -50,20 +52,17 @@ class Elf:
         ]
 
 
-def unbundle(original, pointer):
+def unbundle(program, original, pointer):
     """The code objects of the bundle at an address, by target."""
     address, offset, size = original.sections[".hip_fatbin"]
     end = min([other for _, other, _ in original.wrappers() if other > pointer] + [address + size])
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "bundle").write_bytes(original.data[offset + pointer - address : offset + end - address])
-        bundler = ["clang-offload-bundler", "--type=o", f"--input={folder}/bundle"]
+        bundler = [program, "--type=o", f"--input={folder}/bundle"]
         ids = [id for id in subprocess.check_output([*bundler, "--list"], text=True).split() if "amdhsa" in id]
-        code = {}
-        # Asked for several modes of one processor at once, the bundler refuses.
-        for id in ids:
-            subprocess.check_call([*bundler, "--unbundle", f"--targets={id}", f"--output={folder}/code"])
-            code[id.rsplit("--", 1)[1]] = Path(folder, "code").read_bytes()
-        return code
+        outputs = [f"--output={folder}/{id}" for id in ids]
+        subprocess.check_call([*bundler, "--unbundle", f"--targets={','.join(ids)}", *outputs])
+        return {id.rsplit("--", 1)[1]: Path(folder, id).read_bytes() for id in ids}
 
 
 @functools.cache
@@ -97,13 +96,13 @@ def archived_code(pattern, key):
     return code
 
 
-def main(original_path, split_path):
+def main(original_path, split_path, bundler="clang-offload-bundler"):
     original, split = Elf(original_path), Elf(split_path)
     reference = msgpack.unpackb(split.section(".rocm_kpack_ref"))
     (pattern,) = reference["kpack_search_paths"]
     for index, ((_, bundle, _), wrapper) in enumerate(zip(original.wrappers(), split.wrappers(), strict=True)):
         assert wrapper == (b"HIPK", split.sections[".rocm_kpack_ref"][0], index), wrapper
-        expected = unbundle(original, bundle)
+        expected = unbundle(bundler, original, bundle)
         found = archived_code(f"{Path(split_path).parent}/{pattern}", f"{reference['kernel_name']}#{index}")
         assert found.keys() >= expected.keys(), (index, found.keys(), expected.keys())
         for target, code in found.items():

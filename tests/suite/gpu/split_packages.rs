@@ -19,11 +19,10 @@ fn a_user_gets_the_code_for_every_gpu_or_for_the_chosen_one() {
     shop.0.rocpack("pack --tree tree --name kernels --version 0.9 --format deb --out old").succeeds();
     let pack = format!("{PACK} --split --strip --gpu-targets gfx90a,gfx942 --format deb");
     shop.0.rocpack(&pack).succeeds().says("needs-kpack-runtime");
+    shop.sh("cd out; apt-ftparchive packages . >../Packages; mv ../Packages .");
     Root::sh(
         &shop.0,
-        "mkdir /repo; cp out/*.deb /repo; cd /repo
-        for deb in *.deb; do dpkg-deb -f $deb; printf 'Filename: ./%s\nSize: %s\n\n' $deb $(stat -c %s $deb); done >Packages
-        echo 'deb [trusted=yes] file:/repo ./' >/etc/apt/sources.list; rm -f /etc/apt/sources.list.d/*; apt-get update
+        "echo 'deb [trusted=yes] file:/work/out ./' >/etc/apt/sources.list; rm -f /etc/apt/sources.list.d/*; apt-get update
         apt-get install -y kernels-dev kernels-gfx942; [[ $(ls /opt/rocm/.kpack | xargs) == 'bin-tool_gfx942.kpack lib-libb.so_gfx942.kpack' ]]
         apt-get purge -y 'kernels*'; apt-get install -y kernels-dev; ls /opt/rocm/.kpack/*{gfx90a,gfx942}.kpack
         apt-get purge -y 'kernels*'; dpkg -i /work/old/*.deb; apt-get dist-upgrade -y; /opt/rocm/bin/tool; cp -a /opt/rocm /work",

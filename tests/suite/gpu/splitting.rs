@@ -50,9 +50,9 @@ fn rocrand_is_split_the_same_for_any_number_of_jobs_and_only_once() {
           $ROCPACK therock split --artifact-dir out/blas_lib_generic --output-dir $folder --artifact-prefix blas_lib
         done
         diff -r first out; diff -r {{out,again}}/blas_lib_generic
-        {FLATTEN}; library=lib/librocrand.so.1; (($(stat -c %s flat/$library) < $(stat -c %s in/s/$library) / 2))
+        {FLATTEN}; library=lib/librocrand.so.1; (($(stat -c %s flat/$library) < $(stat -c %s in/s/$library) - 10**7))
         /usr/bin/python3 -c \"import ctypes; assert ctypes.CDLL('flat/$library').rocrand_get_version\"
-        read_kpack in/s/$library flat/$library"
+        read_kpack in/s/$library flat/$library clang-offload-bundler-15"
     ))
     .says("gfx1030");
 }
@@ -65,7 +65,7 @@ fn slow_every_fat_binary_of_the_large_corpus_keeps_its_code() {
     let judged = shop.sh(&format!(
         r#"$ROCPACK {SPLIT}; {FLATTEN}
         for file in $(cd in/s; find lib -name '*.so*' -type f); do
-          if [[ $(readelf -SW in/s/$file) == *.hip_fatbin* ]]; then echo $file; read_kpack in/s/$file flat/$file; fi
+          if [[ $(readelf -SW in/s/$file) == *.hip_fatbin* ]]; then echo $file; read_kpack {{in/s,flat}}/$file clang-offload-bundler-15; fi
         done"#
     ));
     judged.says("librocrand").says("librocsparse");

@@ -2,6 +2,8 @@
 
 use std::io::{self, BufReader, Read};
 
+use zstd::zstd_safe::{CCtx, CParameter};
+
 use crate::gpu::Unreadable;
 use crate::gpu::bundle::{Bundle, BundleEntry};
 use crate::gpu::window::Window;
@@ -12,19 +14,23 @@ const BUFFER_BYTES: usize = 256 << 10;
 
 /// One frame for each of `entries`, which are sorted by offset. `section` is what the bundle was read from.
 pub(super) fn frames(
+    context: &mut CCtx<'static>,
     section: &Window,
     bundle: &Bundle,
     entries: &[&BundleEntry],
 ) -> Result<Vec<Vec<u8>>, Unreadable> {
     let window = section.after(bundle.offset)?;
     let Some(compression) = bundle.compression else {
-        return entries.iter().map(|entry| compress(window.after(entry.offset)?, entry.size)).collect();
+        return entries
+            .iter()
+            .map(|entry| compress(context, window.after(entry.offset)?, entry.size))
+            .collect();
     };
     let mut plain = Hashing { source: compression.inflate(&window)?, md5: fast_md5::Md5::new(), position: 0 };
     let mut frames = Vec::new();
     for entry in entries {
         plain.skip_to(entry.offset)?;
-        frames.push(compress(&mut plain, entry.size)?);
+        frames.push(compress(context, &mut plain, entry.size)?);
     }
     // The compressed stream has no checksum of its own.
     plain.skip_to(compression.inflated_size)?;
@@ -34,8 +40,9 @@ pub(super) fn frames(
     Ok(frames)
 }
 
-fn compress(code: impl Read, size: u64) -> Result<Vec<u8>, Unreadable> {
-    let mut encoder = zstd::Encoder::new(Vec::new(), LEVEL)?;
+fn compress(context: &mut CCtx<'static>, code: impl Read, size: u64) -> Result<Vec<u8>, Unreadable> {
+    let mut encoder = zstd::Encoder::with_context(Vec::new(), context);
+    encoder.set_parameter(CParameter::CompressionLevel(LEVEL))?;
     encoder.set_pledged_src_size(Some(size))?;
     encoder.include_checksum(true)?;
     if io::copy(&mut BufReader::with_capacity(BUFFER_BYTES, code.take(size)), &mut encoder)? < size {

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use rocpack_core::event::{Observer, Progress};
 use rocpack_core::interrupt;
+use zstd::zstd_safe::CCtx;
 
 use super::archive::ArchiveWriter;
 use super::binary::entry_for;
@@ -56,9 +57,9 @@ pub fn write_archives(
         waiting: BTreeMap::new(),
     });
     let progress = Progress::new(tasks.iter().map(Task::size).sum(), observer);
-    tasks.iter().enumerate().par_bridge().try_for_each(|(index, task)| {
+    tasks.iter().enumerate().par_bridge().try_for_each_init(CCtx::create, |context, (index, task)| {
         interrupt::check()?;
-        let frames = task.compress()?;
+        let frames = task.compress(context)?;
         progress.advance(task.size());
         output.lock().unwrap_or_else(PoisonError::into_inner).accept(index, frames)
     })?;
@@ -89,12 +90,12 @@ impl Task<'_> {
         self.objects.iter().map(|object| object.entry.size).sum()
     }
 
-    fn compress(&self) -> Result<Vec<Vec<u8>>> {
+    fn compress(&self, context: &mut CCtx<'static>) -> Result<Vec<Vec<u8>>> {
         let FatBinary { source, section, bundles, .. } = self.binary;
         let file = fs_err::File::open(source)?;
         let section = Window::whole(file.file())?.part(section.start, section.end - section.start)?;
         let entries = self.objects.iter().map(|object| object.entry).collect_vec();
-        Ok(extract::frames(&section, &bundles[self.bundle], &entries)
+        Ok(extract::frames(context, &section, &bundles[self.bundle], &entries)
             .map_err(|why| self.binary.cannot_split(why))?)
     }
 }
