@@ -26,7 +26,7 @@ bootstrap_rpm_managers() {
     {
       printf '%s\n' 'Name: system' 'Version: 1' 'Release: 1' 'License: none' 'Summary: What is installed'
       { realpath /usr/lib/*-linux-gnu/*.so.* | /usr/lib/rpm/elfdeps --provides
-        printf '%s\n' 'rtld(GNU_HASH)' /bin/sh /usr/bin/env /sbin/ldconfig; } | sort -u | sed 's/^/Provides: /'
+        printf '%s\n' glibc 'rtld(GNU_HASH)' /bin/sh /usr/bin/env /sbin/ldconfig; } | sort -u | sed 's/^/Provides: /'
       printf '%s\n' %description %files
     } >system.spec
     rpmbuild --quiet -bb --define '_topdir /tmp' system.spec

@@ -14,8 +14,13 @@ pkg-config --print-errors --cflags --libs "$name" | tee said
 # Without -r, `read` undoes the escapes that pkg-config puts before spaces.
 # shellcheck disable=SC2162
 read -a flags <said || true
-run_path=()
+run_path=() has_headers=
 for flag in "${flags[@]}"; do
+  if [[ $flag == -I* && -d ${flag:2} ]]; then has_headers=yes; fi
+done
+for flag in "${flags[@]}"; do
+  # Beside its own headers, a module often names those of a library that only its build needed.
+  if [[ $has_headers && $flag == -I/usr/include/* ]]; then continue; fi
   if [[ $flag == -[IL]/* && ! -d ${flag:2} ]]; then fail "$name.pc names ${flag:2}, which does not exist"; fi
   if [[ $flag == -L* ]]; then run_path+=(-Xlinker -rpath -Xlinker "${flag:2}"); fi
 done

@@ -31,7 +31,7 @@ if [[ $key ]]; then
   rpm --dbpath "$STATE/keys" --import "$key" || bad_signature "rpm cannot import the key"
   [[ ${manager[0]} != zypper ]] || rpm --import "$key"
 fi
-absent="(404|couldn.t (open|read)|could not (open|read)).*repomd\.xml([^.]|$)|valid metadata not found|can.t find.*repomd|repomd\.xml' not found"
+absent="(code: 404|couldn.t (open|read)|could not (open|read)).*repomd\.xml([^.]|$)|valid metadata not found|can.t find.*repomd|repomd\.xml' not found"
 configure $((${#key} > 0))
 if ! logged refresh; then
   # Many repositories sign only their packages.

@@ -28,17 +28,17 @@ const CAPABILITIES: [&str; 10] = [
     "SYS_PTRACE",
 ];
 
-const OWN_PROC: &[&str] = &["--proc", "/proc"];
-/// A container hides parts of its /proc, and the kernel then refuses to mount another.
-const SHARED_PROC: &[&str] = &["--ro-bind", "/proc", "/proc"];
+const ON_A_MACHINE: &[&str] = &["--proc", "/proc", "--hostname", "localhost"];
+/// A container hides parts of its /proc, and the kernel then refuses to mount another. It also fixes the host name.
+const IN_A_CONTAINER: &[&str] = &["--ro-bind", "/proc", "/proc"];
 
 pub struct Bubblewrap {
     program: PathBuf,
     cache: Cache,
     filter: PathBuf,
     has_overlays: bool,
-    /// The options that provide /proc.
-    proc: &'static [&'static str],
+    /// The options that provide /proc and the host name.
+    isolation: &'static [&'static str],
 }
 
 impl Bubblewrap {
@@ -47,9 +47,10 @@ impl Bubblewrap {
         let filter = seccomp::filter();
         let folder = cache.entry(&Key::of(&filter), |new| Ok(fs_err::write(new.join("filter"), &filter)?))?;
         let filter = folder.join("filter");
-        let mut engine = Self { program, cache: cache.clone(), filter, has_overlays: false, proc: OWN_PROC };
+        let mut engine =
+            Self { program, cache: cache.clone(), filter, has_overlays: false, isolation: ON_A_MACHINE };
         if let Err(error) = engine.probe(&mut engine.command()) {
-            engine.proc = SHARED_PROC;
+            engine.isolation = IN_A_CONTAINER;
             let cause = format!("bubblewrap cannot start a sandbox: {error}");
             engine.probe(&mut engine.command()).map_err(|_| unusable(cause, advice()))?;
         }
@@ -63,7 +64,8 @@ impl Bubblewrap {
         for folder in ["/usr", "/bin", "/lib", "/lib64", "/nix"] {
             arguments.extend(["--ro-bind-try", folder, folder]);
         }
-        let output = command.args(arguments).args(self.proc).args(["/bin/sh", "-c", "exit 7"]).output()?;
+        let output =
+            command.args(arguments).args(self.isolation).args(["/bin/sh", "-c", "exit 7"]).output()?;
         let said = String::from_utf8_lossy(&output.stderr);
         anyhow::ensure!(output.status.code() == Some(7), "{} ({})", said.trim(), output.status);
         Ok(())
@@ -146,7 +148,7 @@ impl Engine for Bubblewrap {
         let (scratch, access) = (self.cache.scratch()?, launch.access);
         let mut command = self.command();
         self.mount_root(&mut command, root, &scratch, launch.keep_as.is_none() && !access.bulky)?;
-        command.args(self.proc).args(["--dev", "/dev", "--tmpfs", "/rocpack", "--hostname", "localhost"]);
+        command.args(self.isolation).args(["--dev", "/dev", "--tmpfs", "/rocpack"]);
         // When root runs rocpack, the kernel would let a script's `sysctl -w` change the host.
         command.args(["--ro-bind-try", "/proc/sys", "/proc/sys"]);
         let devices = PrivateDevices::new(&scratch);

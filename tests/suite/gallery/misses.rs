@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::support::{Run, Scratch};
-use crate::verifying::{Verdicts, make};
+use crate::verifying::make;
 
 /// Each line has the package, a command that breaks its unpacked tree, and a part of the error's first line.
 const BREAKAGES: &str = include_str!("breakages.txt");
@@ -37,12 +37,14 @@ fn slow_every_breakage_is_caught_with_its_cause() {
     }
     let missed = rows.iter().filter_map(|(package, command, cause)| {
         let output = verify(package, command).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let report = Verdicts::of(&crate::support::Outcome { stdout, stderr }).0;
-        let first = report.findings.iter().find(|finding| finding.blocks()).map(|error| error.cause.clone());
-        let is_caught =
-            output.status.code() == Some(1) && first.as_ref().is_some_and(|first| first.contains(cause));
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        let first = report["findings"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .find(|finding| finding["severity"] == "error");
+        let first = first.and_then(|error| error["cause"].as_str());
+        let is_caught = output.status.code() == Some(1) && first.is_some_and(|first| first.contains(cause));
         (!is_caught).then(|| format!("{package}: {command}: {first:?}"))
     });
     let missed = missed.collect_vec();

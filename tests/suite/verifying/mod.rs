@@ -41,7 +41,7 @@ fn command(scratch: &Scratch, arguments: &str) -> Command {
 }
 
 #[track_caller]
-pub fn verify(scratch: &Scratch, arguments: &str, status: i32) -> Verdicts {
+fn verify(scratch: &Scratch, arguments: &str, status: i32) -> Verdicts {
     Verdicts::of(&command(scratch, &format!("{arguments} --json")).exits(status))
 }
 
@@ -78,19 +78,19 @@ fn system(name: &str) -> String {
 #[track_caller]
 fn refusal(scratch: &Scratch, arguments: &str, status: i32) -> String {
     let findings = command(scratch, &format!("{arguments} --json")).exits(status).json();
-    eprintln!("{arguments}: {findings}");
+    eprintln!("{arguments}: {}", findings["findings"][0]["cause"]);
     findings["findings"][0]["code"].as_str().unwrap().to_owned()
 }
 
-pub struct Verdicts(pub Report);
+struct Verdicts(Report);
 
 impl Verdicts {
-    pub fn of(run: &support::Outcome) -> Self {
+    fn of(run: &support::Outcome) -> Self {
         Self(serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}\n{}", run.stdout, run.stderr)))
     }
 
     /// Each as `FORMAT PACKAGE SCENARIO`.
-    pub fn all(&self) -> impl Iterator<Item = (String, &Verdict)> {
+    fn all(&self) -> impl Iterator<Item = (String, &Verdict)> {
         self.0.verdicts().map(|(group, row, verdict)| {
             (format!("{} {} {}", group.format, row.package, verdict.name()), verdict)
         })

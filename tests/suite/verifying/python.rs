@@ -21,13 +21,15 @@ fn a_module_needs_a_python_that_fits() {
     let packages = r#"
         module unfit 3.2; deb out unfit 1 'Depends: python3' 'Conflicts: several, optional'
         module optional 3.2; deb out optional 1 'Suggests: python3' 'Conflicts: several'
+        module fitting $ours; deb out fitting 1 'Suggests: python3' 'Conflicts: several, optional, unfit'
         library libpython3.2.so.1.0
         module several 3.2 ./libpython3.2.so.1.0; library "libpython$ours.so.1.0"; module several $ours "./libpython$ours.so.1.0"
         deb out several 1 "Depends: python3.2 | python$ours, libpython3.2 | libpython$ours""#;
     make(&scratch, &format!("{MODULE}{packages}"));
     verify(&scratch, "out --scenario loads,python", 1)
         .failed("deb unfit python", "tool is for python3.2, and the installed Python 3.")
-        .not_run("deb optional python", "does not bring in python3.2")
+        .not_run("deb optional python", "tool is for python3.2")
+        .passed("deb fitting python")
         .passed("deb several loads")
         .passed("deb several python");
 }

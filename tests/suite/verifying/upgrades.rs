@@ -107,7 +107,7 @@ fn plain_and_versioned_names_are_each_verified_together() {
           library "core$3/$prefix/lib/libcore.so.1"
           program "tool$3/$prefix/bin/tool" "core$3/$prefix/lib/libcore.so.1" -Wl,-rpath,'$ORIGIN/../lib'
           rpm_of "$1" "core$3" "$2" "Prefix: /$prefix" "$conflict${3:+core}"
-          rpm_of "$1" "tool$3" "$2" "Prefix: /$prefix" "Requires: core$3" "$conflict${3:+tool}"
+          rpm_of "$1" "tool$3" "$2" "Prefix: /$prefix" "Requires: core$3 = $2" "$conflict${3:+tool}"
         }
         release old 7.1 ''; release old 7.1 7.1; release out 7.2 ''; release out 7.2 7.2"#,
     );

@@ -116,18 +116,19 @@ impl TestPackage {
         self.interpreters.values().any(|program| program.contains("python"))
     }
 
+    /// What it recommends or suggests.
+    pub fn optional_names(&self) -> impl Iterator<Item = &str> {
+        let kinds = [RelationKind::Recommends, RelationKind::Suggests].into_iter();
+        kinds.flat_map(|kind| self.metadata.targets(kind)).map(|target| target.name.as_str())
+    }
+
     /// The scripts in `bin` and `sbin`, with their interpreters, unless it declares those to be optional.
     pub fn required_interpreters(&self) -> impl Iterator<Item = (&TreePath, &str)> {
-        let optional = || {
-            [RelationKind::Recommends, RelationKind::Suggests]
-                .into_iter()
-                .flat_map(|kind| self.metadata.targets(kind))
-        };
         self.interpreters.iter().filter_map(move |(path, program)| {
             let (folder, name) = (path.parent()?, program.rsplit('/').next()?);
             let is_command =
                 matches!(folder.file_name(), "bin" | "sbin") && folder.parent()? == *self.prefix.below_root();
-            (is_command && !optional().any(|target| target.name.contains(name)))
+            (is_command && !self.optional_names().any(|optional| optional.contains(name)))
                 .then_some((path, program.as_str()))
         })
     }

@@ -16,7 +16,7 @@ pub enum Obstacle {
     /// None of the systems that the user chose takes the package's format.
     OtherSystem,
     PreviousRelease,
-    /// A tool or a dependency does not install.
+    /// A tool or a dependency does not install, or the engine cannot run a script.
     Setup,
 }
 

@@ -1,7 +1,7 @@
 //! Keeps a job from running if an earlier run, or another format of this one, has done the same.
 
 use anyhow::Result;
-use formats::model::Hook;
+use formats::model::{Format, Hook};
 use itertools::Itertools;
 use sandbox::cache::Key;
 use sandbox::engine::Root;
@@ -63,10 +63,13 @@ impl Runner<'_> {
                 .iter()
                 .any(|hook| package.metadata.scripts.contains_key(hook))
         };
+        // rocpack gives its DEBs a script that keeps ROCm's links. If it does more, the RPM has a script too.
+        let is_own_deb =
+            |package: &TestPackage| package.format == Format::Deb && package.released_with(package.name());
         let is_comparable = self.job.purpose == Purpose::Consumers
             && !self.env.sandbox.is_host()
             && (self.env.externals.repos.is_empty() || !self.env.format.is_native())
-            && !packages.iter().any(|package| has_script(package));
+            && !packages.iter().any(|package| has_script(package) && !is_own_deb(package));
         if !is_comparable {
             return Ok(None);
         }

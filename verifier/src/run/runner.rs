@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use formats::index::Outcome;
 use itertools::Itertools;
+use regex::regex;
+use sandbox::engine::EngineKind;
 use sandbox::{SetupError, StepResult};
 
 use super::RunContext;
@@ -42,18 +44,34 @@ impl Runner<'_> {
     }
 
     fn verdict(&self, test: &TestStep, result: &StepResult) -> Result<Verdict> {
-        let mut verdict = test.cell.verdict(test.assertion.evaluate(result));
+        let findings = self.needs_other_users(result).unwrap_or_else(|| test.assertion.evaluate(result));
+        let mut verdict = test.cell.verdict(findings);
         verdict.milliseconds = result.time.as_millis() as u64;
         let (step, outcome) = (test.step.words.iter().take(2).join(" "), verdict.outcome);
         let said = format!("{} {step}: {outcome:?} in {} ms", self.env.format, verdict.milliseconds);
         self.env.externals.observer.detail(&said);
-        if outcome == Outcome::Failed || verdict.obstacle == Some(Obstacle::PreviousRelease) {
+        if outcome == Outcome::Failed
+            || matches!(verdict.obstacle, Some(Obstacle::PreviousRelease | Obstacle::Setup))
+        {
             if result.status != 0 {
                 verdict.details = result.log_tail();
             }
             verdict.log = Some(self.keep_log(&test.cell, &result.log)?);
         }
         Ok(verdict)
+    }
+
+    /// bubblewrap has one user, so a script that checks an owner or changes its user fails through no fault of its own.
+    fn needs_other_users(&self, result: &StepResult) -> Option<Findings> {
+        let cause =
+            (result.status != 0 && self.env.sandbox.kind == EngineKind::Bwrap).then(|| result.cause())?;
+        regex!(r"not owned by|cannot set (user|group) id|\bset(res)?[ug]id\b.*Invalid argument")
+            .is_match(&cause)
+            .then(|| {
+                let reason =
+                    format!("a script needs more than one user, which takes --engine podman: {cause}");
+                Findings::skipped(Skip::because(Obstacle::Setup, reason))
+            })
     }
 
     /// Blames the installation whose dependencies cannot be met, or else the scenario that wanted more than those.

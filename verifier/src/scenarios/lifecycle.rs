@@ -31,6 +31,7 @@ impl<'a> JobPlanner<'a> {
         }
         jobs.extend(not_yet_alone.iter().map(|package| self.alone(package, &sets)));
         jobs.extend(packages.iter().filter_map(|package| self.development(slice::from_ref(package))));
+        jobs.extend(packages.iter().filter_map(|package| self.with_optional_python(package)));
         jobs.extend(self.jobs_with_previous(&sets));
         jobs
     }

@@ -64,7 +64,7 @@ pub enum Purpose {
     Lifecycle,
     /// Builds against the installed files, which gives the same result in every format that holds them.
     Consumers,
-    /// Runs a test that the user wrote.
+    /// Runs a test that needs more of its root than the packages do.
     Check,
 }
 

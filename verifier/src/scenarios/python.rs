@@ -1,15 +1,42 @@
 //! Imports a package's Python modules with the interpreter that its users would have.
 
+use std::sync::Arc;
+
 use formats::model::Format;
 use itertools::Itertools;
 use sandbox::Step;
 
-use super::builder::JobBuilder;
-use crate::packages::TestPackage;
+use super::builder::{JobBuilder, JobPlanner};
+use super::{Job, Purpose};
+use crate::Scenario;
+use crate::packages::{Packages, TestPackage};
 
 const ANY_VERSION: &str = "python3";
 
+impl JobPlanner<'_> {
+    /// A package that only recommends or suggests Python has its modules imported in a root that has it.
+    pub fn with_optional_python(self, package: &Arc<TestPackage>) -> Option<Job> {
+        let mut builder = self.with_installed(&Packages::new(vec![package.clone()]));
+        if !builder.is_python_optional(package) {
+            return None;
+        }
+        (builder.job.purpose, builder.job.needs.packages) = (Purpose::Check, vec![ANY_VERSION.to_owned()]);
+        builder.scenario(Scenario::Python).import_modules(package);
+        Some(builder.job).filter(Job::has_purpose)
+    }
+}
+
 impl JobBuilder<'_> {
+    pub fn is_python_optional(&self, package: &TestPackage) -> bool {
+        package.optional_names().any(|name| name.contains("python")) && !self.has_python()
+    }
+
+    /// Whether what is installed ships a Python or depends on one.
+    fn has_python(&self) -> bool {
+        self.installed.iter().any(|package| package.pythons().next().is_some())
+            || self.installed.outside_names().any(|name| name.contains("python"))
+    }
+
     pub fn import_modules(&mut self, package: &TestPackage) {
         let shipped = self
             .installed
@@ -17,9 +44,8 @@ impl JobBuilder<'_> {
             .flat_map(|package| package.pythons().map(|path| self.place(package, path.as_str())));
         let shipped = shipped.collect_vec();
         // An RPM-based root has a Python for dnf's sake, and an archive's root has one that rocpack chose.
-        let is_declared = package.format == Format::Deb
-            || !shipped.is_empty()
-            || self.installed.outside_names().any(|name| name.contains("python"));
+        let is_declared =
+            self.has_python() || package.format == Format::Deb && !self.is_python_optional(package);
         for (module, builds) in package.python_modules() {
             let folders = builds.iter().map(|build| self.place(package, &build.folder)).collect_vec();
             let fallback = interpreter(ANY_VERSION, &folders[0], &shipped);

@@ -36,7 +36,9 @@ impl JobBuilder<'_> {
     pub fn examine(&mut self, package: &Arc<TestPackage>) {
         self.scenario(Scenario::Files).files(slice::from_ref(package));
         self.scenario(Scenario::Loads).loads(slice::from_ref(package));
-        self.scenario(Scenario::Python).import_modules(package);
+        if !self.is_python_optional(package) {
+            self.scenario(Scenario::Python).import_modules(package);
+        }
         self.scenario(Scenario::Smoke).smoke(package);
     }
 

@@ -1,5 +1,6 @@
 //! The options that `verify` and `release` share.
 
+use std::io;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -99,13 +100,13 @@ pub struct SandboxArgs {
     shell: bool,
 }
 
-pub fn existing(text: &str) -> Result<PathBuf, std::io::Error> {
+pub fn existing(text: &str) -> io::Result<PathBuf> {
     std::fs::metadata(text).map(|_| text.into())
 }
 
-fn previous(text: &str) -> Result<PreviousRelease, String> {
+fn previous(text: &str) -> io::Result<PreviousRelease> {
     let files = existing(text).map(PreviousRelease::Files);
-    files.or_else(|_| text.parse().map(PreviousRelease::Published))
+    files.or_else(|_| text.parse().map(PreviousRelease::Published).map_err(io::Error::other))
 }
 
 fn image(text: &str) -> Result<GivenRoot, String> {
@@ -113,9 +114,10 @@ fn image(text: &str) -> Result<GivenRoot, String> {
     Ok(GivenRoot { distro, source: SystemSource::Image(name.to_owned()) })
 }
 
-fn rootfs(text: &str) -> Result<GivenRoot, String> {
-    let (distro, path) = if Path::new(text).exists() { (None, text) } else { split_distro(text)? };
-    Ok(GivenRoot { distro, source: SystemSource::Rootfs(existing(path).map_err(|error| error.to_string())?) })
+fn rootfs(text: &str) -> io::Result<GivenRoot> {
+    let (distro, path) =
+        if Path::new(text).exists() { (None, text) } else { split_distro(text).map_err(io::Error::other)? };
+    Ok(GivenRoot { distro, source: SystemSource::Rootfs(existing(path)?) })
 }
 
 fn split_distro(text: &str) -> Result<(Option<Distro>, &str), String> {
