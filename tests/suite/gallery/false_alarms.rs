@@ -1,4 +1,4 @@
-//! The rate of false alarms: `verify` and `check` on Debian's packages. Every error must be a known, real defect.
+//! The rate of false alarms: `verify` and `check` on Debian's packages. Every error must have a known cause.
 //!
 //! SAMPLE_SEED draws other packages, and SAMPLE_ONLY names the ones to run. Reports are kept in
 //! `target/tmp/debian-sample`.
