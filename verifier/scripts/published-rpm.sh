@@ -34,8 +34,8 @@ fi
 absent="(code: 404|couldn.t (open|read)|could not (open|read)).*repomd\.xml([^.]|$)|valid metadata not found|can.t find.*repomd|repomd\.xml' not found"
 configure $((${#key} > 0))
 if ! logged refresh; then
-  # Many repositories sign only their packages.
-  grep -qiE 'repomd\.xml\.asc|repomd\.xml.* is unsigned' "$log" && configure 0 && logged refresh ||
+  # Many repositories sign only their packages, which dnf accepts and zypper does not.
+  [[ ${manager[0]} != zypper ]] && grep -qF repomd.xml.asc "$log" && configure 0 && logged refresh ||
     blame "${manager[0]##*/} rejects the repository" "$absent"
 fi
 providers >"$STATE/available"

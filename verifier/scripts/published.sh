@@ -17,7 +17,7 @@ blame() {
   said() { line=$(grep -m 1 -iE "$1" "$log"); }
   if said "could(n.t| not) (connect|resolve)|failed to connect|connection (refused|reset|failed|timed)|temporary failure|certificate|(code:?|  ) ?50[0-9]"; then
     unreachable "$1: $line"
-  elif said 'signature verification (error|failed)'; then
+  elif said 'signature verification (error|failed)|is unsigned'; then
     bad_signature "$1: $line"
   elif [[ ${2-} ]] && said "$2"; then
     echo absent >"$RESULT"

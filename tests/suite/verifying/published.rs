@@ -81,7 +81,11 @@ fn rpm_repositories(roots: &[String]) {
             |folder: &str, key: &str| format!("--from 'rpm {url}/{folder}' --key {key}.asc tool {root}");
         verify(&scratch, &format!("--from {url}/good --key ours.asc tool --scenario loads {root}"), 0)
             .passed("rpm tool loads");
-        verify(&scratch, &format!("{} --scenario install", from("unsigned-metadata", "ours")), 0);
+        if root.ends_with("zypper'") {
+            assert_eq!(refusal(&scratch, &from("unsigned-metadata", "ours"), 1), "bad-signature");
+        } else {
+            verify(&scratch, &format!("{} --scenario install", from("unsigned-metadata", "ours")), 0);
+        }
         for (folder, key, code) in [
             ("good", "theirs", "bad-signature"),
             ("unsigned-packages", "ours", "bad-signature"),
