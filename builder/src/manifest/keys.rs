@@ -26,15 +26,16 @@ pub struct ReleaseKeys {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ProjectKeys {
-    /// The folder of CMakeLists.txt. By default, the project's name.
+    /// The folder of CMakeLists.txt, below `--source-root` if that is given. By default, the project's name.
     pub source: Option<PathBuf>,
-    /// An install tree that is built already, in place of `source`.
+    /// An install tree that is built already, in place of `source`. Build keys do not apply to it.
     pub tree: Option<PathBuf>,
     /// By default, that of the version file, or else CMake's.
     pub version: Option<String>,
-    /// Relative to the source. By default VERSION, if there is one.
+    /// A file in the source that starts with the version; by default VERSION, if there is one. Comment lines are
+    /// skipped, and lines of one number each are joined.
     pub version_file: Option<PathBuf>,
-    /// The projects that this one builds against.
+    /// The projects that this one builds against. An optional one counts only when it is built.
     pub after: Vec<String>,
     /// Built only when `--with` names it.
     pub optional: bool,
@@ -46,7 +47,7 @@ pub struct ProjectKeys {
 pub struct Recipe {
     /// CMAKE_BUILD_TYPE. By default, Release.
     pub build_type: Option<String>,
-    /// The C compiler.
+    /// The C compiler: a path, or a name to look for in the base and on PATH.
     pub cc: Option<String>,
     /// The C++ compiler.
     pub cxx: Option<String>,
@@ -56,21 +57,22 @@ pub struct Recipe {
     pub generator: Option<Generator>,
     /// A compiler launcher, or "none". By default ccache or sccache, if one is installed.
     pub launcher: Option<String>,
-    /// CMake cache entries.
+    /// CMake cache entries. `true` and `false` become `ON` and `OFF`, and a list is joined with `;`.
     pub options: Options,
     /// Environment variables for every step.
     pub env: BTreeMap<String, Text>,
     /// Further C and C++ compiler flags.
     pub flags: Vec<String>,
-    /// The cache entries that get the GPU targets.
+    /// The cache entries that get the GPU targets. By default `GPU_TARGETS`, `AMDGPU_TARGETS` and
+    /// `CMAKE_HIP_ARCHITECTURES`.
     pub gpu_target_options: Option<Vec<String>>,
     /// A report from one of these fails the tests.
     pub sanitizers: Vec<Sanitizer>,
     /// False where the project adds -fsanitize through an option of its own.
     pub sanitizer_flags: Option<bool>,
-    /// A suppression file for each sanitizer.
+    /// A suppression file for each sanitizer: `{ leak = "${source}/lsan.supp" }`.
     pub suppressions: BTreeMap<Sanitizer, PathBuf>,
-    /// True, or the command as a list.
+    /// Runs clang-tidy while compiling: `true`, or the command as a list.
     pub clang_tidy: Option<ClangTidy>,
     /// Compile with --coverage, and report the lines that the tests ran.
     pub coverage: bool,
@@ -135,13 +137,16 @@ impl Recipe {
 pub struct Tests {
     /// False never runs ctest.
     pub run: Option<bool>,
-    /// The cache entries that build the tests. They are ON when tests will run, and otherwise OFF.
+    /// The cache entries that build the tests. They are ON when tests will run, and otherwise OFF, unless
+    /// `options` sets them.
     pub build_options: Strings,
-    /// Patterns for the names of tests to run.
+    /// ctest patterns for the names of tests to run. An empty pattern is ignored.
     include: Strings,
     /// Patterns for the names of tests to leave out.
     exclude: Strings,
+    /// The same as `include`, for labels.
     include_labels: Strings,
+    /// The same as `exclude`, for labels.
     exclude_labels: Strings,
     /// Environment variables for the tests alone.
     env: BTreeMap<String, Text>,
@@ -151,7 +156,7 @@ pub struct Tests {
     pub retries: u32,
     /// Seconds for each test that sets no TIMEOUT.
     pub timeout: Option<u32>,
-    /// Tests at once. By default, one.
+    /// Tests at once, within `--jobs`. By default, one.
     pub parallel: Option<NonZeroUsize>,
     /// Globs, absolute or below the build folder, of files that the tests must not leave behind.
     pub leftovers: Globs,
@@ -160,10 +165,15 @@ pub struct Tests {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Filter {
+    /// Replaces the general `include`.
     pub include: Strings,
+    /// Adds to the general `exclude`.
     pub exclude: Strings,
+    /// Replaces the general `include-labels`.
     pub include_labels: Strings,
+    /// Adds to the general `exclude-labels`.
     pub exclude_labels: Strings,
+    /// Adds to the general `env`.
     pub env: BTreeMap<String, Text>,
 }
 

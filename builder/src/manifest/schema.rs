@@ -72,8 +72,9 @@ struct ProjectTable {
 struct VariantTable {
     /// Variants that are applied before this one.
     inherits: Strings,
-    /// False refuses to make packages of this variant.
+    /// `false` for options that must never reach users. `pack` and `release` then refuse the variant.
     ship: bool,
+    /// Changes to `[release]`.
     release: ReleaseTable,
     /// Changes to single projects.
     project: BTreeMap<String, ProjectTable>,

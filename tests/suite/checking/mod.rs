@@ -1,6 +1,6 @@
 //! `rocpack check`, and the same checks and repairs within `pack`.
 
-mod docs;
+mod codes;
 mod links;
 mod modes;
 mod packages;

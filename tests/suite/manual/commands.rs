@@ -11,7 +11,6 @@ use clap::error::{ContextKind, ErrorKind};
 use itertools::Itertools;
 
 use super::page::Page;
-use crate::support::checkout;
 
 /// The words of each call of either program in a line of shell.
 fn calls(line: &str) -> Vec<Vec<String>> {
@@ -76,16 +75,4 @@ fn a_wrong_command_line_would_be_noticed() {
         assert!(objection(&calls(line)[0]).is_some(), "{line}");
         assert!(objection_to_mention(&calls(line)[0]).is_some(), "{line}");
     }
-}
-
-#[test]
-fn the_page_of_commands_has_every_command_and_every_option_of_pack() {
-    let spans = Page::read(&checkout("docs/commands.md")).spans;
-    let documented = spans.iter().filter_map(|span| span.split(' ').next()).collect_vec();
-    let parser = rocpack::cli::command();
-    let options = parser.find_subcommand("pack").unwrap().get_arguments().filter_map(clap::Arg::get_long);
-    let commands = parser.get_subcommands().map(|command| command.get_name().to_owned());
-    let names = commands.chain(options.map(|name| format!("--{name}")));
-    let missing = names.filter(|name| !documented.contains(&name.as_str())).collect_vec();
-    assert!(missing.is_empty(), "docs/commands.md lacks {missing:?}");
 }

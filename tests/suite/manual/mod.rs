@@ -5,4 +5,5 @@ mod errors;
 mod links;
 mod output;
 mod page;
+mod reference;
 mod tutorial;

@@ -1,7 +1,6 @@
 //! What every test needs: a scratch folder, and commands whose failure explains itself.
 
 mod command;
-pub mod generated;
 pub mod kill;
 mod root;
 mod scratch;

@@ -1,24 +1,6 @@
-//! The registry of codes, as `explain`, `--allow` and the manual show it.
+//! The registry of codes, as `explain` and `--allow` use it.
 
-use itertools::Itertools;
-use rocpack_core::codes::{Code, TOPICS, Topic};
-
-use crate::support::{Run, Scratch, generated};
-
-fn row(code: &Code) -> String {
-    let kind = if code.can_be_allowed { code.severity.to_string() } else { "failure".to_owned() };
-    let [meaning, help] = [code.meaning, code.help].map(|text| text.replace('|', "\\|"));
-    format!("| `{}` | {kind} | {meaning} | {help} |\n", code.name)
-}
-
-#[test]
-fn the_list_of_codes_is_generated() {
-    let section = |topic: &Topic| {
-        let rows = topic.codes.iter().map(row).join("");
-        format!("\n### {}\n\n| Code | Kind | Meaning | What to do |\n|---|---|---|---|\n{rows}", topic.title)
-    };
-    generated::page_ends_with("docs/checks.md", &TOPICS.iter().map(section).join(""));
-}
+use crate::support::{Run, Scratch};
 
 #[test]
 fn explain_knows_a_code_and_suggests_one_for_a_typo() {
