@@ -85,6 +85,8 @@ impl Tracer {
             Effect::MakeFolder if path.symlink_metadata().is_ok() => Access::LookedUp,
             Effect::Remove if path.symlink_metadata().is_err() => Access::LookedUp,
             Effect::Execute => Access::Executed,
+            // Ninja knows the headers that a compiler found, but not those that it only looked for.
+            Effect::Read | Effect::Open if is_by_rule && !path.exists() => Access::LookedUp,
             Effect::Read | Effect::Open if is_by_rule => Access::Compiled,
             Effect::Read | Effect::Open => Access::Read,
             Effect::Write => return self.recorder.write(&real(path), is_by_rule),
