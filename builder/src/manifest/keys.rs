@@ -92,6 +92,7 @@ pub struct Recipe {
     pub writable: Vec<PathBuf>,
     /// Features that the build must turn out to have.
     pub expect: Vec<Expectation>,
+    /// What ctest runs, and how.
     pub test: Tests,
 }
 

@@ -23,6 +23,7 @@ const MAX_CELLS: usize = 256;
 pub struct Matrix {
     /// A list of variants, or a list of such lists, which are multiplied. By default, all and "default".
     variants: Option<Axes>,
+    /// Distributions, as `--distro` takes them.
     distros: Vec<String>,
     /// Families or lists of targets.
     gpu_targets: Vec<String>,
@@ -41,8 +42,11 @@ enum Axes {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Exclusion {
+    /// The variants that a cell must have to be left out.
     variant: Strings,
+    /// The distribution that it must have.
     distro: Option<String>,
+    /// The GPU targets that it must have.
     gpu_targets: Option<String>,
 }
 

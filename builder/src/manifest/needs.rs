@@ -32,6 +32,7 @@ impl Condition {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Dependency {
+    /// What messages call it.
     pub name: String,
     /// The package that has it, by format or distribution. By default, the name.
     #[serde(default)]
@@ -90,6 +91,7 @@ pub struct Submodule {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Download {
+    /// What messages call it.
     pub name: String,
     /// Where from.
     pub url: Option<String>,

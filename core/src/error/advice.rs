@@ -36,7 +36,7 @@ pub fn io_advice(error: &io::Error) -> &'static str {
         }
         ErrorKind::OutOfMemory | ErrorKind::WouldBlock => "do less at once, with a lower --jobs",
         // This kind has no stable name yet.
-        kind if kind == io::Error::from(Errno::LOOP).kind() => "mend the symbolic link that leads to itself",
+        kind if kind == io::Error::from(Errno::LOOP).kind() => "fix the symbolic link that leads to itself",
         _ => "run it again; if it fails again, check the disk and the limits that `ulimit -a` shows",
     }
 }

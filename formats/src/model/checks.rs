@@ -41,6 +41,7 @@ pub struct Checks {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Check {
+    /// Names the check in reports and waivers.
     pub name: String,
     /// Bash commands. They share one shell, and the first that fails ends the check.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -63,8 +64,10 @@ pub struct Check {
     /// Whether `run` needs compilers, make, CMake and pkg-config.
     #[serde(default)]
     pub build_tools: bool,
+    /// Builds a program against a CMake package.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub find_package: Option<FindPackage>,
+    /// Builds a CMake project, and runs its tests.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cmake: Option<CmakeProject>,
     /// Whether the check may use the network.
@@ -99,7 +102,9 @@ impl Needed {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct FindPackage {
+    /// The name that `find_package` takes.
     pub name: String,
+    /// The components that it asks for.
     #[serde(default)]
     pub components: Vec<String>,
     /// The targets to link. By default, every library that the package imports.

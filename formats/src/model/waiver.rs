@@ -17,6 +17,7 @@ use crate::distro::Distro;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Waiver {
+    /// The scenario that is expected to fail.
     pub scenario: Scenario,
     /// For the scenario `checks`: the name of one check. By default, all of them.
     #[serde(default, skip_serializing_if = "Option::is_none")]

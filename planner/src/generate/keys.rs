@@ -52,6 +52,7 @@ pub struct Requirement {
     pub cmake: Option<Word>,
     /// The CMake targets of it to link.
     pub targets: Vec<Word>,
+    /// The same dependency as a pkg-config module.
     pub pkg_config: Option<Word>,
 }
 

@@ -16,11 +16,13 @@ pub type Relations = Vec<Varying<Relation>>;
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct PackageSpec {
+    /// The package's name.
     pub name: PackageName,
     /// Other names by format or distribution: `{ deb = "widget-dev" }`.
     pub rename: Varying<PackageName>,
     /// One line.
     pub summary: Option<String>,
+    /// By default, the project's.
     pub description: Option<String>,
     /// A DEB's section and an RPM's group.
     pub section: Option<String>,
@@ -55,20 +57,27 @@ pub struct PackageSpec {
     pub split_at: Option<Upstream>,
     /// States only the relations that are written here, and adds no version to them.
     pub manual_relations: bool,
+    /// Packages that must be configured before this one is unpacked.
     pub pre_depends: Relations,
     /// Beside the derived ones.
     pub depends: Relations,
     /// Names to leave out of the derived dependencies, and out of those of `[release]`.
     pub omit_depends: Vec<String>,
+    /// Packages that are installed with it by default.
     pub recommends: Relations,
+    /// Packages that may be useful with it.
     pub suggests: Relations,
+    /// Packages that it makes more useful.
     pub enhances: Relations,
+    /// Further names that it answers to.
     #[serde(deserialize_with = "super::relation::provided")]
     #[schemars(with = "Relations")]
     pub provides: Relations,
+    /// Packages that cannot be installed with it.
     #[serde(deserialize_with = "super::relation::without_choices")]
     #[schemars(with = "Relations")]
     pub conflicts: Relations,
+    /// Packages that it breaks, usually below some version.
     #[serde(deserialize_with = "super::relation::without_choices")]
     #[schemars(with = "Relations")]
     pub breaks: Relations,
@@ -79,12 +88,15 @@ pub struct PackageSpec {
 
     /// Adds the prefix's `lib` to the loader's search path, in `/etc/ld.so.conf.d`.
     pub ldconfig: bool,
+    /// Links that `update-alternatives` manages.
     #[serde(rename = "alternative")]
     pub alternatives: Vec<Alternative>,
+    /// Maintainer scripts: a file, or files by format or distribution.
     pub scripts: Scripts,
 
     /// Shell commands that must succeed after installing, with the prefix's `bin/` on PATH.
     pub smoke: Vec<String>,
+    /// Your own install tests, which `verify` runs.
     #[serde(rename = "check")]
     pub checks: Vec<Check>,
     /// Install tests that are expected to fail.
@@ -118,6 +130,7 @@ impl PackageSpec {
 pub struct ExtraFile {
     /// Relative to the manifest.
     pub source: PathBuf,
+    /// Where it is installed: below the prefix, or an absolute path.
     pub destination: Destination,
     /// By default 0755 if the source is executable, else 0644.
     pub mode: Option<Mode>,
@@ -147,9 +160,13 @@ impl Alternative {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Scripts {
+    /// Runs before the files are unpacked.
     pub pre_install: Varying<PathBuf>,
+    /// Runs after the files are unpacked.
     pub post_install: Varying<PathBuf>,
+    /// Runs before the files are removed.
     pub pre_remove: Varying<PathBuf>,
+    /// Runs after the files are removed.
     pub post_remove: Varying<PathBuf>,
     /// RPM only: runs after the old version of an upgrade has gone.
     pub post_transaction: Varying<PathBuf>,

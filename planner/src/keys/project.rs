@@ -12,10 +12,13 @@ use super::{ArchiveSuffix, PackageName, PackageSpec, Varying, VersionPart};
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ProjectSpec {
+    /// Names the project's packages, and its folder in the work folder.
     pub name: PackageName,
     /// One line.
     pub summary: Option<String>,
+    /// The long description of its packages.
     pub description: Option<String>,
+    /// The URL that its packages name.
     pub homepage: Option<String>,
     /// An SPDX expression, in place of the release's.
     pub license: Option<String>,
@@ -45,8 +48,10 @@ pub struct ProjectSpec {
     pub gpu: components::gpu::Rules,
     /// CMake, pkg-config and environment files for a project that ships none.
     pub generate: crate::generate::Spec,
+    /// Exceptions to the run-path rule.
     #[serde(rename = "run-path")]
     pub run_paths: Vec<RunPathSpec>,
+    /// Its packages. `package = false` builds the project without shipping it.
     #[serde(rename = "package")]
     pub packages: Vec<PackageSpec>,
 }

@@ -24,7 +24,9 @@ pub struct Settings {
     pub release: Option<Varying<VersionPart>>,
     /// `Name <address>`.
     pub maintainer: Option<String>,
+    /// The RPM's vendor.
     pub vendor: Option<String>,
+    /// The URL that the packages name.
     pub homepage: Option<String>,
     /// An SPDX expression.
     pub license: Option<String>,
@@ -34,6 +36,7 @@ pub struct Settings {
     pub distros: Vec<Distro>,
     /// Of DEB and RPM: `zstd`, `gzip` or `xz`, with an optional `:LEVEL`.
     pub compression: Option<Compression>,
+    /// The GPU targets and families to build for.
     pub gpu_targets: TargetList,
     /// Whether the command line gave the targets. A manifest's list may be a default for many projects.
     #[serde(skip)]

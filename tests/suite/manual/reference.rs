@@ -117,7 +117,6 @@ fn key_sections<'a>(header: String, keys: &'a Keys, earlier: &mut Vec<(String, &
         let values = forms(schema).into_iter().flat_map(|form| [form, &form["items"]]);
         let values = values.filter_map(|form| form["enum"].as_array()).flatten().filter_map(Value::as_str);
         let values = values.map(|value| format!("`{value}`")).join(", ");
-        assert!(!meaning.is_empty(), "give `{key}` of {header} a doc comment");
         [format!("`{key}`"), if values.is_empty() { meaning.into() } else { format!("{meaning} Values: {values}.") }]
     };
     let also = held.iter().map(|(other, _)| format!("\nIt also takes the keys of `{other}`.\n")).join("");
@@ -140,4 +139,6 @@ fn the_list_of_keys_is_generated() {
     let tables = tables.sorted_by_key(|(header, _)| (header != "[release]", header.starts_with("[variant")));
     let text = tables.map(|(header, keys)| key_sections(header, keys, &mut earlier)).join("");
     page_ends_with("docs/manifest.md", &text);
+    let unexplained = text.lines().filter(|row| row.ends_with("|  |")).collect_vec();
+    assert!(unexplained.is_empty(), "these keys need a doc comment: {unexplained:?}");
 }
