@@ -101,7 +101,11 @@ verb_fetch() {
   # A real package of the user's repositories wins over the one that stands for the base.
   [[ ! -s $INPUT ]] && offline --simulate install "$@" >/dev/null 2>&1 && return
   update_lists
-  download "$local_repo/versions" --with-source "$local_repo/Packages" --allow-downgrades install "$@"
+  # A mirror's package of the same name and version would bring its own dependencies, and hide a forgotten one.
+  sed 's/\(.*\)=.*/Package: \1\nPin: origin *\nPin-Priority: -1\n/' "$local_repo/versions" |
+    cat - "$local_repo/preferences" >"$STATE/preferences"
+  options+=(-o Dir::Etc::Preferences="$STATE/preferences")
+  download "$local_repo/versions" --with-source "$local_repo/Packages" --allow-downgrades install "${@%%=*}"
 }
 
 verb_fetch_all() {

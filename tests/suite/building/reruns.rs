@@ -192,3 +192,18 @@ add_custom_target(all-seen ALL DEPENDS seen)\ninstall(FILES ${CMAKE_BINARY_DIR}/
         assert_eq!(seen(&build(&scratch, "")), text);
     }
 }
+
+#[test]
+fn a_new_header_that_shadows_another_is_compiled() {
+    let scratch = Scratch::new();
+    let body = "add_executable(widget main.c)\ntarget_include_directories(widget PRIVATE first second)\ninstall(TARGETS widget)";
+    c_project(&scratch, "widget", body);
+    widget(&scratch, "");
+    scratch.write("widget/main.c", "#include <a.h>\nint main(void) { return A; }");
+    scratch.write("widget/first/other.h", "");
+    for (folder, status) in [("second", 1), ("first", 7)] {
+        scratch.write(&format!("widget/{folder}/a.h"), format!("#define A {status}"));
+        build(&scratch, "");
+        scratch.command(scratch.path(stage("widget")).join("bin/widget")).exits(status);
+    }
+}

@@ -40,9 +40,11 @@ fn the_list_of_codes_is_generated() {
 /// An option as it is typed, and what it does.
 fn option_row(option: &clap::Arg) -> [String; 2] {
     let takes_value = option.get_action().takes_values();
-    let choices = option.get_possible_values().into_iter().filter(|value| takes_value && !value.is_hide_set());
+    let choices =
+        option.get_possible_values().into_iter().filter(|value| takes_value && !value.is_hide_set());
     let choices = choices.map(|value| format!("`{}`", value.get_name())).join(", ");
-    let default = option.get_default_values().iter().filter(|_| takes_value).map(|value| value.display()).join(",");
+    let default =
+        option.get_default_values().iter().filter(|_| takes_value).map(|value| value.display()).join(",");
     let notes = [("values", choices), ("default", default)].into_iter().filter(|(_, text)| !text.is_empty());
     let help = option.get_help().map(ToString::to_string).unwrap_or_default();
     let notes = notes.map(|(what, text)| format!(" [{what}: {text}]")).join("");
@@ -61,7 +63,8 @@ fn the_list_of_commands_is_generated() {
     let mut program = rocpack::cli::command();
     program.build();
     let rows = |command: &clap::Command| {
-        let shown = command.get_arguments().filter(|option| !option.is_hide_set() && option.get_id() != "help");
+        let shown =
+            command.get_arguments().filter(|option| !option.is_hide_set() && option.get_id() != "help");
         shown.map(option_row).collect_vec()
     };
     let head = ["Option", "Meaning"];
@@ -97,7 +100,8 @@ fn forms(schema: &Value) -> Vec<&Value> {
 /// The table that a key's value can be, with its TOML header. `path` is the key's dotted name.
 fn table_of<'a>(path: &str, schema: &'a Value) -> Option<(String, &'a Keys)> {
     forms(schema).into_iter().find_map(|form| {
-        let listed = || table_of(path, form.get("items")?).map(|(header, keys)| (format!("[{header}]"), keys));
+        let listed =
+            || table_of(path, form.get("items")?).map(|(header, keys)| (format!("[{header}]"), keys));
         let named = || table_of(&format!("{path}.NAME"), form.get("additionalProperties")?);
         form["properties"].as_object().map(|keys| (format!("[{path}]"), keys)).or_else(listed).or_else(named)
     })
@@ -106,8 +110,10 @@ fn table_of<'a>(path: &str, schema: &'a Value) -> Option<(String, &'a Keys)> {
 /// A section for a table and each table below it. One that holds all the keys of an `earlier` one refers to that.
 fn key_sections<'a>(header: String, keys: &'a Keys, earlier: &mut Vec<(String, &'a Keys)>) -> String {
     let is_held = |other: &Keys| other.iter().all(|(key, schema)| keys.get(key) == Some(schema));
-    let held = earlier.iter().filter(|(_, other)| is_held(other)).max_by_key(|(_, other)| other.len()).cloned();
-    let is_own = |key: &String| key != "remove" && held.as_ref().is_none_or(|(_, other)| !other.contains_key(key));
+    let held =
+        earlier.iter().filter(|(_, other)| is_held(other)).max_by_key(|(_, other)| other.len()).cloned();
+    let is_own =
+        |key: &String| key != "remove" && held.as_ref().is_none_or(|(_, other)| !other.contains_key(key));
     let own = keys.iter().filter(|(key, _)| is_own(key)).collect_vec();
     if own.is_empty() {
         return String::new();
@@ -117,7 +123,10 @@ fn key_sections<'a>(header: String, keys: &'a Keys, earlier: &mut Vec<(String, &
         let values = forms(schema).into_iter().flat_map(|form| [form, &form["items"]]);
         let values = values.filter_map(|form| form["enum"].as_array()).flatten().filter_map(Value::as_str);
         let values = values.map(|value| format!("`{value}`")).join(", ");
-        [format!("`{key}`"), if values.is_empty() { meaning.into() } else { format!("{meaning} Values: {values}.") }]
+        [
+            format!("`{key}`"),
+            if values.is_empty() { meaning.into() } else { format!("{meaning} Values: {values}.") },
+        ]
     };
     let also = held.iter().map(|(other, _)| format!("\nIt also takes the keys of `{other}`.\n")).join("");
     let mut text = format!("\n### `{header}`\n{also}{}", table(["Key", "Meaning"], own.iter().map(row)));
