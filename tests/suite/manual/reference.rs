@@ -37,6 +37,15 @@ fn the_list_of_codes_is_generated() {
     page_ends_with("docs/checks.md", &TOPICS.iter().map(section).join(""));
 }
 
+/// Options that are listed once, each group as two of the commands that take it.
+const SHARED_OPTIONS: [(&str, [&str; 2]); 5] = [
+    ("manifests", ["doctor", "plan"]),
+    ("trees", ["pack", "plan"]),
+    ("testing", ["build", "release"]),
+    ("packing", ["pack", "release"]),
+    ("verifying", ["verify", "release"]),
+];
+
 /// An option as it is typed, and what it does.
 fn option_row(option: &clap::Arg) -> [String; 2] {
     let takes_value = option.get_action().takes_values();
@@ -71,20 +80,25 @@ fn the_list_of_commands_is_generated() {
     let everywhere = rows(&program);
     let commands = leaves(String::new(), &program);
     let rows_of = |name: &str| rows(commands.iter().find(|(other, _)| other == name).unwrap().1);
-    let mut shared = rows_of("build");
-    shared.retain(|row| rows_of("pack").contains(row) && !everywhere.contains(row));
-
     let mut text = format!("\n### Options of every command\n{}", table(head, everywhere.clone()));
-    text += &format!("\n### Options for a manifest\n{}", table(head, shared.clone()));
+    let mut groups: Vec<(&str, Vec<_>)> = vec![];
+    for (purpose, [one, other]) in SHARED_OPTIONS {
+        let is_listed =
+            |row: &_| everywhere.contains(row) || groups.iter().any(|(_, rows)| rows.contains(row));
+        let mut shared = rows_of(one);
+        shared.retain(|row| rows_of(other).contains(row) && !is_listed(row));
+        text += &format!("\n### Options for {purpose}\n{}", table(head, shared.clone()));
+        groups.push((purpose, shared));
+    }
     for (name, command) in &commands {
         let mut own = rows(command);
-        text += &format!("\n### {name}\n\n{}.", command.get_about().unwrap());
-        if shared.iter().all(|row| own.contains(row)) {
-            text += " It takes the [options for a manifest](#options-for-a-manifest).";
-            own.retain(|row| !shared.contains(row));
-        }
-        own.retain(|row| !everywhere.contains(row));
-        text += &format!("\n{}", table(head, own));
+        let taken =
+            groups.iter().filter(|(_, shared)| shared.iter().all(|row| own.contains(row))).collect_vec();
+        own.retain(|row| !everywhere.contains(row) && !taken.iter().any(|(_, shared)| shared.contains(row)));
+        let links =
+            taken.iter().map(|(purpose, _)| format!("[{purpose}](#options-for-{purpose})")).join(", ");
+        let also = if links.is_empty() { links } else { format!(" It takes the options for {links}.") };
+        text += &format!("\n### {name}\n\n{}.{also}\n{}", command.get_about().unwrap(), table(head, own));
     }
     page_ends_with("docs/commands.md", &text);
 }
@@ -97,13 +111,20 @@ fn forms(schema: &Value) -> Vec<&Value> {
     std::iter::once(schema).chain(alternatives.flatten().flat_map(forms)).collect()
 }
 
+fn description(schema: &Value) -> Option<&str> {
+    forms(schema).into_iter().find_map(|form| form["description"].as_str())
+}
+
 /// The table that a key's value can be, with its TOML header. `path` is the key's dotted name.
 fn table_of<'a>(path: &str, schema: &'a Value) -> Option<(String, &'a Keys)> {
     forms(schema).into_iter().find_map(|form| {
         let listed =
             || table_of(path, form.get("items")?).map(|(header, keys)| (format!("[{header}]"), keys));
         let named = || table_of(&format!("{path}.NAME"), form.get("additionalProperties")?);
-        form["properties"].as_object().map(|keys| (format!("[{path}]"), keys)).or_else(listed).or_else(named)
+        // The keys of a mere map, such as one from sanitizers to files, are explained with the map.
+        let keys =
+            form["properties"].as_object().filter(|keys| keys.values().any(|key| description(key).is_some()));
+        keys.map(|keys| (format!("[{path}]"), keys)).or_else(listed).or_else(named)
     })
 }
 
@@ -115,11 +136,8 @@ fn key_sections<'a>(header: String, keys: &'a Keys, earlier: &mut Vec<(String, &
     let is_own =
         |key: &String| key != "remove" && held.as_ref().is_none_or(|(_, other)| !other.contains_key(key));
     let own = keys.iter().filter(|(key, _)| is_own(key)).collect_vec();
-    if own.is_empty() {
-        return String::new();
-    }
     let row = |(key, schema): &(&String, &Value)| {
-        let meaning = schema["description"].as_str().unwrap_or_default();
+        let meaning = description(schema).unwrap_or_default();
         let values = forms(schema).into_iter().flat_map(|form| [form, &form["items"]]);
         let values = values.filter_map(|form| form["enum"].as_array()).flatten().filter_map(Value::as_str);
         let values = values.map(|value| format!("`{value}`")).join(", ");
@@ -128,7 +146,7 @@ fn key_sections<'a>(header: String, keys: &'a Keys, earlier: &mut Vec<(String, &
             if values.is_empty() { meaning.into() } else { format!("{meaning} Values: {values}.") },
         ]
     };
-    let also = held.iter().map(|(other, _)| format!("\nIt also takes the keys of `{other}`.\n")).join("");
+    let also = held.iter().map(|(other, _)| format!("\nIt takes the keys of `{other}`.\n")).join("");
     let mut text = format!("\n### `{header}`\n{also}{}", table(["Key", "Meaning"], own.iter().map(row)));
     earlier.push((header.clone(), keys));
     let path = header.trim_matches(['[', ']']);
