@@ -40,7 +40,7 @@ pub fn allows(allowed: &[Allow], code: Code) -> bool {
     allowed.iter().any(|allow| allow.code == Some(code) && allow.only.is_none())
 }
 
-/// An accepted finding stays visible: an error becomes a warning, and a warning a note. The gravest come first.
+/// An accepted finding stays visible: an error becomes a warning, and a warning a note. The most severe come first.
 pub fn waive(findings: Vec<Diagnostic>, allowed: &[Allow]) -> Vec<Diagnostic> {
     let parts = findings.into_iter().flat_map(|finding| {
         let relevant = allowed.iter().filter(|allow| allow.code.is_some_and(|code| finding.is(code)));

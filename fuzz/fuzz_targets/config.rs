@@ -1,9 +1,9 @@
 //! Any bytes as a CMake file and as a pkg-config file, checked and repaired.
 #![no_main]
 
-use rocpack_core::Prefix;
-use components::checks::{self, Mount, Subject};
+use components::checks::{self, CheckedTree, Mount};
 use components::scan::Tree;
+use rocpack_core::Prefix;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let scratch = tempfile::tempdir().unwrap();
@@ -14,5 +14,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let tree = &Tree::scan(scratch.path(), prefix.below_root()).unwrap();
     let mounts = &[Mount { folder: "/usr/st age".into(), installed: prefix.below_root().clone() }];
     let (base, build_folders) = (&Tree::default(), &["/build".into()]);
-    checks::run(&Subject { tree, base, prefix, mounts, build_folders, setuid: &|_| false });
+    checks::run(&CheckedTree { tree, base, prefix, mounts, build_folders, setuid: &|_| false });
 });

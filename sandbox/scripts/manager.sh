@@ -4,6 +4,7 @@
 # shellcheck source-path=SCRIPTDIR source=common.sh
 source /rocpack/scripts/common.sh
 
+# shellcheck disable=SC2034 # The managers read it.
 lists=/rocpack/lists pool=/rocpack/pool
 # Dependencies that need a package under test, and so are installed with it.
 deferred=/var/lib/rocpack/deferred

@@ -35,8 +35,9 @@ absent="(code: 404|couldn.t (open|read)|could not (open|read)).*repomd\.xml([^.]
 configure $((${#key} > 0))
 if ! logged refresh; then
   # Many repositories sign only their packages, which dnf accepts and zypper does not.
-  [[ ${manager[0]} != zypper ]] && grep -qF repomd.xml.asc "$log" && configure 0 && logged refresh ||
+  if ! { [[ ${manager[0]} != zypper ]] && grep -qF repomd.xml.asc "$log" && configure 0 && logged refresh; }; then
     blame "${manager[0]##*/} rejects the repository" "$absent"
+  fi
 fi
 providers >"$STATE/available"
 choose_names

@@ -20,7 +20,7 @@ pub struct Repair {
 
 #[derive(Debug, Default)]
 pub struct Report {
-    /// The gravest first.
+    /// The most severe first.
     pub findings: Vec<Diagnostic>,
     pub repairs: BTreeMap<TreePath, Repair>,
 }

@@ -37,11 +37,11 @@ codes! {
 
     WORLD_WRITABLE: warning "world-writable",
         "files or folders can be changed by every user",
-        "rocpack packs them without that right; `chmod o-w` fixes the tree";
+        "rocpack packs them without that permission; `chmod o-w` fixes the tree";
 
     GROUP_WRITABLE: note "group-writable",
         "files or folders can be changed by their group",
-        "rocpack packs them without that right; nothing to do";
+        "rocpack packs them without that permission; nothing to do";
 
     STRICT_UMASK: warning "strict-umask",
         "the whole tree is closed to other users, as after a build under umask 077",

@@ -75,7 +75,9 @@ impl Enclosure {
         self.policy.writable.iter().any(|folder| path.starts_with(folder))
     }
 
+    /// The policy has real paths, and `~/.cache` is often a link.
     pub fn is_cache(&self, path: &Path) -> bool {
+        let path = super::tracer::real(path);
         self.policy.caches.iter().any(|folder| path.starts_with(folder))
     }
 

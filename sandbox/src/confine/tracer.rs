@@ -157,7 +157,7 @@ fn peer(call: &Call) -> Option<IpAddr> {
 }
 
 /// Resolves the part of `path` that exists.
-fn real(path: &Path) -> PathBuf {
+pub(super) fn real(path: &Path) -> PathBuf {
     let resolve = |head: &Path| Some(head.canonicalize().ok()?.join(path.strip_prefix(head).ok()?));
     path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned()).components().collect()
 }

@@ -207,3 +207,12 @@ fn a_new_header_that_shadows_another_is_compiled() {
         scratch.command(scratch.path(stage("widget")).join("bin/widget")).exits(status);
     }
 }
+
+#[test]
+fn a_compiler_cache_behind_a_link_is_no_input() {
+    let scratch = Scratch::new();
+    low_and_high(&scratch);
+    scratch.sh("mkdir elsewhere; ln -s elsewhere ccache");
+    build(&scratch, "");
+    assert_eq!(steps(&build(&scratch, "")), "low:; high:");
+}

@@ -101,7 +101,7 @@ fn is_refused_if_the_sdk_ignores_its_targets(scratch: &Scratch, arguments: &str)
 }
 
 #[test]
-fn the_sanitized_variant_is_verified_and_has_packages_of_its_own() {
+fn slow_the_sanitized_variant_is_verified_and_has_packages_of_its_own() {
     let scratch = Scratch::new();
     let arguments = format!("{} --variant asan --gpu-targets gfx90a:xnack+", manifest());
     scratch.rocpack(&format!("release {arguments} --format deb,tgz")).succeeds();

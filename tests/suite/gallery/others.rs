@@ -7,7 +7,8 @@ fn project<'a>(sources: &'a [&'a str], init_options: &'a str) -> Release<'a> {
 }
 
 #[test]
-fn quick_c_ares() {
+#[ignore = "make gallery"]
+fn c_ares() {
     project(&["c-ares"], "--prefix /usr").matches_cpack();
 }
 

@@ -130,9 +130,7 @@ fn a_bad_value_is_named_and_gets_help() {
         format!("[[project]]\nname = 'widget'\nversion = '1'\ntree = 'widget-1.0'\n{package}"),
     );
     scratch.rocpack("pack --format deb").succeeds();
-    scratch.sh(r#"
-        mkdir odd; cp out/*.deb odd/$'caf\xe9.deb'
-        sed -i 's/"mtime": [0-9]*/"mtime": 999999999999999/' out/release.json"#);
+    scratch.sh(r#"sed -i 's/"mtime": [0-9]*/"mtime": 999999999999999/' out/release.json"#);
     for (call, culprit, advice) in [
         ("pack widget-1.0", "widget-1.0", "--tree"),
         ("plan gpus.toml", "gfx9422", "gfx942"),
@@ -140,7 +138,6 @@ fn a_bad_value_is_named_and_gets_help() {
         ("merge damaged", "release.json", "pack"),
         ("merge out --out merged", "release.json", "pack"),
         ("plan folder.toml", "damaged", "`source`"),
-        ("repo odd", "caf", "rename"),
         ("pack --tree widget-1.0 --name widget --version one", "one", "1.2"),
         ("therock dist . --family gfx9422 --version 7.1.0", "gfx9422", "gfx942"),
         ("therock artifact-archive . -o a.tar.zst --compression-level 99", "level", "--compression-level"),

@@ -9,7 +9,7 @@ use rocpack_core::event::{Event, Observer};
 use crate::support::{Run, Scratch};
 
 /// In an order in which each finds its input.
-const CALLS: [&str; 24] = [
+const CALLS: [&str; 28] = [
     "init widget-1.0 --out new/",
     "matrix",
     "doctor",
@@ -17,6 +17,7 @@ const CALLS: [&str; 24] = [
     "plan",
     "pack",
     "release --format tgz --scenario install",
+    "rebuild out",
     "check out",
     "verify out --format tgz --scenario install",
     "inspect out/widget-1.0-Linux.tar.gz",
@@ -24,12 +25,15 @@ const CALLS: [&str; 24] = [
     "report --out pages/",
     "repo out",
     "merge out --out merged",
+    "distro",
+    "explain setuid",
     "completions bash",
     "man pages",
     "therock artifact --root-dir . --descriptor artifact.toml --artifact-name w run parts/w_run_generic",
     "therock artifact-archive parts/w_run_generic -o w_run_generic.tar.zst",
     "therock artifact-flatten w_run_generic.tar.zst -o flat",
     "therock artifact-flatten-split w_run --artifacts-dir parts -o flat",
+    "therock split --artifact-dir parts/w_run_generic --artifact-prefix w_run --output-dir split",
     "therock list flat",
     "therock copy copied flat",
     "therock dist parts --family gfx942 --version 7.1.0 --out dist",

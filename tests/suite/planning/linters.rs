@@ -76,7 +76,7 @@ fn the_linters_object_only_to_opt_and_run_paths() {
 }
 
 #[test]
-fn so_it_is_with_the_example_stack() {
+fn slow_so_it_is_with_the_example_stack() {
     let lab = lab("");
     let manifest = checkout("examples/profiler-stack/rocpack.toml");
     lab.rocpack(&format!("pack '{}' --gpu-targets gfx90a {FOR_DISTRIBUTIONS}", manifest.display()))

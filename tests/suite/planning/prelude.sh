@@ -76,6 +76,7 @@ state() {
 unchanged() { same "" "$(diff <(echo "$1") <(state))"; }
 
 # use deb | rpm: defines `install FOLDER`, which also upgrades, and `remove`.
+# shellcheck disable=SC2317 # The tests call what it defines.
 use() {
   ours() { dpkg-query -W -f '${db:Status-Abbrev} ${Package}\n' 'widget*' | awk "/^$1/ { print \$2 }"; }
   if [[ $1 == deb ]]; then

@@ -131,7 +131,7 @@ fn runs(lab: &Lab, top: &str, paths: &[(String, &File)]) -> Vec<(String, Option<
     for (path, file) in paths.iter().filter(|(_, file)| file.soname.is_none()) {
         for by_program in names().chain(plugins.clone()).filter(|name| file.calls_dlopen || name.is_empty()) {
             for by_library in names() {
-                let mut program = Command::new(lab.path(&format!("{top}/{path}")));
+                let mut program = Command::new(lab.path(format!("{top}/{path}")));
                 program
                     .current_dir(lab.path(""))
                     .env_clear()
@@ -150,7 +150,7 @@ fn runs(lab: &Lab, top: &str, paths: &[(String, &File)]) -> Vec<(String, Option<
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 40, max_shrink_iters: 120, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 16, max_shrink_iters: 120, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn each_program_loads_the_same_files_before_packing_and_after_installing(

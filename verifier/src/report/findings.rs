@@ -24,7 +24,7 @@ impl Policy {
         self.scenarios.is_empty() || self.scenarios.contains(&scenario)
     }
 
-    /// What several formats or systems have in common is said once. The gravest come last, where they are seen.
+    /// What several formats or systems have in common is said once. The most severe come last, where they are seen.
     pub(super) fn findings(&self, report: &Report) -> Vec<Diagnostic> {
         let with = |outcome| {
             report.verdicts().filter(move |(.., verdict)| verdict.outcome == outcome && !verdict.is_blocked())

@@ -65,8 +65,10 @@ impl<'a> Obstacles<'a> {
         }
         let scripts = &mut artifact.metadata.scripts;
         if !after.is_empty() {
-            let text =
-                snippet::render(include_str!("scripts/replace-folders.sh"), context! { links => after });
+            let text = snippet::render(
+                include_str!("scripts/replace-folders.sh.jinja"),
+                context! { links => after },
+            );
             snippet::prepend(scripts, Hook::PostInstall, &text);
         }
         if !before.is_empty() {
@@ -74,9 +76,9 @@ impl<'a> Obstacles<'a> {
             let owners = self.owners.iter().map(|name| quoted(name)).join(" ");
             let values = context! { paths => before, owners, backup };
             for (hook, template) in [
-                (Hook::PreInstall, include_str!("scripts/make-way.sh")),
+                (Hook::PreInstall, include_str!("scripts/make-way.sh.jinja")),
                 (Hook::PostInstall, "[ \"$1\" != configure ] || rm -f \"${DPKG_ROOT-}\"{{ backup }}"),
-                (Hook::PostRemove, include_str!("scripts/roll-back.sh")),
+                (Hook::PostRemove, include_str!("scripts/roll-back.sh.jinja")),
             ] {
                 snippet::prepend(scripts, hook, &snippet::render(template, values.clone()));
             }

@@ -81,13 +81,16 @@ struct Search {
     passed_on: Folders,
 }
 
+/// A folder, and the name and the processor of a library to look for in it.
+type Lookup<'a> = (Rc<Path>, &'a str, Machine);
+
 struct Loader<'a> {
     rule: &'a Rule<'a>,
     files: &'a [InstalledFile<'a>],
     by_path: HashMap<PathBuf, usize>,
     inherited: Vec<Inherited>,
     /// Remembers [`Self::copy_in`].
-    copies: HashMap<(Rc<Path>, &'a str, Machine), Option<Rc<Path>>>,
+    copies: HashMap<Lookup<'a>, Option<Rc<Path>>>,
     seen: HashSet<Load>,
     /// What `dlopen` may load, and has not been followed yet.
     opened: Vec<Load>,

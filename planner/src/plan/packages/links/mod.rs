@@ -39,9 +39,9 @@ fn may_be_link(folder: &TreePath, prefix: &Prefix) -> bool {
 fn divert(artifact: &mut Artifact, folders: &[TreePath]) {
     let folders = folders.iter().map(|folder| quoted(&format!("/{folder}"))).join(" ");
     let divert = |action: &str| {
-        snippet::render(include_str!("divert.sh"), context! { action, folders => folders.clone() })
+        snippet::render(include_str!("divert.sh.jinja"), context! { action, folders => folders.clone() })
     };
-    let release = |condition: &str| snippet::render(include_str!("release.sh"), context! { condition });
+    let release = |condition: &str| snippet::render(include_str!("release.sh.jinja"), context! { condition });
     for (hook, step) in [
         (Hook::PreRemove, divert("remove")),
         (Hook::PostRemove, release("= remove")),
@@ -61,8 +61,8 @@ fn save_and_restore(artifact: &mut Artifact, folders: &[TreePath]) {
     let in_lua = context! { prefix => lua_string(&prefix), folders => expressions };
     let scripts = &mut artifact.metadata.scripts;
     for (hook, shell, lua) in [
-        (Hook::PreRemove, include_str!("save.sh"), include_str!("save.lua")),
-        (Hook::PostRemove, include_str!("restore.sh"), include_str!("restore.lua")),
+        (Hook::PreRemove, include_str!("save.sh.jinja"), include_str!("save.lua")),
+        (Hook::PostRemove, include_str!("restore.sh.jinja"), include_str!("restore.lua")),
     ] {
         match scripts.get(&hook) {
             Some(_) => snippet::prepend(scripts, hook, &snippet::render(shell, in_shell.clone())),
