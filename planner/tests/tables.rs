@@ -22,8 +22,10 @@ fn every_entry_is_legal_and_listed_once() {
     }
     assert!(Distro::all().all(|distro| !distro.pythons.is_empty()));
     let in_therock = LIBRARIES.therock.iter().flat_map(|package| &package.holds).sorted();
-    // TheRock does not build the old profiler.
-    let classic = LIBRARIES.rocm.iter().map(|package| &package.deb).filter(|name| *name != "rocprofiler");
+    // TheRock does not build these, or its package is unconfirmed. Users get `base-library-unknown` for them.
+    let unmapped = ["hipsparselt", "hiptensor", "migraphx", "rocalution", "rocm-debug-agent", "rocprofiler"];
+    let classic =
+        LIBRARIES.rocm.iter().map(|package| &package.deb).filter(|name| !unmapped.contains(&name.as_str()));
     assert_eq!(in_therock.collect_vec(), classic.sorted().collect_vec());
     assert_eq!(LIBRARIES.system.iter().flat_map(|library| &library.sonames).duplicates().next(), None);
 }

@@ -71,7 +71,7 @@ mod tests {
             ("  Could NOT find ZLIB (missing: ZLIB_LIBRARY ZLIB_INCLUDE_DIR)", "zlib1g-dev"),
             ("/bin/sh: 1: no-such-tool: not found", "PACKAGE-WITH-no-such-tool"),
         ] {
-            let advice = super::advice(error.lines()).unwrap().to_string();
+            let advice = super::advice(error.lines()).unwrap().help.unwrap();
             assert!(advice.contains(&format!("build-depends = [\"{entry}\"]")), "{advice}");
         }
     }
