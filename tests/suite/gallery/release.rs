@@ -30,6 +30,14 @@ impl Release<'_> {
         let mut release = scratch
             .rocpack(&format!("release --json --strict --format deb,rpm,tgz,stgz {}", self.release_options));
         release.args(self.waivers()).succeeds();
+        // What a build wrote into its sources went to a copy, and CPack looks for it in the originals.
+        for source in self.sources {
+            scratch.sh(&format!(
+                "for copy in .rocpack/builds/default/*/source/$(basename {source}); do
+                     if [[ -d $copy ]]; then cp -a $copy/. {source}; fi
+                 done"
+            ));
+        }
         scratch
     }
 
@@ -96,7 +104,7 @@ impl Release<'_> {
     }
 }
 
-/// Builds write into their sources, so each gets a copy.
+/// The tests change the sources, so each gets a copy.
 fn unpack(scratch: &Scratch, package: &str) {
     let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("debian-sources");
     scratch.command(checkout("tests/get-source.sh")).arg(&cache).args([SUITE, package]).succeeds();
