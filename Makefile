@@ -14,9 +14,9 @@ demo: ## Build rocpack, and release the example stack into out/
 	$(if $(ROCPACK),,cargo build --release --locked)
 	$(or $(ROCPACK),target/release/rocpack) release $(STACK)/rocpack.toml --gpu-targets "$$($(STACK)/usable-gpu-targets.sh)"
 
-demo-fresh: ## The demo as on a new machine, with a debug binary from this one
+demo-fresh: ## The demo as on a new machine, with the binary that the tests use
 	$(SETUP) fresh
-	cargo build --workspace --locked
+	cargo test --workspace --locked --no-run
 	dist/fresh.sh --with target/debug/rocpack make demo ROCPACK=rocpack
 
 test: ## Every test but the slow ones, and the quick part of the gallery
