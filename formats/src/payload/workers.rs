@@ -24,13 +24,11 @@ pub fn run(
     observer: &dyn Observer,
 ) -> Result<Vec<Done>> {
     let progress = Progress::new(tasks.iter().map(Task::size).sum(), observer);
-    match max_memory.map(|limit| threads_within(limit, &tasks)).transpose()? {
-        Some(threads) if threads < rayon::current_num_threads() => rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()?
-            .install(|| work(tasks, store, &progress)),
-        _ => work(tasks, store, &progress),
-    }
+    let affordable = max_memory.map(|limit| threads_within(limit, &tasks)).transpose()?;
+    let threads = rayon::current_num_threads().min(affordable.unwrap_or(usize::MAX));
+    // The work needs every thread of its pool, and one of the caller's may be waiting for this very call.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    pool.install(|| work(tasks, store, &progress))
 }
 
 fn threads_within(limit: u64, tasks: &[Task]) -> Result<usize> {
@@ -70,4 +68,26 @@ fn work(tasks: Vec<Task>, store: &Store, progress: &Progress) -> Result<Vec<Done
     let mut done: Vec<_> = workers.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     done.sort_by_key(|(number, _)| *number);
     Ok(done.into_iter().map(|(_, done)| done).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn it_ends_while_another_thread_of_the_caller_waits_for_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(None, folder.path()).unwrap();
+        let (sender, receiver) = mpsc::channel();
+        let receiver = Mutex::new(receiver);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+        let succeeded = pool.broadcast(|thread| match thread.index() {
+            0 => run(vec![], &store, None, &()).is_ok() && sender.send(()).is_ok(),
+            _ => receiver.lock().unwrap().recv_timeout(Duration::from_secs(30)).is_ok(),
+        });
+        assert_eq!(succeeded, [true, true]);
+    }
 }
