@@ -33,7 +33,7 @@ impl Release<'_> {
         // What a build wrote into its sources went to a copy, and CPack looks for it in the originals.
         for source in self.sources {
             scratch.sh(&format!(
-                "for copy in .rocpack/builds/default/*/source/$(basename {source}); do
+                "for copy in .rocpack/builds/default/*/source/{{$(basename {source}),${{PWD##*/}}/{source}}}; do
                      if [[ -d $copy ]]; then cp -a $copy/. {source}; fi
                  done"
             ));

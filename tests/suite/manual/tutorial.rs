@@ -29,7 +29,9 @@ fn run(scratch: &Scratch, step: &str) {
     let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
     let programs = Path::new(env!("CARGO_BIN_EXE_rocpack")).parent().unwrap().display();
     let output = scratch.sh(&format!("PATH='{programs}':$PATH; exec 2>&1; {command}")).stdout;
-    let mut printed = output.lines();
+    // A result from an earlier run of this test has a star.
+    let output = output.replace("ok*", "ok ");
+    let mut printed = output.lines().map(str::trim_end);
     for line in shown.lines() {
         let pattern = Regex::new(&format!("^{}$", line.split('…').map(regex::escape).join(".*"))).unwrap();
         assert!(printed.any(|line| pattern.is_match(line)), "`{command}` does not print {line:?}:\n{output}");
