@@ -1,7 +1,7 @@
 //! A copy of the sources, for a project that writes into them.
 //!
 //! With namespaces the copy covers the checkout, and no path changes. Otherwise the project is pointed at the copy,
-//! which has links to the checkout's other folders around it, so that `../shared` still leads somewhere.
+//! which has links to the checkout's other folders around it, so that `../common` still leads somewhere.
 
 use std::cell::Cell;
 use std::collections::HashSet;
