@@ -105,7 +105,9 @@ verb_fetch() {
   sed 's/\(.*\)=.*/Package: \1\nPin: origin *\nPin-Priority: -1\n/' "$local_repo/versions" |
     cat - "$local_repo/preferences" >"$STATE/preferences"
   options+=(-o Dir::Etc::Preferences="$STATE/preferences")
-  download "$local_repo/versions" --with-source "$local_repo/Packages" --allow-downgrades install "${@%%=*}"
+  # apt would take the mirror's identical package for this one, and shun both. Another size keeps them apart.
+  sed '/^Installed-Size:/d; s/^Filename:/Installed-Size: 0\n&/' "$local_repo/Packages" >"$STATE/Packages"
+  download "$local_repo/versions" --with-source "$STATE/Packages" --allow-downgrades install "${@%%=*}"
 }
 
 verb_fetch_all() {

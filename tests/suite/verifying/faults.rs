@@ -120,3 +120,10 @@ fn files_of_the_user_who_packed_them() {
 fn a_cmake_config_that_needs_another_component() {
     twins("cpack_components", "STATE", &[("deb widget-devel cmake", "helper.cmake")]);
 }
+
+#[test]
+fn a_package_that_the_mirror_also_has_gets_its_dependencies() {
+    let scratch = Scratch::new();
+    scratch.sh("mkdir out; cd out; apt-get download -qq sl");
+    verify(&scratch, "out --scenario install,loads", 0).passed("deb sl loads");
+}
