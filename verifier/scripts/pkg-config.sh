@@ -25,5 +25,9 @@ for flag in "${flags[@]}"; do
   if [[ $flag == -L* ]]; then run_path+=(-Xlinker -rpath -Xlinker "${flag:2}"); fi
 done
 echo 'int main() {}' >main.cpp
-c++ main.cpp -o consumer -Wl,--no-as-needed "${flags[@]}" "${run_path[@]}"
+if ! c++ main.cpp -o consumer -Wl,--no-as-needed "${flags[@]}" "${run_path[@]}"; then
+  # A library that has `main`, as flex's does, calls functions that the program must define.
+  c++ -xc++ /dev/null -xnone -o consumer -Wl,--allow-shlib-undefined "${flags[@]}" 2>/dev/null
+  exit
+fi
 ./consumer || fail "a program that links $name exits with $?"

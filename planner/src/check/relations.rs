@@ -5,18 +5,20 @@ use std::collections::BTreeSet;
 use components::deps::Needs;
 use components::split::{Layout, PackageId};
 use components::tables::LIBRARIES;
-use formats::model::PackageGraph;
+use formats::model::{Format, PackageGraph};
+use itertools::Itertools;
 use rocpack_core::{Detail, Diagnostic, codes};
 use rpath_fixer::Machine;
 
 use super::InstallSet;
 
-pub fn findings(set: &InstallSet, layout: &Layout, needs: &[Needs]) -> Vec<Diagnostic> {
+pub fn findings(set: &InstallSet, layout: &Layout, all_needs: &[Needs]) -> Vec<Diagnostic> {
     let relations = PackageGraph::new(set.packages.iter().map(|package| &package.metadata));
     let (mut unresolved, mut packages, mut libraries) = (vec![], vec![], vec![]);
-    for (package, needs) in needs.iter().enumerate() {
+    for (package, needs) in all_needs.iter().enumerate() {
         let name = layout.name(package);
         let closure = Closure::of(package, set, &relations);
+        let may_have_any = set.format == Format::Deb && closure.has_unseen_library(set, all_needs);
         if set.format.is_native() {
             let missing = needs.packages.difference(&closure.packages);
             packages.extend(
@@ -32,7 +34,7 @@ pub fn findings(set: &InstallSet, layout: &Layout, needs: &[Needs]) -> Vec<Diagn
                 });
             let is_system = needs.machine.is_some_and(|machine| crate::is_system_library(soname, machine));
             if !is_system && LIBRARIES.rocm_package(soname).is_none() {
-                unresolved.extend(hits);
+                unresolved.extend(hits.filter(|_| !may_have_any));
             } else if set.format.is_native() {
                 libraries.extend(hits);
             }
@@ -59,6 +61,19 @@ impl<'a> Closure<'a> {
         let needs = packages.iter().flat_map(|id| set.packages[*id].metadata.needs());
         let names = needs.flat_map(|need| &need.0).map(|target| target.name.as_str()).collect();
         Self { packages, names }
+    }
+
+    /// Whether it depends on a library package of which nothing is known here, and which so may hold any soname.
+    fn has_unseen_library(&self, set: &InstallSet, needs: &[Needs]) -> bool {
+        let holders = self.packages.iter().flat_map(|id| {
+            let sonames = needs[*id].system_libraries.keys().cartesian_product(needs[*id].machine);
+            sonames.flat_map(|(soname, machine)| crate::debian_packages_of_library(soname, machine))
+        });
+        let seen =
+            holders.chain(set.packages.iter().map(|package| package.metadata.name.clone())).collect_vec();
+        self.names
+            .iter()
+            .any(|name| name.starts_with("lib") && !seen.iter().any(|it| is_version_of(name, it)))
     }
 
     /// Whether a dependency asks for `soname`, or for a package that holds it.

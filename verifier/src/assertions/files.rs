@@ -4,11 +4,13 @@
 //! before anything is installed.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use formats::model::Format;
 use formats::read::{Kind, Member, Owner};
-use itertools::Itertools;
+use itertools::{Either, Itertools};
+use rpath_fixer::normalize;
 use sandbox::{Step, zero_terminated};
 
 use super::{Findings, Placement, access};
@@ -74,8 +76,32 @@ impl Files {
         };
         let closed = access::root_only(&self.package).into_iter();
         let closed = closed.map(|(path, fault)| format!("{} {fault}", self.placement.of(path)));
-        let faults = self.package.members.iter().filter(is_checked).filter_map(fault).chain(closed).collect();
-        Findings { faults, ..Findings::default() }
+        let found = self
+            .package
+            .members
+            .iter()
+            .filter(is_checked)
+            .filter_map(|member| Some((member, fault(member)?)));
+        let (mut faults, warnings): (Vec<_>, _) = found.partition_map(|(member, fault)| {
+            if self.may_await_optional_package(member, &survey) {
+                Either::Right(fault)
+            } else {
+                Either::Left(fault)
+            }
+        });
+        faults.extend(closed);
+        Findings { faults, warnings, ..Findings::default() }
+    }
+
+    /// Whether `member` is an intact link to a folder that a recommended or suggested package may bring.
+    fn may_await_optional_package(&self, member: &Member, survey: &Survey) -> bool {
+        let Kind::Symlink { target } = &member.kind else { return false };
+        let is_intact =
+            survey.after.get(&*self.placement.of(&member.path)).is_some_and(|seen| seen.target == target);
+        let end = normalize(Path::new("/").join(member.path.folder()).join(target));
+        let is_own =
+            |folder: &Path| self.package.members.iter().any(|it| Path::new("/").join(&it.path) == folder);
+        is_intact && self.package.optional_names().next().is_some() && !end.parent().is_some_and(is_own)
     }
 }
 

@@ -54,6 +54,10 @@ fn python_module(path: &str) -> Option<(String, String, String)> {
     let built_for = module.get(3).map(|major| format!("{}.{}", major.as_str(), &module[4]));
     let version = built_for.or(site.get(2).map(|version| version.as_str().to_owned()));
     let name = module.get(1).or(module.get(2))?.as_str().replace('/', ".");
+    // Tests that a package ships may need a test runner, which is no dependency.
+    if regex!(r"^(test_.*|tests?|conftest)$").is_match(&name) {
+        return None;
+    }
     Some((format!("python{}", version.as_deref().unwrap_or("3")), site[1].to_owned(), name))
 }
 
@@ -71,5 +75,6 @@ mod tests {
         );
         assert_eq!(found("usr/lib/python3/dist-packages/six.py").unwrap(), "python3 six");
         assert_eq!(found("lib/python3/site-packages/p/__main__.py"), None);
+        assert_eq!(found("lib/python3/site-packages/test_p.py"), None);
     }
 }
