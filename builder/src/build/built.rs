@@ -39,7 +39,7 @@ impl Workspace {
         };
         for (project, report) in self.projects.iter().zip(&reports) {
             if let Origin::CMake(_) = project.origin {
-                input.views.push(project.folders.sysroot());
+                input.sysroots.push(project.folders.sysroot());
                 input.build_folders.push(project.folders.build());
                 input.build_folders.push(project.folders.stage());
                 input.build_folders.push(project.folders.source_copy());

@@ -1,7 +1,7 @@
 //! Small named checks on a scanned tree, and the repairs for what has one safe repair.
 //!
 //! Each module has one function that looks for its faults. A check gives one finding however many files it hits, so
-//! that a report fits a screen. To add one, give it a code in `core/src/codes/files.rs` and list it in [`EXAMINERS`].
+//! that a report fits a screen. To add one, give it a code in `core/src/codes/files.rs` and list it in [`CHECKS`].
 
 mod binaries;
 mod bytecode;
@@ -26,9 +26,9 @@ use crate::scan::Tree;
 use locate::Locator;
 use report::Hits;
 
-type Examiner = fn(&Locator, &mut Hits);
+type Check = fn(&Locator, &mut Hits);
 
-const EXAMINERS: [Examiner; 7] = [
+const CHECKS: [Check; 7] = [
     modes::examine,
     links::examine,
     binaries::examine,
@@ -71,12 +71,12 @@ impl Mount {
 
 /// For a tree that is about to be packed.
 pub fn run(checked: &CheckedTree) -> Report {
-    examine(checked, &EXAMINERS)
+    examine(checked, &CHECKS)
 }
 
 /// For the contents of finished packages, whose run paths are final and in which nothing will be repaired.
 pub fn run_on_shipped(checked: &CheckedTree) -> Vec<Diagnostic> {
-    let mut findings = examine(checked, &[&EXAMINERS[..], &[programs::examine_run_paths]].concat()).findings;
+    let mut findings = examine(checked, &[&CHECKS[..], &[programs::examine_run_paths]].concat()).findings;
     let is_unrepaired =
         |finding: &Diagnostic| finding.is(codes::WORLD_WRITABLE) || finding.is(codes::STRICT_UMASK);
     for finding in findings.iter_mut().filter(|finding| is_unrepaired(finding)) {
@@ -85,9 +85,9 @@ pub fn run_on_shipped(checked: &CheckedTree) -> Vec<Diagnostic> {
     findings
 }
 
-fn examine(checked: &CheckedTree, examiners: &[Examiner]) -> Report {
+fn examine(checked: &CheckedTree, checks: &[Check]) -> Report {
     let locator = Locator::new(*checked);
     let mut hits = Hits::default();
-    examiners.iter().for_each(|examine| examine(&locator, &mut hits));
+    checks.iter().for_each(|examine| examine(&locator, &mut hits));
     hits.into_report()
 }

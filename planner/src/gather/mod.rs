@@ -95,7 +95,7 @@ fn mounts(input: &Input) -> io::Result<Vec<Mount>> {
     let stages = || input.projects.iter().flat_map(|project| &project.stages);
     let folders = (stages().map(|stage| (&stage.folder, prefix)))
         .chain(stages().filter_map(|stage| Some((stage.destdir.as_ref()?, root))))
-        .chain(input.views.iter().map(|view| (view, prefix)))
+        .chain(input.sysroots.iter().map(|sysroot| (sysroot, prefix)))
         .chain(input.bases.iter().map(|base| (&base.folder, base.prefix.below_root())));
     let mut mounts = Vec::new();
     for (folder, installed) in folders {

@@ -26,7 +26,7 @@ pub struct Input {
     /// Source, build and stage folders, which must reach no package.
     pub build_folders: Vec<PathBuf>,
     /// Folders that stood in for the prefix during the build. A path into one means the installed file.
-    pub views: Vec<PathBuf>,
+    pub sysroots: Vec<PathBuf>,
     /// The build variant, unless the name suffix tells it. It marks the release, so that it never passes for the real one.
     pub variant: Option<String>,
     /// Where stripped and debug files are made. It is never packed.

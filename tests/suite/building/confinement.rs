@@ -54,13 +54,13 @@ install(TARGETS widget)"#;
         c_project(scratch, "widget", body);
         scratch.sh("mkdir top; mv widget top");
         scratch.write("top/widget/version.h", "#error not generated");
-        scratch.write("top/shared/shared.h", "int shared = 20;");
+        scratch.write("top/common/common.h", "int common = 20;");
         scratch.write("vendor/vendor.h", "int vendor = 100;");
         let includes =
-            ["version.h", "vendor/vendor.h", "../shared/shared.h"].map(|it| format!("#include \"{it}\"\n"));
+            ["version.h", "vendor/vendor.h", "../common/common.h"].map(|it| format!("#include \"{it}\"\n"));
         scratch.write(
             "top/widget/main.c",
-            includes.concat() + "int main(void) { return version + vendor + shared; }",
+            includes.concat() + "int main(void) { return version + vendor + common; }",
         );
         scratch.sh("git() { command git -c user.name=a -c user.email=a@example.org -c protocol.file.allow=always \"$@\"; }
             cd vendor; git init -q; git add .; git commit -qm a
@@ -74,7 +74,7 @@ install(TARGETS widget)"#;
         scratch.command(scratch.path(stage("widget") + "/bin/widget")).exits(124);
         assert_eq!(steps(&build(scratch, method)), "widget:");
 
-        scratch.sh("sed -i 's/+ shared/- shared/' checkout/widget/main.c");
+        scratch.sh("sed -i 's/+ common/- common/' checkout/widget/main.c");
         assert_eq!(steps(&build(scratch, method)), "widget: build stage");
         scratch.command(scratch.path(stage("widget") + "/bin/widget")).exits(84);
     });

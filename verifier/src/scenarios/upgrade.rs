@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use formats::model::{Bound, Comparison, Format, RelationKind, Target};
+use formats::model::{Format, RelationKind, Target};
 use itertools::Itertools;
 use sandbox::Step;
 
@@ -162,18 +162,7 @@ fn replacement<'a>(new: &'a TestPackage, old: &TestPackage) -> Option<&'a Target
 }
 
 fn obsoletes(target: &Target, old: &TestPackage) -> bool {
-    let Some(Bound { comparison, version }) = &target.bound else { return true };
-    let mut installed = old.metadata.version.clone();
-    // To rpm, a version without a release stands for every release.
-    installed.release.take_if(|_| !version.contains('-'));
-    let order = old.format.compare_versions(&installed.to_string(), version);
-    match comparison {
-        Comparison::Less => order.is_lt(),
-        Comparison::AtMost => order.is_le(),
-        Comparison::Equal => order.is_eq(),
-        Comparison::AtLeast => order.is_ge(),
-        Comparison::Greater => order.is_gt(),
-    }
+    target.bound.as_ref().is_none_or(|bound| bound.admits(&old.metadata.version, old.format))
 }
 
 /// Whether `new` has a file that `old` had under another package name.

@@ -61,7 +61,7 @@ function treemapBox(item, { x, y, width, height }, depth) {
 }
 
 /**
- * Cuts `area` in proportion to `sizes`, by Bruls, Huizing and van Wijk's method: boxes join a strip along
+ * Divides `area` in proportion to `sizes`, by Bruls, Huizing and van Wijk's method: boxes join a strip along
  * the shorter side for as long as that makes the strip's thinnest box squarer.
  * @param {number[]} sizes
  * @param {Rectangle} area
