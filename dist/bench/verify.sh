@@ -63,17 +63,17 @@ suite_piuparts() {
   local folder=$bench/piuparts piuparts mirror
   rm -rf "$folder"
   mkdir -p "$folder"
-  (cd "$folder" && quietly apt-get download jq)
+  (cd "$folder" && quietly apt-get download tree)
   # shellcheck disable=SC2016 # apt expands it
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
   piuparts=(piuparts --mirror "$mirror main" --distribution "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)"
-            --no-upgrade-test --tmpdir "$folder" "$folder"/jq_*.deb)
+            --no-upgrade-test --tmpdir "$folder" "$folder"/tree_*.deb)
   export XDG_CACHE_HOME=$folder/cache
   RUNS=1
-  table "Verifying Debian's jq"
+  table "Verifying Debian's tree"
   measure 'piuparts, cold' "${piuparts[@]}" --save "$folder/base.tar.gz"
-  row Cold 'piuparts, cold' 'speed >= 1' rocpack verify "$folder"/jq_*.deb
+  row Cold 'piuparts, cold' 'speed >= 1' rocpack verify "$folder"/tree_*.deb
   measure 'piuparts, with its saved root' "${piuparts[@]}" --basetgz "$folder/base.tar.gz"
-  RUNS=3 row Warm 'piuparts, with its saved root' 'speed >= 8' rocpack verify "$folder"/jq_*.deb --fresh
+  RUNS=3 row Warm 'piuparts, with its saved root' 'speed >= 8' rocpack verify "$folder"/tree_*.deb --fresh
   rm -rf "$folder"
 }

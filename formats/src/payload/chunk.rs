@@ -81,7 +81,9 @@ impl<'a> Chunk<'a> {
     ) -> Result<Self> {
         let size = outline.headers.len() + blocks.iter().map(Block::size).sum::<u64>() as usize;
         if buffer.len() < size {
-            *buffer = vec![0; size];
+            // Growing keeps the pages that it has, where a new buffer would fault them all in again.
+            buffer.reserve_exact(size - buffer.len());
+            buffer.resize(size, 0);
         }
         let mut places = vec![0..0; blocks.len()];
         let mut fingerprints = vec![Fingerprint::of_bytes(&[]); blocks.len()];

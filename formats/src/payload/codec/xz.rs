@@ -35,9 +35,8 @@ pub fn encode(compression: Compression, raw: &[u8], out: &mut dyn Write) -> io::
     let mut options = LzmaOptions::new_preset(compression.level())?;
     options.dict_size(1 << dictionary_log);
     if compression == Compression::SMALL {
-        // Level 6 spends most of its time in a binary tree of matches. The filter gains more than a quick search loses.
-        let (mode, nice_length) = if is_x86 { (Mode::Fast, 128) } else { (Mode::Normal, 32) };
-        options.match_finder(MatchFinder::HashChain4).depth(4).mode(mode).nice_len(nice_length);
+        // Level 6 spends most of its time in a binary tree of matches. The filter makes up for much of what this loses.
+        options.match_finder(MatchFinder::HashChain4).depth(5).mode(Mode::Normal).nice_len(32);
     }
     let mut filters = Filters::new();
     if is_x86 {

@@ -29,8 +29,7 @@ const SPLITTER_LEVEL: Parameter = Parameter::ZSTD_c_experimentalParam20;
 /// and fat binaries their kernels for each GPU. Zero keeps zstd's own choice.
 fn table_logs(level: u32) -> (i32, i32) {
     match level {
-        1 => (19, 0),
-        2 => (20, 0),
+        1..=2 => (20, 0),
         3 => (19, 18),
         4 => (20, 19),
         5..=6 => (21, 0),
