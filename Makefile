@@ -40,6 +40,7 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+	mypy --strict --cache-dir target/mypy verifier/scripts/wheel.py
 	git ls-files -z '*.js' | xargs -0 tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --target es2022 --lib es2022,dom,dom.iterable
 
 docs: ## Rewrite the parts of the manual that are generated from the code

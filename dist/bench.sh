@@ -7,6 +7,7 @@
 #   verify       `verify` against unpacking, and against its own first run
 #   zstd         Each of LEVELS (default: 1 2 3 6 9) against `zstd --long=27`
 #   xz           `--compression small` against `dpkg-deb -Zxz`
+#   wheel        A wheel against `python -m wheel pack`, and beside a TGZ
 #   piuparts     `verify` of a small DEB against piuparts, which needs root
 #   memory       64 jobs, with and without --max-memory
 #   formats      Each format alone, one job, and five distributions
@@ -32,7 +33,7 @@ for file in dist/bench/*.sh; do
   source "$file"
 done
 
-(($#)) || set -- pack verify zstd xz piuparts memory formats cpack cargo_deb many rpath therock kpack stack builds commands
+(($#)) || set -- pack verify zstd xz wheel piuparts memory formats cpack cargo_deb many rpath therock kpack stack builds commands
 for suite; do
   declare -F "suite_$suite" >/dev/null || { echo "bench: there is no suite named $suite" >&2; exit 2; }
 done

@@ -24,8 +24,8 @@ case ${1:-} in
               clang-tidy@ libclang-rt@-dev) ;;
   gallery) packages=("${demo[@]}" "${peers[@]}" "${gallery[@]}") ;;
   fresh) packages=(git mmdebstrap bubblewrap) ;;
-  lint) packages=("${build[@]}" shellcheck node-typescript) ;;
-  bench) packages=("${demo[@]}" "${clang[@]}" "${peers[@]}" time cpio piuparts) ;;
+  lint) packages=("${build[@]}" shellcheck node-typescript mypy) ;;
+  bench) packages=("${demo[@]}" "${clang[@]}" "${peers[@]}" time cpio piuparts python3-venv) ;;
   dist) packages=("${build[@]}") ;;
   *) echo "usage: $0 demo|test|test-slow|gallery|fresh|lint|bench|dist" >&2; exit 2 ;;
 esac
@@ -73,8 +73,10 @@ if ((${#missing[@]})); then
 fi
 
 tools=$(realpath "$(dirname "$0")/..")/target/tools
-if [[ $1 == test* ]] && ! "$tools/python/bin/python" -c 'import spdx_tools, in_toto_attestation' 2>/dev/null; then
-  echo "setup: installing spdx-tools and in-toto-attestation from PyPI into $tools/python"
+from_pypi=(spdx-tools in-toto-attestation auditwheel twine uv wheel)
+if [[ $1 == test* || $1 == bench ]] && [[ $(cat "$tools/python/installed" 2>/dev/null) != "${from_pypi[*]}" ]]; then
+  echo "setup: installing ${from_pypi[*]} from PyPI into $tools/python"
   /usr/bin/python3 -m venv "$tools/python"
-  "$tools/python/bin/pip" install --quiet spdx-tools in-toto-attestation
+  "$tools/python/bin/pip" install --quiet "${from_pypi[@]}"
+  echo "${from_pypi[*]}" >"$tools/python/installed"
 fi

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::deps::LibraryTable;
+use crate::deps::{LibraryTable, ManylinuxTable};
 use crate::gpu::GpuTable;
 
 pub static GPUS: LazyLock<GpuTable> = LazyLock::new(|| {
@@ -15,6 +15,11 @@ pub static GPUS: LazyLock<GpuTable> = LazyLock::new(|| {
 pub static LIBRARIES: LazyLock<LibraryTable> = LazyLock::new(|| {
     toml::from_str(include_str!("../manifests/tables/libraries.toml"))
         .expect("the table of libraries is valid")
+});
+
+pub static MANYLINUX: LazyLock<ManylinuxTable> = LazyLock::new(|| {
+    toml::from_str(include_str!("../manifests/tables/manylinux.toml"))
+        .expect("the table of manylinux levels is valid")
 });
 
 pub static LAYOUT: LazyLock<LayoutTable> = LazyLock::new(|| {

@@ -44,6 +44,12 @@ impl PythonVersion {
         Some(Self { minor: minor.parse().ok()?, is_free_threaded: flags.contains('t') })
     }
 
+    /// As a wheel's name has it, such as `cp311`.
+    pub fn abi_tag(self) -> String {
+        // Before 3.8, the usual build had the flag `m`.
+        format!("cp{self}{}", if self.minor < 8 { "m" } else { "" }).replace('.', "")
+    }
+
     /// The interpreter's name, which is also that of its Debian package.
     pub fn interpreter(self) -> String {
         format!("python{self}")

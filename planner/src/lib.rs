@@ -10,6 +10,7 @@ mod input;
 mod keys;
 mod plan;
 pub mod survey;
+pub mod wheel;
 
 use formats::model::Plan;
 use rocpack_core::event::Observer;

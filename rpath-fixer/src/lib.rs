@@ -31,7 +31,9 @@ pub use edit::{Edit, LoadedSection, Patch, SectionEdit, SectionEditor};
 pub use error::Error;
 pub use facts::{ElfFacts, ElfKind};
 pub use machine::{Machine, main_machine};
-pub use paths::{after_origin, is_installed_location, is_system_path, normalize, relative_path};
+pub use paths::{
+    after_origin, is_installed_location, is_system_path, normalize, origin_entry, relative_path,
+};
 pub use reach::Reach;
 pub use resolver::{Dependent, Found, Owner, Resolver, is_library_folder};
 pub use rule::{Decision, DropReason, InstalledFile, Note, Rule, is_library_on_host};

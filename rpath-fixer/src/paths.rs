@@ -64,7 +64,7 @@ pub fn after_origin(entry: &str) -> Option<&Path> {
 }
 
 /// The run path entry that leads from a file in the folder `from` to the folder `to`.
-pub(crate) fn origin_entry(from: &Path, to: &Path) -> String {
+pub fn origin_entry(from: &Path, to: &Path) -> String {
     match relative_path(from, to) {
         way if way.as_os_str().is_empty() => "$ORIGIN".into(),
         way => format!("$ORIGIN/{}", way.display()),

@@ -26,10 +26,14 @@ enter_new_folder() {
   cd "$(mktemp -d "$STATE/work-XXXXXX")" || exit
 }
 
+# The Python environment that wheels are installed in. `roots/venv.rs` of the verifier has the same path.
+VENV=/opt/rocpack-venv
+
 # What ROCm's instructions ask a user to set. LD_LIBRARY_PATH would hide a wrong run path.
 use_prefix() {
   prefix=$1
   export ROCM_PATH=$prefix PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
+  [[ $prefix != "$VENV"/* ]] || PATH=$VENV/bin:$PATH
   export PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/lib64/pkgconfig:$prefix/share/pkgconfig
 }
 

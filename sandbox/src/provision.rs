@@ -104,9 +104,6 @@ impl<'a> Provisioner<'a> {
         let files = self.sandbox.perform(root, &fetch.step.clone().input(self.repos.0.clone()), access, None);
         cache.describe(&lists, &format!("package lists of {}", self.system))?;
         cache.describe(pool, &format!("downloaded packages of {}", self.system))?;
-        files.map_err(|mut error| {
-            error.downcast_mut().into_iter().for_each(|error: &mut SetupError| error.is_unresolvable = true);
-            error
-        })
+        files.map_err(SetupError::unresolvable)
     }
 }

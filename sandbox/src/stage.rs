@@ -35,6 +35,14 @@ impl fmt::Display for SetupError {
 
 impl std::error::Error for SetupError {}
 
+impl SetupError {
+    /// Marks `error`, if it is one of these, as a resolver's refusal.
+    pub fn unresolvable(mut error: anyhow::Error) -> anyhow::Error {
+        error.downcast_mut().into_iter().for_each(|error: &mut Self| error.is_unresolvable = true);
+        error
+    }
+}
+
 impl Sandbox {
     /// Calls `make` unless `root` exists or another run is making it.
     pub fn once(&self, root: &Root, make: impl FnOnce() -> Result<()>) -> Result<()> {

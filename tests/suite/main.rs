@@ -15,4 +15,5 @@ mod signing;
 mod support;
 mod therock;
 mod verifying;
+mod wheels;
 mod writing;

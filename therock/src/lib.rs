@@ -1,7 +1,7 @@
 //! A front end for TheRock's files: descriptors, artifacts, the distribution tarball and `package.json`.
 //!
 //! ```text
-//! stage folders ─slice─▶ artifact folders ─split─▶ more of them ─archive─▶ archives ─▶ flatten, dist, packages
+//! stage folders ─slice─▶ artifact folders ─split─▶ more of them ─archive─▶ archives ─▶ flatten, dist, packages, wheels
 //! ```
 //!
 //! Artifacts and tarballs are streamed, through `stream`. Native packages go through the planner.
@@ -19,8 +19,10 @@ mod linking;
 mod packages;
 mod slice;
 mod split;
+mod store;
 mod stream;
 mod version;
+mod wheels;
 
 pub use archive::archive;
 pub use dist::{Dist, Family, TestTarballs};
@@ -32,3 +34,4 @@ pub use slice::Slicing;
 pub use split::{SplitInput, Splitting};
 pub use stream::{Archive, Placement};
 pub use version::RocmVersion;
+pub use wheels::Wheels;

@@ -143,7 +143,7 @@ fn notes(env: &Environment) -> Vec<String> {
     let notes = [
         env.is_stand_in().then(|| stand_in.to_owned()),
         env.sandbox.is_host().then(|| host.to_owned()),
-        (!env.format.is_native()).then(|| archives.to_owned()),
+        env.format.is_archive().then(|| archives.to_owned()),
         base.map(|path| format!("the base {path} supplied the rest of ROCm")),
     ];
     notes.into_iter().flatten().chain(conflicts).collect()

@@ -52,7 +52,7 @@ impl Target<'_> {
         match format {
             Format::Deb => self.system.native_format() == Some(Format::Deb),
             Format::Rpm => self.system.manager.is_some(),
-            Format::Tgz | Format::Stgz => true,
+            Format::Tgz | Format::Stgz | Format::Wheel => true,
         }
     }
 }

@@ -113,7 +113,7 @@ impl Layout {
 }
 
 /// Whether installing either entry gives the same result.
-pub(super) fn are_identical(a: &Entry, b: &Entry) -> bool {
+pub fn are_identical(a: &Entry, b: &Entry) -> bool {
     match (&a.node, &b.node) {
         (Node::Directory, Node::Directory) => true,
         (Node::Symlink(a), Node::Symlink(b)) => a == b,

@@ -8,5 +8,5 @@ mod layout;
 mod mentions;
 
 pub use claim::{Claim, Staged};
-pub use layout::{Layout, PackageId};
+pub use layout::{Layout, PackageId, are_identical};
 pub use mentions::mentioned;

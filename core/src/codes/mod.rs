@@ -52,6 +52,7 @@ mod packing;
 mod publishing;
 mod therock;
 mod verifying;
+mod wheels;
 
 pub use archives::*;
 pub use building::*;
@@ -65,6 +66,9 @@ pub use packing::*;
 pub use publishing::*;
 pub use therock::*;
 pub use verifying::*;
+pub use wheels::*;
+
+use itertools::Itertools;
 
 use crate::{Detail, Diagnostic, Severity};
 
@@ -74,6 +78,7 @@ pub const TOPICS: &[Topic] = &[
     dependencies::TOPIC,
     gpu::TOPIC,
     packing::TOPIC,
+    wheels::TOPIC,
     publishing::TOPIC,
     archives::TOPIC,
     manifest::TOPIC,
@@ -88,6 +93,14 @@ pub fn all() -> impl Iterator<Item = Code> {
 }
 
 impl Code {
+    /// One finding for each code among `lines`, in the order in which the codes first come. Repeated lines count once.
+    pub fn findings(lines: Vec<(Self, Detail)>) -> Vec<Diagnostic> {
+        let codes = lines.iter().map(|(code, _)| *code).unique_by(|code| code.name);
+        let of =
+            |code: Self| lines.iter().filter(move |(other, _)| *other == code).map(|(_, line)| line.clone());
+        codes.filter_map(|code| code.finding(of(code).unique())).collect()
+    }
+
     /// One finding for all of `hits`, if there are any. Its headline is the code's meaning.
     pub fn finding(self, hits: impl IntoIterator<Item = impl Into<Detail>>) -> Option<Diagnostic> {
         Diagnostic::new(self, self.meaning).details(hits).if_any()

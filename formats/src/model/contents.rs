@@ -14,7 +14,7 @@ pub struct Contents {
     pub package: String,
     /// The time of every entry, in seconds since 1970.
     pub mtime: u64,
-    /// Sorted by path, with every folder that leads to an entry, but not `/` itself.
+    /// Sorted by path, with every folder that leads to an entry, but not `/` itself. A wheel has only files.
     pub entries: Vec<Entry>,
 }
 
@@ -28,6 +28,7 @@ impl Contents {
 #[derive(Clone, Debug, Serialize)]
 pub struct Entry {
     /// Below `/`, so it includes the prefix. TGZ and STGZ leave out what lies outside the prefix.
+    /// In a wheel it is the member's name.
     pub path: TreePath,
     /// Permission bits. The owner is always root:root.
     pub mode: u32,

@@ -19,10 +19,13 @@ pub enum Format {
     Rpm,
     Tgz,
     Stgz,
+    Wheel,
 }
 
 impl Format {
-    pub const ALL: [Self; 4] = [Self::Deb, Self::Rpm, Self::Tgz, Self::Stgz];
+    /// Those that are written unless others are asked for.
+    pub const DEFAULT: [Self; 4] = [Self::Deb, Self::Rpm, Self::Tgz, Self::Stgz];
+    pub const ALL: [Self; 5] = [Self::Deb, Self::Rpm, Self::Tgz, Self::Stgz, Self::Wheel];
 
     pub fn extension(self) -> &'static str {
         match self {
@@ -30,20 +33,31 @@ impl Format {
             Self::Rpm => ".rpm",
             Self::Tgz => ".tar.gz",
             Self::Stgz => ".sh",
+            Self::Wheel => ".whl",
         }
     }
 
-    /// Whether a package manager installs it. The others hold a whole project, relative to the prefix.
+    /// Whether the system's package manager installs it, at absolute paths.
     pub fn is_native(self) -> bool {
         matches!(self, Self::Deb | Self::Rpm)
     }
 
-    /// Orders versions as dpkg does for a DEB, and as rpm does for all else.
+    /// Whether it holds a whole project, and declares nothing.
+    pub fn is_archive(self) -> bool {
+        matches!(self, Self::Tgz | Self::Stgz)
+    }
+
+    /// Orders versions as dpkg does for a DEB, as pip does for a wheel, and as rpm does for all else.
     pub fn compare_versions(self, a: &str, b: &str) -> Ordering {
-        match (a.parse::<debversion::Version>(), b.parse()) {
-            (Ok(a), Ok(b)) if self == Self::Deb => a.cmp(&b),
-            _ => rpm_version::rpm_evr_compare(a, b),
+        fn compare_as<V: FromStr + Ord>(a: &str, b: &str) -> Option<Ordering> {
+            Some(a.parse::<V>().ok()?.cmp(&b.parse().ok()?))
         }
+        let own = match self {
+            Self::Deb => compare_as::<debversion::Version>(a, b),
+            Self::Wheel => compare_as::<pep440_rs::Version>(a, b),
+            Self::Rpm | Self::Tgz | Self::Stgz => None,
+        };
+        own.unwrap_or_else(|| rpm_version::rpm_evr_compare(a, b))
     }
 }
 
@@ -54,6 +68,7 @@ impl fmt::Display for Format {
             Self::Rpm => "rpm",
             Self::Tgz => "tgz",
             Self::Stgz => "stgz",
+            Self::Wheel => "wheel",
         })
     }
 }
@@ -99,6 +114,9 @@ impl Compression {
     /// xz, tuned to give about the size of its level 6 in less than half of the time.
     pub const SMALL: Self = Self { codec: Codec::Xz, level: 6, is_small: true };
 
+    /// No compression, which only the members of a wheel can have.
+    pub const STORED: Self = Self { codec: Codec::Gzip, level: 0, is_small: false };
+
     pub fn new(codec: Codec, level: u32) -> Result<Self, String> {
         let levels = codec.levels();
         if !levels.contains(&level) {
@@ -115,12 +133,13 @@ impl Compression {
         self.level
     }
 
-    /// What the choice means for a TGZ or STGZ, which is always gzip.
+    /// What the choice means for a TGZ, an STGZ or a wheel, which are always deflated.
     pub fn for_tarball(self) -> Self {
         match self {
             Self::SMALL => Self { level: *Codec::Gzip.levels().end(), ..Codec::Gzip.into() },
             Self { codec: Codec::Gzip, .. } => self,
-            _ => Codec::Gzip.into(),
+            // Our deflate is less thorough than zlib's at the same level.
+            _ => Self { level: 7, ..Codec::Gzip.into() },
         }
     }
 }

@@ -40,9 +40,9 @@ pub struct Metadata {
     pub relocatable: bool,
     /// Newest first. A DEB keeps it in a file, which reading its metadata does not open.
     pub changelog: Vec<ChangelogEntry>,
-    /// Further fields of a DEB's control file, such as `Build-Ids`.
+    /// Further fields of a DEB's control file, such as `Build-Ids`, or of a wheel's `METADATA` and `WHEEL`.
     pub control_fields: BTreeMap<String, String>,
-    /// Further members of a DEB's control archive, such as `shlibs` and `triggers`.
+    /// Further members of a DEB's control archive, such as `shlibs`, or of a wheel's `.dist-info`.
     pub control_files: BTreeMap<String, String>,
 }
 

@@ -10,6 +10,7 @@ mod relation;
 mod scenario;
 mod set;
 mod waiver;
+pub mod wheel;
 
 use std::collections::BTreeSet;
 
@@ -62,7 +63,7 @@ pub struct Artifact {
     pub distro: Option<String>,
     pub prefix: Prefix,
     pub metadata: Metadata,
-    /// Indexes into [`Plan::contents`]: one for a DEB or RPM, all of a project's for a TGZ or STGZ.
+    /// Indexes into [`Plan::contents`]: one for a DEB, an RPM or a wheel, all of a project's for a TGZ or STGZ.
     /// Artifacts that name the same contents share the work of reading and compressing them.
     pub contents: Vec<usize>,
     /// Small files that only this artifact holds, such as a Debian changelog, with any folders that they add.
@@ -78,6 +79,29 @@ pub struct Artifact {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<FormerPackage>,
     pub libraries: Libraries,
+}
+
+impl Artifact {
+    /// One that is a project by itself, and has nothing but its metadata and the plan's `contents`.
+    pub fn plain(file_name: String, format: Format, metadata: Metadata, contents: usize) -> Self {
+        Self {
+            file_name,
+            format,
+            compression: Codec::Gzip.into(),
+            project: metadata.name.clone(),
+            distro: None,
+            prefix: Prefix::default(),
+            metadata,
+            contents: vec![contents],
+            extras: vec![],
+            mtime: 1,
+            gpu_targets: vec![],
+            replaces: vec![],
+            checks: Checks::default(),
+            history: vec![],
+            libraries: Libraries::default(),
+        }
+    }
 }
 
 /// Sonames, for the bill of materials.

@@ -14,6 +14,7 @@ use super::Options;
 use super::ledger::Receipt;
 use super::reuse::{Recipes, bodies_of};
 use crate::model::{Artifact, Format, Plan};
+use crate::payload::PayloadDigests;
 use crate::payload::archive::Dialect;
 use crate::payload::{Compressed, Digests, Payload, Request, Resources, Store, StreamKind, archive};
 use crate::write::Assembly;
@@ -62,9 +63,10 @@ impl Job<'_> {
             compressed => compressed,
         }?;
 
+        let payload_digests = PayloadDigests::default();
         let write = |(&index, sources)| {
             let artifact = &self.plan.artifacts[index];
-            let written = self.write(artifact, sources, &compressed);
+            let written = self.write(artifact, sources, &compressed, &payload_digests);
             let (size, sha256) = written.with_context(|| format!("cannot write {}", artifact.file_name))?;
             let (recipe, bodies) =
                 (self.recipes.of(index), bodies_of(artifact, |part| compressed[&part].fingerprint));
@@ -96,6 +98,7 @@ impl Job<'_> {
         artifact: &Artifact,
         sources: &Sources,
         compressed: &BTreeMap<usize, Compressed>,
+        payload_digests: &PayloadDigests,
     ) -> Result<(u64, String)> {
         interrupt::check()?;
         let (mut files, mut streams) = (Vec::new(), Vec::new());
@@ -115,8 +118,19 @@ impl Job<'_> {
         }
         sources.extras.end(&mut ending);
 
-        let payload = Payload::new(artifact.compression, &streams, &ending)?;
-        let package = Assembly { artifact, files, payload, signer: self.options.signer };
+        let payload = match artifact.format {
+            Format::Wheel => {
+                let contents = &self.plan.contents[artifact.contents[0]];
+                Payload::zip(contents, streams[0], &write::wheel::dist_info(artifact, &files)?)?
+            }
+            _ => Payload::new(artifact.compression, &streams, &ending)?,
+        };
+        let package = Assembly {
+            artifact,
+            files,
+            payload: payload_digests.share(payload),
+            signer: self.options.signer,
+        };
         let path = self.folder.join(&artifact.file_name);
         let sha256 = package.payload.save(&write::frame(&package)?, create(&path, artifact)?)?;
         Ok((fs_err::metadata(path)?.len(), sha256))

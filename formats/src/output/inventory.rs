@@ -47,7 +47,12 @@ pub fn complete(
             None => unknown.push((artifact, record)),
         }
     }
-    for &index in unknown.iter().flat_map(|(artifact, _)| &artifact.contents) {
+    // A wheel has contents of its own, and is summarized by those that it was made from, which come first.
+    let originals: HashMap<_, _> =
+        plan.contents.iter().enumerate().rev().map(|(index, contents)| (&contents.package, index)).collect();
+    let original = |index: usize| originals[&plan.contents[index].package];
+    let parts = unknown.iter().flat_map(|(artifact, _)| &artifact.contents);
+    for index in parts.flat_map(|&index| [index, original(index)]) {
         if let btree_map::Entry::Vacant(missing) = digests.entry(index) {
             missing.insert(digest_files(&plan.contents[index].entries)?);
         }
@@ -55,8 +60,8 @@ pub fn complete(
     for (artifact, record) in unknown {
         let mut files = list(artifact, &artifact.extras, &digest_files(&artifact.extras)?);
         for &index in &artifact.contents {
-            let (contents, digests) = (&plan.contents[index], &digests[&index]);
-            files.extend(list(artifact, &contents.entries, digests));
+            files.extend(list(artifact, &plan.contents[index].entries, &digests[&index]));
+            let (contents, digests) = (&plan.contents[original(index)], &digests[&original(index)]);
             record.contents.insert(contents.package.clone(), summarize(contents, digests));
         }
         inventories.insert(record.sha256.clone(), files);
@@ -71,7 +76,7 @@ fn digest_files(entries: &[Entry]) -> Result<Vec<Digests>> {
 }
 
 fn list(artifact: &Artifact, entries: &[Entry], digests: &[Digests]) -> Vec<PackagedFile> {
-    let root = if artifact.format.is_native() { &TreePath::default() } else { artifact.prefix.below_root() };
+    let root = if artifact.format.is_archive() { artifact.prefix.below_root() } else { &TreePath::default() };
     let files = entries.iter().zip(digests).filter(|(entry, _)| entry.body().is_some());
     let names = files.flat_map(|(entry, &Digests { sha1, sha256, .. })| {
         entry.names().map(move |name| (name, FileDigests { sha1, sha256 }))

@@ -1,9 +1,12 @@
 //! A whole compressed archive: shared runs, then one of its own, between the codec's header and trailer.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::io::{BufWriter, Write};
+use std::sync::{Arc, Mutex};
 
+use rocpack_core::Fingerprint;
 use rustix::fs::FallocateFlags;
 
 use super::codec;
@@ -22,8 +25,23 @@ pub struct Frame {
 }
 
 pub struct Payload {
-    parts: Vec<Stored>,
+    pub(super) parts: Vec<Stored>,
     pub raw_size: u64,
+    pub(super) sha256: SharedDigest,
+}
+
+type SharedDigest = Arc<Mutex<Option<String>>>;
+
+/// Lets equal payloads be digested once: a TGZ's and an STGZ's, or those of several distributions' RPMs.
+#[derive(Default)]
+pub struct PayloadDigests(Mutex<HashMap<Fingerprint, SharedDigest>>);
+
+impl PayloadDigests {
+    pub fn share(&self, payload: Payload) -> Payload {
+        let key = Fingerprint::of(&payload.parts);
+        let sha256 = self.0.lock().expect("nothing panics under this lock").entry(key).or_default().clone();
+        Payload { sha256, ..payload }
+    }
 }
 
 impl Payload {
@@ -48,7 +66,11 @@ impl Payload {
             parts.extend([run.data.clone(), Stored::Memory(framing.after_run(&run.info))]);
         }
         parts.push(Stored::Memory(framing.trailer(&checksum)));
-        Ok(Self { parts, raw_size: runs().map(|run| run.info.raw_size).sum() })
+        Ok(Self {
+            parts,
+            raw_size: runs().map(|run| run.info.raw_size).sum(),
+            sha256: SharedDigest::default(),
+        })
     }
 
     pub fn size(&self) -> u64 {
@@ -56,7 +78,9 @@ impl Payload {
     }
 
     pub fn sha256(&self) -> io::Result<String> {
-        self.sha256_within(&Frame::default())
+        let mut known = self.sha256.lock().expect("nothing panics under this lock");
+        let sha256 = known.take().map_or_else(|| self.sha256_within(&Frame::default()), Ok)?;
+        Ok(known.insert(sha256).clone())
     }
 
     /// Writes the payload within a format's frame, and gives the SHA-256 of it all, which another core works out.
@@ -64,8 +88,8 @@ impl Payload {
         // Only a hint. With the blocks reserved, ext4 writes faster, and does not wait for the disk on a rename.
         let size = self.size() + (outer.head.len() + outer.tail.len()) as u64;
         let _ = rustix::fs::fallocate(&file, FallocateFlags::empty(), 0, size);
-        let (saved, sha256) =
-            rayon::join(|| self.write_within(outer, &mut file), || self.sha256_within(outer));
+        let digest = || if size == self.size() { self.sha256() } else { self.sha256_within(outer) };
+        let (saved, sha256) = rayon::join(|| self.write_within(outer, &mut file), digest);
         saved.and(sha256)
     }
 

@@ -24,6 +24,7 @@ mod store;
 mod task;
 mod workers;
 mod writer;
+mod zip;
 
 pub use body::{read, read_whole};
 pub use cache::Cache;
@@ -31,7 +32,7 @@ pub use chunk::fingerprint;
 pub use compress::compress;
 pub use digests::{Digester, Digests, Hashing, Wanted, sha256_of};
 pub use file_digests::read as digest_entry;
-pub use framed::{Frame, Payload};
+pub use framed::{Frame, Payload, PayloadDigests};
 pub use request::{Compressed, Request, Stream, StreamKind};
 pub use store::Store;
 pub use writer::ParallelWriter;

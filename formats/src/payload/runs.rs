@@ -6,10 +6,12 @@ use std::io;
 
 use rocpack_core::Fingerprint;
 
+use super::archive::Dialect;
 use super::chunk::{Chunk, Outline, Part};
 use super::codec;
 use super::codec::RunInfo;
 use super::layout::{BLOCK_SIZE, Layout};
+use super::request::StreamKind;
 use super::store::{Store, Stored};
 use crate::model::{Codec, Compression};
 
@@ -41,6 +43,8 @@ pub struct Input<'a> {
     in_place: Option<&'a [u8]>,
     /// The entry, if the run holds nothing but a part of its body.
     large_file: Option<usize>,
+    /// Whether each part becomes a run of its own, as the members of a zip archive do.
+    keeps_parts_apart: bool,
 }
 
 #[derive(Clone)]
@@ -57,7 +61,7 @@ impl Hash for InputPart<'_> {
 
 /// `is_in_place` says that the chunk was read with this outline.
 pub fn divide<'a>(
-    compression: Compression,
+    &StreamKind { compression, ref dialect }: &StreamKind,
     outline: &'a Outline,
     chunk: &Chunk<'a>,
     is_in_place: bool,
@@ -81,7 +85,15 @@ pub fn divide<'a>(
         let continues =
             |last: &Input| last.large_file == large_file && last.size + part.bytes.len() <= longest_run;
         if !inputs.last().is_some_and(continues) {
-            inputs.push(Input { compression, parts: vec![], size: 0, in_place: None, large_file });
+            let keeps_parts_apart = *dialect == Dialect::Zip && large_file.is_none();
+            inputs.push(Input {
+                compression,
+                parts: vec![],
+                size: 0,
+                in_place: None,
+                large_file,
+                keeps_parts_apart,
+            });
         }
         let input = inputs.last_mut().expect("there is one by now");
         input.size += part.bytes.len();
@@ -99,16 +111,44 @@ impl Input<'_> {
 
     /// Equal for all inputs that one run can serve.
     pub fn key(&self) -> Fingerprint {
-        Fingerprint::of(&(self.compression, &self.parts))
+        Fingerprint::of(&(self.compression, self.keeps_parts_apart, &self.parts))
     }
 
-    pub fn compress(&self, key: Fingerprint, store: &Store) -> io::Result<Run> {
+    pub fn compress(&self, key: Fingerprint, store: &Store) -> io::Result<Vec<Run>> {
+        if self.keeps_parts_apart {
+            return self.compress_each_part(key, store);
+        }
         if self.size < SHORTEST_STORED_RUN {
-            return Run::in_memory(self.compression, &self.joined());
+            return Ok(vec![Run::in_memory(self.compression, &self.joined())?]);
         }
         let encode = || store.insert(key, |out| codec::encode(self.compression, &self.joined(), out));
         let data = store.get(key).map_or_else(encode, Ok)?;
-        Ok(Run { info: RunInfo::new(self.compression.codec(), self.parts(), data.size()), data })
+        Ok(vec![Run { info: RunInfo::new(self.compression.codec(), self.parts(), data.size()), data }])
+    }
+
+    /// The runs are small, so they share one item of the store, in which each follows its size.
+    fn compress_each_part(&self, key: Fingerprint, store: &Store) -> io::Result<Vec<Run>> {
+        let encode = |out: &mut dyn io::Write| {
+            self.parts().try_for_each(|part| {
+                let mut bytes = Vec::new();
+                codec::encode(self.compression, part, &mut bytes)?;
+                out.write_all(&bytes.len().to_le_bytes())?;
+                out.write_all(&bytes)
+            })
+        };
+        let item = store.get(key).map_or_else(|| store.insert(key, encode), Ok)?;
+        let (mut bytes, mut end) = (Vec::new(), 0);
+        item.copy_to(&mut bytes)?;
+        let next_run = |part| {
+            let size =
+                usize::from_le_bytes(*bytes[end..].first_chunk().expect("the item matches its checksum"));
+            end += size_of::<usize>() + size;
+            Run {
+                data: item.part(end - size, size),
+                info: RunInfo::new(self.compression.codec(), [part], size as u64),
+            }
+        };
+        Ok(self.parts().map(next_run).collect())
     }
 
     fn joined(&self) -> Cow<'_, [u8]> {

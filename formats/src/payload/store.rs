@@ -4,8 +4,9 @@
 //! missing, so damage only costs time, and no file needs syncing.
 
 use std::io;
-use std::io::{BufReader, BufWriter, Read, Write};
+use std::io::{BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use rocpack_core::Fingerprint;
@@ -29,10 +30,10 @@ enum Folder {
     Temporary(TempDir),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub enum Stored {
     Memory(Vec<u8>),
-    File { path: PathBuf, size: u64 },
+    File { path: Arc<Path>, start: u64, size: u64 },
 }
 
 impl Store {
@@ -57,7 +58,7 @@ impl Store {
         file.read_exact(&mut checksum).ok()?;
         // The time says which items to drop first.
         let _ = file.get_ref().set_modified(SystemTime::now());
-        (checksum == checked.checksum()).then_some(Stored::File { path, size })
+        (checksum == checked.checksum()).then_some(Stored::File { path: path.into(), start: 0, size })
     }
 
     pub(super) fn insert(
@@ -76,7 +77,7 @@ impl Store {
             fs_err::remove_dir_all(&path)?;
         }
         file.persist(&path)?;
-        Ok(Stored::File { path, size })
+        Ok(Stored::File { path: path.into(), start: 0, size })
     }
 
     fn folder(&self) -> &Path {
@@ -105,12 +106,23 @@ impl Stored {
         }
     }
 
+    pub(super) fn part(&self, offset: usize, size: usize) -> Self {
+        match self {
+            Self::Memory(bytes) => Self::Memory(bytes[offset..][..size].to_vec()),
+            Self::File { path, start, .. } => {
+                Self::File { path: path.clone(), start: start + offset as u64, size: size as u64 }
+            }
+        }
+    }
+
     /// Into a file, the kernel does the copying.
     pub fn copy_to(&self, out: &mut impl Write) -> io::Result<()> {
         match self {
             Self::Memory(bytes) => out.write_all(bytes),
-            Self::File { path, size } => {
-                if io::copy(&mut fs_err::File::open(path)?.into_file().take(*size), out)? < *size {
+            Self::File { path, start, size } => {
+                let mut file = fs_err::File::open(&**path)?.into_file();
+                file.seek(SeekFrom::Start(*start))?;
+                if io::copy(&mut file.take(*size), out)? < *size {
                     return Err(io::Error::other(format!("{} was truncated while in use", path.display())));
                 }
                 Ok(())

@@ -59,14 +59,13 @@ impl Task<'_> {
             .iter()
             .map(|stream| Outline::new(&stream.dialect, contents, &self.blocks, self.is_first))
             .collect();
-        // A DEB or RPM holds every file, so the chunk can be read straight into its archive.
+        // A DEB, an RPM or a wheel holds every file, so the chunk can be read straight into its archive.
         let in_place = streams.iter().position(|stream| !matches!(stream.dialect, Dialect::Relative { .. }));
         let bare = Outline::bare(&self.blocks);
         let outline = in_place.map_or(&bare, |stream| &outlines[stream]);
         let chunk = Chunk::read(&contents.entries, &self.blocks, outline, buffer)?;
 
-        let divide =
-            |n: usize| runs::divide(streams[n].compression, &outlines[n], &chunk, in_place == Some(n));
+        let divide = |n: usize| runs::divide(streams[n], &outlines[n], &chunk, in_place == Some(n));
         let inputs: Vec<_> = (0..streams.len()).map(divide).collect();
         self.checksums.take(|checksums| {
             for (checksum, inputs) in checksums.iter_mut().zip(&inputs) {
@@ -94,5 +93,5 @@ fn compress(streams: &[Vec<Input>], in_place: Option<usize>, store: &Store) -> i
         .with_max_len(1)
         .map(|(key, input)| Ok((key, input.compress(*key, store)?)))
         .collect::<io::Result<_>>()?;
-    Ok(keys.iter().map(|keys| keys.iter().map(|key| runs[key].clone()).collect()).collect())
+    Ok(keys.iter().map(|keys| keys.iter().flat_map(|key| runs[key].clone()).collect()).collect())
 }

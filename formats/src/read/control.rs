@@ -41,13 +41,13 @@ pub fn parse(text: &str) -> Result<Metadata> {
 
 /// A line that begins with a blank continues the field before it. The deb822 crates would drop all of its
 /// indentation, which in a description marks text that must be shown as it is.
-fn fields(text: &str) -> Result<Vec<(&str, String)>> {
+pub(super) fn fields(text: &str) -> Result<Vec<(&str, String)>> {
     let mut fields: Vec<(&str, String)> = Vec::new();
     for line in text.lines().filter(|line| !line.trim().is_empty()) {
         match (line.strip_prefix([' ', '\t']), fields.last_mut(), line.split_once(':')) {
             (Some(more), Some((_, value)), _) => value.extend(["\n", more]),
             (None, _, Some((name, value))) => fields.push((name.trim(), value.trim().to_owned())),
-            _ => bail!("its control file has a line that is no field: {line:?}"),
+            _ => bail!("its metadata has a line that is not a field: {line:?}"),
         }
     }
     Ok(fields)

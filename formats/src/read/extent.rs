@@ -27,7 +27,7 @@ impl Extent {
         let metadata = std::fs::metadata(path).map_err(cannot_open)?;
         if !metadata.is_file() {
             let (kind, help) = if metadata.is_dir() {
-                ("a folder", "name a DEB, RPM, STGZ or tarball in it")
+                ("a folder", "name a DEB, RPM, wheel, STGZ or tarball in it")
             } else {
                 ("a pipe or a device", "save the package as a file, and name that")
             };
@@ -59,6 +59,11 @@ impl Extent {
         file.seek(SeekFrom::Start(self.start))?;
         self.reached.store(self.start, Ordering::Relaxed);
         Ok(Tracked { source: file.take(self.len), reached: self.reached.clone() })
+    }
+
+    /// For a reader that seeks, and so has a file of its own.
+    pub fn note_reached(&self, offset: u64) {
+        self.reached.fetch_max(offset, Ordering::Relaxed);
     }
 
     pub fn reached(&self) -> u64 {

@@ -1,4 +1,4 @@
-//! Reads anybody's DEB, RPM, tarball or STGZ.
+//! Reads anybody's DEB, RPM, wheel, tarball or STGZ.
 //!
 //! [`Package::open`] tells the format by content, reads the metadata and notes where the payload lies.
 //! [`Package::visit`] streams the payload's members, and [`Package::unpack`] hands them to an [`Unpacker`].
@@ -16,6 +16,7 @@ mod stgz;
 mod stream;
 mod tar;
 mod unpack;
+mod wheel;
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -35,11 +36,11 @@ use extent::Extent;
 use limits::Budget;
 
 /// How the files that [`packages_in`] lists are named.
-const EXTENSIONS: [&str; 9] =
-    [".deb", ".ddeb", ".rpm", ".sh", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.zst"];
+const EXTENSIONS: [&str; 10] =
+    [".deb", ".ddeb", ".rpm", ".whl", ".sh", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.zst"];
 
 const NAME_A_PACKAGE: &str =
-    "name a DEB, an RPM, an STGZ, or a tarball that is plain or packed by gzip, xz or zstd";
+    "name a DEB, an RPM, a wheel, an STGZ, or a tarball that is plain or packed by gzip, xz or zstd";
 
 type Visitor<'a> = dyn FnMut(Member, &mut dyn Read) -> Result<()> + 'a;
 
@@ -63,6 +64,7 @@ enum Layout {
     /// A tar whose files have digests in the control archive.
     DebTar(deb::Digests),
     Cpio(Box<rpm::Headers>),
+    Wheel(wheel::Record),
 }
 
 impl Package {
@@ -73,6 +75,7 @@ impl Package {
             b"!<arch>\n" => deb::open(whole),
             [0xed, 0xab, 0xee, 0xdb, ..] => rpm::open(whole),
             [b'#', b'!', ..] => stgz::open(whole),
+            [b'P', b'K', 3, 4, ..] => wheel::open(whole),
             [] => Err(anyhow!("this file is empty, and not a package or a tarball")),
             _ => tar::open(whole),
         };
@@ -116,6 +119,7 @@ impl Package {
             Layout::Tar => tar::visit(&self.payload, &mut visitor),
             Layout::DebTar(digests) => deb::visit(&self.payload, digests, &mut visitor),
             Layout::Cpio(headers) => rpm::visit(&self.payload, headers, &mut visitor),
+            Layout::Wheel(record) => wheel::visit(&self.payload, record, &mut visitor),
         };
         outcome.map_err(|error| if caller_failed { error } else { unreadable(&self.path, error) })
     }

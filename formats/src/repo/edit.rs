@@ -114,7 +114,9 @@ impl Editor<'_> {
                 in_suite.into_group_map_by(|it| (&it.section, it.format, &it.architecture)).into_values()
             {
                 versions.sort_by(|a, b| b.version.compare(&a.version, a.format));
-                older.extend(versions.into_iter().skip(count).map(key));
+                // One version may have a wheel for each Python.
+                let by_version = versions.chunk_by(|a, b| a.version == b.version);
+                older.extend(by_version.skip(count).flatten().map(|package| key(package)));
             }
         }
         let mut leaving = self.catalog.take_out(|package| older.contains(&key(package)));

@@ -14,6 +14,7 @@ use super::Request;
 use super::package::Published;
 use super::section::{Client, FolderName, path};
 use crate::index::{Index, Outcome, Record};
+use crate::model::Format;
 use crate::output::{ATTESTATIONS, signature_of};
 use crate::read;
 
@@ -42,13 +43,14 @@ impl Incoming {
         let listed: HashMap<_, _> = listed.map(|record| (folder.join(&record.file_name), record)).collect();
         let mut files = read::packages_in(folder)?;
         // Beside a release there may be other tarballs, such as TheRock's artifacts, whose names have no version.
-        let is_native =
-            |file: &Path| file.extension().is_some_and(|end| end == "deb" || end == "ddeb" || end == "rpm");
-        files.retain(|file| index.is_none() || listed.contains_key(file) || is_native(file));
+        let is_package = |file: &Path| {
+            ["deb", "ddeb", "rpm", "whl"].iter().any(|end| file.extension() == Some(end.as_ref()))
+        };
+        files.retain(|file| index.is_none() || listed.contains_key(file) || is_package(file));
         if files.is_empty() {
             return Err(Diagnostic::new(
                 codes::NO_PACKAGES,
-                "this folder holds no DEB or RPM, and no archive",
+                "this folder holds no DEB, RPM, wheel or archive",
             )
             .at(Place::file(folder.display()))
             .help("name the folder that `rocpack pack` wrote to")
@@ -98,15 +100,22 @@ impl Incoming {
 fn check(file: &Path, record: Option<&Record>, progress: &Progress) -> Result<Published> {
     let opened = read::Package::open(file)?;
     let mut package = Published::describe(&opened, None)?;
-    opened.visit_counting(progress, |_, _| Ok(()))?;
+    let (sdist_metadata, mut is_sdist) = (format!("{}/PKG-INFO", opened.metadata.name), false);
+    opened.visit_counting(progress, |member, _| {
+        is_sdist |= opened.format == Format::Tgz && member.path.as_str() == sdist_metadata;
+        Ok(())
+    })?;
     if let Some(record) = record {
         record.ensure_describes(&package.sha256, file)?;
         // A tarball does not say what it is.
-        (package.name, package.architecture) = (record.name.clone(), record.architecture.clone());
-        if !package.format.is_native() {
-            package.version = record.version.clone();
+        if package.format.is_archive() {
+            (package.name, package.version) = (record.name.clone(), record.version.clone());
         }
+        package.architecture = record.architecture.clone();
         (package.project, package.verification) = (Some(record.project.clone()), record.verification);
+    }
+    if is_sdist {
+        package.take_for_sdist();
     }
     Ok(package)
 }

@@ -11,6 +11,7 @@ use super::catalog::{Catalog, WrittenIndex};
 use super::entries::{Entries, List};
 use super::files::{Files, sha256};
 use super::package::Published;
+use super::pip;
 use super::section::{Client, FolderName, Section};
 use super::store::Store;
 use super::{apt, dnf};
@@ -35,7 +36,7 @@ impl<'a> Listing<'a> {
         let by_section = catalog.all().into_group_map_by(|package| &package.section);
         let mut listings = BTreeMap::new();
         for section in &catalog.sections {
-            let has_flat = section.suite == FolderName::stable() && section.client != Client::Download;
+            let has_flat = section.suite == FolderName::stable() && section.client.is_package_manager();
             for (folder, is_flat) in
                 has_flat.then(|| (section.top(), true)).into_iter().chain([(section.index_folder(), false)])
             {
@@ -97,13 +98,14 @@ pub fn write(
             entries.learn_compressed(list, &bytes)?;
         }
         let client = listing.sections[0].client;
-        if client != Client::Download {
+        if client.is_package_manager() {
             entries.complete(&listing.packages, store, files)?;
         }
         let contents = match client {
             Client::Apt => apt::write(&listing, &entries, settings, signer)?,
             Client::Dnf => dnf::write(&listing, &entries, signer)?,
             Client::Download => listing.checksums(signer)?,
+            Client::Pip => pip::write(&listing).into_iter().chain(listing.checksums(signer)?).collect(),
         };
         let mut paths = Vec::new();
         for (name, bytes) in contents {

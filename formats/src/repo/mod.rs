@@ -1,4 +1,4 @@
-//! apt, dnf and zypper repositories that grow with each release.
+//! apt, dnf, zypper and pip repositories that grow with each release.
 //!
 //! The [`catalog`] says what is published. A run edits it, and then writes the files that it calls for and the
 //! repository lacks, all in one step. What an index says of a package comes from apt-ftparchive or createrepo_c,
@@ -14,6 +14,7 @@ mod incoming;
 mod indexes;
 mod needs;
 mod package;
+mod pip;
 mod section;
 mod selector;
 mod sources;

@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use super::needs::Need;
 use super::section::{Client, FolderName, Section, path};
 use crate::index::Outcome;
+use crate::model::wheel;
 use crate::model::{Format, Version};
 use crate::payload::sha256_of;
 use crate::read;
@@ -83,6 +84,17 @@ impl Published {
         })
     }
 
+    /// Makes a tarball whose top folder is `NAME-VERSION`, and holds a `PKG-INFO`, one of pip's.
+    pub(super) fn take_for_sdist(&mut self) {
+        if let Some((name, version)) =
+            self.file_name.strip_suffix(".tar.gz").and_then(|stem| stem.rsplit_once('-'))
+        {
+            self.name = wheel::normalized(name);
+            self.version = Version { upstream: version.to_owned(), ..Version::default() };
+            self.section = Section::default_for(Format::Wheel, None);
+        }
+    }
+
     /// Whether a client would take the two for one package, if it saw both suites.
     pub(super) fn has_name_and_version_of(&self, other: &Self) -> bool {
         (&self.section.top_folder, self.format, &self.name, &self.architecture)
@@ -109,6 +121,7 @@ impl Published {
                     name.chars().take(if name.starts_with("lib") { 4 } else { 1 }).collect();
                 section.top().join(&path(["pool", &section.component.to_string(), &initial, name, file_name]))
             }
+            Client::Pip => section.index_folder().join(&path([name, file_name])),
             Client::Dnf => section.index_folder().join(&path(["Packages", file_name])),
             Client::Download => section.index_folder().join(&path([&self.version.to_string(), file_name])),
         }

@@ -58,6 +58,14 @@ pub enum Client {
     Dnf,
     /// People fetch archives by name.
     Download,
+    /// uv reads the same files.
+    Pip,
+}
+
+impl Client {
+    pub(super) fn is_package_manager(self) -> bool {
+        matches!(self, Self::Apt | Self::Dnf)
+    }
 }
 
 /// The packages that a client can turn on or off together.
@@ -79,6 +87,7 @@ impl Section {
             Format::Deb => (Client::Apt, "apt"),
             Format::Rpm => (Client::Dnf, "dnf"),
             Format::Tgz | Format::Stgz => (Client::Download, "archives"),
+            Format::Wheel => (Client::Pip, "pypi"),
         };
         let top_folder = distro.filter(|_| format.is_native()).unwrap_or(FolderName(folder.into()));
         Self { client, top_folder, suite: FolderName::stable(), component: FolderName::main(), debug: false }
@@ -95,6 +104,7 @@ impl Section {
             Client::Apt => path([top, "dists", suite]),
             Client::Dnf if self.debug => path([top, suite, "debug"]),
             Client::Dnf | Client::Download => path([top, suite]),
+            Client::Pip => path([top, suite, "simple"]),
         }
     }
 
@@ -107,7 +117,7 @@ impl Section {
 /// Joins names that may come from anybody's package. The result needs no quoting in a URL, XML or a checksum list.
 pub fn path(names: impl IntoIterator<Item = impl AsRef<str>>) -> TreePath {
     let plain = |name: &str| {
-        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._+~-".contains(c), "_");
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._+~-!".contains(c), "_");
         if name.starts_with('.') { format!("_{name}") } else { name }
     };
     let names: Vec<_> = names.into_iter().map(|name| plain(name.as_ref())).collect();

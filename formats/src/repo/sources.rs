@@ -1,4 +1,4 @@
-//! The `.sources` and `.repo` files that make a machine use a repository.
+//! The `.sources`, `.repo` and `pip.conf` files that make a machine use a repository.
 
 use std::fmt;
 use std::os::unix::ffi::OsStrExt;
@@ -84,6 +84,11 @@ pub fn repositories(catalog: &Catalog, out: &Path, signer: Option<&Signer>) -> V
         let (format, extension, source) = match client {
             Client::Apt => (Format::Deb, "sources", for_apt(&sections, &url, signer)),
             Client::Dnf => (Format::Rpm, "repo", for_dnf(&sections, id.as_str(), &url, signer.is_some())),
+            Client::Pip => (
+                Format::Wheel,
+                "conf",
+                format!("[global]\nindex-url = {url}/{}/\n", sections[0].index_folder()),
+            ),
             Client::Download => return None,
         };
         Some(Repository {

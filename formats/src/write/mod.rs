@@ -4,6 +4,7 @@ mod deb;
 mod limits;
 mod rpm;
 mod stgz;
+pub mod wheel;
 
 use std::collections::BTreeSet;
 
@@ -30,7 +31,7 @@ pub fn frame(package: &Assembly) -> Result<Frame> {
     match package.artifact.format {
         Format::Deb => deb::frame(package),
         Format::Rpm => rpm::head(package).map(head_only),
-        Format::Tgz => Ok(Frame::default()),
+        Format::Tgz | Format::Wheel => Ok(Frame::default()),
         Format::Stgz => stgz::head(package).map(head_only),
     }
 }
@@ -40,6 +41,7 @@ pub fn dialects(plan: &Plan, artifact: &Artifact) -> Vec<Dialect> {
     let mut known_folders = BTreeSet::new();
     let dialect_for = |entries: &[Entry]| match artifact.format {
         Format::Deb => Dialect::Deb,
+        Format::Wheel => Dialect::Zip,
         Format::Rpm => rpm::dialect(plan.entries_of(artifact), &artifact.metadata),
         Format::Tgz | Format::Stgz => {
             let prefix = artifact.prefix.below_root().clone();

@@ -12,7 +12,7 @@ use crate::report::{Inventory, text};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A DEB, RPM, tarball or STGZ, whoever made it
+    /// A DEB, RPM, wheel, tarball or STGZ, whoever made it
     package: PathBuf,
     /// Leave out the lists of binaries and files
     #[arg(long, short)]

@@ -57,6 +57,7 @@ enum Output {
     Rpm,
     Tgz,
     Stgz,
+    Wheel,
     // TheRock's artifact archives, which are made from the plan of the TGZ.
     Artifact,
 }
@@ -91,6 +92,7 @@ impl FormatArgs {
                 Output::Rpm => Format::Rpm,
                 Output::Tgz | Output::Artifact => Format::Tgz,
                 Output::Stgz => Format::Stgz,
+                Output::Wheel => Format::Wheel,
             };
             built.input.settings.formats = self.format.iter().map(planned_as).collect();
         }
@@ -125,8 +127,9 @@ fn describe(plan: &Plan, artifact: &Artifact, with_files: bool) -> String {
         line(&name_of(kind), relations.iter().map(ToString::to_string).collect());
     }
     line("gpu-targets", artifact.gpu_targets.clone());
-    if with_files && artifact.format.is_native() {
-        text.extend(names.map(|name| format!("    /{name}\n")));
+    if with_files && !artifact.format.is_archive() {
+        let root = if artifact.format.is_native() { "/" } else { "" };
+        text.extend(names.map(|name| format!("    {root}{name}\n")));
     }
     text
 }

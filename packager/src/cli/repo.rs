@@ -166,7 +166,11 @@ fn line(package: &Published) -> String {
 
 /// The source file, below the name that it takes on a machine.
 fn source(repository: &Repository) -> String {
-    let folder =
-        if repository.format == Format::Deb { "/etc/apt/sources.list.d" } else { "/etc/yum.repos.d" };
-    format!("# {folder}/{}\n{}", repository.source_file.file_name(), repository.source)
+    let name = repository.source_file.file_name();
+    let place = match repository.format {
+        Format::Deb => format!("/etc/apt/sources.list.d/{name}"),
+        Format::Wheel => "pip.conf".to_owned(),
+        _ => format!("/etc/yum.repos.d/{name}"),
+    };
+    format!("# {place}\n{}", repository.source)
 }

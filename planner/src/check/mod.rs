@@ -6,6 +6,7 @@
 mod relations;
 mod sets;
 mod shipped;
+mod wheels;
 
 use std::path::{Path, PathBuf};
 

@@ -10,13 +10,14 @@ use components::scan::Tree;
 use components::split::Layout;
 use components::{checks, deps};
 use formats::model::Format;
+use formats::model::wheel::prefix_folder;
 use formats::read::{Kind, Member, Package, Unpacker, progress_through};
 use rayon::prelude::*;
 use rocpack_core::event::{Observer, Progress};
 use rocpack_core::install_tree::{likely_prefix, unwrapped};
 use rocpack_core::{Detail, Diagnostic, Prefix, TreePath, codes};
 
-use super::{InstallSet, Options, relations};
+use super::{InstallSet, Options, relations, wheels};
 
 /// `scratch` is an empty folder with room for the packages' contents.
 pub fn packages(
@@ -68,9 +69,13 @@ fn unpack(package: &Package, folder: &Path, progress: &Progress) -> Result<Vec<M
 
 /// The unpacked files by their installed paths, with the modes and times that the package gives them.
 fn scan(folder: &Path, format: Format, prefix: &Prefix, members: &[Member]) -> Result<Tree> {
-    let (top, mount) = match format.is_native() {
-        true => (folder.to_owned(), &TreePath::default()),
-        false => (unwrapped(folder.to_owned())?, prefix.below_root()),
+    let (top, mount) = match format {
+        Format::Deb | Format::Rpm => (folder.to_owned(), &TreePath::default()),
+        Format::Tgz | Format::Stgz => (unwrapped(folder.to_owned())?, prefix.below_root()),
+        Format::Wheel => (
+            Some(folder.join(prefix_folder(prefix))).filter(|own| own.is_dir()).unwrap_or(folder.into()),
+            prefix.below_root(),
+        ),
     };
     let wrapper = TreePath::from_path(top.strip_prefix(folder)?)?;
     let mut tree = Tree::scan(&top, mount)?;
@@ -117,7 +122,10 @@ fn tree_findings(set: &InstallSet, layout: &Layout, base: &Tree, options: &Optio
     let linkage = Linkage::new(layout, &names, base, prefix).with_final_run_paths();
     let (needs, linkage_findings) = deps::derive(&linkage);
     findings.extend(linkage_findings);
-    findings.extend(relations::findings(set, layout, &needs));
+    findings.extend(match set.format {
+        Format::Wheel => wheels::findings(set, layout, &needs),
+        _ => relations::findings(set, layout, &needs),
+    });
     if !options.settings.distros.is_empty() {
         findings.extend(crate::plan::dependencies::compatibility::judge(layout, &needs, &options.settings));
     }

@@ -30,10 +30,8 @@ impl PackageSet {
 pub fn chosen(settings: &Settings) -> Result<Vec<PackageSet>> {
     let distros = settings.distros.iter().copied().unique_by(|distro| distro.name()).collect_vec();
     let mut sets = Vec::new();
-    for format in Format::ALL
-        .into_iter()
-        .filter(|format| settings.formats.is_empty() || settings.formats.contains(format))
-    {
+    let formats = if settings.formats.is_empty() { &Format::DEFAULT[..] } else { &settings.formats };
+    for &format in formats.iter().sorted().dedup() {
         if format.is_native() && !distros.is_empty() {
             sets.extend(
                 distros

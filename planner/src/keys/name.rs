@@ -14,7 +14,7 @@ use super::Spelled;
 /// Leaves room for a version in a file name of 255 bytes.
 const MAX_NAME_BYTES: usize = 128;
 
-/// Lower-case letters, digits, `+`, `-` and `.`, as Debian demands. An RPM's may also hold capitals and `_`.
+/// Lower-case letters, digits, `+`, `-` and `.`, as Debian demands. An RPM's or a wheel's may also hold capitals and `_`.
 #[derive(
     Clone,
     Debug,
@@ -47,7 +47,8 @@ fn is_debian_character(c: char) -> bool {
 impl Spelled for PackageName {
     fn parse(text: &str, format: Option<Format>) -> Result<Self, String> {
         let is_legal = |c: char| {
-            is_debian_character(c) || format == Some(Format::Rpm) && (c == '_' || c.is_ascii_uppercase())
+            is_debian_character(c)
+                || matches!(format, Some(Format::Rpm | Format::Wheel)) && (c == '_' || c.is_ascii_uppercase())
         };
         if !(2..=MAX_NAME_BYTES).contains(&text.len()) {
             return Err(format!(

@@ -30,7 +30,7 @@ pub struct Settings {
     pub homepage: Option<String>,
     /// An SPDX expression.
     pub license: Option<String>,
-    /// All four, if empty.
+    /// All but `wheel`, if empty.
     pub formats: Vec<Format>,
     /// One set of packages is written for each.
     pub distros: Vec<Distro>,

@@ -17,8 +17,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use crate::PackageSet;
 
 const DEFAULT: &str = "default";
-const SELECTORS: &str =
-    "write `default`, `deb`, `rpm`, a family such as `rhel`, or a name such as \"ubuntu-24.04\" in quotes";
+const SELECTORS: &str = "write `default`, `deb`, `rpm`, `wheel`, a family such as `rhel`, or a name such as \"ubuntu-24.04\" in quotes";
 
 /// A value whose legal spellings depend on the format.
 pub trait Spelled: Sized {
@@ -81,7 +80,8 @@ impl<T: Spelled> Varying<T> {
 fn selectors() -> impl Iterator<Item = (&'static str, Option<Format>)> {
     let of_distros = Distro::all()
         .flat_map(|distro| [(distro.family(), Some(distro.format)), (distro.name(), Some(distro.format))]);
-    [(DEFAULT, None), ("deb", Some(Format::Deb)), ("rpm", Some(Format::Rpm))].into_iter().chain(of_distros)
+    let formats = [("deb", Format::Deb), ("rpm", Format::Rpm), ("wheel", Format::Wheel)];
+    [(DEFAULT, None)].into_iter().chain(formats.map(|(key, format)| (key, Some(format)))).chain(of_distros)
 }
 
 fn selector(key: &str) -> Result<(&'static str, Option<Format>), String> {

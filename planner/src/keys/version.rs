@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use formats::model::Format;
+use formats::model::wheel::Pep440;
 use regex::Regex;
 use schemars::JsonSchema;
 use serde_with::DeserializeFromStr;
@@ -65,6 +66,15 @@ impl FromStr for Upstream {
         }
         let version = numbers.to_owned() + &tail.replace('-', ".");
         VersionPart::parse(&version, None).map(|part| Self(part.0))
+    }
+}
+
+impl Upstream {
+    /// The version as PEP 440 spells it, if it can.
+    pub fn for_wheel(&self) -> Option<Pep440> {
+        // PEP 440 has a post-release, and writes a nightly build as an alpha with its date.
+        let text = self.0.replacen("+post", ".post", 1).replacen("~nightly", "a", 1);
+        text.replace("~~", ".").replace('~', ".").parse().ok()
     }
 }
 

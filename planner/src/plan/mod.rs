@@ -82,9 +82,9 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
 
     let planner =
         ArtifactPlanner::new(&release, &needs, &external, &contents, maintainer.as_deref(), &mut findings)?;
-    let mut artifacts = Vec::new();
+    let (mut artifacts, mut further) = (Vec::new(), Vec::new());
     for set in sets {
-        let mut of_set = by_format::artifacts(&planner, set, &mut findings)?;
+        let mut of_set = by_format::artifacts(&planner, set, &mut further, &mut findings)?;
         if set.format.is_native() {
             let contents: Vec<_> = contents.values().collect();
             findings.extend(upgrade::prepare(&mut of_set, &contents, set, input, &previous));
@@ -94,5 +94,5 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
 
     let findings = packages::declared::waive_by_package(&release, findings);
     let findings = Refusal::unless_blocking(waive(findings, &settings.allow))?;
-    Ok(Plan { contents: contents.into_values().collect(), artifacts, findings, build: None })
+    Ok(Plan { contents: contents.into_values().chain(further).collect(), artifacts, findings, build: None })
 }

@@ -31,6 +31,7 @@ fn the_stack_is_released_and_works_once_installed() {
     has_derived_dependencies(&scratch);
     profiles_a_program_after_apt_installs_it(&scratch, &targets);
     runs_from_a_moved_archive(&scratch);
+    installs_with_pip_and_uv(&scratch, &arguments);
     is_refused_if_the_sdk_ignores_its_targets(&scratch, &arguments);
 }
 
@@ -52,6 +53,21 @@ fn has_every_package_in_every_format(scratch: &Scratch) {
     assert_eq!(verified_files(scratch), expected);
     let index = Index::read(&scratch.path("out")).unwrap().unwrap();
     assert!(index.artifacts.iter().all(|record| record.tests == Outcome::Passed));
+}
+
+fn installs_with_pip_and_uv(scratch: &Scratch, arguments: &str) {
+    scratch.rocpack(&format!("release {arguments} --format wheel --out wheels")).succeeds().omits("warning");
+    let script = r#"twine check --strict wheels/*.whl; $ROCPACK check wheels; $ROCPACK repo wheels --out repo
+        new_env; index=file://$PWD/repo/pypi/stable/simple; before=$(find env | sort)
+        for installer in 'pip --python env/bin/python' 'uv pip'; do
+          export VIRTUAL_ENV=$PWD/env
+          $installer install --index-url $index toyprof-tools toyprof-sdk-tests
+          env/bin/toyprof record trace.gz env/bin/toyprof-workload
+          env/bin/python -c 'from toyprof import rocpd; assert "saxpy" in [it.name for it in rocpd.read("trace.gz")]'
+          $installer freeze | cut -d= -f1 | xargs $installer uninstall $([[ $installer == uv* ]] || echo --yes)
+          diff <(echo "$before") <(find env ! -name .lock | sort)
+        done"#;
+    crate::wheels::sh(scratch, script);
 }
 
 fn has_derived_dependencies(scratch: &Scratch) {

@@ -6,10 +6,10 @@ use std::sync::Mutex;
 use formats::read::{Package, packages_in};
 use rocpack_core::event::{Event, Observer};
 
-use crate::support::{Run, Scratch};
+use crate::support::{Run, Scratch, checkout};
 
 /// In an order in which each finds its input.
-const CALLS: [&str; 28] = [
+const CALLS: [&str; 29] = [
     "init widget-1.0 --out new/",
     "matrix",
     "doctor",
@@ -38,6 +38,7 @@ const CALLS: [&str; 28] = [
     "therock copy copied flat",
     "therock dist parts --family gfx942 --version 7.1.0 --out dist",
     "therock packages --artifacts-dir parts --dest-dir native --pkg-type deb --rocm-version 7.1.0",
+    "therock wheels --artifact-dir parts --dest-dir python --version 7.1.0 --templates templates --lists lists.toml",
 ];
 
 pub fn with_inputs() -> Scratch {
@@ -45,6 +46,10 @@ pub fn with_inputs() -> Scratch {
     scratch.write("widget-1.0/share/widget/notes", "text");
     scratch.write("rocpack.toml", "[[project]]\nname = 'widget'\nversion = '1.0'\ntree = 'widget-1.0'");
     scratch.write("artifact.toml", "[components.run.'widget-1.0/share']");
+    scratch.write("lists.toml", "profiler.run = ['w']");
+    scratch.write("parts/base_lib_generic/artifact_manifest.txt", "stage");
+    scratch.write("parts/base_lib_generic/stage/share/therock/therock_manifest.json", "{}");
+    std::os::unix::fs::symlink(checkout("tests/suite/wheels/templates"), scratch.path("templates")).unwrap();
     scratch.write(
         "package.json",
         r#"[{"Package": "amdrocm-w", "Artifactory": [

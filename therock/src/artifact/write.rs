@@ -23,7 +23,7 @@ impl ArtifactWriter {
         mtime: u64,
     ) -> Result<Merge<Self>> {
         let text = manifest.to_string();
-        let tar = TarWriter::create(path, compression, Naming::Plain, Some(mtime))?;
+        let tar = TarWriter::create(path, Some(compression), Naming::Plain, Some(mtime))?;
         let mut merge = Merge::new(Self { tar, manifest });
         merge.add_text(&"the manifest".into(), Manifest::path(), &text, mtime)?;
         Ok(merge)

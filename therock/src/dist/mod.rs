@@ -118,7 +118,7 @@ impl Dist<'_> {
         let name = self.file_name(tarball)?;
         observer.step("Writing", &name);
         let path = folder.join(&name);
-        let tar = TarWriter::create(&path, self.compression, Naming::Dotted, source_date_epoch()?)?;
+        let tar = TarWriter::create(&path, Some(self.compression), Naming::Dotted, source_date_epoch()?)?;
         let archive = self.stream(tarball, sources, tar, observer)?.finish(self.out)?;
         fs_err::write(checksum::path_for(&path), format!("{}  {name}\n", archive.sha256))?;
         Ok(archive)

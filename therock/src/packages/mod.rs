@@ -9,7 +9,6 @@ mod list;
 mod overrides;
 mod policy;
 mod relations;
-mod store;
 mod summary;
 mod targets;
 mod variants;
@@ -30,9 +29,10 @@ use rocpack_core::{Allow, Detail, Diagnostic, Place, Prefix, codes};
 use super::artifact::{Catalog, GENERIC};
 use super::stream::Staging;
 use super::version::RocmVersion;
+use crate::store::ArtifactStore;
+pub(crate) use list::ArtifactUse;
 use list::PackageRecord;
 use overrides::Overrides;
-use store::ArtifactStore;
 use targets::Gpus;
 use variants::{Variant, VariantPlanner};
 
@@ -84,7 +84,7 @@ impl Packaging<'_> {
         });
         let scratch = Staging::inside(self.out)?;
         let store = ArtifactStore::open(catalog, scratch.path(), observer)?;
-        let gpus = Gpus::new(&targets, self.is_split || store.is_split()?)?;
+        let gpus = Gpus::new(&targets, self.is_split || store.says_whether_split()? == Some(true))?;
 
         let variant_planner = VariantPlanner { store: &store, gpus: &gpus, job: self };
         let variants: Vec<_> = records.iter().flat_map(|record| variant_planner.variants(record)).collect();

@@ -4,9 +4,9 @@ use formats::model::Format;
 
 use super::Packaging;
 use super::list::PackageRecord;
-use super::store::{ArtifactStore, StageFolder};
 use super::targets::Gpus;
 use crate::artifact::GENERIC;
+use crate::store::{ArtifactStore, StageFolder};
 
 /// kpack splits their artifacts, although their records do not say so.
 const ALWAYS_SPLIT: [&str; 2] = ["amdrocm-rccl", "amdrocm-rccl-test"];

@@ -1,7 +1,7 @@
 //! Writes members into a tarball, compressing on all cores and hashing on the way.
 
 use std::collections::BTreeSet;
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -10,6 +10,7 @@ use formats::payload::archive::Dialect;
 use formats::payload::{Hashing, ParallelWriter, archive};
 use formats::read::{Kind, Member};
 use fs_err::File;
+use itertools::Either;
 use rocpack_core::TreePath;
 use serde::Serialize;
 
@@ -34,7 +35,7 @@ pub struct Archive {
 
 /// Everything is root's, and nothing is setuid or writable by others.
 pub struct TarWriter {
-    out: ParallelWriter<Hashing<File>>,
+    out: Either<ParallelWriter<Hashing<File>>, BufWriter<Hashing<File>>>,
     dialect: Dialect,
     /// Overrides the members' own.
     mtime: Option<u64>,
@@ -42,21 +43,31 @@ pub struct TarWriter {
 }
 
 impl TarWriter {
-    pub fn create(path: &Path, compression: Compression, naming: Naming, mtime: Option<u64>) -> Result<Self> {
+    pub fn create(
+        path: &Path,
+        compression: Option<Compression>,
+        naming: Naming,
+        mtime: Option<u64>,
+    ) -> Result<Self> {
         let dialect = match naming {
             Naming::Plain => {
                 Dialect::Relative { prefix: TreePath::default(), known_folders: BTreeSet::new() }
             }
             Naming::Dotted => Dialect::Deb,
         };
-        let out = ParallelWriter::new(Hashing::new(File::create(path)?), compression)?;
+        let file = Hashing::new(File::create(path)?);
+        let out = match compression {
+            Some(compression) => Either::Left(ParallelWriter::new(file, compression)?),
+            None => Either::Right(BufWriter::new(file)),
+        };
         Ok(Self { out, dialect, mtime, is_empty: true })
     }
 
     /// The result names the file as it will be called once it is moved into `folder`.
     pub fn finish(mut self, folder: &Path) -> Result<Archive> {
         self.write(Dialect::end)?;
-        let (file, sha256) = self.out.finish()?.finish();
+        let (file, sha256) =
+            self.out.either(ParallelWriter::finish, |plain| Ok(plain.into_inner()?))?.finish();
         let path = folder.join(file.path().file_name().unwrap_or_default());
         Ok(Archive { path, size: file.metadata()?.len(), sha256 })
     }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use formats::model::Format;
 use itertools::Itertools;
 use regex::regex;
 use rocpack_core::TreePath;
@@ -72,7 +73,17 @@ impl Loads {
                 findings.faults.push(format!("{path} was not traced"));
                 continue;
             };
-            let missing = trace.missing.iter().map(|soname| self.why_missing(soname, &expected));
+            // A library that a wheel bundles may count on the module that loads it, or on another wheel, to find others.
+            let is_bundled = self.package.format == Format::Wheel
+                && !facts.is_program
+                && facts.soname.is_some()
+                && !self.package.is_indexed();
+            let is_wheels = |soname: &&&str| is_bundled && expected.has_file(soname);
+            let missing = trace
+                .missing
+                .iter()
+                .filter(|soname| !is_wheels(soname))
+                .map(|soname| self.why_missing(soname, &expected));
             let mut faults: Vec<_> = missing.chain(trace.refusals()).collect();
             match facts.is_program {
                 true => faults.extend(trace.undefined_symbols()),
@@ -158,6 +169,10 @@ impl Expected<'_> {
             None => (is_system(real) && !self.may_use(soname))
                 .then(|| format!("needs {soname}, which the package does not require")),
         }
+    }
+
+    fn has_file(&self, name: &str) -> bool {
+        self.packages.iter().flat_map(|package| package.binaries.keys()).any(|path| path.file_name() == name)
     }
 
     fn may_use(&self, soname: &str) -> bool {

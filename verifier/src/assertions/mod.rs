@@ -11,6 +11,7 @@ mod trace;
 
 use formats::index::Outcome;
 use itertools::Itertools;
+use regex::regex;
 use rocpack_core::TreePath;
 use sandbox::{Inconclusive, StepResult};
 
@@ -21,6 +22,7 @@ pub use losses::Losses;
 use super::packages::Packages;
 use super::report::{Obstacle, Skip};
 use super::{Scenario, Verdict, names};
+use crate::roots::VENV;
 
 const DETAILS_LIMIT: usize = 200;
 
@@ -36,9 +38,20 @@ pub struct Placement {
 impl Placement {
     pub fn of(&self, path: &TreePath) -> String {
         match path.strip_prefix(&self.from) {
+            _ if self.to.starts_with(VENV) => self.in_venv(path.as_str()),
             Some(rest) if rest.is_root() && !self.to.is_empty() => self.to.clone(),
             Some(rest) => format!("{}/{rest}", self.to),
             None => format!("/{path}"),
+        }
+    }
+
+    /// Where pip puts a member of a wheel.
+    fn in_venv(&self, member: &str) -> String {
+        match regex!(r"^[^/]+\.data/([^/]+)/(.*)").captures(member).map(|found| found.extract().1) {
+            Some(["scripts", rest]) => format!("{VENV}/bin/{rest}"),
+            Some(["data", rest]) => format!("{VENV}/{rest}"),
+            Some([_, rest]) => format!("{}/{rest}", self.to),
+            None => format!("{}/{member}", self.to),
         }
     }
 }

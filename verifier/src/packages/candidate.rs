@@ -28,7 +28,7 @@ impl Candidate {
         let released = records.clone().map(|record| record.name.clone()).unique().collect();
         let record = records.find(|record| path.ends_with(&record.file_name)).cloned();
         let mut package = Package::open(path)?;
-        if !package.format.is_native() {
+        if package.format.is_archive() {
             let named = record.as_ref().map(|record| (record.name.clone(), record.version.clone()));
             (package.metadata.name, package.metadata.version) =
                 named.unwrap_or_else(|| name_of_archive(path));

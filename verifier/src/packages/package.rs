@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use components::gpu::kpack::KpackFile;
+use formats::model::wheel::WheelName;
 use formats::model::{Checks, Format, Metadata, RelationKind};
 use formats::payload::sha256_of;
 use formats::read::{Kind, Member};
@@ -87,7 +88,7 @@ impl TestPackage {
             replaces: record.map(|record| record.replaces.clone()).unwrap_or_default(),
             released: candidate.released.clone(),
         };
-        if !package.format.is_native() && record.is_none() {
+        if package.format.is_archive() && record.is_none() {
             package.unwrap_tree();
         }
         let declared = record.map(|record| &record.prefix).or(file.prefix.as_ref());
@@ -110,6 +111,12 @@ impl TestPackage {
     /// The paths of all but its folders.
     pub fn files(&self) -> impl Iterator<Item = &TreePath> {
         self.members.iter().filter(|member| member.kind != Kind::Directory).map(|member| &member.path)
+    }
+
+    /// Whether it is a wheel whose tag promises more than plain `linux`.
+    pub fn is_portable_wheel(&self) -> bool {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy().parse::<WheelName>();
+        name.is_ok_and(|name| !name.platform.starts_with("linux"))
     }
 
     pub fn runs_python(&self) -> bool {

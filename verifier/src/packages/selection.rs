@@ -68,7 +68,9 @@ fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         if found.is_empty() || !path.exists() {
             let problem = if path.exists() { "holds no package" } else { "does not exist" };
             let diagnostic = Diagnostic::new(codes::NO_PACKAGES, format!("{} {problem}", path.display()));
-            return Err(Refusal::usage(diagnostic.help("name DEB, RPM, TGZ or STGZ files, or their folder")));
+            return Err(Refusal::usage(
+                diagnostic.help("name DEB, RPM, TGZ, STGZ or wheel files, or their folder"),
+            ));
         }
         files.extend(found.into_iter().filter(|file| !file.to_string_lossy().ends_with(".src.rpm")));
     }

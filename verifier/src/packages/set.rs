@@ -54,7 +54,7 @@ impl Packages {
 
     /// `wanted`, which are among these, and what they need of these. Archives declare nothing, and come all together.
     pub fn closure(&self, wanted: &[Arc<TestPackage>]) -> Self {
-        if wanted.iter().any(|package| !package.format.is_native()) {
+        if wanted.iter().any(|package| package.format.is_archive()) {
             return self.clone();
         }
         let position = |package| self.iter().position(|known| Arc::ptr_eq(known, package));

@@ -95,8 +95,11 @@ impl UnpackedBase {
             .advise("correct `replaces` in the manifest, and pack again")?;
         let mut shipped = HashSet::new();
         for package in release.iter() {
-            let root =
-                if package.format.is_native() { package.prefix.below_root() } else { &TreePath::default() };
+            let root = match package.format {
+                Format::Deb | Format::Rpm => package.prefix.below_root(),
+                Format::Tgz | Format::Stgz => &TreePath::default(),
+                Format::Wheel => &formats::model::wheel::prefix_folder(&package.prefix),
+            };
             shipped.extend(package.files().filter_map(|path| path.strip_prefix(root)));
         }
         let files = self.files.iter().filter(|file| file.ancestors().any(|path| replaced.matches(path)));
@@ -136,23 +139,7 @@ impl UnpackedBase {
             ..Metadata::default()
         };
         let file_name = format!("{PACKAGE}{}", format.extension());
-        let artifact = Artifact {
-            file_name: file_name.clone(),
-            format,
-            compression: formats::model::Codec::Gzip.into(),
-            project: PACKAGE.into(),
-            distro: None,
-            history: vec![],
-            prefix: Prefix::default(),
-            metadata,
-            contents: vec![0],
-            extras: vec![],
-            mtime: 1,
-            gpu_targets: vec![],
-            replaces: vec![],
-            checks: Default::default(),
-            libraries: Default::default(),
-        };
+        let artifact = Artifact::plain(file_name.clone(), format, metadata, 0);
         let contents = Contents { package: PACKAGE.into(), mtime: 1, entries: vec![] };
         let plan = Plan { contents: vec![contents], artifacts: vec![artifact], ..Plan::default() };
         let options =

@@ -37,6 +37,8 @@ pub struct Environment<'a> {
     pub current: Packages,
     pub previous: Packages,
     pub externals: Externals<'a>,
+    /// Where wheels are installed. It is empty for other formats.
+    pub site_packages: String,
     pub(super) extras: ExtraRepos,
     /// Made when a sandbox first needs them, which a run that reuses every result never does.
     local_repos: Mutex<Option<Scratch>>,
@@ -55,7 +57,24 @@ impl<'a> Environment<'a> {
             None => ExtraRepos::default(),
         };
         let (distro, local_repos) = (target.distro, Mutex::default());
-        Ok(Self { sandbox, system, distro, format, current, previous, externals, extras, local_repos })
+        let site_packages = String::new();
+        let env = Self {
+            sandbox,
+            system,
+            distro,
+            format,
+            current,
+            previous,
+            externals,
+            site_packages,
+            extras,
+            local_repos,
+        };
+        Ok(if format == Format::Wheel {
+            Self { site_packages: env.find_site_packages()?, ..env }
+        } else {
+            env
+        })
     }
 
     /// Whether RPMs are installed in a Debian system.

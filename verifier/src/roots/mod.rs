@@ -9,8 +9,10 @@ mod provision;
 mod repos;
 mod requirements;
 pub mod stand_in;
+mod venv;
 
 pub use base::{Base, UnpackedBase};
 pub use environment::{Environment, Externals};
 pub use repos::{LocalRepo, Location, Repo};
 pub use requirements::{Install, Requirements};
+pub use venv::VENV;

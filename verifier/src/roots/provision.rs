@@ -1,7 +1,8 @@
 //! Builds the root that a job needs from cached layers. What most jobs have in common lies lowest, and is shared.
 
 use anyhow::Result;
-use components::tables::LIBRARIES;
+use components::tables::{LIBRARIES, MANYLINUX};
+use formats::model::Format;
 use itertools::Itertools;
 use sandbox::cache::Key;
 use sandbox::engine::{Access, Mount, Root};
@@ -24,6 +25,9 @@ impl Environment<'_> {
 
     fn layers(&self, needs: &Requirements, with_rpm: bool) -> Result<Root> {
         let mut root = self.system.root.clone();
+        if self.format == Format::Wheel {
+            root = self.with_pip(&root)?;
+        }
         let Some(manager) = self.system.manager else { return self.with_base(&root) };
         let distribution = self.provisioner(manager);
         if needs.tools {
@@ -67,11 +71,14 @@ impl Environment<'_> {
                     root = self.with_rpm_database(&root, install)?;
                 }
             }
+            if self.format == Format::Wheel {
+                root = self.with_requirements(&root, &install.closure)?;
+            }
         }
         Ok(root)
     }
 
-    fn provisioner(&self, manager: Manager) -> Provisioner<'_> {
+    pub(super) fn provisioner(&self, manager: Manager) -> Provisioner<'_> {
         Provisioner::new(self.sandbox, &self.system, manager, self.externals.observer)
     }
 
@@ -127,7 +134,7 @@ impl Environment<'_> {
         self.with_repos(manager).install(root, &fetch)
     }
 
-    /// An archive declares nothing, so it gets what its files are seen to need, and what its project's
+    /// An archive or a wheel declares nothing of the system, so it gets what its files are seen to need, and what its project's
     /// packages would depend on.
     fn archive_needs(&self, system: Manager, set: &Packages) -> Vec<String> {
         let has_repos = !self.extras.lines.is_empty();
@@ -135,12 +142,16 @@ impl Environment<'_> {
             Some(package) => has_repos.then_some(package),
             None => self.system_package(system, soname),
         };
+        let libraries = set.outside_sonames().into_iter().filter(|soname| !self.base_has(soname));
+        // A manylinux tag promises that the wheel needs no other.
+        let is_manylinux = set.iter().all(|package| package.is_portable_wheel());
         let libraries =
-            set.outside_sonames().into_iter().filter(|soname| !self.base_has(soname)).filter_map(of_library);
+            libraries.filter(|soname| !is_manylinux || MANYLINUX.allows(soname)).filter_map(of_library);
         let recorded = set.iter().flat_map(|package| package.checks.debian_packages.keys());
         let recorded = recorded.filter_map(|capability| self.system_package(system, capability));
         let recorded = recorded.filter(|choices| has_repos || !choices.split('|').any(names::is_rocm));
-        libraries.chain(recorded).chain(set.system_pythons()).sorted().dedup().collect()
+        let pythons = if self.format == Format::Wheel { vec![] } else { set.system_pythons() };
+        libraries.chain(recorded).chain(pythons).sorted().dedup().collect()
     }
 
     /// Whether the base supplies a library that is not one of the system's.
@@ -158,7 +169,7 @@ impl Environment<'_> {
         }
     }
 
-    fn stage(&self, root: &Root, step: &Step, access: Access) -> Result<Root> {
+    pub(super) fn stage(&self, root: &Root, step: &Step, access: Access) -> Result<Root> {
         let describe = || format!("small changes to {}", self.system.name);
         self.sandbox.stage(root, step, &self.sandbox.key_of(step), access, describe)
     }

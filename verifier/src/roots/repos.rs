@@ -174,13 +174,13 @@ pub fn populate(
             sandbox.perform(&system.root, &Manager::Apt.step("index").input(digests), access, None).map(drop)
         }
         Format::Rpm => formats::repo::write_metadata(folder),
-        Format::Tgz | Format::Stgz => Ok(()),
+        Format::Tgz | Format::Stgz | Format::Wheel => Ok(()),
     }
 }
 
 /// Repositories name files by URL, in which `%` and `:` have meanings.
 fn plain_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-+~".contains(c), "_");
+    let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-+~!".contains(c), "_");
     if plain == name { plain } else { format!("{}-{plain}", Key::of(&name)) }
 }

@@ -56,10 +56,10 @@ impl<'a> JobPlanner<'a> {
 
     pub fn with_installed_as(self, row: RowId, wanted: &Packages) -> JobBuilder<'a> {
         let mut builder = self.builder(row, Scenario::Install);
-        if self.env.format.is_native() {
-            builder.install(LocalRepo::Current, wanted)
-        } else {
-            builder.unpack_all(self.moves_archives)
+        match self.env.format {
+            Format::Deb | Format::Rpm => builder.install(LocalRepo::Current, wanted),
+            Format::Tgz | Format::Stgz => builder.unpack_all(self.moves_archives),
+            Format::Wheel => builder.create_venv().install_wheels(wanted),
         }
         builder
     }
@@ -126,6 +126,7 @@ impl JobBuilder<'_> {
                 ..Placement::default()
             },
             Format::Tgz | Format::Stgz => Placement { to: self.destination(package), ..Placement::default() },
+            Format::Wheel => Placement { to: self.env.site_packages.clone(), ..Placement::default() },
         }
     }
 
@@ -135,7 +136,11 @@ impl JobBuilder<'_> {
     }
 
     pub fn prefix(&self, package: &TestPackage) -> String {
-        if package.format.is_native() { self.destination(package) } else { self.placement(package).to }
+        match package.format {
+            Format::Deb | Format::Rpm => self.destination(package),
+            Format::Tgz | Format::Stgz => self.placement(package).to,
+            Format::Wheel => self.prefix_of_wheel(package),
+        }
     }
 
     /// Asks for a root that has what `wanted` needs from outside, and returns the assertion of installing them.

@@ -39,7 +39,7 @@ impl JobPlanner<'_> {
         for needed in &check.packages {
             // An archive holds its whole project already.
             let is_in_archive =
-                !package.format.is_native() && package.released_with(needed.name_in(Format::Deb));
+                package.format.is_archive() && package.released_with(needed.name_in(Format::Deb));
             let of_system = needed.name_in(self.env.system.native_format().unwrap_or(Format::Deb));
             match self.env.current.named(needed.name_in(self.env.format)) {
                 Some(sibling) => wanted.push(sibling.clone()),

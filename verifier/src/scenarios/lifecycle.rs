@@ -127,7 +127,7 @@ impl JobBuilder<'_> {
         self.compare_with_snapshot();
     }
 
-    fn compare_with_snapshot(&mut self) {
+    pub fn compare_with_snapshot(&mut self) {
         self.assert(Step::new(["snapshot", "compare"]), Assertion::Removal(self.installed.clone()));
     }
 }

@@ -11,11 +11,12 @@ mod lifecycle;
 mod python;
 mod upgrade;
 mod usage;
+mod wheels;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use formats::model::{Checks, Fixture};
+use formats::model::{Checks, Fixture, Format};
 use itertools::Itertools;
 use rocpack_core::TreePath;
 use sandbox::{Role, Step};
@@ -85,10 +86,14 @@ pub struct Job {
 pub fn jobs(env: &Environment, for_all: &Checks, has_gpu: bool) -> Vec<Job> {
     let plan = |moves_archives| {
         let planner = builder::JobPlanner { env, has_gpu, moves_archives };
-        let jobs = if env.format.is_native() { planner.native_jobs() } else { planner.archive_jobs() };
+        let jobs = match env.format {
+            Format::Deb | Format::Rpm => planner.native_jobs(),
+            Format::Tgz | Format::Stgz => planner.archive_jobs(),
+            Format::Wheel => planner.wheel_jobs(),
+        };
         jobs.into_iter().chain(planner.check_jobs(for_all))
     };
-    if env.format.is_native() {
+    if !env.format.is_archive() {
         return plan(true).collect();
     }
     plan(true).zip(plan(false)).map(|(job, unmoved)| Job { unmoved: Some(unmoved.into()), ..job }).collect()

@@ -129,9 +129,9 @@ impl Cpack {
         let is_named = |format: &Format| {
             self.list("GENERATOR").any(|generator| generator.eq_ignore_ascii_case(&format.to_string()))
         };
-        let formats: Vec<_> = Format::ALL.into_iter().filter(is_named).collect();
+        let formats: Vec<_> = Format::DEFAULT.into_iter().filter(is_named).collect();
         let is_a_choice =
-            formats.iter().any(|format| format.is_native()) && formats.len() < Format::ALL.len();
+            formats.iter().any(|format| format.is_native()) && formats.len() < Format::DEFAULT.len();
         formats.iter().filter(|_| is_a_choice).map(Format::to_string).collect()
     }
 }

@@ -19,6 +19,8 @@ pub enum Dialect {
     Rpm,
     /// rpm's own cpio for files of 4 GiB and more. A member is only its position among the sorted `names`.
     LargeRpm { names: Vec<TreePath> },
+    /// Only the bodies, each deflated by itself. A zip header holds a compressed size, so it is added afterwards.
+    Zip,
 }
 
 /// An entry, with what archives record beside it.
@@ -44,6 +46,7 @@ impl Dialect {
                     && !known_folders.contains(&entry.path)
             }
             Self::Rpm | Self::LargeRpm { .. } => !entry.is_system_folder(),
+            Self::Zip => entry.body().is_some(),
         }
     }
 
@@ -58,6 +61,7 @@ impl Dialect {
             Self::Deb | Self::Relative { .. } => tar::before_body(member, self, out),
             Self::Rpm => cpio::before_body(member, None, out),
             Self::LargeRpm { names } => cpio::before_body(member, Some(names), out),
+            Self::Zip => {}
         }
     }
 
@@ -65,6 +69,7 @@ impl Dialect {
         match self {
             Self::Deb | Self::Relative { .. } => tar::after_body(member, self, out),
             Self::Rpm | Self::LargeRpm { .. } => cpio::after_body(member, out),
+            Self::Zip => {}
         }
     }
 
@@ -81,6 +86,7 @@ impl Dialect {
         match self {
             Self::Deb | Self::Relative { .. } => tar::end(out),
             Self::Rpm | Self::LargeRpm { .. } => cpio::end(out),
+            Self::Zip => {}
         }
     }
 

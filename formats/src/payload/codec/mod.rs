@@ -1,7 +1,7 @@
 //! Compresses runs apart, and joins them into what any decoder takes for one ordinary stream:
 //! one gzip member, one zstd frame or one xz stream. dpkg reads no further than the first of the last two.
 
-mod gzip;
+pub mod gzip;
 mod x86;
 mod xz;
 mod zstd;

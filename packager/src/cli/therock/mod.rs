@@ -5,6 +5,7 @@ mod dist;
 mod fileset;
 mod packages;
 mod split;
+mod wheels;
 
 use std::process::ExitCode;
 
@@ -42,6 +43,8 @@ enum Command {
     Dist(dist::Args),
     /// Write the DEB or RPM packages that package.json describes
     Packages(packages::Args),
+    /// Write TheRock's Python packages: its wheels, and the rocm sdist
+    Wheels(wheels::Args),
 }
 
 #[derive(clap::Args)]
@@ -62,6 +65,7 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
         Command::Copy(args) => args.run(console),
         Command::Dist(args) => args.run(console),
         Command::Packages(args) => args.run(console),
+        Command::Wheels(args) => args.run(console),
     }?;
     Ok(ExitCode::SUCCESS)
 }

@@ -32,7 +32,7 @@ struct Link<'a> {
 }
 
 pub fn all(release: &ReleaseFolder) -> Vec<Graph<'_>> {
-    let sets = release.sets().into_iter().filter(|(set, _)| set.format.is_native());
+    let sets = release.sets().into_iter().filter(|(set, _)| !set.format.is_archive());
     sets.map(|(set, packages)| graph(&set, &packages)).collect()
 }
 

@@ -3,6 +3,7 @@
 mod archive;
 mod deb;
 mod rpm;
+mod wheel;
 
 use anyhow::Result;
 use components::deps::Needs;
@@ -15,16 +16,19 @@ use super::packages::extras::Extras;
 use super::release::Release;
 use crate::{Architecture, PackageSet};
 
-/// The output files of one package set.
+/// The output files of one package set. A format that cannot hold the packages as they are adds contents of
+/// its own to `further`, which follow the packages' in the plan.
 pub fn artifacts(
     planner: &ArtifactPlanner,
     set: PackageSet,
+    further: &mut Vec<Contents>,
     findings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Artifact>> {
     match set.format {
         Format::Deb => planner.native_packages(set, &deb::FORMAT, findings),
         Format::Rpm => planner.native_packages(set, &rpm::FORMAT, findings),
         Format::Tgz | Format::Stgz => Ok(archive::of_projects(planner, set)),
+        Format::Wheel => wheel::of_packages(planner, set, further, findings),
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Edit {
 }
 
 impl Edit {
-    fn plan(source: &Path, run_path: &RunPath) -> Result<Option<Self>, rpath_fixer::Error> {
+    pub fn plan(source: &Path, run_path: &RunPath) -> Result<Option<Self>, rpath_fixer::Error> {
         let lighten = |rpath_fixer::Patch { offset, bytes, copied_from }| {
             let moved = copied_from.map(|start| PatchBytes::Moved(start..start + bytes.len() as u64));
             Patch { offset, bytes: moved.unwrap_or(PatchBytes::New(bytes)) }

@@ -20,7 +20,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use components::deps::Needs;
 use components::split::PackageId;
-use formats::model::{Artifact, Checks, Compression, Contents, Format, Libraries, Metadata, Version};
+use formats::model::{
+    Artifact, Checks, Compression, Contents, Format, Libraries, Metadata, Relation, RelationKind, Version,
+};
 use itertools::Itertools;
 use rocpack_core::{Detail, Diagnostic, codes};
 
@@ -151,6 +153,11 @@ impl<'a> ArtifactPlanner<'a> {
             extras.add_folder(&alternative.link.installed(prefix).parent().unwrap_or_default());
         }
         Ok(Draft { release, package, set, needs, contents, runs_ldconfig, loader_config, metadata, extras })
+    }
+
+    /// For a format without scripts.
+    pub fn relations(&self, package: PackageId, set: PackageSet) -> BTreeMap<RelationKind, Vec<Relation>> {
+        Relater::new(self.release, package, set).relate(&self.needs[package], self.external, vec![])
     }
 
     /// All of a package's metadata that does not follow from its files.

@@ -1,6 +1,7 @@
 //! What packages and their versions are called in each format.
 
 use components::split::PackageId;
+use formats::model::wheel::{self, Pep440};
 use formats::model::{Format, Needed, Version};
 
 use crate::plan::by_format::NativeFormat;
@@ -42,9 +43,10 @@ impl Release<'_> {
         let [deb, rpm] = [Format::Deb, Format::Rpm].map(|format| {
             let written = needed.name_in(format);
             let own = self.find(written).and_then(|package| self.holder(package));
-            own.map_or(written.to_owned(), |package| match set.format.is_native() {
-                true => self.name(package, PackageSet { format, ..set }),
-                false => self.archive_name(self.packages[package].project),
+            own.map_or(written.to_owned(), |package| match set.format {
+                Format::Deb | Format::Rpm => self.name(package, PackageSet { format, ..set }),
+                Format::Wheel => wheel::normalized(&self.name(package, set)),
+                Format::Tgz | Format::Stgz => self.archive_name(self.packages[package].project),
             })
         });
         if deb == rpm { Needed::Everywhere(deb) } else { Needed::ByFamily { deb, rpm } }
@@ -55,7 +57,10 @@ impl Release<'_> {
         let spec = &self.input.projects[project].spec;
         let own = self.projects[project].version.to_string();
         let release = self.release_number(project, set);
-        if !set.format.is_native() {
+        if set.format == Format::Wheel {
+            return Version { upstream: self.wheel_version(project).unwrap_or(own), ..Version::default() };
+        }
+        if set.format.is_archive() {
             return Version {
                 epoch: None,
                 upstream: own,
@@ -72,6 +77,27 @@ impl Release<'_> {
         Version { epoch: Some(spec.epoch).filter(|&epoch| epoch != 0), upstream: upstream + &suffix, release }
     }
 
+    /// `None` if PEP 440 cannot express the project's version.
+    pub fn wheel_version(&self, project: usize) -> Option<String> {
+        let epoch = self.input.projects[project].spec.epoch;
+        let version = self.projects[project].version.for_wheel()?.with_epoch(epoch.into());
+        let Some(variant) = self.variant_label() else { return Some(version.to_string()) };
+        // A variant must sort before the real thing, which a local label alone would not.
+        let (dev, mark) = (version.dev().or(Some(0)), if version.is_local() { '.' } else { '+' });
+        format!("{}{mark}{variant}", version.with_dev(dev)).parse().ok().as_ref().map(Pep440::to_string)
+    }
+
+    /// A wheel's build tag, which is its release unless that is the first.
+    pub fn build_tag(&self, project: usize, set: PackageSet) -> Option<String> {
+        let release = self.release_number(project, set)?;
+        let release = release.split('~').next()?.replace('+', "_");
+        (release != FIRST_RELEASE && release.starts_with(|c: char| c.is_ascii_digit())).then_some(release)
+    }
+
+    fn variant_label(&self) -> Option<String> {
+        Some(self.input.variant.as_ref()?.replace(|c: char| !c.is_ascii_alphanumeric(), "."))
+    }
+
     fn release_number(&self, project: usize, set: PackageSet) -> Option<String> {
         let (settings, spec) = (self.settings(), &self.input.projects[project].spec);
         let chosen = settings
@@ -79,9 +105,7 @@ impl Release<'_> {
             .as_ref()
             .and_then(|release| release.choice(set))
             .or_else(|| spec.release.choice(set));
-        let variant = self.input.variant.as_ref();
-        let variant =
-            variant.map(|name| format!("~{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), ".")));
+        let variant = self.variant_label().map(|label| format!("~{label}"));
         let tags = variant.unwrap_or_default()
             + &set.distro.map(|distro| distro.release_tag_among(&settings.distros)).unwrap_or_default();
         // CPack projects often take the platform for their release, and an archive's name has that already.

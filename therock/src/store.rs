@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use formats::read::progress_through;
+use itertools::Itertools;
 use rayon::prelude::*;
 use rocpack_core::event::{Observer, Progress};
 use rocpack_core::{Detail, Diagnostic, TreePath, codes};
 use walkdir::WalkDir;
 
-use super::list::ArtifactUse;
 use crate::artifact::{Artifact, ArtifactName, Catalog, Item, Manifest};
 use crate::build_manifest;
+use crate::packages::ArtifactUse;
 use crate::stream::{FolderWriter, Merge, Placement};
 
 /// One line of one artifact's manifest.
@@ -69,15 +70,15 @@ impl ArtifactStore {
         })
     }
 
-    /// Whether the build's own manifest says that kpack has split the artifacts.
-    pub fn is_split(&self) -> Result<bool> {
+    pub fn stages(&self) -> impl Iterator<Item = &StageFolder> {
+        self.0.iter()
+    }
+
+    /// Whether kpack has split the artifacts, if the build's own manifest is among them.
+    pub fn says_whether_split(&self) -> Result<Option<bool>> {
         let manifests = self.0.iter().map(|stage| stage.folder.join(build_manifest::PATH));
-        for path in manifests.filter(|path| path.exists()) {
-            if build_manifest::enables_kpack(fs_err::File::open(&path)?, &path)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let read = |path: PathBuf| build_manifest::enables_kpack(fs_err::File::open(&path)?, &path);
+        manifests.filter(|path| path.exists()).map(read).process_results(|flags| flags.max())
     }
 
     /// Reports the folders that hold files and are not among `taken`. Debug files are never packaged.

@@ -1,0 +1,1 @@
+../../../rocm-sdk-core/src/rocm_sdk_core/_cli.py
