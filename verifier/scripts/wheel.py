@@ -12,6 +12,7 @@ import hashlib
 import importlib
 import importlib.machinery
 import os
+import re
 import sys
 import sysconfig
 import zipfile
@@ -53,7 +54,22 @@ class Wheel:
         for folder in filter(lambda folder: SITE in (folder, *folder.parents), map(Path, sys.path)):
             below = [file.relative_to(folder) for file in sorted(files) if folder in file.parents]
             for module in modules_among(below, folder):
-                attempt(f"`import {module}` fails", lambda: import_module(module))
+                attempt(f"`import {module}` fails", lambda: self.import_module(module))
+
+    def import_module(self, module: str) -> None:
+        try:
+            importlib.import_module(module)
+        except Exception as error:
+            # An inner module may expect its package to prepare it, so only the loader's errors count against it.
+            is_from_loader = isinstance(error, ImportError) and error.path and "cannot import name" not in str(error)
+            if ("." not in module or is_from_loader) and not self.lacks_an_extra(error):
+                raise
+
+    def lacks_an_extra(self, error: BaseException) -> bool:
+        metadata = self.zip.read(self.info + "/METADATA").decode(errors="replace").lower().replace("-", "_")
+        optional = re.findall(r"^requires_dist: *(\w+).*;.*\bextra\b", metadata, re.MULTILINE)
+        missing = [it.name for it in (error, error.__context__) if isinstance(it, ModuleNotFoundError)]
+        return any(str(name).lower() in optional for name in missing)
 
     def check_scripts(self) -> None:
         entry_points = configparser.ConfigParser(delimiters="=", interpolation=None)
@@ -96,15 +112,6 @@ def modules_among(files: List[Path], folder: Path) -> Iterator[str]:
             # Libraries for ctypes are often named as modules are.
             if b"PyInit" in (folder / file).read_bytes():
                 yield ".".join(names)
-
-
-def import_module(module: str) -> None:
-    try:
-        importlib.import_module(module)
-    except Exception as error:
-        # An inner module may expect its package to prepare it. Only the loader's errors show a fault of the wheel.
-        if "." not in module or (isinstance(error, ImportError) and error.path and not error.path.endswith(".py")):
-            raise
 
 
 def load(target: str) -> None:

@@ -33,7 +33,7 @@ case $1 in
     ;;
   create) rm -rf "$VENV" && cp -a "$pristine" "$VENV" && rm "$VENV"/bin/pip* ;;
   install)
-    pip "$VENV" install --no-index --find-links "$downloads" "${@:2}" || {
+    pip "$VENV" install --no-index --find-links /rocpack/repo/current --find-links "$downloads" "${@:2}" || {
       ! grep -q 'not a supported wheel\|requires a different Python' "$STATE/pip" ||
         not_run "this root has $("$VENV/bin/python" --version) and $(getconf GNU_LIBC_VERSION): $(pip_error)"
       fail "pip refuses it: $(pip_error)"

@@ -65,6 +65,9 @@ fn each_fault_of_a_wheel_fails_its_own_scenario() {
     }
     require() { echo "Requires-Dist: $1" >>kit-1.dist-info/METADATA; }
     make sound 'require "six (>=1.10,<2)"; require "absent ; extra == \"x\""; echo import six >>kit.py'
+    make conditional 'require "six ; python_version > \"3\""; require "aiohttp; extra == \"d\""
+      echo import six >>kit.py; echo import aiohttp >kitd.py'
+    pip download --quiet --dest conditional six
     make undeclared 'echo import six >>kit.py'
     make unmet 'require "six > 999"'
     make command 'printf "[console_scripts]\nkit = kit:absent\n" >kit-1.dist-info/entry_points.txt'
@@ -76,6 +79,7 @@ fn each_fault_of_a_wheel_fails_its_own_scenario() {
     let scratch = Scratch::new();
     sh(&scratch, MAKE);
     scratch.rocpack("verify sound").succeeds();
+    scratch.rocpack("verify conditional").succeeds();
     for (folder, cause) in [
         ("undeclared", "python: `import kit` fails: ModuleNotFoundError: No module named 'six'"),
         ("unmet", "install: pip cannot download what it requires"),

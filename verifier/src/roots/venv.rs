@@ -9,6 +9,7 @@ use sandbox::{Manager, SetupError, Step};
 
 use super::Environment;
 use crate::packages::Packages;
+use crate::packages::TestPackage;
 
 /// `common.sh` has the same path.
 pub const VENV: &str = "/opt/rocpack-venv";
@@ -30,15 +31,21 @@ impl Environment<'_> {
         self.stage(&root, &Step::new(["wheel", "prepare"]), Access::default())
     }
 
+    /// Adds the wheels under test that `wheels` may require, depending on a marker.
+    pub fn with_conditional(&self, wheels: &Packages) -> Packages {
+        let certain = self.current.closure(wheels);
+        let names =
+            certain.iter().flat_map(|wheel| complex_requirements(wheel)).map(|(name, _)| name).collect_vec();
+        let all =
+            self.current.only(|wheel| certain.has(wheel) || names.iter().any(|name| name == wheel.name()));
+        if all.len() == certain.len() { all } else { self.with_conditional(&all) }
+    }
+
     /// Downloads what `wheels` require and the packages under test do not have.
     pub(super) fn with_requirements(&self, root: &Root, wheels: &Packages) -> Result<Root> {
         let plain = wheels.outside_needs().into_iter().map(|need| need.0[0].to_requirement());
-        let is_outside = |text: &&str| {
-            let name = regex!(r"^[\w.-]*").find(text).map_or("", |name| name.as_str());
-            !regex!(r";.*\bextra\b").is_match(text) && self.current.named(&normalized(name)).is_none()
-        };
-        let complex =
-            wheels.iter().flat_map(|wheel| wheel.metadata.complex_requirements()).filter(is_outside);
+        let complex = wheels.iter().flat_map(|wheel| complex_requirements(wheel));
+        let complex = complex.filter(|(name, _)| self.current.named(name).is_none()).map(|(_, text)| text);
         // pip would take a line that starts with a dash for an option, and one with an `@` for a URL.
         let is_by_name = |text: &String| text.starts_with(char::is_alphanumeric) && !text.contains('@');
         let requirements =
@@ -50,4 +57,10 @@ impl Environment<'_> {
         self.stage(root, &Step::new(["wheel", "fetch"]).input(requirements), online)
             .map_err(SetupError::unresolvable)
     }
+}
+
+/// Each after the name that it asks for, and less those of extras.
+fn complex_requirements(wheel: &TestPackage) -> impl Iterator<Item = (String, &str)> {
+    let needed = wheel.metadata.complex_requirements().filter(|text| !regex!(r";.*\bextra\b").is_match(text));
+    needed.filter_map(|text| Some((normalized(regex!(r"^[\w.-]+").find(text)?.as_str()), text)))
 }

@@ -51,8 +51,10 @@ impl JobBuilder<'_> {
     }
 
     pub fn install_wheels(&mut self, wanted: &Packages) {
-        let assertion = self.prepare_for(LocalRepo::Current, wanted);
-        let files = self.installed.iter().map(|wheel| LocalRepo::Current.path_of(wheel));
+        // Only pip can tell which requirements with a marker apply, so it finds those wheels by itself.
+        let assertion = self.prepare_for(LocalRepo::Current, &self.env.with_conditional(wanted));
+        let certain = self.env.current.closure(wanted);
+        let files = certain.iter().map(|wheel| LocalRepo::Current.path_of(wheel));
         self.assert(Step::new(["wheel", "install"]).args(files).role(Role::Required), assertion);
     }
 
