@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rocpack_core::TreePath;
 use rpath_fixer::{is_system_path, normalize, relative_path};
 
-use super::{CheckedTree, Mount};
+use super::{CheckedTree, PathMapping};
 use crate::scan::{Entry, Node, Tree};
 
 /// Where the system's packages keep their files, and nobody builds.
@@ -62,9 +62,10 @@ impl<'a> Locator<'a> {
         let build = self.build_folders.iter().filter(|folder| !(is_installed && prefix.starts_with(folder)));
         let build_depth = build.filter_map(depth).max();
 
-        let mount = Mount::find(self.mounts, &path).filter(|(mount, _)| depth(&mount.folder) >= build_depth);
-        let is_mounted = mount.is_some();
-        match mount.map(|(_, staged)| staged) {
+        let mapping = PathMapping::find(self.mappings, &path)
+            .filter(|(mapping, _)| depth(&mapping.folder) >= build_depth);
+        let is_mounted = mapping.is_some();
+        match mapping.map(|(_, staged)| staged) {
             Some(staged) if staged != installed => Location::Staged(staged),
             None if build_depth.is_some() && !self.holds(&installed) => Location::Build,
             _ if is_in_prefix => Location::Prefix(installed),
@@ -81,7 +82,7 @@ impl<'a> Locator<'a> {
     pub fn known_folder_length(&self, text: &[u8]) -> usize {
         let prefix = PathBuf::from(self.prefix.to_string());
         let folders =
-            self.mounts.iter().map(|mount| &mount.folder).chain(self.build_folders).chain([&prefix]);
+            self.mappings.iter().map(|mapping| &mapping.folder).chain(self.build_folders).chain([&prefix]);
         let names = folders.map(|folder| folder.as_os_str().as_encoded_bytes());
         names.filter(|name| text.starts_with(name)).map(<[u8]>::len).max().unwrap_or(0)
     }
@@ -127,11 +128,11 @@ impl<'a> Locator<'a> {
 
     /// Where a relative link leads on the build machine, if its tree lies among the system's files and that is one.
     fn system_file_beside_stage(&self, link: &TreePath, target: &str) -> Option<String> {
-        self.mounts.iter().find_map(|mount| {
+        self.mappings.iter().find_map(|mapping| {
             let end =
-                normalize(mount.folder.join(link.parent()?.strip_prefix(&mount.installed)?).join(target));
+                normalize(mapping.folder.join(link.parent()?.strip_prefix(&mapping.installed)?).join(target));
             let is_systems = SYSTEM_FILES.iter().any(|folder| end.starts_with(folder));
-            (is_systems && !end.starts_with(&mount.folder)).then(|| end.display().to_string())
+            (is_systems && !end.starts_with(&mapping.folder)).then(|| end.display().to_string())
         })
     }
 

@@ -28,7 +28,7 @@ use report::Hits;
 
 type Check = fn(&Locator, &mut Hits);
 
-const CHECKS: [Check; 7] = [
+const CHECKS: &[Check] = &[
     modes::examine,
     links::examine,
     binaries::examine,
@@ -45,8 +45,8 @@ pub struct CheckedTree<'a> {
     /// Files that will be on the user's machine, and are not checked themselves.
     pub base: &'a Tree,
     pub prefix: &'a Prefix,
-    pub mounts: &'a [Mount],
-    /// Absolute. A path into one of them, and into no mount, leads nowhere on another machine.
+    pub mappings: &'a [PathMapping],
+    /// Absolute. A path into one of them, and into no mapping, leads nowhere on another machine.
     pub build_folders: &'a [PathBuf],
     /// Whether the file at an installed path may be setuid or setgid.
     pub setuid: &'a (dyn Fn(&TreePath) -> bool + Sync),
@@ -54,29 +54,30 @@ pub struct CheckedTree<'a> {
 
 /// A folder of the build machine whose contents end up at `installed`: a stage, a DESTDIR or a base.
 #[derive(Clone, Debug)]
-pub struct Mount {
+pub struct PathMapping {
     /// Absolute.
     pub folder: PathBuf,
     pub installed: TreePath,
 }
 
-impl Mount {
-    /// The innermost of `mounts` that holds the normalised `path`, and where that is installed.
-    pub fn find<'a>(mounts: &'a [Self], path: &Path) -> Option<(&'a Self, TreePath)> {
-        let holders = mounts.iter().filter_map(|mount| Some((mount, path.strip_prefix(&mount.folder).ok()?)));
-        let (mount, rest) = holders.max_by_key(|(mount, _)| mount.folder.components().count())?;
-        Some((mount, mount.installed.join(&TreePath::from_path(rest).ok()?)))
+impl PathMapping {
+    /// The innermost of `mappings` that holds the normalised `path`, and where that is installed.
+    pub fn find<'a>(mappings: &'a [Self], path: &Path) -> Option<(&'a Self, TreePath)> {
+        let holders =
+            mappings.iter().filter_map(|mapping| Some((mapping, path.strip_prefix(&mapping.folder).ok()?)));
+        let (mapping, rest) = holders.max_by_key(|(mapping, _)| mapping.folder.components().count())?;
+        Some((mapping, mapping.installed.join(&TreePath::from_path(rest).ok()?)))
     }
 }
 
 /// For a tree that is about to be packed.
 pub fn run(checked: &CheckedTree) -> Report {
-    examine(checked, &CHECKS)
+    examine(checked, CHECKS)
 }
 
 /// For the contents of finished packages, whose run paths are final and in which nothing will be repaired.
 pub fn run_on_shipped(checked: &CheckedTree) -> Vec<Diagnostic> {
-    let mut findings = examine(checked, &[&CHECKS[..], &[programs::examine_run_paths]].concat()).findings;
+    let mut findings = examine(checked, &[CHECKS, &[programs::examine_run_paths]].concat()).findings;
     let is_unrepaired =
         |finding: &Diagnostic| finding.is(codes::WORLD_WRITABLE) || finding.is(codes::STRICT_UMASK);
     for finding in findings.iter_mut().filter(|finding| is_unrepaired(finding)) {

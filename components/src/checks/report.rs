@@ -12,7 +12,7 @@ use crate::scan::{Node, Tree};
 /// What a package holds in place of what the tree does.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Repair {
-    /// It suits this name of the file only, so it ends a hard link.
+    /// It applies to this path only, and so breaks a hard link.
     pub text: Option<Vec<u8>>,
     pub link_target: Option<String>,
     pub mode: Option<u32>,

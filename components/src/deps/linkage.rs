@@ -7,7 +7,7 @@ use rocpack_core::{Prefix, TreePath};
 use rpath_fixer::{Dependent, ElfFacts, Found, Owner, Resolver, after_origin, normalize};
 
 use super::LibraryTable;
-use crate::checks::Mount;
+use crate::checks::PathMapping;
 use crate::scan::{Entry, Tree};
 use crate::split::{Layout, PackageId};
 
@@ -22,7 +22,7 @@ pub struct Linkage<'a> {
     /// The release's files outside the prefix, by name. The resolver knows only those inside.
     outside: HashMap<&'a str, &'a TreePath>,
     system: Option<&'a LibraryTable>,
-    mounts: Vec<Mount>,
+    mappings: Vec<PathMapping>,
     run_paths_are_final: bool,
 }
 
@@ -66,14 +66,14 @@ impl<'a> Linkage<'a> {
             owners,
             outside,
             system: None,
-            mounts: vec![],
+            mappings: vec![],
             run_paths_are_final: false,
         }
     }
 
     /// Tells the folders of this machine that run paths may name.
-    pub fn built_in(self, mounts: Vec<Mount>) -> Self {
-        Self { mounts, ..self }
+    pub fn built_in(self, mappings: Vec<PathMapping>) -> Self {
+        Self { mappings, ..self }
     }
 
     /// For finished packages, of which some may have a prefix of their own and their own copies of libraries.
@@ -95,11 +95,11 @@ impl<'a> Linkage<'a> {
             && versions.all(|version| library.may_define(version))
     }
 
-    /// `facts`, with each run path entry that names a mount turned into the place where that is installed.
+    /// `facts`, with each run path entry that names a mapping turned into the place where that is installed.
     pub fn as_installed(&self, facts: &ElfFacts) -> ElfFacts {
         let mut facts = facts.clone();
         for entry in facts.run_path.iter_mut().flat_map(|run_path| &mut run_path.entries) {
-            if let Some((_, installed)) = Mount::find(&self.mounts, &normalize(&entry)) {
+            if let Some((_, installed)) = PathMapping::find(&self.mappings, &normalize(&entry)) {
                 *entry = format!("/{installed}");
             }
         }

@@ -42,7 +42,7 @@ impl Format {
         matches!(self, Self::Deb | Self::Rpm)
     }
 
-    /// Whether it holds a whole project, and declares nothing.
+    /// Whether it holds a whole project, and has no package metadata.
     pub fn is_archive(self) -> bool {
         matches!(self, Self::Tgz | Self::Stgz)
     }

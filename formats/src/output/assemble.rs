@@ -123,7 +123,9 @@ impl Job<'_> {
                 let contents = &self.plan.contents[artifact.contents[0]];
                 Payload::zip(contents, streams[0], &write::wheel::dist_info(artifact, &files)?)?
             }
-            _ => Payload::new(artifact.compression, &streams, &ending)?,
+            Format::Deb | Format::Rpm | Format::Tgz | Format::Stgz => {
+                Payload::new(artifact.compression, &streams, &ending)?
+            }
         };
         let package = Assembly {
             artifact,

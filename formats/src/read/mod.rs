@@ -2,7 +2,7 @@
 //!
 //! [`Package::open`] tells the format by content, reads the metadata and notes where the payload lies.
 //! [`Package::visit`] streams the payload's members, and [`Package::unpack`] hands them to an [`Unpacker`].
-//! Nothing in a file is trusted: every size is held against [`limits`] before it is acted on. A checksum
+//! Nothing in a file is trusted: every size is checked against [`limits`] before it is acted on. A checksum
 //! can only fail after the bytes that it covers, so what a visit produces counts once the visit has ended.
 
 mod body;

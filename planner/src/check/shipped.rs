@@ -69,7 +69,7 @@ fn unpack(package: &Package, folder: &Path, progress: &Progress) -> Result<Vec<M
 
 /// The unpacked files by their installed paths, with the modes and times that the package gives them.
 fn scan(folder: &Path, format: Format, prefix: &Prefix, members: &[Member]) -> Result<Tree> {
-    let (top, mount) = match format {
+    let (top, installed_at) = match format {
         Format::Deb | Format::Rpm => (folder.to_owned(), &TreePath::default()),
         Format::Tgz | Format::Stgz => (unwrapped(folder.to_owned())?, prefix.below_root()),
         Format::Wheel => (
@@ -78,9 +78,9 @@ fn scan(folder: &Path, format: Format, prefix: &Prefix, members: &[Member]) -> R
         ),
     };
     let wrapper = TreePath::from_path(top.strip_prefix(folder)?)?;
-    let mut tree = Tree::scan(&top, mount)?;
+    let mut tree = Tree::scan(&top, installed_at)?;
     for member in members {
-        let installed = member.path.strip_prefix(&wrapper).map(|below| mount.join(&below));
+        let installed = member.path.strip_prefix(&wrapper).map(|below| installed_at.join(&below));
         if let Some(entry) = installed.and_then(|path| tree.get_mut(path.as_str())) {
             (entry.mode, entry.mtime) = (member.mode, member.mtime);
         }
@@ -114,8 +114,14 @@ fn member_findings(set: &InstallSet, members: &[Vec<Member>]) -> Vec<Diagnostic>
 
 fn tree_findings(set: &InstallSet, layout: &Layout, base: &Tree, options: &Options) -> Vec<Diagnostic> {
     let prefix = &layout.prefix;
-    let checked =
-        CheckedTree { tree: &layout.tree, base, prefix, mounts: &[], build_folders: &[], setuid: &|_| false };
+    let checked = CheckedTree {
+        tree: &layout.tree,
+        base,
+        prefix,
+        mappings: &[],
+        build_folders: &[],
+        setuid: &|_| false,
+    };
     let mut findings = checks::run_on_shipped(&checked);
     findings.extend(KpackFiles::in_tree(&layout.tree).findings(prefix));
     let names: Vec<_> = set.packages.iter().map(|package| package.metadata.name.as_str()).collect();

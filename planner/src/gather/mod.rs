@@ -16,7 +16,7 @@ use std::io;
 use std::path::{Path, PathBuf, absolute};
 
 use anyhow::Result;
-use components::checks::Mount;
+use components::checks::PathMapping;
 use components::scan::Tree;
 use formats::model::FormerPackage;
 use itertools::Itertools;
@@ -43,7 +43,7 @@ pub struct Gathered {
     /// The paths of the input's previous packages, where they are needed.
     pub previous: Vec<Option<FormerPackage>>,
     /// The folders of this machine that stand for installed ones.
-    pub mounts: Vec<Mount>,
+    pub mappings: Vec<PathMapping>,
     /// The input's, absolute and in every spelling.
     pub build_folders: Vec<PathBuf>,
     /// The one that the environment names.
@@ -76,7 +76,7 @@ pub fn gather(input: &Input, observer: &dyn Observer) -> Result<Gathered> {
         stripped: strip::strip(&trees, input, observer)?,
         host: HostPackages::look_up(&trees, &base_trees, &input.settings),
         previous: previous::listings(input)?,
-        mounts: mounts(input)?,
+        mappings: mappings(input)?,
         build_folders: input
             .build_folders
             .iter()
@@ -90,20 +90,20 @@ pub fn gather(input: &Input, observer: &dyn Observer) -> Result<Gathered> {
     })
 }
 
-fn mounts(input: &Input) -> io::Result<Vec<Mount>> {
+fn mappings(input: &Input) -> io::Result<Vec<PathMapping>> {
     let (prefix, root) = (input.settings.prefix.below_root(), &TreePath::default());
     let stages = || input.projects.iter().flat_map(|project| &project.stages);
     let folders = (stages().map(|stage| (&stage.folder, prefix)))
         .chain(stages().filter_map(|stage| Some((stage.destdir.as_ref()?, root))))
         .chain(input.sysroots.iter().map(|sysroot| (sysroot, prefix)))
         .chain(input.bases.iter().map(|base| (&base.folder, base.prefix.below_root())));
-    let mut mounts = Vec::new();
+    let mut mappings = Vec::new();
     for (folder, installed) in folders {
-        mounts.extend(
-            spellings(folder)?.into_iter().map(|folder| Mount { folder, installed: installed.clone() }),
+        mappings.extend(
+            spellings(folder)?.into_iter().map(|folder| PathMapping { folder, installed: installed.clone() }),
         );
     }
-    Ok(mounts)
+    Ok(mappings)
 }
 
 /// A linker may have been given a folder with its symbolic links resolved, or without.

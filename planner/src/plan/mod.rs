@@ -42,7 +42,7 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
         stripped,
         host,
         previous,
-        mounts,
+        mappings,
         build_folders,
         maintainer,
         mut findings,
@@ -50,7 +50,7 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
     let settings = &input.settings;
     let sets = package_set::chosen(settings)?;
 
-    let mut release = Release::new(input, mounts, build_folders);
+    let mut release = Release::new(input, mappings, build_folders);
     split::assign_files(&mut release, projects, &mut findings)?;
     let bases = Bases::merge(bases, input, &release.layout.tree);
 
@@ -64,7 +64,7 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
 
     let layout = &release.layout;
     let linkage = Linkage::new(layout, &release.project_names(), &bases.tree, &bases.prefix)
-        .built_in(release.mounts.clone())
+        .built_in(release.mappings.clone())
         .preferring_system(&tables::LIBRARIES);
     let (mut needs, linkage_findings) = deps::derive(&linkage);
     findings.extend(linkage_findings);
@@ -82,9 +82,9 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
 
     let planner =
         ArtifactPlanner::new(&release, &needs, &external, &contents, maintainer.as_deref(), &mut findings)?;
-    let (mut artifacts, mut further) = (Vec::new(), Vec::new());
+    let (mut artifacts, mut extra_contents) = (Vec::new(), Vec::new());
     for set in sets {
-        let mut of_set = by_format::artifacts(&planner, set, &mut further, &mut findings)?;
+        let mut of_set = by_format::artifacts(&planner, set, &mut extra_contents, &mut findings)?;
         if set.format.is_native() {
             let contents: Vec<_> = contents.values().collect();
             findings.extend(upgrade::prepare(&mut of_set, &contents, set, input, &previous));
@@ -94,5 +94,10 @@ pub fn plan(input: &Input, gathered: Gathered) -> Result<Plan> {
 
     let findings = packages::declared::waive_by_package(&release, findings);
     let findings = Refusal::unless_blocking(waive(findings, &settings.allow))?;
-    Ok(Plan { contents: contents.into_values().chain(further).collect(), artifacts, findings, build: None })
+    Ok(Plan {
+        contents: contents.into_values().chain(extra_contents).collect(),
+        artifacts,
+        findings,
+        build: None,
+    })
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-use components::checks::Mount;
+use components::checks::PathMapping;
 use components::split::{Layout, PackageId};
 use formats::model::Checks;
 use rocpack_core::Prefix;
@@ -22,7 +22,7 @@ pub struct Release<'a> {
     /// By the package that keeps the host code.
     pub gpu_packages: BTreeMap<PackageId, GpuPackages>,
     /// The folders of the build machine that stand for installed ones.
-    pub mounts: Vec<Mount>,
+    pub mappings: Vec<PathMapping>,
     /// Absolute. They must reach no package.
     pub build_folders: Vec<PathBuf>,
 }
@@ -58,7 +58,7 @@ pub enum Status {
 }
 
 impl<'a> Release<'a> {
-    pub fn new(input: &'a Input, mounts: Vec<Mount>, build_folders: Vec<PathBuf>) -> Self {
+    pub fn new(input: &'a Input, mappings: Vec<PathMapping>, build_folders: Vec<PathBuf>) -> Self {
         let layout = Layout::new(input.settings.prefix.clone());
         Self {
             input,
@@ -66,7 +66,7 @@ impl<'a> Release<'a> {
             packages: vec![],
             projects: vec![],
             gpu_packages: BTreeMap::new(),
-            mounts,
+            mappings,
             build_folders,
         }
     }

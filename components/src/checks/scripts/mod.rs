@@ -41,9 +41,9 @@ pub fn examine(locator: &Locator, hits: &mut Hits) {
 
 /// Matches a path that starts with a stage or the base.
 fn staged_paths(locator: &Locator) -> Option<Regex> {
-    let folders = locator.mounts.iter().filter_map(|mount| {
-        let folder = mount.folder.to_str()?;
-        (folder != "/" && folder[1..] != *mount.installed.as_str()).then(|| regex::escape(folder))
+    let folders = locator.mappings.iter().filter_map(|mapping| {
+        let folder = mapping.folder.to_str()?;
+        (folder != "/" && folder[1..] != *mapping.installed.as_str()).then(|| regex::escape(folder))
     });
     let mut folders: Vec<_> = folders.collect();
     // The longest must come first, in case a name with a space starts with another one.

@@ -1,15 +1,22 @@
 use proptest::prelude::*;
 use rocpack_core::Prefix;
 
-use crate::checks::{CheckedTree, Mount, Report, run};
+use crate::checks::{CheckedTree, PathMapping, Report, run};
 use crate::scan::{Entry, Tree};
 
 fn check(name: &str, text: &[u8]) -> Report {
     let entry = Entry::generated(name, text.to_vec());
     let tree = &Tree::from_iter([(format!("opt/rocm/lib/x/{name}").parse().unwrap(), entry)]);
     let prefix = &Prefix::default();
-    let mounts = &[Mount { folder: "/my stage".into(), installed: prefix.below_root().clone() }];
-    run(&CheckedTree { tree, base: &Tree::default(), prefix, mounts, build_folders: &[], setuid: &|_| false })
+    let mappings = &[PathMapping { folder: "/my stage".into(), installed: prefix.below_root().clone() }];
+    run(&CheckedTree {
+        tree,
+        base: &Tree::default(),
+        prefix,
+        mappings,
+        build_folders: &[],
+        setuid: &|_| false,
+    })
 }
 
 fn repaired(name: &str, text: &[u8]) -> Option<Vec<u8>> {

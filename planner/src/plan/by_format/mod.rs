@@ -17,18 +17,18 @@ use super::release::Release;
 use crate::{Architecture, PackageSet};
 
 /// The output files of one package set. A format that cannot hold the packages as they are adds contents of
-/// its own to `further`, which follow the packages' in the plan.
+/// its own to `extra_contents`, which follow the packages' in the plan.
 pub fn artifacts(
     planner: &ArtifactPlanner,
     set: PackageSet,
-    further: &mut Vec<Contents>,
+    extra_contents: &mut Vec<Contents>,
     findings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Artifact>> {
     match set.format {
         Format::Deb => planner.native_packages(set, &deb::FORMAT, findings),
         Format::Rpm => planner.native_packages(set, &rpm::FORMAT, findings),
         Format::Tgz | Format::Stgz => Ok(archive::of_projects(planner, set)),
-        Format::Wheel => wheel::of_packages(planner, set, further, findings),
+        Format::Wheel => wheel::of_packages(planner, set, extra_contents, findings),
     }
 }
 
@@ -46,7 +46,7 @@ pub struct NativeFormat {
 }
 
 impl NativeFormat {
-    /// Formats without a package manager take RPM's words.
+    /// Formats without a package manager use RPM's naming.
     pub fn of(format: Format) -> &'static Self {
         if format == Format::Deb { &deb::FORMAT } else { &rpm::FORMAT }
     }

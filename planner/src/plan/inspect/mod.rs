@@ -29,12 +29,12 @@ pub fn check_and_repair(release: &mut Release, bases: &Bases) -> Vec<Diagnostic>
         let mut specs = layout.owner(path.as_str()).into_iter().flat_map(|package| release.specs(package));
         specs.any(|spec| spec.setuid.matches_installed(path, prefix))
     };
-    let (mounts, build_folders) = (&release.mounts, &release.build_folders);
+    let (mappings, build_folders) = (&release.mappings, &release.build_folders);
     let report = checks::run(&CheckedTree {
         tree: &layout.tree,
         base: &bases.tree,
         prefix,
-        mounts,
+        mappings,
         build_folders,
         setuid: &setuid,
     });

@@ -24,7 +24,7 @@ use files::Files;
 pub fn of_packages(
     planner: &ArtifactPlanner,
     set: PackageSet,
-    further: &mut Vec<Contents>,
+    extra_contents: &mut Vec<Contents>,
     findings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Artifact>> {
     let release = planner.release;
@@ -59,9 +59,10 @@ pub fn of_packages(
         };
         let compression = release.settings().compression.unwrap_or_default().for_tarball();
         let artifact = planner.artifact(&[package], wheel.file_stem(), metadata, compression, set);
-        artifacts.push(Artifact { contents: vec![planner.contents.len() + further.len()], ..artifact });
+        artifacts
+            .push(Artifact { contents: vec![planner.contents.len() + extra_contents.len()], ..artifact });
         let original = &planner.contents[&package];
-        further.push(Contents {
+        extra_contents.push(Contents {
             package: original.package.clone(),
             mtime: original.mtime,
             entries: stored.entries,
