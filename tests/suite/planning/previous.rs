@@ -156,6 +156,16 @@ fn a_link_through_which_a_purge_would_delete_a_new_file_is_refused() {
 }
 
 #[test]
+fn a_link_through_which_rpm_would_rename_a_folder_is_refused() {
+    let lab = Lab::new("put tree/lib/data/a; put tree/old/data");
+    pack(&lab, &widget_package("config-files = ['old/data']"), 1).succeeds();
+    lab.sh("rm -r tree/old; ln -s lib tree/old");
+    pack(&lab, &widget(""), 2).exits(1).says("/opt/rocm/lib/data: rpm would take it for /opt/rocm/old/data");
+    pack(&lab, &widget(""), 2).args(["--allow", "upgrade-through-link"]).succeeds();
+    lab.root("use rpm; install 1; install 2; test -d /opt/rocm/lib/data.rpmsave");
+}
+
+#[test]
 fn a_version_that_is_not_newer_is_refused() {
     let lab = Lab::new("put tree/a; mkdir empty");
     lab.pack_tree("--format deb,rpm --release 5 --out old").succeeds();

@@ -71,18 +71,19 @@ fn upgrades_equal_fresh_installs(suite: &str, cases: u32) {
         ProptestConfig { cases, max_shrink_iters: 0, failure_persistence: None, ..Default::default() };
     let case = ([tree(), tree(), tree()], select(&["none", "classic", "therock"]), select(&["-s", "-r"]));
     let outcome = TestRunner::new(config).run(&case, |(trees, layout, order)| {
-        let (lab, mut formats) = (Lab::new(""), "deb rpm");
+        let (lab, mut formats) = (Lab::new(""), vec!["deb", "rpm"]);
         for (tree, version) in trees.iter().zip(1..) {
             let mut command = pack(&lab, &make(&lab, tree, version), version);
-            let output = command.args(["--allow", "upgrade-through-link"]).succeeds();
+            let output = command.args(["--allow", "upgrade-through-link", "--verbose"]).succeeds();
             // What rocpack refuses is not tried, but plain rpm can do what dnf cannot.
             if output.stderr.contains("dnf would take") {
                 lab.write("untestable", "");
             }
-            if output.stderr.contains("purging widget") {
-                formats = "rpm";
+            for (format, refusal) in [("deb", "purging widget"), ("rpm", "rpm would take")] {
+                formats.retain(|it| *it != format || !output.stderr.contains(refusal));
             }
         }
+        let formats = formats.join(" ");
         let script = format!(
             r#"layout {layout}; start=$(state); ORDER={order}
             for format in {formats}; do

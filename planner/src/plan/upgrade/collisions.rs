@@ -4,14 +4,14 @@
 use std::path::Path;
 
 use formats::model::{Artifact, FormerPackage, PathType};
-use rocpack_core::{Detail, Diagnostic, TreePath, codes};
+use rocpack_core::{Detail, TreePath};
 use rpath_fixer::normalize;
 
 use super::{Present, position};
 
 /// dnf tests a transaction before any script runs. While an old link still stands in a new folder's place, rpm
 /// takes the files in that folder for those at the link's target, and reports a conflict where they differ.
-pub fn under_dnf(history: &[FormerPackage], present: &Present) -> Option<Diagnostic> {
+pub fn under_dnf(history: &[FormerPackage], present: &Present) -> Vec<Detail> {
     let links = history.iter().flat_map(|former| &former.paths).filter_map(|(link, was)| {
         present.get(link).filter(|now| now.kind == PathType::Folder)?;
         Some((link, end_of(link, was)?))
@@ -26,28 +26,40 @@ pub fn under_dnf(history: &[FormerPackage], present: &Present) -> Option<Diagnos
             },
         )
     });
-    codes::UPGRADE_THROUGH_LINK.finding(collisions)
+    collisions.collect()
 }
 
 /// dpkg remembers a removed package's conffiles until it is purged, and then deletes them through any new link.
-pub fn under_dpkg(
-    artifacts: &[Artifact],
-    history: &[FormerPackage],
-    present: &Present,
-) -> Option<Diagnostic> {
+pub fn under_dpkg(artifacts: &[Artifact], history: &[FormerPackage], present: &Present) -> Vec<Detail> {
     let retired = history.iter().filter(|former| position(artifacts, &former.name).is_none());
     let collisions = retired.flat_map(|former| {
         let conffiles = former.paths.iter().filter(|(_, was)| **was == PathType::Config);
         conffiles.flat_map(|(path, _)| path.ancestors().chain([path.clone()])).filter_map(|path| {
-            let twin = path.ancestors().find_map(|link| {
-                Some(end_of(&link, &present.get(&link)?.kind)?.join(&path.strip_prefix(&link)?))
-            })?;
+            let twin = through_new_link(&path, present)?;
             present.get(&twin).filter(|now| now.kind != PathType::Folder)?;
             let why = format!("purging {} would take it for /{path}, and delete it", former.name);
             Some(Detail::about(format!("/{twin}"), why))
         })
     });
-    codes::UPGRADE_THROUGH_LINK.finding(collisions)
+    collisions.collect()
+}
+
+/// rpm looks for an old config file through any new link. If it finds a folder, it renames that as an edited file.
+pub fn under_rpm(history: &[FormerPackage], present: &Present) -> Vec<Detail> {
+    let configs =
+        history.iter().flat_map(|former| &former.paths).filter(|(_, was)| **was == PathType::Config);
+    let collisions = configs.filter_map(|(path, _)| {
+        let twin = through_new_link(path, present)?;
+        present.get(&twin).filter(|now| now.kind == PathType::Folder)?;
+        Some(Detail::about(format!("/{twin}"), format!("rpm would take it for /{path}, and rename it")))
+    });
+    collisions.collect()
+}
+
+/// Where an old `path` leads, if a folder above it is now a link.
+fn through_new_link(path: &TreePath, present: &Present) -> Option<TreePath> {
+    path.ancestors()
+        .find_map(|link| Some(end_of(&link, &present.get(&link)?.kind)?.join(&path.strip_prefix(&link)?)))
 }
 
 /// Where `path` leads, if it is a link.

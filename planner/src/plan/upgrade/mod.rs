@@ -8,7 +8,7 @@ mod relations;
 mod versions;
 
 use formats::model::{Artifact, Contents, Format, FormerPackage};
-use rocpack_core::Diagnostic;
+use rocpack_core::{Diagnostic, codes};
 
 use crate::{Input, PackageSet};
 use present::Present;
@@ -38,10 +38,10 @@ pub fn prepare(
     if set.format == Format::Deb {
         kept.iter().for_each(|former| relations::remove_before_unpacking(artifacts, former, &present));
     }
-    findings.extend(match set.format {
+    findings.extend(codes::UPGRADE_THROUGH_LINK.finding(match set.format {
         Format::Deb => collisions::under_dpkg(artifacts, &kept, &present),
-        _ => collisions::under_dnf(&kept, &present),
-    });
+        _ => [collisions::under_dnf(&kept, &present), collisions::under_rpm(&kept, &present)].concat(),
+    }));
     for (index, artifact) in artifacts.iter_mut().enumerate() {
         let obstacles = obstacles::Obstacles::find(index, artifact, &kept, &present);
         match set.format {
