@@ -52,9 +52,15 @@ unmet() {
   printf '%s\n' "${needs[@]}" | grep -xFf "$STATE/available" || providers "${needs[@]}"
 }
 
+# zypper skips a file that it cannot get or that fails its digest, and still succeeds.
+all_arrived() {
+  find "$STATE/fetched" -name '*.rpm' -exec rpm -qp --nosignature --qf '%{NAME}\n' {} + >"$STATE/arrived"
+  ! printf '%s\n' "${names[@]}" | grep -vxFf "$STATE/arrived" >/dev/null
+}
+
 : >"$STATE/taken"
 while ((${#names[@]})); do
-  logged download "${names[@]}" || blame "${manager[0]##*/} cannot download a package"
+  { logged download "${names[@]}" && all_arrived; } || blame "${manager[0]##*/} cannot download a package"
   printf '%s\n' "${names[@]}" >>"$STATE/taken"
   mapfile -t names < <(unmet | grep . | sort -u | grep -vxFf "$STATE/taken")
 done
