@@ -24,6 +24,7 @@ local function make_way(path, was, target)
   for _, file in ipairs(shipped) do
     if posix.stat(file, "type") ~= "regular" or posix.stat(file, "mtime") == times[file] then os.remove(file) end
   end
+  if was == "directory" and os.remove(path) then return end
   local saved = path .. ".rpmsave"
   while posix.stat(saved) do saved = saved .. "~" end
   if os.rename(path, saved) then print("warning: " .. path .. " saved as " .. saved) end
