@@ -18,7 +18,7 @@ extends = "rocpack.toml"
 
 [[project]]
 name = "toyprof-sdk"
-build-depends = ["clang", "clang-tools", "lld"]
+build-depends = ["clang", "clang-tools", "lld", "llvm"]
 
 [[project]]
 name = "rocm-cmake"
@@ -31,6 +31,9 @@ rocpack release stack.toml --distro debian-12,debian-13 --build-in distro --form
 
 mkdir "$scratch/home"
 tar -c --exclude .rocpack . | tar -xm -C "$scratch/home" --one-top-level=second
-chown -R nobody "$scratch/home"
+# This user has no subordinate ids, without which mmdebstrap cannot make a release with a newer glibc.
+mkdir "$scratch/home/.cache"
+cp -a "${XDG_CACHE_HOME:-$HOME/.cache}/rocpack" "$scratch/home/.cache"
+chown -hR nobody "$scratch/home"
 cd "$scratch/home"
 runuser -u nobody -- env -u XDG_CACHE_HOME HOME="$PWD" "$scratch/rocpack" rebuild second/out --work-dir .

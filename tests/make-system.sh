@@ -26,7 +26,7 @@ bootstrap_rpm_managers() {
     {
       printf '%s\n' 'Name: system' 'Version: 1' 'Release: 1' 'License: none' 'Summary: What is installed'
       { realpath /usr/lib/*-linux-gnu/*.so.* | /usr/lib/rpm/elfdeps --provides
-        printf '%s\n' glibc 'rtld(GNU_HASH)' /bin/sh /usr/bin/env /sbin/ldconfig; } | sort -u | sed 's/^/Provides: /'
+        printf '%s\n' glibc 'rtld(GNU_HASH)' /bin/sh /usr/bin/env /sbin/ldconfig {,/usr/bin/}python3; } | sort -u | sed 's/^/Provides: /'
       printf '%s\n' %description %files
     } >system.spec
     rpmbuild --quiet -bb --define '_topdir /tmp' system.spec
@@ -45,7 +45,7 @@ enterprise_glibc() {
   local version=2.28
   [[ $name == el8 ]] || version=2.34
   micromamba create --quiet --yes --always-copy --prefix "$PWD/$1/opt/conda" --relocate-prefix /opt/conda \
-    --channel conda-forge "sysroot_linux-64=$version" bash coreutils findutils grep sed gawk tar gzip diffutils
+    --channel conda-forge "sysroot_linux-64=$version" bash coreutils findutils grep sed gawk tar gzip diffutils libzlib
   cp -a "$1"/opt/conda/*-conda-linux-gnu/sysroot/. "$1"
   rm -r "$1"/opt/conda/*-conda-linux-gnu
   mkdir -p "$1"/{tmp,etc,usr/bin,usr/local}
@@ -53,6 +53,7 @@ enterprise_glibc() {
   ln -s /opt/conda/bin "$1/usr/local/bin"
   ln -sf /opt/conda/bin/bash "$1/bin/sh"
   ln -sf /opt/conda/bin/{bash,env} "$1/usr/bin"
+  cp "$1/opt/conda/lib/libz.so.1" "$1/lib64"
   echo 'root:x:0:0::/root:/bin/sh' >"$1/etc/passwd"
   echo 'root:x:0:' >"$1/etc/group"
   name_system "$1" "glibc $version of $name"

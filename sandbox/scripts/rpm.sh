@@ -6,6 +6,8 @@ source /rocpack/scripts/manager.sh
 
 # rpm 6 refuses unsigned packages, and a release is verified before it is signed.
 echo '%_pkgverify_level digest' >"$HOME/.rpmmacros"
+# This plugin gives each scriptlet namespaces of its own, which a sandbox cannot make.
+echo '%__transaction_unshare %{nil}' >>"$HOME/.rpmmacros"
 
 installed() { rpm -qa --qf '%{NAME}\n' | grep -vx gpg-pubkey | sort -u; }
 
@@ -19,6 +21,8 @@ transact() {
 # Runs a download. If it fails for another reason than the packages' relations, the mirror or the tool is at fault.
 resolve() {
   "$@" 2>&1 | tee "$STATE/resolved" && return
+  # A system without repositories has none of the names.
+  grep -q 'no enabled repositories' "$STATE/resolved" && exit "${status_if_unknown-1}"
   grep -qiE 'nothing provides|no provider|no match|not found in package names|conflict|problem' "$STATE/resolved" && exit 1
   unreachable "${1##*/} cannot download packages: $(tail -n 1 "$STATE/resolved")"
 }
@@ -46,7 +50,7 @@ verb_fetch_all() { download "$@"; }
 verb_fetch_any() {
   local name missing=()
   for name; do rpm -q --whatprovides "$name" >/dev/null || missing+=("$name"); done
-  options+=("$skip_unknown")
+  options+=("$skip_unknown") status_if_unknown=0
   # The managers fail if none of the names exists, and rpm always does.
   ((${#missing[@]} == 0)) || download rpm "${missing[@]}"
 }

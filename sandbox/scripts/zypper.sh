@@ -22,6 +22,8 @@ download() {
   local url file
   for file in /etc/zypp/repos.d/*; do cp "$file" "$STATE/repos"; done
   while read -r url; do add_repository "extra-$(cksum <<<"$url" | tr ' ' -)" "$url" 99; done <"$INPUT"
+  # zypper gives up if there is no repository at all.
+  printf '[empty]\nbaseurl=dir:%s\ntype=plaindir\n' "$(mktemp -d)" >"$STATE/repos/empty.repo"
   options+=(--gpg-auto-import-keys --cache-dir "$lists/zypp" --pkg-cache-dir "$STATE/fetched")
   zypper "${options[@]}" refresh || unreachable "zypper cannot read its repositories"
   resolve zypper "${options[@]}" install --no-recommends --download-only "$@"

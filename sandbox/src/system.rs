@@ -140,7 +140,8 @@ fn bootstrap(suite: &str, mirror: &[String], folder: &Path) -> Result<()> {
     }
     Err(Diagnostic::new(codes::NO_ROOT, format!("mmdebstrap cannot make a {suite} root"))
         .details(process::log_tail(&log)?)
-        .help("it needs the mirror, and fakechroot or subordinate ids; or pass a root as --image or --rootfs")
+        .help("it needs the mirror, and uidmap with subordinate ids (fakechroot does for this machine's own release); \
+             or pass a root as --image or --rootfs")
         .into())
 }
 

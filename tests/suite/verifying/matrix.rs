@@ -55,7 +55,6 @@ fn slow_one_command_verifies_in_every_real_system() {
 
 /// These roots take micromamba to make.
 #[test]
-#[ignore = "make gallery; it needs micromamba"]
 fn slow_an_archive_meets_the_real_glibc_of_el8_and_el9() {
     let scratch = Scratch::new();
     make(
@@ -66,4 +65,28 @@ fn slow_an_archive_meets_the_real_glibc_of_el8_and_el9() {
     let verdicts = verify(&scratch, &format!("out {roots} --smoke tool"), 1);
     verdicts.failed("tgz tool loads", "GLIBC_2.34' not found");
     assert_eq!(verdicts.0.groups[1].outcome(), Outcome::Passed);
+}
+
+/// It is built in Debian 11, whose files need no more than EL8 has. The RPM-only roots and EL's have no compiler.
+#[test]
+fn slow_the_example_stack_passes_in_every_real_system() {
+    let scratch = Scratch::new();
+    scratch.sh(&format!("cp -r '{}'/. .", super::checkout("examples/profiler-stack").display()));
+    let compiler = "build-depends = ['clang-16', 'clang-tools-16', 'lld-16', 'llvm-16']";
+    scratch.write(
+        "old.toml",
+        format!("extends = 'rocpack.toml'\n[[project]]\nname = 'toyprof-sdk'\n{compiler}"),
+    );
+    let debians =
+        ["bullseye", "trixie"].map(|suite| crate::support::Root::folder(suite).display().to_string());
+    let options = "--gpu-targets gfx906 --compression gzip --no-verify";
+    scratch.rocpack(&format!("release old.toml {options} --build-in '{}'", debians[0])).succeeds();
+
+    let roots = debians.into_iter().chain(["dnf", "dnf5", "zypper", "el8", "el9"].map(system));
+    let roots = roots.map(|root| format!("--rootfs '{root}'")).join(" ");
+    let scenarios = "install,files,loads,smoke,setup-env,relocate,reinstall,remove";
+    assert_eq!(
+        verify(&scratch, &format!("out {roots} --scenario {scenarios} --strict"), 0).0.groups.len(),
+        19
+    );
 }
