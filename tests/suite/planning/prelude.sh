@@ -80,7 +80,7 @@ unchanged() { same "" "$(diff <(echo "$1") <(state))"; }
 use() {
   ours() { dpkg-query -W -f '${db:Status-Abbrev} ${Package}\n' 'widget*' | awk "/^$1/ { print \$2 }"; }
   if [[ $1 == deb ]]; then
-    unpack() { find "$1" -name '*.deb' | sort "${ORDER:--s}" | xargs dpkg -i 2>&1 | tee /tmp/dpkg.log; }
+    unpack() { find "$1" -name '*.deb' | sort "${ORDER:--s}" | xargs dpkg --unpack 2>&1 | tee /tmp/dpkg.log; }
     install() {
       # Where dpkg declines to replace a package, apt removes that first.
       unpack "$1" || {
@@ -88,6 +88,7 @@ use() {
         sed -n 's/.* conflicts with \([^ ]*\).*/\1/p' /tmp/dpkg.log | sort -u | xargs dpkg -r --force-depends
         unpack "$1"
       }
+      dpkg --configure --pending
       ours .c | xargs -r dpkg -P
     }
     remove() { ours ii | xargs dpkg -r && ours .c | xargs -r dpkg -P; }

@@ -153,6 +153,8 @@ fn a_link_through_which_a_purge_would_delete_a_new_file_is_refused() {
     pack(&lab, &widget(""), 2).exits(1).says("/opt/rocm/new/w.conf: purging widget-settings");
     pack(&lab, &widget(""), 2).args(["--allow", "upgrade-through-link"]).succeeds();
     lab.root("use deb; install 1; install 2; test ! -e /opt/rocm/new/w.conf");
+    lab.sh("ln -sfn a tree/old");
+    pack(&lab, &widget(""), 2).exits(1).says("/opt/rocm/old: purging widget-settings");
 }
 
 #[test]
@@ -163,6 +165,26 @@ fn a_link_through_which_rpm_would_rename_a_folder_is_refused() {
     pack(&lab, &widget(""), 2).exits(1).says("/opt/rocm/lib/data: rpm would take it for /opt/rocm/old/data");
     pack(&lab, &widget(""), 2).args(["--allow", "upgrade-through-link"]).succeeds();
     lab.root("use rpm; install 1; install 2; test -d /opt/rocm/lib/data.rpmsave");
+}
+
+#[test]
+fn dnf_follows_one_old_link_through_another() {
+    let lab = Lab::new("put tree/lib/llvm/a; ln -s lib tree/old; ln -s llvm tree/lib/alias");
+    pack(&lab, &widget(""), 1).succeeds();
+    lab.sh("rm tree/old tree/lib/alias; put tree/old/alias/a other");
+    pack(&lab, &widget(""), 2).exits(1).says("dnf would take it for /opt/rocm/lib/llvm/a");
+}
+
+#[test]
+fn a_config_file_that_became_another_packages_plain_file_is_not_kept_as_edited() {
+    let lab = Lab::new("put tree/a; put tree/part/b; put tree/moves 1");
+    let part = |keys: &str| widget_package(&format!("[[project.package]]\nname = 'widget-part'\n{keys}"));
+    pack(&lab, &part("files = ['part', 'moves']\nconfig-files = ['moves']"), 1).succeeds();
+    for (version, change) in [(2, "put tree/moves 2"), (3, "rm tree/moves")] {
+        lab.sh(change);
+        pack(&lab, &part("files = ['part']"), version).succeeds();
+    }
+    lab.root("use deb; install 1; install 2; install 3; same 'a part' \"$(cd /opt/rocm; echo *)\"");
 }
 
 #[test]
