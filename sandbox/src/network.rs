@@ -63,7 +63,10 @@ pub fn proxy_variables() -> Vec<(String, String)> {
 pub fn mirror(codename: &str) -> Vec<String> {
     let format = "$(REPO_URI) $(RELEASE) $(COMPONENT)";
     let arguments = ["indextargets", "--no-release-info", "--format", format, "Identifier: Packages"];
-    own_sources(&ask_apt("apt-get", &arguments), codename)
+    // apt would first read all its lists, which takes a third of a second and adds nothing.
+    let no_lists =
+        ["-oDir::State::Lists=/nonexistent", "-oDir::State::status=/dev/null", "-oDir::Cache=/nonexistent"];
+    own_sources(&ask_apt("apt-get", &[&arguments[..], &no_lists].concat()), codename)
 }
 
 /// Third parties name their suites after the release too, but have no updates or security suite.
