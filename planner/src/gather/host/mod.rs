@@ -6,11 +6,11 @@ mod symbols;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use components::deps::{Config, INTERPRETER_LIBRARIES, is_module, missing_configs};
+use components::deps::{Config, INTERPRETER_LIBRARIES, command_name, is_module, missing_configs};
 use components::scan::{Content, Entry, Tree};
 use components::tables::LIBRARIES;
 use formats::model::Format;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use rayon::prelude::*;
 use rocpack_core::PythonVersion;
 use rpath_fixer::Machine;
@@ -19,6 +19,7 @@ pub use dpkg::{debian_packages_of_library, is_system_library};
 pub use symbols::{Imports, Template};
 
 use crate::Settings;
+use dpkg::Owners;
 
 /// A soname, for one processor.
 pub type Library = (String, Machine);
@@ -45,14 +46,22 @@ impl HostPackages {
         let sonames = facts.filter_map(|facts| Some((facts.soname.clone()?, facts.machine)));
         let files = system_copies(sonames.chain(needed.keys().cloned()).collect());
         needed.retain(|(soname, _), _| !settings.libraries.contains_key(soname));
-        let unknown = needed.par_iter().filter(|&(library, _)| {
+        let is_unknown = |library: &Library| {
             LIBRARIES.debian_packages(&library.0).is_none()
                 && !shipped.contains(library)
                 && !in_base.contains(library)
-        });
-        let libraries: HashMap<_, _> = unknown
+        };
+        let unknown = needed.iter().filter(|(library, _)| is_unknown(library)).collect_vec();
+        let (configs, programs) =
+            (unknown_configs(trees, bases, settings), unknown_interpreters(trees, settings));
+        let owners = Owners::search(chain!(
+            unknown.iter().map(|((soname, _), _)| soname.clone()),
+            configs.iter().flat_map(Config::file_names),
+            programs.iter().filter_map(|program| Some(command_name(program)?.to_owned())),
+        ));
+        let libraries: HashMap<_, _> = (unknown.into_iter())
             .filter_map(|(library, run_path)| {
-                Some((library.clone(), dpkg::package_with(&library.0, library.1, run_path)?))
+                Some((library.clone(), owners.of_library(&library.0, library.1, run_path)?))
             })
             .collect();
         let writes_deb = settings.formats.is_empty() || settings.formats.contains(&Format::Deb);
@@ -63,8 +72,11 @@ impl HostPackages {
         Self {
             templates: templates.collect(),
             files,
-            interpreters: interpreter_packages(trees, settings),
-            configs: config_packages(trees, bases, settings),
+            interpreters: programs
+                .into_iter()
+                .filter_map(|it| Some((it.to_owned(), owners.of_program(it)?)))
+                .collect(),
+            configs: configs.iter().filter_map(|it| Some((it.clone(), owners.of_config(it)?))).collect(),
             libraries,
         }
     }
@@ -103,17 +115,17 @@ fn template((soname, machine): &Library, of_host: Option<&String>) -> Option<Tem
     of_table.iter().chain(of_host).find_map(|package| dpkg::template(package, soname, *machine))
 }
 
-fn config_packages(trees: &[&Tree], bases: &[&Tree], settings: &Settings) -> HashMap<Config, String> {
-    let unknown = missing_configs(trees, bases, &settings.prefix).into_par_iter().filter(|config| {
+fn unknown_configs(trees: &[&Tree], bases: &[&Tree], settings: &Settings) -> Vec<Config> {
+    let unknown = missing_configs(trees, bases, &settings.prefix).into_iter().filter(|config| {
         let key = config.to_string();
         // A distribution's build of a part of ROCm is no substitute for a base that was not given.
         let is_rocm = LIBRARIES.rocm_config(config).or(LIBRARIES.rocm_package(&key)).is_some();
         !is_rocm && !settings.libraries.contains_key(&key) && LIBRARIES.development(config).is_none()
     });
-    unknown.filter_map(|config| dpkg::package_with_config(&config).map(|package| (config, package))).collect()
+    unknown.collect()
 }
 
-fn interpreter_packages(trees: &[&Tree], settings: &Settings) -> HashMap<String, String> {
+fn unknown_interpreters<'a>(trees: &[&'a Tree], settings: &Settings) -> Vec<&'a str> {
     let programs =
         trees.iter().flat_map(|tree| tree.iter()).filter_map(|(path, entry)| match entry.content()? {
             Content::Script(shebang) if entry.is_executable() && !is_module(path) => Some(shebang.program()),
@@ -125,7 +137,7 @@ fn interpreter_packages(trees: &[&Tree], settings: &Settings) -> HashMap<String,
             && !settings.libraries.contains_key(*program)
             && trees.iter().all(|tree| tree.follow(&own).is_none())
     });
-    unknown.filter_map(|program| Some((program.to_owned(), dpkg::package_with_program(program)?))).collect()
+    unknown.collect()
 }
 
 /// Those of `libraries` that this machine has, and all that they need in turn.
