@@ -126,7 +126,9 @@ pub fn run(args: Args, console: &Console) -> Result<ExitCode> {
     for (verb, packages) in [("Added", added), ("Promoted", promoted), ("Removed", removed)] {
         packages.iter().for_each(|package| console.step(verb, &package.to_string()));
     }
-    let findings = Vec::from_iter(signer.is_none().then(|| {
+    // pip knows no signatures.
+    let needs_key = updated.repositories.iter().any(|repository| repository.format.is_native());
+    let findings = Vec::from_iter((needs_key && signer.is_none()).then(|| {
         Diagnostic::new(codes::UNSIGNED_REPOSITORY, "apt and dnf refuse unsigned repositories by default")
     }));
     console.findings(&findings);
