@@ -40,6 +40,9 @@ fn packages_must_declare_what_they_use() {
     .says("tool: bin/x needs libc.so.6");
     deb(&scratch, "tool", "libs", "bin");
     assert_findings(&scratch, "tool.deb libs.deb", &[]);
+    // A dependency that is not at hand may hold the library, if it is a library package.
+    assert_findings(&scratch, "tool.deb", &["warning undeclared-library"]);
+    deb(&scratch, "tool", "dash", "bin");
     assert_findings(&scratch, "tool.deb", &["error unresolved-library", "warning undeclared-library"]);
 }
 

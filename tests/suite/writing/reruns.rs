@@ -40,7 +40,7 @@ fn only_what_changed_is_written_again() {
     scratch.sh("chmod +x tree/share/data");
     assert_eq!(rerun(&scratch, "--split"), ["deb kit", "rpm kit", "stgz kit", "tgz kit"]);
     assert_eq!(
-        rerun(&scratch, "--split --compression gzip"),
+        rerun(&scratch, "--split --compression gzip:7"),
         ["deb kit", "deb kit-dev", "rpm kit", "rpm kit-devel"]
     );
 }
