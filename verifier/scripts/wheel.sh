@@ -39,6 +39,10 @@ case $1 in
       fail "pip refuses it: $(pip_error)"
     }
     ;;
-  remove) pip "$VENV" freeze --all --exclude pip | sed 's/[ =].*//' | xargs -r "$VENV/bin/python" -I -m pip uninstall --yes ;;
+  remove)
+    pip "$VENV" freeze --all --exclude pip | sed 's/[ =].*//' | xargs -r "$VENV/bin/python" -I -m pip uninstall --yes
+    # pip leaves a folder that held only folders, as a namespace package does. That is no fault of the wheel.
+    cd "$VENV" && find . -type d -empty ! -exec test -d "$pristine/{}" \; -delete
+    ;;
   *) enter_new_folder && env -i ASAN_OPTIONS="$ASAN_OPTIONS" HOME="$HOME" "$VENV/bin/python" -I /rocpack/scripts/wheel.py "$@" ;;
 esac

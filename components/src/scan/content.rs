@@ -80,7 +80,7 @@ impl Content {
     }
 }
 
-pub(super) fn is_config(name: &str) -> bool {
+pub fn is_config(name: &str) -> bool {
     name.ends_with(".pc") || name.ends_with(".cmake")
 }
 

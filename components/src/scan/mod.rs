@@ -7,5 +7,5 @@ mod content;
 mod tree;
 mod walk;
 
-pub use content::{Content, Shebang, is_code};
+pub use content::{Content, Shebang, is_code, is_config};
 pub use tree::{Entry, File, LinkGroup, Node, Resolution, Tree};

@@ -48,12 +48,17 @@ fn cmake_and_dlopen_find_a_library_by_its_other_names() {
         cc -o tree/bin/open -xc - <<<'#include <dlfcn.h>
           int main(void) { return !dlopen("libplug.so", RTLD_NOW); }'
         mkdir -p tree/lib/cmake/kit; cat >tree/lib/cmake/kit/kit-config.cmake <<<'add_library(kit::kit SHARED IMPORTED)
-          set_target_properties(kit::kit PROPERTIES IMPORTED_LOCATION "${CMAKE_CURRENT_LIST_DIR}/../../libkit.so.1.2.3")'"#,
+          set_target_properties(kit::kit PROPERTIES IMPORTED_LOCATION "${CMAKE_CURRENT_LIST_DIR}/../../libkit.so.1.2.3")'
+        mkdir tree/lib/pkgconfig; printf 'Name: kit\nDescription: kit\nVersion: 1\nLibs: -L${pcfiledir}/.. -lkit\n' >tree/lib/pkgconfig/kit.pc"#,
     );
     pack(&scratch, "--version 1.0 --split").succeeds();
     sh(&scratch, "new_env; install out kit-devel; env/bin/open");
-    let report = scratch.rocpack("verify out --scenario cmake --json").succeeds();
-    report.says(r#""scenario": "cmake""#);
+    // A profiler's users preload the file that a CMake target names.
+    let preload = r#"cd env/lib/*/site-packages/_opt_rocm/lib
+        LD_PRELOAD=$PWD/$(grep -o 'libkit[^"]*' cmake/kit/kit-config.cmake) /bin/cat /proc/self/maps"#;
+    sh(&scratch, preload).says("_opt_rocm/lib/libkit.so.1\n");
+    let report = scratch.rocpack("verify out --scenario cmake,pkg-config --json").succeeds();
+    report.says(r#""scenario": "cmake""#).says(r#""scenario": "pkg-config""#);
 }
 
 #[test]
@@ -155,7 +160,7 @@ fn the_manifest_names_wheels_and_their_requirements() {
     assert_eq!(sh(&scratch, metadata).stdout, "Requires-Dist: numpy>=1.20\nRequires-Dist: libkit==2!1.0+x\n");
     let from_index = r#"twine check --strict out/*.whl; $ROCPACK repo out --out repo; new_env
         pip --python env/bin/python install --no-deps --index-url file://$PWD/repo/pypi/stable/simple Kit.Tools"#;
-    sh(&scratch, from_index);
+    sh(&scratch, from_index).omits("unsigned-repository");
     scratch.sh("sed -i 's/rename.wheel = \"Kit_Tools\",//' rocpack.toml");
     scratch.rocpack("pack").exits(2).says("`kit++` cannot be the name of a wheel");
 }

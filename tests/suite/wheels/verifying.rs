@@ -64,7 +64,8 @@ fn each_fault_of_a_wheel_fails_its_own_scenario() {
       (cd files; eval "$2"); wheel pack -d "$1" files
     }
     require() { echo "Requires-Dist: $1" >>kit-1.dist-info/METADATA; }
-    make sound 'require "six (>=1.10,<2)"; require "absent ; extra == \"x\""; echo import six >>kit.py'
+    make sound 'require "six (>=1.10,<2)"; require "absent ; extra == \"x\""; echo import six >>kit.py
+      mkdir -p namespace/part; touch namespace/part/__init__.py'
     make conditional 'require "six ; python_version > \"3\""; require "aiohttp; extra == \"d\""
       echo import six >>kit.py; echo import aiohttp >kitd.py'
     pip download --quiet --dest conditional six

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use bstr::ByteSlice;
 use components::scan::{self, Content};
 use components::split::{PackageId, mentioned};
 use formats::model::wheel::prefix_folder;
@@ -10,8 +9,8 @@ use formats::model::{Body, Entry, EntryKind};
 use itertools::Itertools;
 use regex::regex;
 use rocpack_core::{Detail, Diagnostic, TreePath, codes};
-use rpath_fixer::relative_path;
 
+use super::configs::Configs;
 use super::python::Command;
 use super::run_paths;
 use crate::plan::packages::ArtifactPlanner;
@@ -25,8 +24,7 @@ pub struct Files<'a> {
     bodies: HashMap<&'a TreePath, &'a Body>,
     /// The names of libraries that programs and scripts spell out.
     opened: HashSet<&'a str>,
-    /// The words of the CMake and pkg-config files.
-    linked: HashSet<&'a [u8]>,
+    configs: Configs<'a>,
     /// The paths at which scripts have been given a second name.
     copies: HashSet<TreePath>,
     faults: Vec<(codes::Code, Detail)>,
@@ -45,27 +43,22 @@ impl<'a> Files<'a> {
         let bodies = entries.flat_map(|entry| entry.names().filter_map(|name| Some((name, entry.body()?))));
         let links =
             tree.iter().filter(|(_, entry)| entry.link_target().is_some()).map(|(path, _)| path.file_name());
-        let texts = tree.iter().filter_map(|(_, entry)| match entry.content()? {
-            Content::Text(text) => Some(text),
-            _ => None,
-        });
+        let names = Names::of(tree);
         Self {
             planner,
-            names: Names::of(tree),
+            configs: Configs::of(tree, &names),
+            names,
             bodies: bodies.collect(),
             opened: mentioned(
                 &links.filter(|name| name.ends_with(".so")).collect_vec(),
                 tree.iter().collect(),
             ),
-            linked: texts
-                .flat_map(|text| text.fields_with(|c| c.is_whitespace() || "/\";".contains(c)))
-                .collect(),
             copies: HashSet::new(),
             faults: vec![],
         }
     }
 
-    pub fn of_package(&mut self, package: PackageId) -> Stored {
+    pub fn of_package(&mut self, package: PackageId) -> anyhow::Result<Stored> {
         let (mut stored, prefix) = (Stored::default(), self.release().prefix());
         let entries = self.planner.contents[&package].entries.iter();
         let leaves = entries.filter(|entry| !matches!(entry.kind, EntryKind::Directory { .. }));
@@ -77,7 +70,8 @@ impl<'a> Files<'a> {
                 stored.commands.push(Command::new(self.member_name(path), self.member_name(&program), entry));
             }
         }
-        stored
+        stored.entries.iter_mut().try_for_each(|member| self.configs.use_sonames(member))?;
+        Ok(stored)
     }
 
     pub fn findings(self) -> Vec<Diagnostic> {
@@ -111,7 +105,8 @@ impl<'a> Files<'a> {
             }
             Storage::Program(end, entry) => (end, entry),
             Storage::Alias(library) => {
-                members.extend(self.linker_script(path, library));
+                let script = self.configs.linker_script(path, library);
+                members.extend(script.map(|body| wheel::member(self.member_name(path), false, body)));
                 return None;
             }
             Storage::FolderLink => return self.note_link(codes::FOLDER_LINK_LEFT_OUT, path),
@@ -134,18 +129,6 @@ impl<'a> Files<'a> {
         let body = body.map_err(|line| self.faults.push((codes::RUN_PATH_NOT_SET, line))).ok()?;
         members.push(wheel::member(self.member_name(&place), entry.is_executable(), body));
         (entry.is_executable() && !name.contains(".so")).then_some((place, entry))
-    }
-
-    /// What lets a linker follow the name `alias`, if a CMake or pkg-config file uses that.
-    fn linker_script(&self, alias: &TreePath, library: &TreePath) -> Option<Entry> {
-        let name = alias.file_name();
-        let option = name.strip_suffix(".so").map(|stem| stem.replacen("lib", "-l", 1));
-        let is_used = [Some(name), option.as_deref()]
-            .iter()
-            .flatten()
-            .any(|word| self.linked.contains(word.as_bytes()));
-        let script = format!("INPUT(\"{}\")\n", relative_path(alias.folder(), library).display());
-        is_used.then(|| wheel::member(self.member_name(alias), false, Body::generated(script)))
     }
 
     fn note_link<T>(&mut self, code: codes::Code, link: &TreePath) -> Option<T> {

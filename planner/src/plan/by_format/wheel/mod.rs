@@ -1,6 +1,7 @@
 //! A wheel for each package. The wheels share one folder in site-packages, which has the layout of the prefix, so
 //! run paths lead from one to another as they do between DEBs.
 
+mod configs;
 mod files;
 mod python;
 mod run_paths;
@@ -35,7 +36,7 @@ pub fn of_packages(
     let (mut files, mut beyond_manylinux, mut artifacts) = (Files::new(planner), Vec::new(), Vec::new());
     for (&package, name) in packages.iter().zip(&names) {
         let project = release.packages[package].project;
-        let mut stored = files.of_package(package);
+        let mut stored = files.of_package(package)?;
         let platform = tags::platform(planner, package, &mut beyond_manylinux);
         let (python, abi) = tags::python(&stored.entries, &platform);
         let wheel = WheelName {
@@ -46,6 +47,9 @@ pub fn of_packages(
             abi,
             platform,
         };
+        if !stored.entries.is_empty() {
+            stored.entries.push(python::folder_marker(release.prefix(), &wheel));
+        }
         stored.entries.extend(python::path_file(&stored.entries, &wheel));
         stored.entries.extend(stored.commands.iter().filter_map(|command| command.script(&wheel)));
         stored.entries.sort_by(|a, b| a.path.cmp(&b.path));

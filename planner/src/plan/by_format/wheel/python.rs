@@ -1,11 +1,11 @@
 //! The generated files through which a Python environment reaches a wheel's programs and modules.
 
 use components::scan::{self, Content};
-use formats::model::wheel::WheelName;
+use formats::model::wheel::{WheelName, prefix_folder};
 use formats::model::{Body, Entry};
 use itertools::Itertools;
 use regex::regex;
-use rocpack_core::{PythonVersion, TreePath};
+use rocpack_core::{Prefix, PythonVersion, TreePath};
 
 use crate::plan::packages::snippet;
 use crate::wheel::{self, python_literal};
@@ -66,4 +66,11 @@ pub fn path_file(members: &[Entry], wheel: &WheelName) -> Option<Entry> {
     let text = site_folders(members).into_iter().map(line).join("");
     let path = format!("{}.pth", wheel.name.replace('-', "_")).parse().ok().filter(|_| !text.is_empty())?;
     Some(wheel::member(path, false, Body::generated(text)))
+}
+
+/// A file at the top of the shared folder. pip removes only folders that directly hold a file of the wheel, so
+/// without one the last wheel to go would leave empty folders behind.
+pub fn folder_marker(prefix: &Prefix, wheel: &WheelName) -> Entry {
+    let name = format!(".{}", wheel.name).parse().expect("a wheel's name is a file name");
+    wheel::member(prefix_folder(prefix).join(&name), false, Body::generated(String::new()))
 }
