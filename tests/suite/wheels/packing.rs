@@ -49,14 +49,14 @@ fn cmake_and_dlopen_find_a_library_by_its_other_names() {
           int main(void) { return !dlopen("libplug.so", RTLD_NOW); }'
         mkdir -p tree/lib/cmake/kit; cat >tree/lib/cmake/kit/kit-config.cmake <<<'add_library(kit::kit SHARED IMPORTED)
           set_target_properties(kit::kit PROPERTIES IMPORTED_LOCATION "${CMAKE_CURRENT_LIST_DIR}/../../libkit.so.1.2.3")'
-        mkdir tree/lib/pkgconfig; printf 'Name: kit\nDescription: kit\nVersion: 1\nLibs: -L${pcfiledir}/.. -lkit\n' >tree/lib/pkgconfig/kit.pc"#,
+        mkdir tree/lib/pkgconfig; printf 'prefix=/usr\nName: kit\nDescription: kit\nVersion: 1\nLibs: -L${prefix}/lib -lkit\n' >tree/lib/pkgconfig/kit.pc"#,
     );
-    pack(&scratch, "--version 1.0 --split").succeeds();
+    pack(&scratch, "--version 1.0 --split --prefix /usr").succeeds();
     sh(&scratch, "new_env; install out kit-devel; env/bin/open");
     // A profiler's users preload the file that a CMake target names.
-    let preload = r#"cd env/lib/*/site-packages/_opt_rocm/lib
+    let preload = r#"cd env/lib/*/site-packages/_usr/lib
         LD_PRELOAD=$PWD/$(grep -o 'libkit[^"]*' cmake/kit/kit-config.cmake) /bin/cat /proc/self/maps"#;
-    sh(&scratch, preload).says("_opt_rocm/lib/libkit.so.1\n");
+    sh(&scratch, preload).says("_usr/lib/libkit.so.1\n");
     let report = scratch.rocpack("verify out --scenario cmake,pkg-config --json").succeeds();
     report.says(r#""scenario": "cmake""#).says(r#""scenario": "pkg-config""#);
 }

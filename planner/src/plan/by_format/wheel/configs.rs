@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use components::scan::{Content, Tree, is_config};
+use formats::model::wheel::prefix_folder;
 use formats::model::{Body, Entry, EntryKind};
 use formats::payload;
 use itertools::Itertools;
 use regex::bytes::{Captures, Regex, regex};
-use rocpack_core::TreePath;
+use rocpack_core::{Prefix, TreePath};
 use rpath_fixer::relative_path;
 
 use crate::wheel::{Names, Storage};
@@ -42,13 +43,14 @@ impl<'a> Configs<'a> {
     }
 
     /// Has a config name libraries by their sonames, since its users may load those paths as well as link them.
-    pub fn use_sonames(&self, member: &mut Entry) -> anyhow::Result<()> {
+    pub fn adapt(&self, member: &mut Entry, prefix: &Prefix) -> anyhow::Result<()> {
         if let EntryKind::File { body, .. } = &mut member.kind
             && is_config(member.path.file_name())
         {
             let respelled =
                 |word: &Captures| self.sonames.get(&word[0]).map_or(&word[0], |it| it.as_bytes()).to_vec();
-            *body = Body::generated(word().replace_all(&payload::read_whole(body)?, respelled));
+            let text = payload::read_whole(body)?;
+            *body = Body::generated(relocated(&word().replace_all(&text, respelled), &member.path, prefix));
         }
         Ok(())
     }
@@ -63,4 +65,18 @@ impl<'a> Configs<'a> {
             Body::generated(format!("INPUT(\"{}\")\n", relative_path(alias.folder(), library).display()))
         })
     }
+}
+
+/// The other formats keep a prefix such as `/usr` in a `.pc` file, but a wheel is never installed there.
+fn relocated(text: &[u8], member: &TreePath, prefix: &Prefix) -> Vec<u8> {
+    let relative = |line: &Captures| {
+        let folder: TreePath = str::from_utf8(&line[2]).ok()?.parse().ok()?;
+        let in_wheel = prefix_folder(prefix).join(&folder.strip_prefix(prefix.below_root())?);
+        let way = relative_path(member.folder(), &in_wheel);
+        Some([&line[1], format!("=${{pcfiledir}}/{}", way.display()).as_bytes()].concat())
+    };
+    let standard_variable = regex!(r"(?m-u)^(prefix|exec_prefix|libdir|includedir)=/(\S*)");
+    standard_variable
+        .replace_all(text, |line: &Captures| relative(line).unwrap_or(line[0].to_vec()))
+        .into_owned()
 }

@@ -70,7 +70,7 @@ impl<'a> Files<'a> {
                 stored.commands.push(Command::new(self.member_name(path), self.member_name(&program), entry));
             }
         }
-        stored.entries.iter_mut().try_for_each(|member| self.configs.use_sonames(member))?;
+        stored.entries.iter_mut().try_for_each(|member| self.configs.adapt(member, prefix))?;
         Ok(stored)
     }
 
