@@ -25,7 +25,7 @@ case ${1:-} in
   gallery) packages=("${demo[@]}" "${peers[@]}" "${gallery[@]}") ;;
   fresh) packages=(git mmdebstrap bubblewrap) ;;
   lint) packages=("${build[@]}" shellcheck node-typescript mypy) ;;
-  bench) packages=("${demo[@]}" "${clang[@]}" "${peers[@]}" time cpio piuparts python3-venv) ;;
+  bench) packages=("${demo[@]}" "${clang[@]}" "${peers[@]}" googletest time cpio piuparts python3-venv) ;;
   dist) packages=("${build[@]}") ;;
   *) echo "usage: $0 demo|test|test-slow|gallery|fresh|lint|bench|dist" >&2; exit 2 ;;
 esac

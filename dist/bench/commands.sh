@@ -41,5 +41,3 @@ suite_commands() {
   row 'check DEB' 'dpkg-deb --contents' '' rocpack check "$packed"/*.deb
   rm -r "$packed"
 }
-
-suite_builds() { dist/bench-builds.sh "$(command -v rocpack)"; }

@@ -39,7 +39,8 @@ measure() {
   best=$(awk -v clock="${CLOCK:-wall}" '{ print clock == "cpu" ? $2 + $3 : $1 }' "$bench/times" | sort -g | sed -n 1p)
   seconds[$name]=$best
   peak[$name]=$(sort -n "$bench/peaks" | tail -1)
-  bytes[$name]=$(du -sb "$out" | cut -f1)
+  # The records beside the packages, such as the bill of materials, are not what users download.
+  bytes[$name]=$(du -sb --exclude="*.json*" "$out" | cut -f1)
 }
 
 table() {
@@ -48,7 +49,7 @@ table() {
 }
 
 # compare NAME [PEER [TARGET]]: prints a row. TARGET is a condition in awk on `speed`, `size` (both as ratios
-# to the peer's) and `mb` of memory. Sizes are shown if $sized is set.
+# to the peer's), `time` in seconds and `mb` of memory. Sizes are shown if $sized is set.
 compare() {
   local name=$1 peer=${2:-} target=${3:-} other=${2:-$1}
   LC_ALL=C awk -v name="$name" -v peer="$peer" -v target="${target//||/or}" -v sized="${sized:-}" \
