@@ -74,7 +74,8 @@ impl Store {
         checked.flush()?;
         drop(checked);
         if path.symlink_metadata().is_ok_and(|damaged| damaged.is_dir()) {
-            fs_err::remove_dir_all(&path)?;
+            // Another worker may be replacing it with the same item. If it stays, the next line says so.
+            let _ = std::fs::remove_dir_all(&path);
         }
         file.persist(&path)?;
         Ok(Stored::File { path: path.into(), start: 0, size })
