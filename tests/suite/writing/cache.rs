@@ -48,6 +48,17 @@ fn only_what_changed_is_compressed_again() {
 }
 
 #[test]
+fn an_added_file_leaves_the_batches_after_its_own_alone() {
+    let scratch = small_tree();
+    // Each file compresses to about 4 kB, and a batch holds at most 32 of them.
+    scratch.sh("cd tree/share; for n in {1..100}; do head -c 4000 /dev/urandom >$n; truncate -s 1M $n; done");
+    scratch.sh("rm tree/share/data");
+    warmed(&scratch, "--format rpm");
+    scratch.sh("echo more >tree/include/more.h");
+    assert!((1..200_000).contains(&pack_again(&scratch, "1000", "--format rpm")));
+}
+
+#[test]
 fn a_change_late_in_a_sliced_file_reaches_its_digests() {
     let scratch = small_tree();
     scratch.sh("truncate -s 66M tree/share/sliced");

@@ -13,6 +13,8 @@ pub fn before_body(member: Member, sorted_names: Option<&[TreePath]>, out: &mut 
     // rpm expects a hard-linked file's body under the name that sorts last.
     let mut names: Vec<_> = entry.names().collect();
     names.sort();
+    // Readers need the number only to join hard links. It shifts with each added file, which would defeat the cache.
+    let inode = if names.len() > 1 { inode } else { 0 };
     for (position, name) in names.iter().enumerate() {
         if let Some(sorted_names) = sorted_names {
             let index = sorted_names.binary_search(name).expect("the list has every name of the package");
