@@ -13,8 +13,8 @@ use super::task::{Done, Task};
 
 /// What the program takes before it has planned a file.
 const BASE_MEMORY: u64 = 32 << 20;
-/// What the plan, the digests and the package headers take for each file.
-const MEMORY_PER_FILE: u64 = 2 << 10;
+/// What the plan, the digests, the package headers and the bill of materials take for each file.
+const MEMORY_PER_FILE: u64 = 3 << 10;
 
 /// Gives the results in the order of the tasks.
 pub fn run(

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use sha1::{Digest, Sha1};
 
 use super::FILE_NAME;
@@ -11,7 +11,7 @@ use crate::output::inventory::{FileDigests, Inventories, PackagedFile};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct File {
+struct File {
     #[serde(rename = "SPDXID")]
     id: String,
     file_name: String,
@@ -41,8 +41,11 @@ impl<'a> Numbers<'a> {
         numbers.sort_unstable();
         numbers.into_iter().map(identifier).collect()
     }
+}
 
-    pub fn files(&self) -> Vec<File> {
+/// The document's list of files. Each is spelled out only while it is written.
+impl Serialize for Numbers<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let checksum = |algorithm: &str, digest: &[u8]| Checksum {
             algorithm: algorithm.into(),
             checksum_value: hex::encode(digest),
@@ -52,7 +55,7 @@ impl<'a> Numbers<'a> {
             file_name: format!("./{path}"),
             checksums: [checksum("SHA1", &digests.sha1), checksum("SHA256", &digests.sha256)],
         };
-        self.0.iter().map(|(packaged, number)| file((packaged, *number))).collect()
+        serializer.collect_seq(self.0.iter().map(|(packaged, number)| file((packaged, *number))))
     }
 }
 

@@ -26,11 +26,11 @@ const UNKNOWN: &str = "NOASSERTION";
 
 /// A release can have a million files, which are too many to hold as loose JSON values.
 #[derive(Serialize)]
-struct Document {
+struct Document<'a> {
     #[serde(flatten)]
     head: Value,
     packages: Vec<Value>,
-    files: Vec<files::File>,
+    files: files::Numbers<'a>,
 }
 
 pub fn write(index: &Index, inventories: &Inventories) -> Result<Vec<u8>> {
@@ -70,7 +70,7 @@ pub fn write(index: &Index, inventories: &Inventories) -> Result<Vec<u8>> {
         "hasExtractedLicensingInfos": own_licenses(records),
         "relationships": relationships,
     });
-    let document = Document { head, packages, files: numbers.files() };
+    let document = Document { head, packages, files: numbers };
     Ok((serde_json::to_string(&document)? + "\n").into_bytes())
 }
 
