@@ -11,8 +11,8 @@ peers=(rpm pigz zstd file patchelf podman runc)
 judges=(time libcap2-bin apt-utils dnf zypper strace rsync gnupg lintian rpmlint xz-utils cpio libarchive-tools busybox dash zsh elfutils gdb chromium
         llvm environment-modules python3-jsonschema python3-msgpack python3-zstandard python3-venv)
 subjects=(googletest mold gcc-multilib ccache sccache hipcc libamdhip64-dev librocrand1 libpopt0 libxml2)
-# What the gallery's projects build with. ROCm's runtime needs a clang older than 20.
-gallery=(libdrm-dev libnuma-dev libelf-dev libfmt-dev libcmocka-dev xxd
+# What the gallery's projects build with. ROCm's runtime needs a clang older than 20, and roctracer looks for HIP.
+gallery=(libdrm-dev libnuma-dev libelf-dev libfmt-dev libcmocka-dev xxd hipcc libamdhip64-dev
          clang-19 clang-tools-19 lld-19 llvm-19-dev libclang-19-dev)
 # `@` stands for the version of clang.
 clang=(clang@ clang-tools@ lld@ llvm@)
