@@ -308,6 +308,6 @@ fn slow_the_install_checks_run_and_those_that_need_a_gpu_say_so() {
         assert!(results.contains(&format!(r#"{check}","outcome":"passed""#)), "{check}: {results}");
     }
     for check in ["installed-samples", "installed-tests"] {
-        outcome.says(&format!("{check}: it builds, but its tests need a GPU"));
+        outcome.says(&format!("{check} was not run: it builds, but its tests need a GPU"));
     }
 }

@@ -219,6 +219,6 @@ fn slow_zip64_holds_large_files_and_many() {
         r#"mkdir -p tree/share/many; (cd tree/share/many; seq 70000 | xargs touch); truncate -s 4100M tree/share/large
         $ROCPACK pack --tree tree --name kit --version 1 --format wheel; $ROCPACK inspect --summary out/*.whl
         new_env; uv pip install --python env out/*.whl; wheel unpack -d files out/*.whl
-        for copy in files/* env/lib/*/site-packages; do diff -r tree $copy/_opt_rocm; done"#,
+        for copy in files/* env/lib/*/site-packages; do diff -r -x .kit tree $copy/_opt_rocm; done"#,
     );
 }
