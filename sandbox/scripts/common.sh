@@ -16,6 +16,7 @@ needs_hardware() { end_with 76 "$@"; }
 unreachable() { end_with 75 "$@"; }
 bad_signature() { end_with 74 "$@"; }
 bad_repository() { end_with 73 "$@"; }
+not_applicable() { end_with 72 "$@"; }
 
 need() {
   local tool

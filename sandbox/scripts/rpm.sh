@@ -57,7 +57,7 @@ verb_fetch_any() {
 
 verb_relocate() {
   local file
-  for file in "$deferred"/*.rpm; do not_run "${file##*/} needs this release where it is meant to be"; done
+  for file in "$deferred"/*.rpm; do not_applicable "${file##*/} depends on this release, and would not find it moved"; done
   for file in /rocpack/repo/current/rocpack-base*.rpm; do rpm -i "$file"; done
   transact rpm -i --prefix "$1" "${@:2}"
 }

@@ -45,6 +45,7 @@ pub enum Inconclusive {
     Unreachable,
     BadSignature,
     BadRepository,
+    NotApplicable,
 }
 
 impl StepResult {
@@ -62,6 +63,7 @@ impl StepResult {
             75 => Some(Inconclusive::Unreachable),
             74 => Some(Inconclusive::BadSignature),
             73 => Some(Inconclusive::BadRepository),
+            72 => Some(Inconclusive::NotApplicable),
             _ => None,
         }
     }

@@ -35,6 +35,20 @@ fn a_module_needs_a_python_that_fits() {
 }
 
 #[test]
+fn only_a_compiled_module_obliges_a_package_to_name_python() {
+    let scratch = Scratch::new();
+    let packages = r#"
+        source_module() { put "$1/opt/$1/lib/python3/site-packages/tool.py" "$2"; deb out "$1" 1; }
+        source_module sound 'import json'; source_module broken 'import absent'
+        module compiled $ours; deb out compiled 1"#;
+    make(&scratch, &format!("{MODULE}{packages}"));
+    verify(&scratch, "out --scenario python", 1)
+        .passed("deb sound python")
+        .failed("deb broken python", "No module named 'absent'")
+        .not_run("deb compiled python", "does not bring in python3.");
+}
+
+#[test]
 fn a_package_that_ships_a_python_is_run_with_it() {
     let scratch = Scratch::new();
     make(

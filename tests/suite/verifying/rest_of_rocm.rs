@@ -80,7 +80,10 @@ fn a_repository_supplies_it_and_never_replaces_what_is_under_test() {
 fn slow_a_repository_supplies_it_to_dnf() {
     let scratch = tool();
     repository(&scratch);
-    verify(&scratch, "out --repo repo --format rpm", 0).passed("rpm tool loads").passed("rpm tool remove");
+    verify(&scratch, "out --repo repo --format rpm", 0)
+        .passed("rpm tool loads")
+        .passed("rpm tool remove")
+        .not_run("rpm (all together) relocate", "depends on this release");
 }
 
 #[test]

@@ -130,6 +130,9 @@ impl Assertion {
     pub fn evaluate(&self, result: &StepResult) -> Findings {
         match self {
             _ if result.status != 0 => match result.inconclusive() {
+                Some(Inconclusive::NotApplicable) => {
+                    Findings::skipped(Skip::because(Obstacle::NotApplicable, result.cause()))
+                }
                 Some(Inconclusive::NeedsHardware) => {
                     Findings::skipped(Skip::because(Obstacle::Hardware, result.cause()))
                 }

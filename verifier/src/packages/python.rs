@@ -25,6 +25,10 @@ impl TestPackage {
         found
     }
 
+    pub fn has_compiled_modules(&self) -> bool {
+        self.binaries.iter().any(|(path, _)| python_module(path.as_str()).is_some())
+    }
+
     /// The interpreters that it ships.
     pub fn pythons(&self) -> impl Iterator<Item = &TreePath> {
         self.files().filter(|path| regex!(r"(^|/)bin/python3(\.\d+)?$").is_match(path.as_str()))

@@ -15,6 +15,8 @@ pub enum Obstacle {
     Hardware,
     /// None of the systems that the user chose takes the package's format.
     OtherSystem,
+    /// It makes no sense beside the packages that the repositories turned out to supply.
+    NotApplicable,
     PreviousRelease,
     /// A tool or a dependency does not install, or the engine cannot run a script.
     Setup,
@@ -120,7 +122,10 @@ impl Verdict {
 
     /// Whether it applies and did not run, though the hardware and the chosen system would allow it.
     pub(crate) fn is_gap(&self) -> bool {
-        let is_excused = matches!(self.obstacle, Some(Obstacle::Hardware | Obstacle::OtherSystem));
+        let is_excused = matches!(
+            self.obstacle,
+            Some(Obstacle::Hardware | Obstacle::OtherSystem | Obstacle::NotApplicable)
+        );
         self.outcome == Outcome::NotRun && !is_excused && !self.is_blocked()
     }
 

@@ -14,7 +14,7 @@ use crate::packages::{Packages, TestPackage};
 const ANY_VERSION: &str = "python3";
 
 impl JobPlanner<'_> {
-    /// A package that only recommends or suggests Python has its modules imported in a root that has it.
+    /// A package that does without Python has its modules imported in a root that has it.
     pub fn with_optional_python(self, package: &Arc<TestPackage>) -> Option<Job> {
         let mut builder = self.with_installed(&Packages::new(vec![package.clone()]));
         if !builder.is_python_optional(package) {
@@ -27,8 +27,10 @@ impl JobPlanner<'_> {
 }
 
 impl JobBuilder<'_> {
+    /// Modules in source form serve whoever has a Python, so only compiled ones oblige a package to name one.
     pub fn is_python_optional(&self, package: &TestPackage) -> bool {
-        package.optional_names().any(|name| name.contains("python")) && !self.has_python()
+        let is_suggested = package.optional_names().any(|name| name.contains("python"));
+        package.format.is_native() && (is_suggested || !package.has_compiled_modules()) && !self.has_python()
     }
 
     /// Whether what is installed ships a Python or depends on one.
